@@ -5,6 +5,7 @@
 mod book;
 mod catalog;
 mod check;
+mod class;
 mod cli;
 mod cluster;
 mod diagnose;
@@ -24,13 +25,18 @@ mod store;
 mod text;
 mod ui;
 mod verify;
+mod web;
 
 pub use cli::main;
 
-/// rustls needs its cryptography chosen before the first connection. Choosing again is harmless.
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time of aws-lc")]
+fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+/// rustls needs its cryptography chosen before the first connection. Choosing again is harmless.
 fn install_tls() {
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = cryptography().install_default();
 }
 
 /// Property tests draw the same cases on every run.

@@ -9,7 +9,7 @@ use crate::ui::{self, Line, Tone};
 pub struct Args {
     /// Your answer, or the letter of a choice
     #[arg(required = true, allow_negative_numbers = true)]
-    text: Vec<String>,
+    pub text: Vec<String>,
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {

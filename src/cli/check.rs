@@ -13,10 +13,10 @@ use crate::ui::{self, Line, Tone};
 pub struct Args {
     /// Print the verdicts as one JSON object
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Keep on until the step passes or this much time, such as 90s, has gone by
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
-    wait: Option<Duration>,
+    pub wait: Option<Duration>,
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
@@ -33,6 +33,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         }
         graded => graded?,
     };
+    super::class::note_grading(app, &report)?;
     if report.verdict == Verdict::Pass {
         attempt.advance(report.score.earned)?;
     }
@@ -51,7 +52,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     Ok(report.verdict.into())
 }
 
-fn show(args: &Args, report: &Report) -> Result<()> {
+pub fn show(args: &Args, report: &Report) -> Result<()> {
     if args.json {
         return ui::json(report);
     }

@@ -20,6 +20,9 @@ pub struct Args {
 
 /// The current lab's cluster and namespace, or else the chosen cluster.
 pub async fn place(app: &App) -> Result<(Target, Option<String>)> {
+    if let Some(enrolment) = super::class::sharing(app)? {
+        return Ok((Target::Class, enrolment.borrow_cluster().await?));
+    }
     match app.home.current_site()?.filter(|site| app.named_target().is_none_or(|named| named == site.target)) {
         Some(site) => Ok((site.target, Some(site.namespace))),
         None => Ok((app.target().await?, None)),

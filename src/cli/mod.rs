@@ -4,6 +4,7 @@ mod answer;
 mod app;
 mod book;
 mod check;
+mod class;
 mod clean;
 mod cluster;
 mod demo;
@@ -82,6 +83,9 @@ enum Command {
     Top(top::Args),
     /// Take a kubectl command apart, piece by piece
     Explain(explain::Args),
+    /// Teach a class, or join one
+    #[command(subcommand)]
+    Class(class::Command),
     /// Serve the book, offline: the course and the manual
     Book(book::Args),
     /// Prove on a real cluster that labs pass their solutions and catch their cheats
@@ -150,6 +154,9 @@ pub fn main() -> ExitCode {
 }
 
 async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
+    if let Some(exit) = class::attend(&global, command.as_ref()).await? {
+        return Ok(exit);
+    }
     let Some(command) = command else { return run::run(&App::open(global)?, None).await };
     match command {
         // These need no state, so they work where there is no home folder to write to.
@@ -165,6 +172,7 @@ async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
         // These clean up after an interruption, so they listen for it themselves.
         Command::Demo => demo::run(&App::open(global)?).await,
         Command::Run(args) => run::run(&App::open(global)?, Some(&args)).await,
+        Command::Class(command) => class::run(&App::open(global)?, &command).await,
         Command::Verify(args) => verify::run(&App::open(global)?, &args).await,
 
         Command::Start(args) => interruptible(global, async |app| start::run(app, &args).await).await,

@@ -11,8 +11,13 @@ use crate::ui::{self, Line};
 
 /// With no `args`, it goes on through the course.
 pub async fn run(app: &App, args: Option<&Choice>) -> Result<Exit> {
+    tidying_after(app, async |touched| guide(app, args, touched).await).await
+}
+
+/// `guide` notes each lab that it sets up.
+pub async fn tidying_after(app: &App, guide: impl AsyncFnOnce(&mut Vec<String>) -> Result<Exit>) -> Result<Exit> {
     let mut touched = Vec::new();
-    let result = app.until_interrupted(guide(app, args, &mut touched)).await;
+    let result = app.until_interrupted(guide(&mut touched)).await;
     if let Err(error) = &result
         && error.kind == ErrorKind::Environment
         && !touched.is_empty()

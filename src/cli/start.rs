@@ -23,10 +23,10 @@ pub struct Choice {
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    choice: Choice,
+    pub choice: Choice,
     /// Return as soon as the objects exist, without waiting for the outcome
     #[arg(long)]
-    no_wait: bool,
+    pub no_wait: bool,
 }
 
 pub async fn run(app: &App, Args { choice, no_wait }: &Args) -> Result<Exit> {

@@ -9,7 +9,7 @@ use crate::ui::{self, Line};
 pub struct Args {
     /// Wait until the cluster has finished deleting it
     #[arg(long)]
-    wait: bool,
+    pub wait: bool,
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {

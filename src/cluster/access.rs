@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
 use crate::error::{Doing, Error, Result};
@@ -11,7 +12,54 @@ use crate::paths::write_private;
 #[derive(Clone)]
 pub struct Access(Kubeconfig);
 
+/// Where an API server listens, and how to know it from afar.
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    /// `host:port`.
+    pub address: String,
+    /// A name that its certificate has.
+    pub name: String,
+    /// The authorities that sign for it, as PEM in base64. Empty when the system's own do.
+    pub authority: String,
+}
+
 impl Access {
+    /// A bearer token, for the server that answers to `endpoint.name` at its address.
+    pub fn with_token(endpoint: &Endpoint, token: &str, namespace: &str) -> Result<Self> {
+        let config = serde_json::json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "podlab-class",
+            "contexts": [{"name": "podlab-class", "context": {"cluster": "class", "user": "learner", "namespace": namespace}}],
+            "clusters": [{"name": "class", "cluster": {
+                "server": format!("https://{}", endpoint.address),
+                "tls-server-name": endpoint.name,
+                "certificate-authority-data": Some(&endpoint.authority).filter(|data| !data.is_empty()),
+            }}],
+            "users": [{"name": "learner", "user": {"token": token}}],
+        });
+        serde_json::from_value(config).map(Self).doing("make a kubeconfig")
+    }
+
+    pub async fn endpoint(&self) -> Result<Endpoint> {
+        let config = self.client_config().await?;
+        let url = &config.cluster_url;
+        let host = url.host().unwrap_or_default();
+        if url.scheme_str() != Some("https") || url.path() != "/" || config.accept_invalid_certs {
+            return Err(Error::input(format!(
+                "{url} is not an API server that is reached directly, with verified TLS"
+            )));
+        }
+        let is_name = host != "localhost" && host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_err();
+        // Pods reach the API server by this name, so its certificate has it.
+        let name = config.tls_server_name.as_deref().unwrap_or(if is_name { host } else { "kubernetes.default.svc" });
+        let pem =
+            |der| format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", BASE64_STANDARD.encode(der));
+        Ok(Endpoint {
+            address: format!("{host}:{}", url.port_u16().unwrap_or(443)),
+            name: name.to_owned(),
+            authority: BASE64_STANDARD.encode(config.root_cert.iter().flatten().map(pem).collect::<String>()),
+        })
+    }
+
     /// The current context of a file that podlab owns.
     pub fn from_file(path: &Path) -> Result<Self> {
         let config = Kubeconfig::read_from(path).doing(format!("read {}", path.display()))?;

@@ -7,6 +7,7 @@ use http::{Method, Request, header};
 use serde_json::Value;
 
 use super::Access;
+use super::hub::Hub;
 use super::kinds::Discovered;
 use crate::error::{Doing, Error, Result, root_cause};
 use crate::object::Object;
@@ -72,6 +73,7 @@ pub struct Cluster {
     pub(super) client: kube::Client,
     pub(super) config: Arc<kube::Config>,
     pub(super) discovered: Discovered,
+    pub(super) hub: Option<Arc<Hub>>,
 }
 
 impl Cluster {
@@ -86,7 +88,7 @@ impl Cluster {
         // kube's own retries would turn a 503 into a time-out.
         config.default_retry = false;
         let client = kube::Client::try_from(config.clone()).doing("set up a connection to the cluster")?;
-        Ok(Self { client, config: Arc::new(config), discovered: Discovered::default() })
+        Ok(Self { client, config: Arc::new(config), discovered: Discovered::default(), hub: None })
     }
 
     /// The namespace of the kubeconfig's context.

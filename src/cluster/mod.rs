@@ -2,13 +2,14 @@
 
 mod access;
 mod client;
+mod hub;
 mod kinds;
 mod kubelet;
 mod observer;
 mod sample;
 mod watch;
 
-pub use access::Access;
+pub use access::{Access, Endpoint};
 pub use client::{ApiError, ApiResult, Cluster, REQUEST_LIMIT};
 
 pub use observer::Observer;

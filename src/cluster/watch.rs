@@ -14,9 +14,9 @@ use crate::object::Object;
 /// A watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
 const RENEWAL: Duration = Duration::from_secs(5);
 const LATENESS: Duration = Duration::from_secs(3);
-const BACK_OFF: Duration = Duration::from_secs(1);
+pub(super) const BACK_OFF: Duration = Duration::from_secs(1);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum News {
     Listed(Vec<Object>),
     Changed(Object),
@@ -28,6 +28,14 @@ pub enum News {
 
 impl Cluster {
     pub(super) async fn follow(&self, source: &Source, tell: impl Fn(News)) {
+        match &self.hub {
+            Some(hub) => hub.follow(source, tell).await,
+            None => self.follow_alone(source, tell).await,
+        }
+    }
+
+    /// A source with no namespace spans them all.
+    pub(super) async fn follow_alone(&self, source: &Source, tell: impl Fn(News)) {
         loop {
             match self.list_and_watch(source, &tell).await {
                 Err(error) if error.is(410) => {
@@ -43,7 +51,8 @@ impl Cluster {
 
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
         // A custom kind may not be installed yet, or any more. It has no objects then.
-        let path = self.resource(&source.kind).await?.map(|resource| resource.collection(Some(&source.namespace)));
+        let namespace = Some(source.namespace.as_str()).filter(|name| !name.is_empty());
+        let path = self.resource(&source.kind).await?.map(|resource| resource.collection(namespace));
         let list = if let Some(path) = &path { self.find(path).await? } else { None };
         let (Some(path), Some(list)) = (path, list) else {
             tell(News::Listed(Vec::new()));

@@ -60,7 +60,12 @@ impl Attempt {
     pub fn load(home: &Home, site: Site) -> Result<Self> {
         let rendered: Option<Rendered> = home.store.note(&site.id, LAB_NOTE)?;
         let rendered = rendered.ok_or_else(|| Error::environment("another podlab has just stopped this lab"))?;
-        let (record, lab) = (home.store.attempt(site.attempt)?, Arc::new(rendered.lab()?));
+        Self::of(home, home.store.attempt(site.attempt)?, site, rendered)
+    }
+
+    /// For an attempt that another machine keeps, this gives one that can be shown and not acted on.
+    pub fn of(home: &Home, record: AttemptRecord, site: Site, rendered: Rendered) -> Result<Self> {
+        let lab = Arc::new(rendered.lab()?);
         Ok(Self {
             home: home.clone(),
             record,

@@ -24,6 +24,12 @@ pub struct Hinted {
     pub of: usize,
 }
 
+impl Hinted {
+    pub fn markdown(&self) -> String {
+        format!("**Hint {} of {}.** {}", self.number, self.of, self.text)
+    }
+}
+
 impl Attempt {
     /// The first question of the step that has no right answer yet, with its position.
     pub fn open_question(&self) -> Result<Option<(usize, &Check)>> {
@@ -65,6 +71,15 @@ impl Attempt {
 
     /// Records an answer to the open question. It returns the question, and whether the answer was right.
     pub async fn answer(&self, typed: &str) -> Result<(&Check, bool)> {
+        self.answer_through(Link::to(&self.home, &self.site), typed).await
+    }
+
+    /// `link` is awaited only if the cluster has to be asked.
+    pub async fn answer_through(
+        &self,
+        link: impl Future<Output = Result<Link>>,
+        typed: &str,
+    ) -> Result<(&Check, bool)> {
         let (position, question) = self.open_question()?.ok_or_else(|| {
             Error::input(format!("the step `{}` has no open question", self.record.step))
                 .hint("`podlab check` grades it")
@@ -75,7 +90,7 @@ impl Attempt {
         let text = question.understand(typed).map_err(Error::input)?;
         let mut right = self.known_answers(position, question)?;
         if question.has_live_answer() && !right.iter().any(|right| question.same(right, &text)) {
-            right.extend(self.live_answers(&Link::to(&self.home, &self.site).await?, question).await?);
+            right.extend(self.live_answers(&link.await?, question).await?);
         }
         if right.is_empty() {
             return Err(Error::environment("the cluster does not show the answer, so yours cannot be judged")
@@ -125,6 +140,12 @@ impl Attempt {
 
     /// Markdown: the step's solutions, and the commands that answer its questions.
     pub fn solution(&self) -> Result<String> {
+        let text = self.solution_text()?;
+        self.home.store.record_help(self.record.id, &self.record.step, Help::Solution, 0).map(|()| text)
+    }
+
+    /// The same, without noting that the learner asked.
+    pub fn solution_text(&self) -> Result<String> {
         let step = self.step();
         let mut text = String::new();
         for (position, question) in step.checks.iter().enumerate().filter(|(_, check)| check.is_question()) {
@@ -145,7 +166,6 @@ impl Attempt {
                 solution.run.trim_end()
             );
         }
-        self.home.store.record_help(self.record.id, &step.id, Help::Solution, 0)?;
         Ok(text)
     }
 }

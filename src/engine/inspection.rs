@@ -52,18 +52,24 @@ impl Link {
 
     /// Every node, and the pods of `namespace` or of all. Give the same `meter` to each call of a series.
     pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter) -> Result<Usage> {
-        let (nodes, pods) = tokio::try_join!(self.cluster.list(NODES), self.cluster.list(ALL_PODS))?;
+        let (nodes, pods) = tokio::join!(self.cluster.list(NODES), self.cluster.list(ALL_PODS));
+        let (mut summaries, mut gaps, has_all_pods) = (Vec::new(), Vec::new(), pods.is_ok());
+        let (nodes, pods) = match (pods, namespace) {
+            (Err(error), Some(namespace)) if error.is(403) => {
+                gaps.push("the pods of other namespaces: forbidden".to_owned());
+                (nodes?, self.cluster.list(&format!("/api/v1/namespaces/{namespace}/pods")).await?)
+            }
+            (pods, _) => (nodes?, pods?),
+        };
         // Before the throttling is measured, which costs CPU itself.
         let answers = join_all(nodes.iter().map(|node| self.cluster.node_summary(node))).await;
-        let (mut summaries, mut gaps) = (Vec::new(), Vec::new());
         for (node, answer) in nodes.iter().zip(answers) {
             match answer {
                 Ok(summary) => summaries.push(summary),
                 Err(error) => gaps.push(format!("what is used on {}: {error}", node.name())),
             }
         }
-        let mut evidence =
-            Evidence { objects: [nodes, pods].concat(), has_all_pods: true, gaps, ..Evidence::default() };
+        let mut evidence = Evidence { objects: [nodes, pods].concat(), has_all_pods, gaps, ..Evidence::default() };
         let listed: Vec<&Object> = Usage::listed(&evidence, namespace).collect();
         let (throttling, gaps) = meter.read(&self.cluster, &evidence, &listed).await;
         evidence.throttling = throttling;

@@ -43,7 +43,7 @@ impl Kubectl {
         Self::using(home, &kubeconfig, progress).await
     }
 
-    pub(super) fn point_learner_at(home: &Home, access: &Access, namespace: Option<&str>) -> Result<PathBuf> {
+    pub fn point_learner_at(home: &Home, access: &Access, namespace: Option<&str>) -> Result<PathBuf> {
         let kubeconfig = home.settings.paths.home.join("kubeconfig");
         access.write(&kubeconfig, namespace).map(|()| kubeconfig)
     }

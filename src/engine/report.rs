@@ -1,17 +1,17 @@
 //! A step's verdict and score, from its checks' findings. `check --json` prints this.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::check::{Finding, State, Verdict};
 use crate::lab::{Role, Step};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
     pub earned: u32,
     pub possible: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckReport {
     pub says: String,
     pub verdict: Verdict,
@@ -24,7 +24,7 @@ pub struct CheckReport {
     pub is_pending: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub lab: String,
     pub step: String,
@@ -32,7 +32,7 @@ pub struct Report {
     pub score: Score,
     pub checks: Vec<CheckReport>,
     /// Evidence that is shown and not graded.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
 }
 

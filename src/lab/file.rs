@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::facts::Facts;
-use super::model::{FORMAT, Lab, Need};
+use super::model::{FORMAT, Lab, Need, Step};
 use super::source::{Place, SourceFile};
 use super::variables::Variable;
 use super::yaml::{self, Dialect};
 use super::{manifest, rules, template};
-use crate::check::Short;
+use crate::check::{Check, Short};
 use crate::error::{Doing, Result};
 use crate::object::Object;
 
@@ -44,6 +44,21 @@ pub struct Rendered {
 impl Rendered {
     pub fn lab(&self) -> Result<Lab> {
         Lab::deserialize(&self.document).doing("read the stored lab")
+    }
+
+    /// What a learner reads of `lab`, with no answers, hints or solutions. The debrief waits until it is finished.
+    pub fn outline(lab: &Lab, is_finished: bool) -> Self {
+        let check = |check: &Check| {
+            let choices: Vec<&str> = check.choices.iter().map(|choice| choice.written.as_str()).collect();
+            json!({"says": check.says(), "ask": check.ask, "choices": choices})
+        };
+        let step = |step: &Step| json!({"id": step.id, "text": step.text, "checks": step.checks.iter().map(check).collect::<Vec<_>>()});
+        let document = json!({
+            "format": FORMAT, "title": lab.title, "domain": lab.domain, "minutes": lab.minutes,
+            "steps": lab.steps.iter().map(step).collect::<Vec<_>>(),
+            "debrief": if is_finished { lab.debrief.as_str() } else { "" },
+        });
+        Self { document, manifests: BTreeMap::new() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ways to a cluster. Callers ask what a provider can do, never which one it is.
 
 mod builtin;
+mod class;
 mod context;
 mod managed;
 mod ready;
@@ -31,6 +32,8 @@ pub enum Target {
     Kind,
     Minikube,
     Context(String),
+    /// The shared cluster of the class that the learner has joined.
+    Class,
 }
 
 impl fmt::Display for Target {
@@ -40,6 +43,7 @@ impl fmt::Display for Target {
             Self::Kind => f.write_str("kind"),
             Self::Minikube => f.write_str("minikube"),
             Self::Context(name) => write!(f, "context {name}"),
+            Self::Class => f.write_str("class"),
         }
     }
 }
@@ -104,7 +108,13 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
         Target::Kind => Box::new(Managed::<Kind>::new(settings, Toolbox::new(&settings.paths))),
         Target::Minikube => Box::new(Managed::<Minikube>::new(settings, Toolbox::new(&settings.paths))),
         Target::Context(name) => Box::new(context::Context { name: name.clone() }),
+        Target::Class => Box::new(class::Class { kubeconfig: class_kubeconfig(&settings.paths) }),
     }
+}
+
+/// Where the credentials that a class lends are kept.
+pub fn class_kubeconfig(paths: &Paths) -> PathBuf {
+    paths.home.join("kubeconfigs").join("class")
 }
 
 /// kind where a container engine answers, and otherwise the cluster that needs none.

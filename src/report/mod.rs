@@ -1,4 +1,6 @@
-//! The results of `verify`, for programs: JSON and JUnit.
+//! Results for programs: those of `verify` as JSON and JUnit, and a class's grade book.
+
+pub mod gradebook;
 
 use std::time::Duration;
 

@@ -24,7 +24,8 @@ pub enum Help {
     Solution,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct AttemptRecord {
     pub id: i64,
     pub lab: String,
@@ -36,7 +37,7 @@ pub struct AttemptRecord {
     pub tally: Tally,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tally {
     pub earned: u32,

@@ -118,10 +118,12 @@ pub fn answered(question: &Check, is_right: bool, width: usize) -> Vec<Line> {
 }
 
 pub fn hint(hint: Option<&Hinted>, width: usize) -> Vec<Line> {
-    let text = hint.map_or("This step has no hints.".to_owned(), |hint| {
-        format!("**Hint {} of {}.** {}", hint.number, hint.of, hint.text)
-    });
+    let text = hint.map_or("This step has no hints.".to_owned(), Hinted::markdown);
     markdown::render(&text, width)
+}
+
+pub fn message(text: &str) -> Line {
+    Line::new(Tone::Unsure, "Instructor: ").and(Tone::Strong, text)
 }
 
 /// "3 of 3 points in 4 min 10 s, with 1 hint".

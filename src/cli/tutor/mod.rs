@@ -41,7 +41,7 @@ impl From<Error> for Break {
 pub struct Tutor<'a> {
     app: &'a App,
     course: &'a [Listed],
-    face: Box<dyn Face>,
+    pub face: Box<dyn Face>,
     view: View,
     progress: Progress,
     updates: mpsc::UnboundedReceiver<Update>,
@@ -54,7 +54,11 @@ pub struct Tutor<'a> {
 
 impl<'a> Tutor<'a> {
     pub fn open(app: &'a App, course: &'a [Listed]) -> Result<Self> {
-        let (face, (sender, updates)) = (guided::open()?, mpsc::unbounded_channel());
+        Self::behind(guided::open()?, app, course)
+    }
+
+    pub fn behind(face: Box<dyn Face>, app: &'a App, course: &'a [Listed]) -> Result<Self> {
+        let (sender, updates) = mpsc::unbounded_channel();
         let progress = if face.is_attended() {
             Progress::new(move |update| drop(sender.send(update)))
         } else {

@@ -68,6 +68,7 @@ impl Tutor<'_> {
                     |row: list::Row| -> Choice { (row.id.clone(), Box::new(move |width| row.line(id_width, width))) };
                 self.face.offer(rows.into_iter().map(choice).collect());
             }
+            Request::Hand(_) | Request::Dismiss => return Err(Error::input("you are in no class").into()),
             Request::Shell => {
                 let progress = self.progress.clone();
                 let kubectl = self.while_busy(kubectl::pointed(self.app, &progress)).await?;

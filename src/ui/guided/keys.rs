@@ -85,6 +85,8 @@ impl Controls {
             KeyCode::Char('q') => return Some(Request::Quit),
             KeyCode::Char('l') => return Some(Request::List),
             KeyCode::Char('s') => return Some(Request::Shell),
+            KeyCode::Char('i') if view.banner.is_some() => return Some(Request::Hand(String::new())),
+            KeyCode::Char('x') if !view.messages.is_empty() => return Some(Request::Dismiss),
             KeyCode::Enter if view.is_finished() => return Some(Request::Next),
             _ if view.is_finished() || view.attempt.is_none() => self.scroll = moved(self.scroll, key)?,
             KeyCode::Char('h' | '?') => return Some(Request::Hint),

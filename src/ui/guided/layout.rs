@@ -143,7 +143,11 @@ fn text(view: &View, controls: &mut Controls, width: usize, rows: usize) -> Vec<
         (None, Some(attempt)) => markdown::render(&attempt.step().text, width),
         (None, None) => Vec::new(),
     };
-    let mut lines: Vec<Line> = lines.iter().flat_map(|line| line.wrap(width, 4)).collect();
+    let mut messages: Vec<Line> = view.messages.iter().rev().map(|text| step::message(text)).collect();
+    if !messages.is_empty() {
+        messages.extend([keys(&[("x", "dismiss")]), Line::default()]);
+    }
+    let mut lines: Vec<Line> = messages.iter().chain(&lines).flat_map(|line| line.wrap(width, 4)).collect();
     if lines.len() <= rows {
         controls.scroll = 0;
         return lines;
@@ -171,8 +175,12 @@ pub fn lay_out(view: &View, controls: &mut Controls, width: usize, height: usize
     body.resize(rows.saturating_sub(lower.len()), Line::default());
     let heading =
         view.attempt.as_ref().map_or(Line::new(Tone::Strong, "podlab"), |attempt| step::short_heading(attempt, width));
-    let mut lines: Vec<Line> =
-        [heading, Line::default()].into_iter().chain(body).chain(lower).take(height.saturating_sub(1)).collect();
+    let mut lines: Vec<Line> = [heading, view.banner.clone().unwrap_or_default()]
+        .into_iter()
+        .chain(body)
+        .chain(lower)
+        .take(height.saturating_sub(1))
+        .collect();
     lines.push(footer(view, controls, width));
     lines.iter().take(height).map(|line| line.clip(width)).collect()
 }

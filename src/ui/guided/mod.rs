@@ -21,6 +21,10 @@ pub struct View {
     pub timeline: Vec<String>,
     /// What is awaited, or what has gone wrong.
     pub status: Option<String>,
+    /// In a class: how the learner stands with it.
+    pub banner: Option<Line>,
+    /// From the instructor. They stay in front of everything until they are dismissed.
+    pub messages: Vec<String>,
 }
 
 /// What the learner asks for.
@@ -34,6 +38,9 @@ pub enum Request {
     List,
     Open(String),
     Shell,
+    /// Join a class's help queue with this note, or leave it.
+    Hand(String),
+    Dismiss,
     /// Go on from a finished lab.
     Next,
     Quit,

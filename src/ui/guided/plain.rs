@@ -38,6 +38,7 @@ fn understand(line: &str) -> Option<Request> {
         ("reset", "") => Request::Reset,
         ("list", "") => Request::List,
         ("quit", "") => Request::Quit,
+        ("hand", note) => Request::Hand(note.to_owned()),
         ("open", lab) => Request::Open(lab.to_owned()),
         ("answer", text) => Request::Answer(text.to_owned()),
         _ => Request::Answer(line.to_owned()),

@@ -1,0 +1,105 @@
+//! Requests to a class's server.
+
+use std::time::Duration;
+
+use reqwest::{RequestBuilder, StatusCode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::class::limits::LONGEST_POLL;
+use crate::class::{JoinCode, Problem, Tagged, tls};
+use crate::error::{Doing, Error, Result, root_cause};
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(5);
+const REQUEST_LIMIT: Duration = Duration::from_secs(10);
+const LARGEST_ANSWER: usize = 64 << 20;
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    origin: String,
+    token: String,
+}
+
+impl Client {
+    pub fn new(code: &JoinCode, token: &str) -> Result<Self> {
+        let builder = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls::trusting(code.fingerprint.as_deref())?)
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_LIMIT)
+            // Sooner than the server closes an idle connection.
+            .pool_idle_timeout(LONGEST_POLL);
+        let http = if code.address.is_loopback() { builder.no_proxy() } else { builder }.build();
+        Ok(Self {
+            http: http.doing("set up a connection to the class")?,
+            origin: code.origin(),
+            token: token.to_owned(),
+        })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
+        self.json(self.http.get(self.url(route)).timeout(REQUEST_LIMIT)).await
+    }
+
+    /// Waits until the route's value no longer has `tag`, or the server has waited long enough.
+    pub async fn poll<T: DeserializeOwned>(&self, route: &str, tag: &str) -> Result<Tagged<T>> {
+        self.json(self.http.get(self.url(route)).header("podlab-after", tag).timeout(LONGEST_POLL + REQUEST_LIMIT))
+            .await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.post_within(REQUEST_LIMIT, route, body).await
+    }
+
+    pub async fn post_within<T: DeserializeOwned>(
+        &self,
+        limit: Duration,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let body = serde_json::to_vec(body).doing("write a request")?;
+        self.json(self.http.post(self.url(route)).header("content-type", "application/json").body(body).timeout(limit))
+            .await
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("{}/v1/{route}", self.origin)
+    }
+
+    async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        serde_json::from_slice(&self.send(request).await?).map_err(|_| self.strange())
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Vec<u8>> {
+        let mut response = request.bearer_auth(&self.token).send().await.map_err(|error| self.unreachable(&error))?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
+            body.extend_from_slice(&chunk);
+            if body.len() > LARGEST_ANSWER {
+                return Err(self.strange());
+            }
+        }
+        let status = response.status();
+        if status.is_success() {
+            return Ok(body);
+        }
+        let Problem { error, hints } = serde_json::from_slice(&body).map_err(|_| self.strange())?;
+        let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
+        Err(Error { hints, ..if is_passing { Error::environment(error) } else { Error::input(error) } })
+    }
+
+    fn unreachable(&self, error: &reqwest::Error) -> Error {
+        let (origin, cause) = (&self.origin, root_cause(error));
+        if cause.contains(tls::MISMATCH) {
+            return Error::environment(format!("{origin} is not the class's server: {}", tls::MISMATCH))
+                .hint("ask the instructor for the present code, and join again");
+        }
+        Error::environment(format!("the class at {origin} cannot be reached: {cause}"))
+            .hint("check that you are on the instructor's network, and that `podlab class serve` is running")
+    }
+
+    fn strange(&self) -> Error {
+        Error::environment(format!("{} does not answer as a podlab class does", self.origin))
+            .hint("check the join code, and that you and the instructor have the same podlab")
+    }
+}

@@ -1,0 +1,173 @@
+//! The class that this learner has joined, in a file of its own.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Client;
+use crate::class::bulletin::Message;
+use crate::class::shared::Pass;
+use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
+use crate::cluster::{Access, Endpoint};
+use crate::engine::Home;
+use crate::error::{Error, Result};
+use crate::paths::{make_private_dir, remove_dir, write_private};
+use crate::provider::class_kubeconfig;
+use crate::store::{Database, Json};
+
+const FILE: &str = "enrolment.db";
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MEMBER: &str = "member";
+const BULLETIN: &str = "bulletin";
+const MESSAGES_READ: &str = "messages-read";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Member {
+    pub code: JoinCode,
+    token: String,
+    pub welcome: Welcome,
+    pub scope: Scope,
+}
+
+#[derive(Clone)]
+pub struct Enrolment {
+    pub home: Home,
+    pub member: Member,
+    pub client: Client,
+    pub(super) database: Database,
+}
+
+fn open_database(home: &Home) -> Result<Database> {
+    Database::open(&home.settings.paths.home, FILE, &MIGRATIONS)
+}
+
+fn fact<T: DeserializeOwned>(database: &Database, name: &str) -> Result<Option<T>> {
+    database.json("SELECT value FROM facts WHERE name = ?", [name])
+}
+
+fn set_fact(database: &Database, name: &str, value: &impl Serialize) -> Result<()> {
+    database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, Json(value)))
+}
+
+fn forget_class(home: &Home, database: &Database) -> Result<()> {
+    let sql = "DELETE FROM facts WHERE name NOT GLOB 'token/*' AND name NOT GLOB 'after/*'; DELETE FROM outbox";
+    database.atomically(|connection| connection.execute_batch(sql))?;
+    let _ = std::fs::remove_file(class_kubeconfig(&home.settings.paths));
+    remove_dir(&home.settings.paths.home.join("class-labs"))
+}
+
+/// Kept for each class beyond leaving it, so that whoever comes back is the same learner.
+fn lasting<T: Serialize + DeserializeOwned>(database: &Database, name: &str, code: &JoinCode, first: T) -> Result<T> {
+    let name = format!("{name}/{}", digest(&code.secret));
+    database.execute("INSERT OR IGNORE INTO facts VALUES (?, ?)", (&name, Json(&first)))?;
+    Ok(fact(database, &name)?.unwrap_or(first))
+}
+
+impl Enrolment {
+    /// `None` for a learner who is in no class.
+    pub fn find(home: &Home) -> Result<Option<Self>> {
+        if !home.settings.paths.home.join(FILE).is_file() {
+            return Ok(None);
+        }
+        let database = open_database(home)?;
+        fact(&database, MEMBER)?.map(|member| Self::of(home, database, member)).transpose()
+    }
+
+    fn of(home: &Home, database: Database, member: Member) -> Result<Self> {
+        Ok(Self { home: home.clone(), client: Client::new(&member.code, &member.token)?, member, database })
+    }
+
+    /// Joining the same class again, perhaps at a new address, keeps the learner's place. Another class replaces it.
+    pub async fn join(home: &Home, code: JoinCode, name: &str) -> Result<Self> {
+        let (name, database) = (limits::name(name)?, open_database(home)?);
+        let token = lasting(&database, "token", &code, secret(32)?)?;
+        let after =
+            lasting(&database, "after", &code, home.store.learner_attempts()?.last().map_or(0, |last| last.id))?;
+        let client = Client::new(&code, &token)?;
+        let welcome: Welcome =
+            client.post("join", &Join { secret: code.secret.clone(), name, token: token.clone() }).await?;
+        if fact::<Member>(&database, MEMBER)?.is_some_and(|before| before.token != token) {
+            forget_class(home, &database)?;
+        }
+        let member = Member { code, token, scope: Scope { seed: welcome.seed, after }, welcome };
+        let enrolment = Self { home: home.clone(), member, client, database };
+        enrolment.hear("").await?;
+        enrolment.remember(MEMBER, &enrolment.member).map(|()| enrolment)
+    }
+
+    pub fn leave(&self) -> Result<()> {
+        forget_class(&self.home, &self.database)
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.member.welcome.is_shared
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        fact(&self.database, name)
+    }
+
+    pub fn remember(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        set_fact(&self.database, name, value)
+    }
+
+    /// The last that was heard.
+    pub fn bulletin(&self) -> Result<Bulletin> {
+        Ok(self.recall(BULLETIN)?.unwrap_or_default())
+    }
+
+    /// Waits for a bulletin other than the one with `tag`, and writes it down.
+    pub async fn hear(&self, tag: &str) -> Result<Tagged> {
+        let (heard, known) = (self.client.poll::<Bulletin>("bulletin", tag).await?, self.bulletin()?);
+        if heard.value.edition != known.edition && !heard.value.edition.is_empty() {
+            self.keep_labs(&self.client.get("labs").await?)?;
+        }
+        if heard.value != known {
+            self.remember(BULLETIN, &heard.value)?;
+        }
+        Ok(heard)
+    }
+
+    /// The instructor's messages that have not been shown. They count as shown from now on.
+    pub fn unread(&self) -> Result<Vec<Message>> {
+        let (mut messages, read) = (self.bulletin()?.messages, self.recall(MESSAGES_READ)?.unwrap_or(0));
+        messages.retain(|message| message.number > read);
+        messages.last().map_or(Ok(()), |last| self.remember(MESSAGES_READ, &last.number))?;
+        Ok(messages)
+    }
+
+    /// A folder for each class, since trust is given by folder.
+    fn labs_path(&self) -> PathBuf {
+        self.home.settings.paths.home.join("class-labs").join(&digest(&self.member.code.secret)[..12])
+    }
+
+    /// Where the instructor's own labs are kept, if the class has any.
+    pub fn labs_folder(&self) -> Result<Option<PathBuf>> {
+        Ok((!self.bulletin()?.edition.is_empty()).then(|| self.labs_path()))
+    }
+
+    pub(super) fn keep_labs(&self, files: &LabFiles) -> Result<()> {
+        let is_inside = |path: &str| {
+            let stays = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+            stays && (path.starts_with("labs/") || path.starts_with("manifests/"))
+        };
+        if let Some(path) = files.keys().find(|path| !is_inside(path)) {
+            return Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs")));
+        }
+        let folder = self.labs_path();
+        remove_dir(&folder)?;
+        make_private_dir(&folder.join("labs"))?;
+        files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))
+    }
+
+    /// Fetches credentials for the shared cluster, and returns the namespace of the learner's lab.
+    pub async fn borrow_cluster(&self) -> Result<Option<String>> {
+        let Pass { server_name, authority, token, namespace } = self.client.get("pass").await?;
+        let endpoint = Endpoint { address: self.member.code.address.to_string(), name: server_name, authority };
+        let (access, paths) = (Access::with_token(&endpoint, &token, "default")?, &self.home.settings.paths);
+        access.write(&class_kubeconfig(paths), namespace.as_deref())?;
+        // Shells that are open read this one.
+        crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref()).map(|_| namespace)
+    }
+}

@@ -1,0 +1,12 @@
+//! A learner's side of a class. It works from what it has written down, so a server that is away stops nothing.
+
+mod client;
+mod enrolment;
+mod liaison;
+mod outbox;
+#[cfg(test)]
+mod tests;
+
+pub use client::Client;
+pub use enrolment::Enrolment;
+pub use liaison::{Contact, Liaison};

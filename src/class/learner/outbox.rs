@@ -1,0 +1,83 @@
+//! Reports on their way to the server. They are worked out from the learner's own store, so none can be lost.
+
+use super::Enrolment;
+use crate::class::Batch;
+use crate::class::limits::clipped;
+use crate::class::protocol::{Entry, Report};
+use crate::engine;
+use crate::error::Result;
+use crate::store::{Json, now};
+
+/// Few enough for the largest reports to fit in one body.
+const BATCH: usize = 8;
+const PUT: &str = "INSERT OR REPLACE INTO outbox (subject, report) VALUES (?, ?)";
+const GRADED: &str = "graded";
+
+impl Enrolment {
+    /// Keeps a grading for the next report, and for those of later commands that do no grading of their own.
+    pub fn note_grading(&self, report: &engine::Report) -> Result<()> {
+        let graded = crate::class::shared::Graded::from(report.clone());
+        if self.recall(GRADED)?.as_ref() != Some(&graded) {
+            self.remember(GRADED, &graded)?;
+        }
+        Ok(())
+    }
+
+    /// Puts what has changed in the outbox. In a shared class there is nothing: the server grades.
+    pub fn gather(&self) -> Result<()> {
+        if self.is_shared() {
+            return Ok(());
+        }
+        let labs = self.bulletin()?.labs;
+        let graded = self.recall::<crate::class::shared::Graded>(GRADED)?.map(engine::Report::from);
+        // Read under the outbox's lock, so that of two podlabs the one with the higher number saw the later state.
+        self.database.atomically(|connection| {
+            let reports = match self.member.scope.reports(&self.home, &labs, graded.as_ref()) {
+                Ok(reports) => reports,
+                Err(error) => return Ok(Err(error)),
+            };
+            let mut is_known = connection.prepare("SELECT 1 FROM outbox WHERE subject = ? AND report = ?")?;
+            for report in &reports {
+                if !is_known.exists((report.subject(), Json(report)))? {
+                    connection.execute(PUT, (report.subject(), Json(report)))?;
+                }
+            }
+            Ok(Ok(()))
+        })?
+    }
+
+    /// Joins the help queue with a note, or leaves it.
+    pub fn set_hand(&self, note: Option<&str>) -> Result<()> {
+        let report = Report::Hand(note.map(clipped));
+        self.database.execute(PUT, (report.subject(), Json(&report)))
+    }
+
+    pub fn undelivered(&self) -> Result<Vec<Entry>> {
+        let sql = "SELECT sequence, report FROM outbox WHERE NOT is_delivered ORDER BY sequence";
+        self.database.rows(sql, [], |row| Ok(Entry { sequence: row.get(0)?, report: row.get::<_, Json<_>>(1)?.0 }))
+    }
+
+    pub fn has_undelivered_results(&self) -> Result<bool> {
+        Ok(self.undelivered()?.iter().any(|entry| matches!(entry.report, Report::Lab(_))))
+    }
+
+    /// Whether the learner's hand is up, if the server has not been told yet.
+    pub fn undelivered_hand(&self) -> Result<Option<bool>> {
+        Ok(self.undelivered()?.into_iter().find_map(|entry| match entry.report {
+            Report::Hand(note) => Some(note.is_some()),
+            _ => None,
+        }))
+    }
+
+    /// Gathers, and sends all that the server has not acknowledged.
+    pub async fn deliver(&self) -> Result<()> {
+        self.gather()?;
+        for entries in self.undelivered()?.chunks(BATCH) {
+            let () = self.client.post("reports", &Batch { sent_at: now(), entries: entries.to_vec() }).await?;
+            let sequences = Json(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>());
+            let sql = "UPDATE outbox SET is_delivered = 1 WHERE sequence IN (SELECT value FROM json_each(?))";
+            self.database.execute(sql, [sequences])?;
+        }
+        Ok(())
+    }
+}

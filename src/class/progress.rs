@@ -1,0 +1,170 @@
+//! A learner's results and present activity, read from the store that their attempts are in.
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::{MOST_CHECKS, clipped};
+use super::protocol::Report;
+use super::syllabus::{Stage, Topic};
+use crate::check::Verdict;
+use crate::engine::{self, Home};
+use crate::error::Result;
+use crate::lab::Role;
+use crate::store::{AttemptRecord, Store};
+
+/// Over all of a learner's attempts: the best points for each step, and all the help that they took.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LabResult {
+    pub lab: String,
+    pub steps: Vec<StepResult>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct StepResult {
+    pub id: String,
+    /// `None` until it is passed.
+    pub earned: Option<u32>,
+    /// What it took to pass it the first time.
+    pub seconds: u32,
+    pub hints: u32,
+    pub saw_solution: bool,
+    pub wrong_answers: u32,
+    /// Everyone is right in the end, so it is the first answer that shows what the room believes.
+    pub first_answers: Vec<FirstAnswer>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FirstAnswer {
+    pub position: usize,
+    pub text: String,
+    pub is_right: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Activity {
+    pub lab: String,
+    pub step: String,
+    /// When the step began, in seconds since 1970.
+    pub since: i64,
+    /// The checks that do not pass.
+    pub checks: Vec<Obstacle>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Obstacle {
+    /// Within the step. The words differ from seed to seed, and this does not.
+    pub position: usize,
+    pub role: Role,
+    /// `None` while it is on its way.
+    pub verdict: Option<Verdict>,
+    pub says: String,
+    pub expected: String,
+    pub observed: String,
+}
+
+impl LabResult {
+    /// Without what the lab does not have, and with no more points than it gives.
+    pub fn fitted_to(&self, topic: &Topic) -> Self {
+        let fitted = |stage: &Stage| {
+            let step = self.steps.iter().find(|step| step.id == stage.id)?;
+            let answers = stage.questions.iter().filter_map(|question| {
+                let answer = step.first_answers.iter().find(|answer| answer.position == question.position)?;
+                Some(FirstAnswer { text: clipped(&answer.text), ..*answer })
+            });
+            let earned = step.earned.map(|earned| earned.min(stage.possible));
+            Some(StepResult { id: stage.id.clone(), earned, first_answers: answers.collect(), ..*step })
+        };
+        Self { lab: topic.id.clone(), steps: topic.steps.iter().filter_map(fitted).collect() }
+    }
+
+    pub fn is_finished(&self, topic: &Topic) -> bool {
+        topic.steps.iter().all(|stage| self.steps.iter().any(|step| step.id == stage.id && step.earned.is_some()))
+    }
+}
+
+impl Activity {
+    pub fn clipped(mut self) -> Self {
+        self.checks.truncate(MOST_CHECKS);
+        for check in &mut self.checks {
+            for text in [&mut check.says, &mut check.expected, &mut check.observed] {
+                *text = clipped(text);
+            }
+        }
+        self
+    }
+}
+
+fn obstacles(report: &engine::Report) -> Vec<Obstacle> {
+    let open = report.checks.iter().enumerate().filter(|(_, check)| check.verdict != Verdict::Pass);
+    let obstacle = |(position, check): (usize, &engine::CheckReport)| Obstacle {
+        position,
+        role: check.role,
+        verdict: Some(check.verdict).filter(|_| !check.is_pending),
+        says: check.says.clone(),
+        expected: check.expected.clone(),
+        observed: check.observed.clone(),
+    };
+    open.map(obstacle).collect()
+}
+
+fn step_result(store: &Store, attempts: &[&AttemptRecord], id: &str) -> Result<StepResult> {
+    let mut result = StepResult { id: id.to_owned(), ..StepResult::default() };
+    for attempt in attempts {
+        let record = store.step_record(attempt.id, id)?;
+        if result.earned.is_none() {
+            result.seconds = record.seconds;
+        }
+        result.earned = result.earned.max(record.earned);
+        result.hints = result.hints.max(record.hints);
+        result.saw_solution |= record.saw_solution;
+        for answer in store.answers(attempt.id, id)? {
+            result.wrong_answers += u32::from(!answer.is_right);
+            if result.first_answers.iter().all(|first| first.position != answer.position) {
+                let (position, is_right) = (answer.position, answer.is_right);
+                result.first_answers.push(FirstAnswer { position, text: clipped(&answer.text), is_right });
+            }
+        }
+    }
+    Ok(result)
+}
+
+/// Which of a store's attempts belong to the class. Nothing about any other leaves the machine.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Scope {
+    pub seed: u32,
+    /// The last attempt from before joining.
+    pub after: i64,
+}
+
+impl Scope {
+    pub fn holds(self, attempt: &AttemptRecord) -> bool {
+        attempt.seed == self.seed && attempt.id > self.after
+    }
+
+    /// Oldest first.
+    pub fn attempts(self, store: &Store) -> Result<Vec<AttemptRecord>> {
+        Ok(store.learner_attempts()?.into_iter().filter(|attempt| self.holds(attempt)).collect())
+    }
+
+    /// How things stand. `graded` is the latest grading, which counts only if it is of the current step.
+    pub fn reports(self, home: &Home, syllabus: &[Topic], graded: Option<&engine::Report>) -> Result<Vec<Report>> {
+        let (store, attempts, mut reports) = (&home.store, self.attempts(&home.store)?, Vec::new());
+        for topic in syllabus {
+            let of_lab: Vec<_> = attempts.iter().filter(|attempt| attempt.lab == topic.id).collect();
+            if !of_lab.is_empty() {
+                let steps = topic.steps.iter().map(|stage| step_result(store, &of_lab, &stage.id));
+                reports.push(Report::Lab(LabResult { lab: topic.id.clone(), steps: steps.collect::<Result<_>>()? }));
+            }
+        }
+        let running = home.current_site()?.and_then(|site| attempts.iter().find(|attempt| attempt.id == site.attempt));
+        let running = running.filter(|it| !it.is_finished && syllabus.iter().any(|topic| topic.id == it.lab));
+        let activity = |attempt: &AttemptRecord| -> Result<Activity> {
+            let graded = graded.filter(|report| (&report.lab, &report.step) == (&attempt.lab, &attempt.step));
+            let (since, checks) = (store.step_started_at(attempt.id)?, graded.map(obstacles).unwrap_or_default());
+            Ok(Activity { lab: attempt.lab.clone(), step: attempt.step.clone(), since, checks }.clipped())
+        };
+        reports.push(Report::Activity(running.map(activity).transpose()?));
+        Ok(reports)
+    }
+}

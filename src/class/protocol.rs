@@ -1,0 +1,105 @@
+//! What a learner's podlab and the server say to each other, as JSON under `/v1`.
+
+use std::collections::BTreeMap;
+
+use http::StatusCode;
+use serde::{Deserialize, Serialize};
+
+use super::Bulletin;
+use super::progress::{Activity, LabResult};
+use crate::error::{Error, ErrorKind};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Join {
+    pub secret: String,
+    pub name: String,
+    /// The learner draws it, so that a join whose answer was lost can be repeated without enrolling a twin.
+    pub token: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Welcome {
+    pub number: u32,
+    pub name: String,
+    pub seed: u32,
+    pub is_shared: bool,
+}
+
+/// By path within a folder of labs.
+pub type LabFiles = BTreeMap<String, String>;
+
+/// A report is the whole present state of its subject, never a change to it. So one that arrives twice counts once,
+/// and one that was never sent is made good by the next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Report {
+    Lab(LabResult),
+    Activity(Option<Activity>),
+    /// A request for help, with a note that may be empty.
+    Hand(Option<String>),
+}
+
+impl Report {
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Lab(result) => format!("lab/{}", result.lab),
+            Self::Activity(_) => "activity".to_owned(),
+            Self::Hand(_) => "hand".to_owned(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// Of two reports on one subject, the higher stands.
+    pub sequence: i64,
+    pub report: Report,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Batch {
+    /// By the sender's clock, so that the server can allow for one that is wrong.
+    pub sent_at: i64,
+    pub entries: Vec<Entry>,
+}
+
+impl Batch {
+    /// Whether it says anything about labs, as opposed to asking for help.
+    pub fn claims_progress(&self) -> bool {
+        self.entries.iter().any(|entry| !matches!(entry.report, Report::Hand(_)))
+    }
+}
+
+/// A value with a tag that changes when it does. A request that names the tag waits for another.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Tagged<T = Bulletin> {
+    pub tag: String,
+    pub value: T,
+}
+
+impl<T: Serialize> Tagged<T> {
+    pub fn new(value: T) -> Self {
+        Self { tag: super::digest(serde_json::to_vec(&value).unwrap_or_default()), value }
+    }
+}
+
+/// The body of every refusal.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Problem {
+    pub error: String,
+    pub hints: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Refusal(pub StatusCode, pub Error);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(
+            if error.kind == ErrorKind::Input { StatusCode::BAD_REQUEST } else { StatusCode::SERVICE_UNAVAILABLE },
+            error,
+        )
+    }
+}

@@ -1,0 +1,78 @@
+//! What a dashboard is sent: everything at first, and from then on what has changed.
+
+use serde::Serialize;
+
+use super::state::{Hand, Learner, State};
+use crate::class::bulletin::Message;
+use crate::class::progress::Activity;
+use crate::class::{LabResult, Topic, Withheld};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Frame<'a> {
+    /// By the server's clock, which every time in a frame is.
+    now: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class: Option<ClassView<'a>>,
+    learners: Vec<LearnerView<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ClassView<'a> {
+    join_command: &'a str,
+    labs: &'a [Topic],
+    messages: &'a [Message],
+    withheld: Withheld,
+    is_shared: bool,
+    is_joinable: bool,
+    has_ended: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct LearnerView<'a> {
+    number: u32,
+    name: &'a str,
+    seed: u32,
+    is_removed: bool,
+    heard_at: i64,
+    activity: Option<&'a Activity>,
+    hand: Option<&'a Hand>,
+    results: Vec<&'a LabResult>,
+}
+
+impl State {
+    /// For a dashboard that has `seen` a revision, or has seen nothing.
+    pub(super) fn frame<'a>(&'a self, seen: Option<u64>, join_command: &'a str, now: i64) -> Frame<'a> {
+        let (class, is_new) = (&self.class, |revision: u64| seen.is_none_or(|seen| revision > seen));
+        let view = |learner: &'a Learner| LearnerView {
+            number: learner.number,
+            name: &learner.name,
+            seed: learner.seed,
+            is_removed: learner.is_removed,
+            heard_at: learner.heard_at,
+            activity: learner.activity.as_ref(),
+            hand: learner.hand.as_ref(),
+            results: learner
+                .results
+                .values()
+                .filter(|marks| is_new(marks.revision))
+                .map(|marks| &marks.result)
+                .collect(),
+        };
+        Frame {
+            now,
+            class: is_new(self.class_revision).then(|| ClassView {
+                join_command,
+                labs: &class.labs,
+                messages: &class.messages,
+                withheld: class.withheld,
+                is_shared: class.shared.is_some(),
+                is_joinable: class.is_joinable,
+                has_ended: class.has_ended,
+            }),
+            learners: self.learners.values().filter(|learner| is_new(learner.revision)).map(view).collect(),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The class on disk. Nothing is acknowledged until it is there, and writes that arrive together share one commit.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
+
+use super::state::{Class, Learner, Marks, State};
+use crate::error::{Doing, Error, Result};
+use crate::store::{Database, Json};
+
+const FILE: &str = "class.db";
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+
+/// A key and its JSON.
+pub struct Record(String, String);
+
+impl Record {
+    fn new(key: String, value: &impl Serialize) -> Result<Self> {
+        Ok(Self(key, serde_json::to_string(value).doing("write the class down")?))
+    }
+
+    pub fn class(class: &Class) -> Result<Self> {
+        Self::new("class".to_owned(), class)
+    }
+
+    pub fn learner(learner: &Learner) -> Result<Self> {
+        Self::new(format!("learner/{}", learner.number), learner)
+    }
+
+    pub fn result(marks: &Marks) -> Result<Self> {
+        Self::new(format!("result/{}/{}", marks.learner, marks.result.lab), marks)
+    }
+}
+
+/// The folders of the classes that have been taught from `home`, oldest first.
+pub fn classes(home: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(home.join("classes")).into_iter().flatten().flatten();
+    let mut folders: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|folder| folder.join(FILE).is_file()).collect();
+    folders.sort();
+    folders
+}
+
+fn all<T: DeserializeOwned>(database: &rusqlite::Connection, pattern: &str) -> rusqlite::Result<Vec<T>> {
+    let mut query = database.prepare("SELECT value FROM records WHERE key GLOB ?")?;
+    query.query_map([pattern], |row| row.get(0).map(|Json(value)| value))?.collect()
+}
+
+/// `None` for a class that was cut short before its first write.
+pub fn read(folder: &Path) -> Result<Option<State>> {
+    Database::open(folder, FILE, &MIGRATIONS)?.with(|connection| {
+        let snapshot = connection.transaction()?;
+        let (learners, results) = (all(&snapshot, "learner/*")?, all(&snapshot, "result/*")?);
+        Ok(all(&snapshot, "class")?.pop().map(|class| State::new(class, learners, results)))
+    })
+}
+
+type Write = (Vec<Record>, oneshot::Sender<Result<()>>);
+
+pub struct Ledger(mpsc::Sender<Write>);
+
+impl Ledger {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let database = Database::open(folder, FILE, &MIGRATIONS)?;
+        database.with(|connection| connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"))?;
+        let (sender, queue) = mpsc::channel::<Write>();
+        let scribe = move || {
+            while let Ok(first) = queue.recv() {
+                let writes: Vec<Write> = std::iter::once(first).chain(queue.try_iter()).collect();
+                let result = database.atomically(|connection| {
+                    let mut put = connection.prepare("INSERT OR REPLACE INTO records VALUES (?, ?)")?;
+                    let mut records = writes.iter().flat_map(|(records, _)| records);
+                    records.try_for_each(|Record(key, value)| put.execute((key, value)).map(drop))
+                });
+                writes.into_iter().for_each(|(_, done)| drop(done.send(result.clone())));
+            }
+        };
+        std::thread::Builder::new().spawn(scribe).doing("start writing the class down")?;
+        Ok(Self(sender))
+    }
+
+    /// Takes its place in the queue at once. The future ends when the records are on the disk.
+    pub fn write(&self, records: Vec<Record>) -> impl Future<Output = Result<()>> + use<> {
+        let (done, written) = oneshot::channel();
+        let _ = self.0.send((records, done));
+        async { written.await.unwrap_or_else(|_| Err(Error::environment("the class can no longer be written down"))) }
+    }
+}

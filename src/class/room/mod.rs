@@ -1,0 +1,133 @@
+//! The server's side of a class: its state in memory, kept in step with the disk, and whoever waits for it to change.
+
+mod admission;
+mod feed;
+mod ledger;
+mod orders;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use ledger::{classes, read};
+pub use orders::Order;
+pub use state::{Class, Learner, Sharing, State};
+use tokio::sync::watch;
+
+use self::ledger::{Ledger, Record};
+use super::limits::Allowance;
+use super::protocol::Report;
+use super::{Batch, Bulletin, LabFiles, digest, syllabus};
+use crate::catalog::Listed;
+use crate::error::{Doing, Result};
+use crate::store::now;
+
+pub struct Room {
+    state: Mutex<State>,
+    ledger: Ledger,
+    pub labs: Vec<Listed>,
+    edition: String,
+    join_command: String,
+    guessers: Mutex<HashMap<IpAddr, Allowance>>,
+    /// Anything that a dashboard shows.
+    changed: watch::Sender<()>,
+    /// Anything that is in a bulletin.
+    announced: watch::Sender<()>,
+}
+
+impl Room {
+    pub async fn open(folder: &Path, state: State, labs: Vec<Listed>, join_command: String) -> Result<Self> {
+        let ledger = Ledger::open(folder)?;
+        ledger.write(vec![Record::class(&state.class)?]).await?;
+        let files = if state.class.shared.is_some() { LabFiles::new() } else { syllabus::own_files(&labs, 0)? };
+        Ok(Self {
+            state: Mutex::new(state),
+            ledger,
+            labs,
+            edition: if files.is_empty() { String::new() } else { digest(format!("{files:?}")) },
+            join_command,
+            guessers: Mutex::default(),
+            changed: watch::Sender::new(()),
+            announced: watch::Sender::new(()),
+        })
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    pub fn announcements(&self) -> watch::Receiver<()> {
+        self.announced.subscribe()
+    }
+
+    pub fn bulletin(&self, number: u32) -> Bulletin {
+        self.state().bulletin(number, &self.edition)
+    }
+
+    /// None in a shared class, whose answers stay on the server.
+    pub fn lab_files(&self, number: u32) -> Result<LabFiles> {
+        let seed = self.state().learners.get(&number).filter(|_| !self.edition.is_empty()).map(|learner| learner.seed);
+        seed.map_or(Ok(LabFiles::new()), |seed| syllabus::own_files(&self.labs, seed))
+    }
+
+    /// A line of JSON with what has changed since `seen`, which it moves on.
+    pub fn frame(&self, seen: &mut Option<u64>) -> Result<String> {
+        let state = self.state();
+        let frame = state.frame(seen.replace(state.revision), &self.join_command, now());
+        Ok(serde_json::to_string(&frame).doing("describe the room")? + "\n")
+    }
+
+    /// Returns once the reports are on the disk.
+    pub async fn take(&self, number: u32, batch: Batch) -> Result<()> {
+        let (mut labs, mut has_hand, now) = (BTreeSet::new(), false, now());
+        let written = {
+            let mut state = self.state();
+            for entry in batch.entries {
+                match &entry.report {
+                    Report::Lab(result) => drop(labs.insert(result.lab.clone())),
+                    Report::Hand(_) => has_hand = true,
+                    Report::Activity(_) => {}
+                }
+                state.take(number, entry, now, batch.sent_at.saturating_sub(now));
+            }
+            // Even a repeat is written, since it may be a repeat because the first write failed.
+            let learner = state.learners.get(&number);
+            let results = labs.iter().filter_map(|lab| learner?.results.get(lab)).map(Record::result);
+            self.ledger.write(results.chain(learner.map(Record::learner)).collect::<Result<_>>()?)
+        };
+        self.changed.send_replace(());
+        if has_hand {
+            self.announced.send_replace(());
+        }
+        written.await
+    }
+
+    pub async fn obey(&self, order: Order) -> Result<()> {
+        let written = {
+            let mut state = self.state();
+            self.ledger.write(vec![state.obey(order)?])
+        };
+        let result = written.await;
+        self.changed.send_replace(());
+        self.announced.send_replace(());
+        result
+    }
+
+    pub async fn ended(&self) {
+        let mut announcements = self.announcements();
+        while !self.state().class.has_ended && announcements.changed().await.is_ok() {}
+    }
+}
+
+/// Writes down a change to a class that is not being served.
+pub async fn save(folder: &Path, class: &Class) -> Result<()> {
+    Ledger::open(folder)?.write(vec![Record::class(class)?]).await
+}

@@ -1,0 +1,104 @@
+//! What the instructor can do from the dashboard.
+
+use serde::{Deserialize, Serialize};
+
+use super::ledger::Record;
+use super::state::{Learner, State};
+use crate::class::bulletin::Message;
+use crate::class::limits::LONGEST_MESSAGE;
+use crate::class::syllabus::Stage;
+use crate::error::{Error, Result};
+use crate::text::{printable, shorten};
+
+const MESSAGES_KEPT: usize = 200;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "order", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Order {
+    /// With no lab, all of them.
+    SetOpen {
+        lab: Option<String>,
+        is_open: bool,
+    },
+    Say {
+        text: String,
+        to: Option<u32>,
+    },
+    /// The first `count`, so that a click that arrives twice releases one.
+    ReleaseHints {
+        lab: String,
+        step: String,
+        count: usize,
+    },
+    ReleaseSolution {
+        lab: String,
+        step: String,
+    },
+    LowerHand {
+        learner: u32,
+    },
+    Remove {
+        learner: u32,
+    },
+    SetJoinable {
+        is_joinable: bool,
+    },
+    End,
+}
+
+fn missing(what: &str, name: impl ToString) -> Error {
+    Error::input(format!("the class has no {what} `{}`", shorten(&name.to_string(), 40))).hint("reload the page")
+}
+
+impl State {
+    fn stage(&mut self, lab: &str, step: &str) -> Result<&mut Stage> {
+        let topic = self.class.labs.iter_mut().find(|topic| topic.id == lab).ok_or_else(|| missing("lab", lab))?;
+        topic.steps.iter_mut().find(|stage| stage.id == step).ok_or_else(|| missing("step", step))
+    }
+
+    fn change_learner(&mut self, number: u32, change: impl FnOnce(&mut Learner)) -> Result<Record> {
+        let learner = self.touch(number).ok_or_else(|| missing("learner", number))?;
+        change(learner);
+        Record::learner(learner)
+    }
+
+    fn say(&mut self, text: &str, to: Option<u32>) -> Result<()> {
+        if !(1..=LONGEST_MESSAGE).contains(&text.trim().chars().count()) {
+            return Err(Error::input(format!("a message has from 1 to {LONGEST_MESSAGE} characters")));
+        }
+        if let Some(stranger) = to.filter(|to| self.present().all(|learner| learner.number != *to)) {
+            return Err(missing("learner", stranger));
+        }
+        let messages = &mut self.class.messages;
+        let number = messages.last().map_or(1, |last| last.number + 1);
+        messages.push(Message { number, text: printable(text.trim()), to });
+        messages.drain(..messages.len().saturating_sub(MESSAGES_KEPT));
+        Ok(())
+    }
+
+    /// Returns what has to be written down.
+    pub(super) fn obey(&mut self, order: Order) -> Result<Record> {
+        match order {
+            Order::LowerHand { learner } => return self.change_learner(learner, |learner| learner.hand = None),
+            Order::Remove { learner } => return self.change_learner(learner, |learner| learner.is_removed = true),
+            Order::SetOpen { lab: Some(lab), .. } if self.class.topic(&lab).is_none() => {
+                return Err(missing("lab", lab));
+            }
+            Order::SetOpen { lab, is_open } => {
+                let named = self.class.labs.iter_mut().filter(|topic| lab.as_ref().is_none_or(|lab| *lab == topic.id));
+                named.for_each(|topic| topic.is_open = is_open);
+            }
+            Order::Say { text, to } => self.say(&text, to)?,
+            Order::ReleaseHints { lab, step, count } => {
+                let stage = self.stage(&lab, &step)?;
+                stage.released.hints = stage.released.hints.max(count).min(stage.hints);
+            }
+            Order::ReleaseSolution { lab, step } => self.stage(&lab, &step)?.released.solution = true,
+            Order::SetJoinable { is_joinable } => self.class.is_joinable = is_joinable,
+            Order::End => self.class.has_ended = true,
+        }
+        self.revision += 1;
+        self.class_revision = self.revision;
+        Record::class(&self.class)
+    }
+}

@@ -1,0 +1,248 @@
+//! Everything that the server knows of a class. No I/O, and no clock.
+
+use std::collections::{BTreeMap, HashMap};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::class::bulletin::Message;
+use crate::class::code::SECRET_BYTES;
+use crate::class::limits::{Allowance, clipped};
+use crate::class::progress::Activity;
+use crate::class::protocol::{Entry, Report};
+use crate::class::{Address, Bulletin, JoinCode, LabResult, Syllabus, Topic, Withheld, secret};
+use crate::error::Result;
+use crate::provider::Target;
+use crate::quantity::Quantity;
+
+const MESSAGES_SHOWN: usize = 10;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Class {
+    /// In the names of what it makes on a shared cluster.
+    pub id: String,
+    pub secret: String,
+    pub instructor_key: String,
+    pub labs: Syllabus,
+    /// Where the instructor's own labs are.
+    pub labs_folder: Option<PathBuf>,
+    pub withheld: Withheld,
+    pub shared: Option<Sharing>,
+    pub venue: Venue,
+    pub messages: Vec<Message>,
+    pub is_joinable: bool,
+    pub has_ended: bool,
+}
+
+/// How the server was last started, so that a bare `serve` brings it back where learners look for it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Venue {
+    pub listen: Option<SocketAddr>,
+    pub advertise: Option<Address>,
+    /// A certificate chain and its key.
+    pub certificate: Option<(PathBuf, PathBuf)>,
+    /// How the instructor's own machine reaches it.
+    pub nearby: Option<JoinCode>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sharing {
+    pub target: Target,
+    /// The most that one pod may ask for, in millicores and MiB.
+    pub most_cpu: u32,
+    pub most_memory: u32,
+    /// The class has ended, and has been seen to leave nothing on the cluster.
+    pub is_cleared: bool,
+}
+
+impl Sharing {
+    pub fn new(target: Target) -> Self {
+        Self { target, most_cpu: 2000, most_memory: 1024, is_cleared: false }
+    }
+
+    pub fn cap(&mut self, cpu: Option<Quantity>, memory: Option<Quantity>) {
+        let whole = |amount: i128| u32::try_from(amount).unwrap_or(u32::MAX);
+        self.most_cpu = cpu.map_or(self.most_cpu, |cpu| whole(cpu.millis()));
+        self.most_memory = memory.map_or(self.most_memory, |memory| whole(memory.mebibytes()));
+    }
+}
+
+impl Class {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            id: secret(4)?,
+            secret: secret(SECRET_BYTES)?,
+            instructor_key: secret(16)?,
+            labs: Syllabus::new(),
+            labs_folder: None,
+            withheld: Withheld::default(),
+            shared: None,
+            venue: Venue::default(),
+            messages: Vec::new(),
+            is_joinable: true,
+            has_ended: false,
+        })
+    }
+
+    pub fn topic(&self, lab: &str) -> Option<&Topic> {
+        self.labs.iter().find(|topic| topic.id == lab)
+    }
+
+    /// Takes these labs in place of its own. One that it had already stays locked or open, with its released help.
+    pub fn teach(&mut self, mut labs: Syllabus) {
+        for (topic, before) in labs.iter_mut().filter_map(|topic| self.topic(&topic.id).map(|before| (topic, before))) {
+            topic.is_open = before.is_open;
+            for stage in &mut topic.steps {
+                stage.released = before.stage(&stage.id).map(|before| before.released).unwrap_or_default();
+            }
+        }
+        self.labs = labs;
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Learner {
+    pub number: u32,
+    pub name: String,
+    pub token_digest: String,
+    pub seed: u32,
+    pub is_removed: bool,
+    pub heard_at: i64,
+    pub activity: Option<Activity>,
+    pub activity_sequence: i64,
+    pub hand: Option<Hand>,
+    pub hand_sequence: i64,
+    /// By lab. Each is a record of its own.
+    #[serde(skip)]
+    pub results: BTreeMap<String, Marks>,
+    #[serde(skip)]
+    pub allowance: Allowance,
+    /// The state's, when this last changed.
+    #[serde(skip)]
+    pub revision: u64,
+}
+
+impl Learner {
+    pub fn has_finished(&self, topic: &Topic) -> bool {
+        self.results.get(&topic.id).is_some_and(|marks| marks.result.is_finished(topic))
+    }
+
+    /// The highest of any report on their labs.
+    pub fn last_sequence(&self) -> i64 {
+        self.results.values().map(|marks| marks.sequence).fold(self.activity_sequence, i64::max)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hand {
+    pub since: i64,
+    /// Higher for one that was raised later.
+    pub ticket: u32,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Marks {
+    pub learner: u32,
+    pub sequence: i64,
+    pub result: LabResult,
+    #[serde(skip)]
+    pub revision: u64,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub class: Class,
+    pub learners: BTreeMap<u32, Learner>,
+    pub(super) by_token: HashMap<String, u32>,
+    /// Counts changes, so that a dashboard is sent only what is new to it.
+    pub(super) revision: u64,
+    pub(super) class_revision: u64,
+}
+
+impl State {
+    pub fn new(class: Class, learners: Vec<Learner>, results: Vec<Marks>) -> Self {
+        let by_token = learners.iter().map(|learner| (learner.token_digest.clone(), learner.number)).collect();
+        let mut learners: BTreeMap<_, _> = learners.into_iter().map(|learner| (learner.number, learner)).collect();
+        for marks in results {
+            if let Some(learner) = learners.get_mut(&marks.learner) {
+                learner.results.insert(marks.result.lab.clone(), marks);
+            }
+        }
+        Self { class, learners, by_token, revision: 0, class_revision: 0 }
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = &Learner> {
+        self.learners.values().filter(|learner| !learner.is_removed)
+    }
+
+    fn hands(&self) -> impl Iterator<Item = &Hand> {
+        self.present().filter_map(|learner| learner.hand.as_ref())
+    }
+
+    /// The learner, marked as changed.
+    pub(super) fn touch(&mut self, number: u32) -> Option<&mut Learner> {
+        self.revision += 1;
+        let learner = self.learners.get_mut(&number)?;
+        learner.revision = self.revision;
+        Some(learner)
+    }
+
+    /// Takes a report in, unless a later one has been. One about a lab that the class does not have is dropped.
+    /// `ahead` is how far the sender's clock is in front of `now`.
+    pub(super) fn take(&mut self, number: u32, Entry { sequence, report }: Entry, now: i64, ahead: i64) -> Option<()> {
+        match report {
+            Report::Lab(result) => {
+                let result = result.fitted_to(self.class.topic(&result.lab)?);
+                let learner = self.touch(number)?;
+                if learner.results.get(&result.lab).is_none_or(|marks| marks.sequence < sequence) {
+                    let marks = Marks { learner: number, sequence, result, revision: learner.revision };
+                    learner.results.insert(marks.result.lab.clone(), marks);
+                }
+            }
+            Report::Activity(activity) => {
+                let activity =
+                    activity.filter(|it| self.class.topic(&it.lab).is_some_and(|lab| lab.stage(&it.step).is_some()));
+                let learner = self.touch(number).filter(|learner| learner.activity_sequence < sequence)?;
+                let on_time =
+                    |it: Activity| Activity { since: it.since.saturating_sub(ahead).clamp(0, now), ..it.clipped() };
+                (learner.activity, learner.activity_sequence) = (activity.map(on_time), sequence);
+            }
+            Report::Hand(note) => {
+                let ticket = self.hands().map(|hand| hand.ticket).max().unwrap_or(0) + 1;
+                let learner = self.touch(number).filter(|learner| learner.hand_sequence < sequence)?;
+                let (since, ticket) = learner.hand.as_ref().map_or((now, ticket), |hand| (hand.since, hand.ticket));
+                learner.hand = note.map(|note| Hand { since, ticket, note: clipped(&note) });
+                learner.hand_sequence = sequence;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn bulletin(&self, number: u32, edition: &str) -> Bulletin {
+        let Some(learner) = self.learners.get(&number).filter(|learner| !learner.is_removed) else {
+            let farewell = Some("The instructor has removed you from the class.".to_owned());
+            return Bulletin { farewell, ..Bulletin::default() };
+        };
+        let mine = self.class.messages.iter().filter(|message| message.to.is_none_or(|to| to == number));
+        Bulletin {
+            labs: self.class.labs.clone(),
+            withheld: self.class.withheld,
+            messages: mine.clone().skip(mine.count().saturating_sub(MESSAGES_SHOWN)).cloned().collect(),
+            place: learner.hand.as_ref().map(|own| self.hands().filter(|hand| hand.ticket <= own.ticket).count()),
+            finished: self
+                .class
+                .labs
+                .iter()
+                .filter(|topic| learner.has_finished(topic))
+                .map(|topic| topic.id.clone())
+                .collect(),
+            farewell: self.class.has_ended.then(|| "The class has ended.".to_owned()),
+            edition: edition.to_owned(),
+        }
+    }
+}

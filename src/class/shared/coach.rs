@@ -1,0 +1,221 @@
+//! Runs one learner's labs on the server: sets them up, grades them live, and reports to the room.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::watch;
+
+use super::Campus;
+use super::desk::{Desk, Graded, Seat, Status};
+use crate::check::Verdict;
+use crate::class::protocol::{Entry, Report};
+use crate::class::{Batch, Bulletin, Scope};
+use crate::engine::{self, Attempt, Home, Patience, Plan, remove_site, sweep, timeline};
+use crate::error::{Error, Result};
+use crate::progress::{Progress, Update};
+use crate::store::{Phase, Purpose, now};
+
+/// Between two reports of a step that has not passed.
+const REPORT_PAUSE: Duration = Duration::from_secs(1);
+const RETRY_PAUSE: Duration = Duration::from_secs(5);
+
+/// What the learner should have on the cluster.
+#[derive(Debug, Clone)]
+pub enum Wish {
+    /// Whatever they had when the server last ran.
+    AsBefore,
+    Lab(String),
+    Afresh(String),
+    Nothing,
+}
+
+pub struct Coach {
+    pub campus: Arc<Campus>,
+    pub number: u32,
+    pub scope: Scope,
+    /// A store of the learner's own, on the server, so that the engine sees one learner as it always does.
+    pub home: Home,
+    pub desk: watch::Sender<Desk>,
+    /// By subject.
+    pub reported: RefCell<HashMap<String, Report>>,
+}
+
+impl Coach {
+    pub fn bulletin(&self) -> Bulletin {
+        self.campus.room.bulletin(self.number)
+    }
+
+    pub fn attempt(&self) -> Result<Option<Attempt>> {
+        self.home.current_site()?.map(|site| Attempt::load(&self.home, site)).transpose()
+    }
+
+    pub fn set_status(&self, status: Status) {
+        self.desk.send_if_modified(|desk| std::mem::replace(&mut desk.status, status) != desk.status);
+    }
+
+    fn progress(&self) -> Progress {
+        let desk = self.desk.clone();
+        Progress::new(move |update| {
+            if let Update::Awaiting(what) = update {
+                desk.send_if_modified(|desk| std::mem::replace(&mut desk.status, Status::Busy(what)) != desk.status);
+            }
+        })
+    }
+
+    /// It may be dropped at any point, as a podlab may be killed at any point.
+    pub async fn work(&self, mut wish: Wish) -> Infallible {
+        loop {
+            let Err(error) = self.arrange_and_grade(std::mem::replace(&mut wish, Wish::AsBefore)).await;
+            let attempt = self.attempt().ok().flatten();
+            let unknown = attempt.as_ref().map(|it| engine::Report::unknown(&it.record.lab, it.step(), &error.cause));
+            self.desk.send_modify(|desk| {
+                (desk.status, desk.graded) = (Status::Trouble(error.cause), unknown.map(Graded::from));
+            });
+            let _ = self.report().await;
+            if attempt.is_none_or(|attempt| attempt.site.phase != Phase::Ready) {
+                // A setup that failed would fail again, a namespace at a time. The learner can ask for another.
+                std::future::pending::<()>().await;
+            }
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    async fn arrange_and_grade(&self, wish: Wish) -> Result<Infallible> {
+        self.arrange(wish).await?;
+        let mut announcements = self.campus.room.announcements();
+        loop {
+            let attempt = self.attempt()?;
+            self.seat(attempt.as_ref())?;
+            match attempt.filter(|attempt| !attempt.record.is_finished) {
+                Some(attempt) if self.bulletin().is_locked(&attempt.record.lab) => self.set_status(Status::Locked),
+                Some(attempt) => {
+                    self.grade(attempt).await?;
+                    continue;
+                }
+                None => self.set_status(Status::Ready),
+            }
+            self.report().await?;
+            announcements.changed().await.map_err(Error::environment)?;
+        }
+    }
+
+    pub async fn arrange(&self, wish: Wish) -> Result<()> {
+        let (home, link, progress) = (&self.home, &self.campus.link, self.progress());
+        let standing = self.attempt()?;
+        let is_sound =
+            standing.as_ref().is_some_and(|it| it.site.phase == Phase::Ready && it.site.cluster == link.identity);
+        let lab = match (wish, &standing) {
+            (Wish::AsBefore, _) if is_sound => return Ok(()),
+            (Wish::Lab(lab), Some(it)) if is_sound && it.record.lab == lab && !it.record.is_finished => return Ok(()),
+            (Wish::AsBefore, _) => {
+                standing.as_ref().filter(|it| !it.record.is_finished).map(|it| it.record.lab.clone())
+            }
+            (Wish::Lab(lab) | Wish::Afresh(lab), _) => Some(lab),
+            (Wish::Nothing, _) => None,
+        };
+        self.seat(None)?;
+        match standing {
+            Some(it) if it.site.cluster == link.identity => {
+                remove_site(home, link, &it.site, Patience::None, &progress).await?
+            }
+            Some(it) => engine::forget(home, &it.site)?,
+            None => {}
+        }
+        // Until the old pods are gone, so that no learner holds two namespaces' worth.
+        sweep(home, link, Patience::UntilVacant, &progress).await?;
+        let Some(listed) = self.campus.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref()) else {
+            return Ok(());
+        };
+        let latest = self.scope.attempts(&home.store)?.into_iter().rfind(|attempt| attempt.lab == listed.id());
+        let resumed = latest
+            .filter(|it| !it.is_finished)
+            .map(|it| Plan::continuing(listed, &it))
+            .filter(|it| it.validate().is_ok());
+        let plan = resumed.unwrap_or_else(|| Plan::new(listed, Purpose::Learner, self.scope.seed));
+        progress.awaiting("Waiting for your turn to be set up");
+        let _turn = self.campus.setups.acquire().await;
+        let mut attempt = Attempt::prepare(home, link, &self.campus.survey, &plan)?;
+        self.seat(Some(&attempt))?;
+        self.report().await?;
+        attempt.build(link, &progress).await
+    }
+
+    fn passed_setting(attempt: &Attempt) -> String {
+        format!("passed/{}", attempt.record.id)
+    }
+
+    fn seat(&self, attempt: Option<&Attempt>) -> Result<()> {
+        let mut desk = Desk { status: Status::Busy("Getting your lab ready".to_owned()), ..Desk::default() };
+        if let Some(attempt) = attempt {
+            desk.seat = Some(Seat::of(attempt));
+            desk.graded = Some(attempt.recorded()?.into());
+            desk.passed = self.home.store.setting(&Self::passed_setting(attempt))?.unwrap_or_default();
+        }
+        self.desk.send_modify(|before| {
+            // With nothing to wait for, a moment of being busy would only wake the learner for nothing.
+            let is_idle = attempt.is_none_or(|it| it.record.is_finished) && before.status == Status::Ready;
+            *before = Desk { status: if is_idle { Status::Ready } else { desk.status }, ..desk };
+        });
+        Ok(())
+    }
+
+    /// Returns when the step passes, or the lab is locked.
+    async fn grade(&self, mut attempt: Attempt) -> Result<()> {
+        let link = &self.campus.link;
+        // The learner is let in only now, so cannot have touched the baseline or the outcome.
+        attempt.open_step(link, &self.progress()).await?;
+        self.campus.fence.admit(self.number, &attempt.site.namespace).await?;
+        let (mut grading, mut announcements) = (attempt.grading(link)?, self.campus.room.announcements());
+        let (mut reported_at, mut handout) = (None::<Instant>, String::new());
+        announcements.mark_changed();
+        loop {
+            let (report, timeline) = grading.next(timeline).await?;
+            if announcements.has_changed().unwrap_or(false) {
+                announcements.mark_unchanged();
+                let bulletin = self.bulletin();
+                if bulletin.is_locked(&attempt.record.lab) {
+                    return Ok(());
+                }
+                handout = bulletin.handout(&attempt)?;
+            }
+            let (has_passed, earned) = (report.verdict == Verdict::Pass && grading.is_in_sight(), report.score.earned);
+            let graded = Graded::from(report);
+            if has_passed {
+                attempt.advance(earned)?;
+                let passed = [self.desk.borrow().passed.clone(), vec![graded]].concat();
+                self.home.store.set_setting(&Self::passed_setting(&attempt), &passed)?;
+                return self.report().await;
+            }
+            let latest = (Status::Ready, Some(graded), timeline, handout.clone());
+            self.desk.send_if_modified(|desk| {
+                let is_news = (&desk.status, &desk.graded, &desk.timeline, &desk.handout)
+                    != (&latest.0, &latest.1, &latest.2, &latest.3);
+                (desk.status, desk.graded, desk.timeline, desk.handout) = latest;
+                is_news
+            });
+            if reported_at.is_none_or(|at| at.elapsed() >= REPORT_PAUSE) {
+                self.report().await?;
+                reported_at = Some(Instant::now());
+            }
+        }
+    }
+
+    /// Tells the room what has changed, as a learner's own laptop would.
+    pub async fn report(&self) -> Result<()> {
+        let (room, graded) = (&self.campus.room, self.desk.borrow().graded.clone().map(engine::Report::from));
+        let labs = room.state().class.labs.clone();
+        let mut reports = self.scope.reports(&self.home, &labs, graded.as_ref())?;
+        reports.retain(|report| self.reported.borrow().get(&report.subject()) != Some(report));
+        if reports.is_empty() {
+            return Ok(());
+        }
+        let sequence = room.state().learners.get(&self.number).map_or(0, |learner| learner.last_sequence()) + 1;
+        let entries = reports.iter().map(|report| Entry { sequence, report: report.clone() }).collect();
+        room.take(self.number, Batch { sent_at: now(), entries }).await?;
+        self.reported.borrow_mut().extend(reports.into_iter().map(|report| (report.subject(), report)));
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! What a learner in a shared class sees of their lab, and may ask of the server that runs it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Attempt, Home, Report};
+use crate::error::Result;
+use crate::lab::Rendered;
+use crate::provider::Target;
+use crate::store::{AttemptRecord, Phase, Site};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Desk {
+    pub seat: Option<Seat>,
+    pub status: Status,
+    pub graded: Option<Graded>,
+    pub timeline: Vec<String>,
+    /// The gradings that passed this attempt's steps, in order.
+    pub passed: Vec<Graded>,
+    /// Markdown: the help that the instructor has released for this step.
+    pub handout: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    /// What the server is waiting for.
+    Busy(String),
+    /// Grading is live, or the lab is finished, or there is none.
+    Ready,
+    Locked,
+    /// Why nothing can be judged.
+    Trouble(String),
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self::Busy("Looking for your lab".to_owned())
+    }
+}
+
+/// An attempt, without anything that would give its answers away.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Seat {
+    pub record: AttemptRecord,
+    pub namespace: String,
+    outline: Rendered,
+}
+
+impl Seat {
+    pub fn of(attempt: &Attempt) -> Self {
+        let outline = Rendered::outline(&attempt.lab, attempt.record.is_finished);
+        Self { record: attempt.record.clone(), namespace: attempt.site.namespace.clone(), outline }
+    }
+
+    /// For showing only: `home` knows nothing of it.
+    pub fn attempt(&self, home: &Home) -> Result<Attempt> {
+        let site = Site {
+            id: self.namespace.clone(),
+            attempt: self.record.id,
+            target: Target::Class,
+            cluster: String::new(),
+            namespace: self.namespace.clone(),
+            phase: Phase::Ready,
+        };
+        let attempt = Attempt::of(home, self.record.clone(), site, self.outline.clone())?;
+        if attempt.lab.steps.is_empty() {
+            return Err(crate::error::Error::environment("the class sent a lab with no steps"));
+        }
+        Ok(attempt)
+    }
+}
+
+/// A report, with what its own JSON leaves out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Graded {
+    report: Report,
+    pending: Vec<bool>,
+}
+
+impl From<Report> for Graded {
+    fn from(mut report: Report) -> Self {
+        Self { pending: report.checks.iter_mut().map(|check| std::mem::take(&mut check.is_pending)).collect(), report }
+    }
+}
+
+impl From<Graded> for Report {
+    fn from(Graded { mut report, pending }: Graded) -> Self {
+        report.checks.iter_mut().zip(pending).for_each(|(check, is_pending)| check.is_pending = is_pending);
+        report
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "act", rename_all = "camelCase")]
+pub enum Act {
+    /// Goes on with an unfinished attempt at this lab, or else begins one.
+    Open {
+        lab: String,
+    },
+    Reset,
+    Stop,
+    Answer {
+        text: String,
+    },
+    Hint,
+    Solution,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    /// Markdown: a hint, a solution, or what a right answer teaches.
+    pub text: String,
+    pub is_right: bool,
+}
+
+/// What a learner's kubeconfig is made from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pass {
+    pub server_name: String,
+    pub authority: String,
+    pub token: String,
+    pub namespace: Option<String>,
+}

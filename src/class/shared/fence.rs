@@ -1,0 +1,171 @@
+//! What a class puts on a shared cluster to keep its learners apart, and takes away again.
+//!
+//! Every name follows from the class's id, which is on the disk before anything is made.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::policy::Policy;
+use super::rights;
+use crate::class::room::Sharing;
+use crate::cluster::{ApiResult, Cluster};
+use crate::engine::SITE_LABEL;
+use crate::error::{Error, Result};
+use crate::object::{Fields, Object};
+
+/// On the namespaces that the admission policy applies to.
+const CLASS_LABEL: &str = "podlab/class";
+const NAMESPACES: &str = "/api/v1/namespaces";
+const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
+const ADMISSION: &str = "/apis/admissionregistration.k8s.io/v1";
+pub const TOKEN_LIFE: Duration = Duration::from_hours(4);
+
+pub struct Fence {
+    pub cluster: Cluster,
+    pub class_id: String,
+}
+
+/// Waits for something that the cluster does by itself.
+async fn until(what: &str, mut is_so: impl AsyncFnMut() -> Result<bool>) -> Result<()> {
+    let began = Instant::now();
+    while !is_so().await? {
+        if began.elapsed() > Duration::from_mins(2) {
+            return Err(
+                Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster")
+            );
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    Ok(())
+}
+
+fn cluster_role(name: &str) -> Value {
+    json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name})
+}
+
+impl Fence {
+    /// Of its own namespace, which holds the learners' ServiceAccounts and is out of their reach.
+    pub fn name(&self) -> String {
+        format!("podlab-class-{}", self.class_id)
+    }
+
+    /// Collections and names, in the order in which they are made.
+    fn parts(&self) -> [(String, String); 6] {
+        let (name, nodes) = (self.name(), format!("{}-nodes", self.name()));
+        [
+            (NAMESPACES.to_owned(), name.clone()),
+            (format!("{ADMISSION}/validatingadmissionpolicies"), name.clone()),
+            (format!("{ADMISSION}/validatingadmissionpolicybindings"), name.clone()),
+            (format!("{RBAC}/clusterroles"), name),
+            (format!("{RBAC}/clusterroles"), nodes.clone()),
+            (format!("{RBAC}/clusterrolebindings"), nodes),
+        ]
+    }
+
+    fn namespace_labels(&self) -> Value {
+        json!({"metadata": {"labels": {CLASS_LABEL: self.class_id, "pod-security.kubernetes.io/enforce": "baseline"}}})
+    }
+
+    /// Creates the object, or brings it up to date.
+    async fn put(&self, collection: &str, name: &str, mut object: Value) -> ApiResult<Object> {
+        object["metadata"]["name"] = name.into();
+        object["metadata"]["labels"][SITE_LABEL] = self.class_id.as_str().into();
+        let path = format!("{collection}/{name}");
+        match self.cluster.find(&path).await? {
+            Some(_) => self.cluster.patch(&path, &object).await,
+            None => self.cluster.post(collection, &object).await,
+        }
+    }
+
+    /// Returns once the API server enforces it.
+    pub async fn erect(&self, sharing: &Sharing, largest_node_cpu: i64) -> Result<()> {
+        if self.cluster.find(&format!("{ADMISSION}/validatingadmissionpolicies?limit=1")).await?.is_none() {
+            return Err(Error::environment("a shared class needs the admission policies of Kubernetes 1.30 or later"));
+        }
+        let priorities = self.cluster.list("/apis/scheduling.k8s.io/v1/priorityclasses").await?;
+        let default_priority =
+            priorities.iter().find(|class| class["globalDefault"] == true).map_or(0, |class| class["value"].number());
+        let name = self.name();
+        let policy =
+            Policy { sharing, largest_node_cpu, default_priority, learners: format!("system:serviceaccount:{name}:") };
+        let everyone = json!({"kind": "Group", "apiGroup": "rbac.authorization.k8s.io", "name": format!("system:serviceaccounts:{name}")});
+        let within = json!({"namespaceSelector": {"matchLabels": {CLASS_LABEL: self.class_id}}});
+        let objects = [
+            self.namespace_labels(),
+            json!({"spec": policy.spec()}),
+            json!({"spec": {"policyName": name, "validationActions": ["Deny"], "matchResources": within}}),
+            json!({"rules": rights::in_namespace()}),
+            json!({"rules": rights::in_cluster()}),
+            json!({"roleRef": cluster_role(&format!("{name}-nodes")), "subjects": [everyone]}),
+        ];
+        for ((collection, name), object) in self.parts().iter().zip(objects) {
+            self.put(collection, name, object).await?;
+        }
+        let greedy =
+            json!({"containers": [{"name": "c", "image": "none", "resources": {"limits": {"memory": "1Ei"}}}]});
+        let cap = format!("add up to {}Mi", sharing.most_memory);
+        let is_enforced =
+            async || Ok(self.would_admit(&greedy).await.is_err_and(|refusal| refusal.to_string().contains(&cap)));
+        until("the class's admission policy to take effect", is_enforced).await
+    }
+
+    /// Asks whether a learner's namespace would take a pod with this spec. Nothing is made.
+    pub async fn would_admit(&self, spec: &Value) -> ApiResult<()> {
+        let pod = json!({"metadata": {"name": "trial"}, "spec": spec});
+        self.cluster.post(&format!("{NAMESPACES}/{}/pods?dryRun=All", self.name()), &pod).await.map(drop)
+    }
+
+    fn accounts(&self) -> String {
+        format!("{NAMESPACES}/{}/serviceaccounts", self.name())
+    }
+
+    /// Puts the limits on a namespace, and only then lets the learner in.
+    pub async fn admit(&self, learner: u32, namespace: &str) -> Result<()> {
+        let here = format!("namespaces/{namespace}");
+        self.cluster.patch(&format!("/api/v1/{here}"), &self.namespace_labels()).await?;
+        let neighbours_only = json!({"spec": {"podSelector": {}, "ingress": [{"from": [{"podSelector": {}}]}]}});
+        self.put(&format!("/apis/networking.k8s.io/v1/{here}/networkpolicies"), "class", neighbours_only).await?;
+        let quotas = format!("/api/v1/{here}/resourcequotas");
+        self.put(&quotas, "class", json!({"spec": {"hard": rights::quota()}})).await?;
+        let is_counted = async || Ok(self.cluster.get(&format!("{quotas}/class")).await?["status"]["used"].is_object());
+        until("the namespace's quota to be counted", is_counted).await?;
+        let account = json!({"kind": "ServiceAccount", "namespace": self.name(), "name": format!("learner-{learner}")});
+        let binding = json!({"roleRef": cluster_role(&self.name()), "subjects": [account]});
+        Ok(self.put(&format!("{RBAC}/{here}/rolebindings"), "class", binding).await.map(drop)?)
+    }
+
+    pub async fn token(&self, learner: u32) -> ApiResult<String> {
+        let (accounts, name) = (self.accounts(), format!("learner-{learner}"));
+        match self.put(&accounts, &name, json!({})).await {
+            // Two of the learner's commands asked at once.
+            Err(error) if error.is(409) => {}
+            made => drop(made?),
+        }
+        let request = json!({"spec": {"expirationSeconds": TOKEN_LIFE.as_secs()}});
+        Ok(self.cluster.post(&format!("{accounts}/{name}/token"), &request).await?["status"]["token"].text().to_owned())
+    }
+
+    /// Every token that the learner has stops working.
+    pub async fn expel(&self, learner: u32) -> ApiResult<()> {
+        self.remove(&format!("{}/learner-{learner}", self.accounts())).await.map(drop)
+    }
+
+    /// Whether it is gone. What does not carry the class's mark is not the class's, and is left.
+    async fn remove(&self, path: &str) -> ApiResult<bool> {
+        let found = self.cluster.find(path).await?.filter(|object| object.label(SITE_LABEL) == Some(&self.class_id));
+        match found {
+            Some(object) if object.is_terminating() => Ok(false),
+            Some(object) => self.cluster.delete(path, object.uid()).await.map(|()| false),
+            None => Ok(true),
+        }
+    }
+
+    pub async fn take_down(&self) -> Result<()> {
+        for (collection, name) in self.parts().iter().rev() {
+            let path = format!("{collection}/{name}");
+            until(&format!("{path} to be deleted"), async || Ok(self.remove(&path).await?)).await?;
+        }
+        Ok(())
+    }
+}

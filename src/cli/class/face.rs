@@ -1,0 +1,194 @@
+//! The guided screen of a learner in a class: the usual one, with the instructor's say in it.
+
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use super::attend::is_new_handout;
+use crate::class::Bulletin;
+use crate::class::learner::{Contact, Enrolment, Liaison};
+use crate::error::{Error, Result};
+use crate::ui::guided::{self, Choice, Face, Page, Request, View};
+use crate::ui::{self, Line, Tone, markdown, step};
+
+pub struct ClassFace {
+    inner: Box<dyn Face>,
+    enrolment: Enrolment,
+    liaison: Liaison,
+    view: View,
+    /// The learner's hand as they last set it, until the server has said anything since.
+    hand: Option<bool>,
+    /// The tutor has been told to leave the locked lab that is on the screen.
+    has_evicted: bool,
+}
+
+pub fn explain(face: &mut dyn Face, error: &Error) {
+    let lines: Vec<Line> = [Line::new(Tone::Unsure, &error.cause)]
+        .into_iter()
+        .chain(error.hints.iter().map(|hint| Line::new(Tone::Faint, hint)))
+        .collect();
+    face.turn_to(Box::new(move |width| lines.iter().flat_map(|line| line.wrap(width, 0)).collect()));
+}
+
+pub fn turn_to_text(face: &mut dyn Face, text: String) {
+    face.turn_to(Box::new(move |width| markdown::render(&text, width)));
+}
+
+/// Shows `status` until the instructor has decided something. False if the learner quits first.
+pub async fn wait_for_news(face: &mut dyn Face, contact: &mut watch::Receiver<Contact>, status: &str) -> Result<bool> {
+    face.show(&View { status: Some(status.to_owned()), ..View::default() });
+    if !face.is_attended() {
+        ui::print([Line::plain(status)]);
+    }
+    let known = contact.borrow().bulletin.labs.clone();
+    loop {
+        tokio::select! {
+            _ = contact.wait_for(|now| now.bulletin.labs != known) => return Ok(true),
+            request = face.request() => match request {
+                Request::Quit => return Ok(false),
+                Request::Interrupt => return Err(Error::interrupted()),
+                _ => {}
+            },
+        }
+    }
+}
+
+impl ClassFace {
+    /// Also gives the news, to whoever drives the screen.
+    pub fn open(enrolment: &Enrolment) -> Result<(Self, watch::Receiver<Contact>)> {
+        let (inner, liaison, hand) = (guided::open()?, Liaison::start(enrolment)?, enrolment.undelivered_hand()?);
+        let contact = liaison.contact.clone();
+        let mut face =
+            Self { inner, enrolment: enrolment.clone(), liaison, view: View::default(), hand, has_evicted: false };
+        face.take_news()?;
+        Ok((face, contact))
+    }
+
+    fn bulletin(&self) -> Bulletin {
+        self.liaison.contact.borrow().bulletin.clone()
+    }
+
+    fn banner(&self) -> Line {
+        let contact = self.liaison.contact.borrow();
+        let (tone, hand) = match (self.hand, contact.bulletin.place) {
+            (Some(true), None) => (Tone::Unsure, " withdraws your request for help".to_owned()),
+            (Some(false), _) | (None, None) => (Tone::Faint, " asks the instructor for help".to_owned()),
+            (_, Some(place)) => (Tone::Unsure, format!(" leaves the help queue, where you are number {place}")),
+        };
+        let link = if contact.is_cut_off { "  Class out of reach" } else { "" };
+        Line::new(Tone::Code, "i").and(tone, hand).and(Tone::Bad, link)
+    }
+
+    fn redraw(&mut self) {
+        self.view.banner = Some(self.banner());
+        self.inner.show(&self.view);
+    }
+
+    fn take_news(&mut self) -> Result<()> {
+        self.hand = self.hand.filter(|is_up| *is_up != self.bulletin().place.is_some());
+        for message in self.enrolment.unread()? {
+            if !self.is_attended() {
+                ui::print([step::message(&message.text)]);
+            }
+            self.view.messages.push(message.text);
+        }
+        self.redraw();
+        self.hand_out()
+    }
+
+    /// In a shared class the text comes from the server, with the lab.
+    fn hand_out(&mut self) -> Result<()> {
+        let Some(attempt) = self.view.attempt.as_ref().filter(|_| !self.enrolment.is_shared()) else { return Ok(()) };
+        let handout = self.bulletin().handout(attempt)?;
+        if is_new_handout(&self.enrolment, &handout)? {
+            turn_to_text(self, handout);
+        }
+        Ok(())
+    }
+
+    /// What the instructor's last word makes the tutor do.
+    fn forced(&mut self) -> Option<Request> {
+        let contact = self.liaison.contact.borrow();
+        let working = self.view.attempt.as_ref().filter(|attempt| !attempt.record.is_finished);
+        let is_locked = working.is_some_and(|attempt| contact.bulletin.is_locked(&attempt.record.lab));
+        let must_evict = !std::mem::replace(&mut self.has_evicted, is_locked) && is_locked;
+        contact.bulletin.farewell.as_ref().map(|_| Request::Quit).or(must_evict.then_some(Request::Next))
+    }
+
+    /// Returns the request if it is the tutor's to serve.
+    fn intercept(&mut self, request: Request) -> Result<Option<Request>> {
+        let (bulletin, own) = (self.bulletin(), self.view.attempt.clone().filter(|_| !self.enrolment.is_shared()));
+        match (request, own) {
+            (Request::Hand(note), _) => {
+                let is_up = !note.is_empty() || !self.hand.unwrap_or(bulletin.place.is_some());
+                self.enrolment.set_hand(is_up.then_some(&note))?;
+                self.liaison.hurry();
+                self.hand = Some(is_up);
+                if !self.is_attended() {
+                    ui::print([Line::plain(if is_up {
+                        "You have asked for help."
+                    } else {
+                        "You have left the help queue."
+                    })]);
+                }
+            }
+            (Request::Dismiss, _) => self.view.messages.clear(),
+            (Request::Open(lab), _) => return bulletin.require_open(&lab).map(|()| Some(Request::Open(lab))),
+            (Request::Hint, Some(attempt)) => turn_to_text(self, bulletin.hint(&attempt)?),
+            (Request::Solution, Some(attempt)) => turn_to_text(self, bulletin.solution(&attempt)?),
+            (request, _) => return Ok(Some(request)),
+        }
+        self.redraw();
+        Ok(None)
+    }
+}
+
+#[async_trait(?Send)]
+impl Face for ClassFace {
+    fn is_attended(&self) -> bool {
+        self.inner.is_attended()
+    }
+
+    fn width(&self) -> usize {
+        self.inner.width()
+    }
+
+    fn show(&mut self, view: &View) {
+        let place = |view: &View| view.attempt.as_ref().map(|it| (it.site.id.clone(), it.record.step.clone()));
+        let has_moved = place(view) != place(&self.view);
+        self.liaison.note_grading(view.report.as_ref());
+        self.view = View { messages: std::mem::take(&mut self.view.messages), ..view.clone() };
+        self.redraw();
+        if has_moved && let Err(error) = self.hand_out() {
+            explain(self, &error);
+        }
+    }
+
+    fn turn_to(&mut self, page: Page) {
+        self.inner.turn_to(page);
+    }
+
+    fn offer(&mut self, labs: Vec<Choice>) {
+        self.inner.offer(labs);
+    }
+
+    fn open_shell(&mut self, shell: std::process::Command) -> Result<()> {
+        self.inner.open_shell(shell)
+    }
+
+    async fn request(&mut self) -> Request {
+        loop {
+            let served = match self.forced() {
+                Some(request) => return request,
+                None => tokio::select! {
+                    request = self.inner.request() => self.intercept(request),
+                    Ok(()) = self.liaison.contact.changed() => self.take_news().map(|()| None),
+                },
+            };
+            match served {
+                Ok(Some(request)) => return request,
+                Ok(None) => {}
+                Err(error) => explain(self, &error),
+            }
+        }
+    }
+}

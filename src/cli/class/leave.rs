@@ -1,0 +1,39 @@
+//! `podlab class leave`
+
+use super::attend::{BRIEFLY, catch_up};
+use super::{App, Exit, enrolment, remote};
+use crate::class::learner::Enrolment;
+use crate::class::shared::Act;
+use crate::error::{Error, Result};
+use crate::ui::{self, Line};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Leave even if some results have not reached the instructor
+    #[arg(long)]
+    force: bool,
+}
+
+pub async fn require_delivered(enrolment: &Enrolment) -> Result<()> {
+    if catch_up(enrolment).await.is_err()
+        && enrolment.bulletin()?.farewell.is_none()
+        && enrolment.has_undelivered_results()?
+    {
+        return Err(Error::environment("some of your results have not reached the class that you are in")
+            .hint("try again when its server is back, or give them up with `podlab class leave --force`"));
+    }
+    Ok(())
+}
+
+pub async fn run(app: &App, args: &Args) -> Result<Exit> {
+    let enrolment = enrolment(app)?;
+    enrolment.set_hand(None)?;
+    require_delivered(&enrolment).await.or_else(|error| if args.force { Ok(()) } else { Err(error) })?;
+    if enrolment.is_shared() {
+        // If the server is away, the lab goes when the class ends.
+        let _ = tokio::time::timeout(BRIEFLY, remote::act(&enrolment, &Act::Stop)).await;
+    }
+    enrolment.leave()?;
+    ui::print([Line::plain("You have left the class. The instructor keeps your results so far, and gets no more.")]);
+    Ok(Exit::Pass)
+}

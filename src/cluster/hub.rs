@@ -1,0 +1,142 @@
+//! One watch for each kind, across all namespaces, however many observers there are.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::kinds::Resource;
+use super::watch::{BACK_OFF, News};
+use super::{ApiResult, Cluster};
+use crate::check::Source;
+use crate::object::Object;
+
+type Readers = Arc<Mutex<Vec<(String, mpsc::UnboundedSender<News>)>>>;
+
+pub struct Hub {
+    cluster: Cluster,
+    /// By the path of the collection.
+    watches: Mutex<HashMap<String, (Readers, AbortOnDropHandle<()>)>>,
+}
+
+impl Cluster {
+    /// The same cluster, whose observers share their watches. Each sees only its own among the namespaces.
+    pub fn sharing_watches(&self) -> Self {
+        let hub = Hub { cluster: Self { hub: None, ..self.clone() }, watches: Mutex::default() };
+        Self { hub: Some(Arc::new(hub)), ..self.clone() }
+    }
+}
+
+fn concerns(object: &Object, namespace: &str) -> bool {
+    match (object.kind(), object.namespace()) {
+        ("Namespace", _) => object.name() == namespace,
+        (_, its) => its.is_empty() || its == namespace,
+    }
+}
+
+fn hand_out(readers: &Readers, news: &News) {
+    readers.lock().unwrap_or_else(PoisonError::into_inner).retain(|(namespace, reader)| match news {
+        News::Changed(object) | News::Deleted(object) if !concerns(object, namespace) => !reader.is_closed(),
+        // Each reader lists its own namespace when it hears this.
+        News::Listed(_) => reader.send(News::Listed(Vec::new())).is_ok(),
+        news => reader.send(news.clone()).is_ok(),
+    });
+}
+
+/// Whether a list at `version` already had this change.
+fn is_older(object: &Object, version: Option<u64>) -> bool {
+    object.version().parse().ok().zip(version).is_some_and(|(its, version): (u64, u64)| its <= version)
+}
+
+impl Hub {
+    pub async fn follow(&self, source: &Source, tell: impl Fn(News)) {
+        loop {
+            match self.list_and_listen(source, &tell).await {
+                Ok(()) => tell(News::Listed(Vec::new())),
+                Err(error) => tell(News::Lost(error)),
+            }
+            tokio::time::sleep(BACK_OFF).await;
+        }
+    }
+
+    /// The list is a real one, and not a copy that the hub keeps: it is what proves that a quiet watch has not stalled.
+    /// It returns when the cluster has no such kind.
+    async fn list_and_listen(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
+        let Some(resource) = self.cluster.resource(&source.kind).await? else { return Ok(()) };
+        let mut path = resource.collection(Some(&source.namespace));
+        if resource.kind == "Namespace" {
+            path += &format!("?fieldSelector=metadata.name%3D{}", source.namespace);
+        }
+        let mut inbox = self.subscribe(&resource, source);
+        let (mut next, mut version) = (Some(News::Listed(Vec::new())), None);
+        while let Some(news) = next {
+            match news {
+                News::Listed(_) => {
+                    let Some(list) = self.cluster.find(&path).await? else { return Ok(()) };
+                    version = list.version().parse().ok();
+                    tell(News::Listed(list.into_items()));
+                }
+                News::Changed(object) | News::Deleted(object) if is_older(&object, version) => {}
+                news => tell(news),
+            }
+            next = inbox.recv().await;
+        }
+        Ok(())
+    }
+
+    fn subscribe(&self, resource: &Resource, source: &Source) -> mpsc::UnboundedReceiver<News> {
+        let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
+        let (readers, _) = watches.entry(resource.collection(None)).or_insert_with(|| {
+            let (readers, cluster) = (Readers::default(), self.cluster.clone());
+            let (audience, everywhere) =
+                (readers.clone(), Source { kind: source.kind.clone(), namespace: String::new() });
+            let watch = async move { cluster.follow_alone(&everywhere, |news| hand_out(&audience, &news)).await };
+            (readers, AbortOnDropHandle::new(tokio::spawn(watch)))
+        });
+        let (sender, inbox) = mpsc::unbounded_channel();
+        readers.lock().unwrap_or_else(PoisonError::into_inner).push((source.namespace.clone(), sender));
+        inbox
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn object(kind: &str, namespace: &str, name: &str) -> Object {
+        Object(json!({"kind": kind, "metadata": {"namespace": namespace, "name": name, "resourceVersion": "10"}}))
+    }
+
+    #[test]
+    fn a_reader_hears_of_its_own_namespace_and_of_nodes_and_of_nothing_else() {
+        let (sender, mut inbox) = mpsc::unbounded_channel();
+        let readers = Readers::new(Mutex::new(vec![("mine".to_owned(), sender)]));
+        let all = [
+            ("Pod", "mine", "a"),
+            ("Pod", "yours", "b"),
+            ("Node", "", "c"),
+            ("Namespace", "", "mine"),
+            ("Namespace", "", "yours"),
+        ];
+        for (kind, namespace, name) in all {
+            hand_out(&readers, &News::Changed(object(kind, namespace, name)));
+        }
+        let heard = std::iter::from_fn(|| match inbox.try_recv() {
+            Ok(News::Changed(object)) => Some(object.name().to_owned()),
+            _ => None,
+        });
+        assert_eq!(heard.collect::<Vec<_>>(), ["a", "c", "mine"]);
+        drop(inbox);
+        hand_out(&readers, &News::Gap);
+        assert!(readers.lock().unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_change_from_before_the_list_is_not_applied_over_it() {
+        let pod = object("Pod", "mine", "a");
+        assert_eq!([Some(9), Some(10), None].map(|listed| is_older(&pod, listed)), [false, true, false]);
+    }
+}

@@ -1,0 +1,43 @@
+//! The shared cluster of a class, reached with the credentials that its server lends.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+
+use super::{Abilities, Provider, Requirement, Status};
+use crate::cluster::{Access, Cluster};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+pub struct Class {
+    pub kubeconfig: PathBuf,
+}
+
+#[async_trait]
+impl Provider for Class {
+    fn abilities(&self) -> Abilities {
+        Abilities { disposable: false, safe_to_fill: false }
+    }
+
+    fn access(&self) -> Result<Option<Access>> {
+        self.kubeconfig.is_file().then(|| Access::from_file(&self.kubeconfig)).transpose()
+    }
+
+    async fn status(&self) -> Result<Status> {
+        let Some(access) = self.access()? else { return Ok(Status::Absent) };
+        let answer = Cluster::connect(&access).await?.get("/version").await;
+        Ok(answer.map_or_else(|error| Status::Down(error.to_string()), |_| Status::Running))
+    }
+
+    async fn up(&self, _: &Progress) -> Result<Access> {
+        Access::from_file(&self.kubeconfig)
+    }
+
+    async fn down(&self, _: &Progress) -> Result<()> {
+        Err(Error::input("the class's cluster is the instructor's to remove").hint("`podlab class leave` leaves it"))
+    }
+
+    async fn requirements(&self) -> Vec<Requirement> {
+        Vec::new()
+    }
+}

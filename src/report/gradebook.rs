@@ -1,0 +1,152 @@
+//! A class's results: a row for each learner.
+
+use serde::Serialize;
+
+use crate::class::room::{Learner, State};
+use crate::class::{StepResult, Topic};
+use crate::error::{Doing, Result};
+
+/// Without it, Excel reads UTF-8 as a Western code page.
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Gradebook {
+    format: u32,
+    labs: Vec<Column>,
+    learners: Vec<Row>,
+}
+
+#[derive(Debug, Serialize)]
+struct Column {
+    id: String,
+    title: String,
+    possible: u32,
+}
+
+#[derive(Debug, Serialize)]
+struct Row {
+    number: u32,
+    name: String,
+    seed: u32,
+    /// `self-reported` or `server-graded`.
+    source: &'static str,
+    #[serde(flatten)]
+    total: Sum,
+    labs: Vec<Cell>,
+}
+
+#[derive(Debug, Serialize)]
+struct Cell {
+    id: String,
+    finished: bool,
+    #[serde(flatten)]
+    total: Sum,
+    /// Empty for a lab that was never begun.
+    steps: Vec<StepResult>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Sum {
+    earned: u64,
+    possible: u32,
+    seconds: u64,
+    hints: u64,
+    solutions: u64,
+    wrong_answers: u64,
+}
+
+impl Sum {
+    fn of<'a>(steps: impl Iterator<Item = &'a StepResult> + Clone, possible: u32) -> Self {
+        let sum = |figure: fn(&StepResult) -> u32| steps.clone().map(|step| u64::from(figure(step))).sum();
+        Self {
+            earned: sum(|step| step.earned.unwrap_or(0)),
+            possible,
+            seconds: sum(|step| step.seconds),
+            hints: sum(|step| step.hints),
+            solutions: sum(|step| step.saw_solution.into()),
+            wrong_answers: sum(|step| step.wrong_answers),
+        }
+    }
+}
+
+/// A spreadsheet runs a cell that begins like a formula, however it is quoted.
+fn as_text(cell: &str) -> String {
+    let is_formula = cell.starts_with(['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠']);
+    // Where the list separator is a semicolon, what follows one is a cell of its own.
+    let parts = cell.split_once(';').map(|(first, rest)| format!("{first};{}", as_text(rest)));
+    format!("{}{}", if is_formula { "'" } else { "" }, parts.as_deref().unwrap_or(cell))
+}
+
+impl Gradebook {
+    /// Learners who were removed are left out.
+    pub fn of(state: &State) -> Self {
+        let labs = &state.class.labs;
+        let row = |learner: &Learner| {
+            let cell = |topic: &Topic| {
+                let steps =
+                    learner.results.get(&topic.id).map(|marks| marks.result.fitted_to(topic).steps).unwrap_or_default();
+                Cell {
+                    id: topic.id.clone(),
+                    finished: learner.has_finished(topic),
+                    total: Sum::of(steps.iter(), topic.possible()),
+                    steps,
+                }
+            };
+            let cells: Vec<Cell> = labs.iter().map(cell).collect();
+            Row {
+                number: learner.number,
+                name: learner.name.clone(),
+                seed: learner.seed,
+                source: if state.class.shared.is_some() { "server-graded" } else { "self-reported" },
+                total: Sum::of(cells.iter().flat_map(|cell| &cell.steps), labs.iter().map(Topic::possible).sum()),
+                labs: cells,
+            }
+        };
+        let column =
+            |topic: &Topic| Column { id: topic.id.clone(), title: topic.title.clone(), possible: topic.possible() };
+        Self { format: 1, labs: labs.iter().map(column).collect(), learners: state.present().map(row).collect() }
+    }
+
+    /// After the totals comes a column of points for each lab, empty where the lab was never begun.
+    pub fn csv(&self) -> Result<String> {
+        const ACTIVITY: &str = "write the grade book";
+        let mut sheet = csv::Writer::from_writer(Vec::new());
+        let totals =
+            "number,name,source,seed,earned,possible,labs_finished,seconds,hints,solutions,wrong_answers".split(',');
+        sheet.write_record(totals.chain(self.labs.iter().map(|lab| lab.id.as_str()))).doing(ACTIVITY)?;
+        for Row { number, name, seed, source, total, labs } in &self.learners {
+            let Sum { earned, possible, seconds, hints, solutions, wrong_answers } = total;
+            let finished = labs.iter().filter(|lab| lab.finished).count();
+            let totals: [&dyn ToString; 11] = [
+                number,
+                &as_text(name),
+                source,
+                seed,
+                earned,
+                possible,
+                &finished,
+                seconds,
+                hints,
+                solutions,
+                wrong_answers,
+            ];
+            let points =
+                labs.iter().map(|lab| if lab.steps.is_empty() { String::new() } else { lab.total.earned.to_string() });
+            sheet.write_record(totals.iter().map(|cell| cell.to_string()).chain(points)).doing(ACTIVITY)?;
+        }
+        String::from_utf8(sheet.into_inner().doing(ACTIVITY)?).doing(ACTIVITY)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_text;
+
+    #[test]
+    fn a_cell_that_could_be_a_formula_is_marked_as_text() {
+        let cells = ["=1+1", "+1", "-1", "@SUM(A1)", "a;=1+1", "Anne-Marie", "李雷"];
+        assert_eq!(cells.map(as_text), ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "a;'=1+1", "Anne-Marie", "李雷"]);
+    }
+}
