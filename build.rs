@@ -1,7 +1,9 @@
 //! Cargo does not notice changes in embedded folders by itself.
 
 fn main() {
-    for folder in ["book", "labs", "src/provider/builtin/guest", "src/web/page", "manifests"] {
+    for folder in
+        ["book", "labs", "src/provider/builtin/guest", "src/provider/builtin/nginx", "src/web/page", "manifests"]
+    {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

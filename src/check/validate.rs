@@ -22,7 +22,9 @@ impl Check {
             return Err("this check tests nothing; add a key such as `ready`, `fields` or `ask`".to_owned());
         }
         if self.quorum == Quorum::Any && self.is_about_the_whole_set() {
-            return Err("`match: any` judges objects one by one, so it cannot count them".to_owned());
+            return Err(
+                "`match: any` judges objects one by one, so it cannot count them or follow their routes".to_owned()
+            );
         }
         for test in tests {
             if test.needs() > selected {
@@ -31,8 +33,8 @@ impl Check {
             }
             test.validate()?;
             for nested in test.nested() {
-                if nested.is_question() || nested.holds.is_some() || nested.points.is_some() {
-                    return Err("`ask`, `holds` and `points` belong on the outermost check".to_owned());
+                if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
+                    return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());
                 }
                 nested.validate_within(selected)?;
             }

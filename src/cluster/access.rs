@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig};
 
 use crate::error::{Doing, Error, Result};
 use crate::paths::write_private;
@@ -25,7 +25,7 @@ pub struct Endpoint {
 
 impl Access {
     /// A bearer token, for the server that answers to `endpoint.name` at its address.
-    pub fn with_token(endpoint: &Endpoint, token: &str, namespace: &str) -> Result<Self> {
+    pub fn to(endpoint: &Endpoint, token: &str, namespace: &str) -> Result<Self> {
         let config = serde_json::json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "podlab-class",
             "contexts": [{"name": "podlab-class", "context": {"cluster": "class", "user": "learner", "namespace": namespace}}],
@@ -87,6 +87,15 @@ impl Access {
         config.auth_infos.retain(|user| Some(&user.name) == context.user.as_ref());
         config.current_context = Some(name.to_owned());
         Ok(Self(config))
+    }
+
+    /// The same cluster, for the bearer of `token`.
+    pub fn with_token(&self, token: &str) -> Self {
+        let mut config = self.0.clone();
+        for user in &mut config.auth_infos {
+            user.auth_info = Some(AuthInfo { token: Some(token.to_owned().into()), ..AuthInfo::default() });
+        }
+        Self(config)
     }
 
     /// Writes a kubeconfig whose default namespace is `namespace`.

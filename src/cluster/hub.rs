@@ -9,7 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::kinds::Resource;
 use super::watch::{BACK_OFF, News};
 use super::{ApiResult, Cluster};
-use crate::check::Source;
+use crate::check::{Scene, Source};
 use crate::object::Object;
 
 type Readers = Arc<Mutex<Vec<(String, mpsc::UnboundedSender<News>)>>>;
@@ -30,6 +30,7 @@ impl Cluster {
 
 fn concerns(object: &Object, namespace: &str) -> bool {
     match (object.kind(), object.namespace()) {
+        _ if namespace == Scene::EVERY_NAMESPACE => true,
         ("Namespace", _) => object.name() == namespace,
         (_, its) => its.is_empty() || its == namespace,
     }
@@ -64,8 +65,8 @@ impl Hub {
     /// It returns when the cluster has no such kind.
     async fn list_and_listen(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
         let Some(resource) = self.cluster.resource(&source.kind).await? else { return Ok(()) };
-        let mut path = resource.collection(Some(&source.namespace));
-        if resource.kind == "Namespace" {
+        let mut path = resource.collection(source.only_namespace());
+        if resource.kind == "Namespace" && source.only_namespace().is_some() {
             path += &format!("?fieldSelector=metadata.name%3D{}", source.namespace);
         }
         let mut inbox = self.subscribe(&resource, source);
@@ -90,7 +91,7 @@ impl Hub {
         let (readers, _) = watches.entry(resource.collection(None)).or_insert_with(|| {
             let (readers, cluster) = (Readers::default(), self.cluster.clone());
             let (audience, everywhere) =
-                (readers.clone(), Source { kind: source.kind.clone(), namespace: String::new() });
+                (readers.clone(), Source { kind: source.kind.clone(), namespace: Scene::EVERY_NAMESPACE.to_owned() });
             let watch = async move { cluster.follow_alone(&everywhere, |news| hand_out(&audience, &news)).await };
             (readers, AbortOnDropHandle::new(tokio::spawn(watch)))
         });

@@ -34,7 +34,6 @@ impl Cluster {
         }
     }
 
-    /// A source with no namespace spans them all.
     pub(super) async fn follow_alone(&self, source: &Source, tell: impl Fn(News)) {
         loop {
             match self.list_and_watch(source, &tell).await {
@@ -51,8 +50,7 @@ impl Cluster {
 
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
         // A custom kind may not be installed yet, or any more. It has no objects then.
-        let namespace = Some(source.namespace.as_str()).filter(|name| !name.is_empty());
-        let path = self.resource(&source.kind).await?.map(|resource| resource.collection(namespace));
+        let path = self.resource(&source.kind).await?.map(|resource| resource.collection(source.only_namespace()));
         let list = if let Some(path) = &path { self.find(path).await? } else { None };
         let (Some(path), Some(list)) = (path, list) else {
             tell(News::Listed(Vec::new()));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::{Finding, State, Verdict};
 use crate::lab::{Role, Step};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
     pub earned: u32,
     pub possible: u32,
@@ -34,6 +34,19 @@ pub struct Report {
     /// Evidence that is shown and not graded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
+}
+
+impl std::iter::Sum for Score {
+    fn sum<I: Iterator<Item = Self>>(scores: I) -> Self {
+        scores.fold(Self::default(), |a, b| Self { earned: a.earned + b.earned, possible: a.possible + b.possible })
+    }
+}
+
+impl Score {
+    /// Rounded down, so that it never shows a pass mark that was missed.
+    pub fn percent(self) -> u32 {
+        (self.earned * 100).checked_div(self.possible).unwrap_or(0)
+    }
 }
 
 impl Report {
@@ -74,6 +87,20 @@ impl Report {
         Self::new(lab, step, &vec![Finding::unknown(why); step.graded().count()], &[])
     }
 
+    /// Takes out the evidence that would give an answer away.
+    pub fn conceal(&mut self, step: &Step) {
+        let marked = self.checks.iter_mut().zip(step.graded()).filter(|(_, (_, check))| check.conceal);
+        for (check, _) in marked.filter(|(check, _)| check.verdict != Verdict::Pass || check.role == Role::Guard) {
+            (check.expected, check.object) = ("what the task asks you to find".to_owned(), None);
+            check.observed = match check.verdict {
+                Verdict::Pass => "as it should be",
+                Verdict::Fail => "something else",
+                Verdict::Unknown => "not judged yet",
+            }
+            .to_owned();
+        }
+    }
+
     /// The positions of the checks that fail.
     pub fn failing(&self) -> Vec<usize> {
         (0..self.checks.len()).filter(|position| self.checks[*position].verdict == Verdict::Fail).collect()
@@ -104,6 +131,19 @@ mod tests {
         assert_eq!(graded([Fail, Pass, Fail, Pass]), (Verdict::Fail, 0));
         assert_eq!(graded([Pass, Pass, Fail, Pass]), (Verdict::Fail, 1));
         assert_eq!(graded([Pass, Pass, Pass, Pass]), (Verdict::Pass, 3));
+    }
+
+    #[test]
+    fn a_concealed_check_gives_nothing_away_until_it_passes() {
+        let check = serde_json::json!({"says": "", "conceal": true, "object": "pod", "fields": {"code": 42}});
+        let step = serde_json::json!({"id": "fix", "text": "", "solutions": [""], "checks": [check]});
+        let step = serde_json::from_value(step).unwrap();
+        for (state, tells) in [(State::Fail, false), (State::Unknown, false), (State::Pass, true)] {
+            let finding = Finding { object: Some("pod/42".to_owned()), ..Finding::new(state, "42") };
+            let mut report = Report::new("lab", &step, &[finding], &[]);
+            report.conceal(&step);
+            assert_eq!(serde_json::to_string(&report).unwrap().contains("42"), tells);
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use std::process::Command;
 
 use super::{Abilities, Provider, Requirement, Status};
 use crate::cluster::{Access, Cluster};
@@ -16,7 +17,7 @@ pub struct Class {
 #[async_trait]
 impl Provider for Class {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: false, safe_to_fill: false }
+        Abilities { disposable: false, safe_to_fill: false, resizable: false }
     }
 
     fn access(&self) -> Result<Option<Access>> {
@@ -29,7 +30,15 @@ impl Provider for Class {
         Ok(answer.map_or_else(|error| Status::Down(error.to_string()), |_| Status::Running))
     }
 
-    async fn up(&self, _: &Progress) -> Result<Access> {
+    fn nodes(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    async fn node_shell(&self, _: &str, _: &str, _: bool, _: &Progress) -> Result<Command> {
+        Err(Error::input("a class's shared cluster gives learners no shell on its nodes"))
+    }
+
+    async fn up(&self, _: Option<usize>, _: &Progress) -> Result<Access> {
         Access::from_file(&self.kubeconfig)
     }
 

@@ -165,7 +165,7 @@ impl Enrolment {
     pub async fn borrow_cluster(&self) -> Result<Option<String>> {
         let Pass { server_name, authority, token, namespace } = self.client.get("pass").await?;
         let endpoint = Endpoint { address: self.member.code.address.to_string(), name: server_name, authority };
-        let (access, paths) = (Access::with_token(&endpoint, &token, "default")?, &self.home.settings.paths);
+        let (access, paths) = (Access::to(&endpoint, &token, "default")?, &self.home.settings.paths);
         access.write(&class_kubeconfig(paths), namespace.as_deref())?;
         // Shells that are open read this one.
         crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref()).map(|_| namespace)

@@ -23,15 +23,20 @@ fn wants(lab: &Lab, namespace: &str) -> Wants {
 fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
     let lab = rendered.lab()?;
     let (learner, wants) = (&lab.learner, wants(&lab, namespace));
-    let changes_nodes = !(lab.nodes.is_empty() && learner.node_labels.is_empty() && learner.node_taints.is_empty());
+    let changes_nodes = !(lab.nodes.is_empty()
+        && learner.nodes.is_empty()
+        && learner.node_labels.is_empty()
+        && learner.node_taints.is_empty());
     let namespaces = rendered.manifests.values().flatten().map(|object| object.namespace());
     let mut namespaces = namespaces.chain(wants.sources.iter().map(|source| source.namespace.as_str()));
     let reason = if changes_nodes || !learner.creates.is_empty() || lab.needs.contains(&Need::ClusterWide) {
         "it changes nodes or cluster-wide objects"
     } else if lab.needs.contains(&Need::SafeToFill) {
         "it fills a node's memory"
-    } else if lab.needs.contains(&Need::Alone) {
-        "it needs a node to itself"
+    } else if lab.runs_alone() || lab.needs.contains(&Need::NodeShell) {
+        "it needs nodes to itself"
+    } else if !lab.files.is_empty() {
+        "it gives the learner files, which would be on the server"
     } else if namespaces.any(|its| !its.is_empty() && its != namespace) {
         "it uses a second namespace"
     } else if wants.probes.iter().any(|probe| matches!(probe, Probe::Access(_))) {
@@ -44,7 +49,7 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
 
 /// Why the lab cannot be shared, as far as its file shows.
 pub fn unfit_anywhere(lab: &Listed) -> Result<Option<String>> {
-    let facts = Facts::example();
+    let facts = Facts::example(&lab.file.header.needs);
     reaches_out(&lab.render(0, &facts)?, &facts.namespace)
 }
 
@@ -53,7 +58,7 @@ pub async fn unfit_here(lab: &Listed, survey: &Survey, fence: &Fence) -> Result<
     if let Some(reason) = survey.lack(&lab.file.header.needs) {
         return Ok(Some(reason));
     }
-    let (cluster, rendered) = (&fence.cluster, lab.render(0, &survey.facts(&fence.name())?)?);
+    let (cluster, rendered) = (&fence.cluster, lab.render(0, &survey.facts(&fence.name(), std::path::Path::new(""))?)?);
     let objects = || rendered.manifests.values().flatten();
     let mut resources = Vec::new();
     for object in objects() {

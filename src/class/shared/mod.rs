@@ -52,9 +52,9 @@ impl Grounds {
     pub async fn prepare(link: &Link, class: &Class, sharing: &Sharing) -> Result<Self> {
         let (survey, endpoint) = (Survey::take(link, false).await?, link.access.endpoint().await?);
         let fence = Fence { cluster: link.cluster.clone(), class_id: class.id.clone() };
-        fence.erect(sharing, survey.facts("")?.largest_cpu).await?;
+        fence.erect(sharing, survey.facts("", Path::new(""))?.largest_cpu).await?;
         // Learners are numbered from 1, so this account is nobody's.
-        let as_learner = Access::with_token(&endpoint, &fence.token(0).await?, "default")?;
+        let as_learner = Access::to(&endpoint, &fence.token(0).await?, "default")?;
         Cluster::connect(&as_learner).await?.get("/version").await.map_err(|error| {
             Error::environment(format!("learners could not sign in to this cluster: {error}"))
                 .hint("a shared class needs an API server that is reached directly, and takes ServiceAccount tokens")

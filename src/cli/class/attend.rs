@@ -6,7 +6,7 @@ use super::{guide, remote, remote_guide};
 use crate::class::learner::Enrolment;
 use crate::cli::app::Global;
 use crate::cli::start::Choice;
-use crate::cli::{App, Command, Exit, answer, check, reset, run, start, stop};
+use crate::cli::{App, Command, Exit, answer, check, exam, reset, run, start, stop};
 use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
 use crate::provider::Target;
@@ -82,7 +82,7 @@ pub async fn attend(global: &Global, command: Option<&Command>) -> Result<Option
     }
     let mut app = App::open(global.clone())?;
     let Some(enrolment) = Enrolment::find(&app.home)? else { return Ok(None) };
-    if enrolment.is_shared() && sharing(&app)?.is_none() {
+    if enrolment.is_shared() && sharing(&app)?.is_none() || exam::running(&app)?.is_some() {
         return Ok(None);
     }
     let _ = catch_up(&enrolment).await;

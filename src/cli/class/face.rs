@@ -111,7 +111,7 @@ impl ClassFace {
         let working = self.view.attempt.as_ref().filter(|attempt| !attempt.record.is_finished);
         let is_locked = working.is_some_and(|attempt| contact.bulletin.is_locked(&attempt.record.lab));
         let must_evict = !std::mem::replace(&mut self.has_evicted, is_locked) && is_locked;
-        contact.bulletin.farewell.as_ref().map(|_| Request::Quit).or(must_evict.then_some(Request::Next))
+        contact.bulletin.farewell.as_ref().map(|_| Request::Quit).or(must_evict.then_some(Request::Evict))
     }
 
     /// Returns the request if it is the tutor's to serve.

@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::store::{AttemptRecord, Purpose};
 use crate::ui::{self, Line};
 
-pub const ALL_DONE: &str = "You have finished the class's labs. `podlab class status` shows them.";
+pub const ALL_DONE: &str =
+    "You have finished every lab of the class that your cluster can run. `podlab class status` shows them.";
 pub const ALL_LOCKED: &str = "The labs that you have left are locked. Waiting for the instructor to open one…";
 pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
 
@@ -45,13 +46,14 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
         app.require_trust(lab).await?;
     }
     let target = app.target().await?;
-    let survey = app.survey(&app.bring_up(&target, &app.progress).await?).await?;
+    app.survey(&app.bring_up(&target, &app.progress).await?).await?;
     let (face, mut contact) = ClassFace::open(enrolment)?;
     let (mut tutor, mut chosen) = (Tutor::behind(Box::new(face), app, &course)?, named.map(str::to_owned));
     let farewell = loop {
         let (bulletin, attempts) = (contact.borrow().bulletin.clone(), scope.attempts(&app.home.store)?);
         let is_finished = |id: &str| attempts.iter().any(|attempt| attempt.lab == id && attempt.is_finished);
-        let runnable = course.iter().filter(|lab| survey.lack(&lab.file.header.needs).is_none());
+        let lacks = app.known_lacks()?;
+        let runnable = course.iter().filter(|lab| lacks.iter().all(|(need, _)| !lab.file.header.needs.contains(need)));
         let left: Vec<&str> = runnable.map(Listed::id).filter(|id| !is_finished(id)).collect();
         let id = chosen
             .take()
@@ -66,7 +68,7 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
             break KEPT;
         };
         touched.push(lab.id().to_owned());
-        match tutor.teach(&plan(lab, &attempts, scope.seed), &target).await? {
+        match tutor.teach(&plan(lab, &attempts, scope.seed), &target, None).await? {
             Ending::Switch(id) => chosen = Some(id),
             Ending::Finished if named.is_none() || contact.borrow().bulletin.is_locked(lab.id()) => {}
             Ending::Finished => break "`podlab` goes on with the class.",

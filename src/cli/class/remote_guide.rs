@@ -118,7 +118,8 @@ impl Screen<'_> {
         let (app, enrolment) = (self.app, self.enrolment);
         match request {
             Request::Quit => return Ok(Some(Ending::Quit)),
-            Request::Next => return Ok(Some(Ending::Finished)),
+            Request::Next if !self.view.is_finished() => {}
+            Request::Next | Request::Evict => return Ok(Some(Ending::Finished)),
             Request::Open(lab) => return Ok(Some(Ending::Switch(lab))),
             Request::Interrupt => return Err(Error::interrupted()),
             Request::Reset => drop(act(enrolment, &Act::Reset).await?),

@@ -1,0 +1,188 @@
+// The grid of learners against steps, and one learner in full.
+
+import { counted, el, find, show, words } from "./dom.js";
+import { clock, failing, hasFinished, resultOf } from "./room.js";
+
+/** @import {Lab, Learner, Room, Step} from "./room.js" */
+
+/** With more steps than this, the labs that nobody has begun are left out. */
+const FEW_STEPS = 8;
+const LONG_SECONDS = 600;
+const collator = new Intl.Collator();
+
+/** A name keeps its own direction, and cannot turn the text around it. @type {(room: Room, learner: Learner) => (Node | string)[]} */
+export const nameOf = (room, learner) => [el("bdi", {}, learner.name), room.suffix(learner)];
+
+/** @type {(room: Room, order: string) => (a: Learner, b: Learner) => number} */
+function comparing(room, order) {
+  /** @type {(learner: Learner) => number[]} */
+  const rank = (learner) =>
+    ({
+      need: [learner.hand?.ticket ?? Infinity, learner.activity?.since ?? Infinity],
+      points: [-room.points(learner), 0],
+    })[order] ?? [0, 0];
+  const ranks = new Map(room.learners.map((learner) => [learner, rank(learner)]));
+  const by = (/** @type {Learner} */ learner, /** @type {number} */ index) => ranks.get(learner)?.[index] ?? 0;
+  return (a, b) =>
+    by(a, 0) - by(b, 0) || by(a, 1) - by(b, 1) || collator.compare(a.name, b.name) || a.number - b.number;
+}
+
+/** @type {(learner: Learner, lab: Lab, step: Step) => HTMLElement} */
+function stepCell(learner, lab, step) {
+  const { activity } = learner;
+  const earned = resultOf(learner, lab.id, step.id)?.earned;
+  let [kind, mark, meaning] = ["", "", ""];
+  if (activity?.lab === lab.id && activity.step === step.id) {
+    [kind, mark, meaning] = ["working", "●", "at work"];
+    if (activity.checks.some(({ verdict }) => verdict === "unknown"))
+      [kind, mark, meaning] = ["unknown", "?", "not judged"];
+    if (failing(learner).length) [kind, mark, meaning] = ["fail", "✗", "failing"];
+  } else if (typeof earned === "number") {
+    [kind, mark, meaning] = ["pass", `✓ ${earned}`, `passed, ${earned} of ${step.possible}`];
+  }
+  const cell = el("td", { class: `step ${kind}${step === lab.steps[0] ? " first" : ""}` }, mark);
+  if (meaning) cell.ariaLabel = cell.title = meaning;
+  return cell;
+}
+
+/** @type {(room: Room, learner: Learner) => HTMLElement} */
+function whyCell(room, learner) {
+  const { activity } = learner;
+  const check =
+    failing(learner)[0] ?? activity?.checks.find(({ verdict }) => verdict === "unknown") ?? activity?.checks[0];
+  if (check) {
+    const more = failing(learner).length - 1;
+    const says = el("span", { class: "says" }, ...words(check.says), more > 0 && ` (+${more})`);
+    return el("td", { class: "why" }, says, " ", el("span", { class: "faint" }, check.observed));
+  }
+  const isDone = room.class.labs.every((lab) => hasFinished(learner, lab));
+  return el("td", { class: "why faint" }, activity ? "Not graded yet" : isDone ? "Finished" : "In no lab");
+}
+
+/** @type {(room: Room, learner: Learner, labs: Lab[], isTabStop: boolean) => HTMLElement} */
+function row(room, learner, labs, isTabStop) {
+  const seconds = learner.activity ? room.secondsSince(learner.activity.since) : null;
+  const opener = el(
+    "button",
+    { type: "button", "data-learner": learner.number, tabindex: isTabStop ? 0 : -1 },
+    ...nameOf(room, learner),
+  );
+  const silence = `silent ${Math.round(room.secondsSince(learner.heardAt) / 60)} min`;
+  return el(
+    "tr",
+    { "data-key": learner.number },
+    el(
+      "th",
+      { scope: "row" },
+      opener,
+      learner.hand && el("span", { class: "tag help" }, "help"),
+      room.isSilent(learner) && el("span", { class: "tag" }, silence),
+    ),
+    el("td", { class: `figure${(seconds ?? 0) >= LONG_SECONDS ? " long" : ""}` }, seconds !== null && clock(seconds)),
+    whyCell(room, learner),
+    el("td", { class: "figure" }, String(room.points(learner))),
+    ...labs.flatMap((lab) => lab.steps.map((step) => stepCell(learner, lab, step))),
+  );
+}
+
+/** `focused` is the learner whose row Tab leads to. @type {(room: Room, focused: number) => void} */
+export function showGrid(room, focused) {
+  const all = room.class.labs;
+  const isBegun = (/** @type {Lab} */ lab) =>
+    room.learners.some(({ results }) => results.some((result) => result.lab === lab.id));
+  const labs =
+    all.flatMap((lab) => lab.steps).length <= FEW_STEPS ? all : all.filter((lab, index) => !index || isBegun(lab));
+  const heads = ["Learner", "On step", "Failing check, and what it saw", "Points"];
+  show(find("#grid thead"), [
+    el(
+      "tr",
+      {},
+      ...heads.map((head) => el("th", { scope: "col", rowspan: 2 }, head)),
+      ...labs.map((lab) => el("th", { scope: "colgroup", colspan: lab.steps.length, class: "step first" }, lab.id)),
+    ),
+    el(
+      "tr",
+      {},
+      ...labs.flatMap((lab) =>
+        lab.steps.map((step, index) => el("th", { scope: "col", class: index ? "step" : "step first" }, step.id)),
+      ),
+    ),
+  ]);
+  const sought = find("#search", HTMLInputElement).value.trim().toLocaleLowerCase();
+  const learners = room.learners.filter(({ name }) => name.toLocaleLowerCase().includes(sought));
+  learners.sort(comparing(room, find("#order", HTMLSelectElement).value));
+  const tabStop = learners.find(({ number }) => number === focused) ?? learners[0];
+  show(
+    find("#grid tbody"),
+    learners.map((learner) => row(room, learner, labs, learner === tabStop)),
+  );
+  show(find("#nobody"), [
+    !learners.length &&
+      (room.learners.length ? "No name matches." : "Nobody has joined yet. Give them the command above."),
+  ]);
+  find("#grid").classList.toggle("dense", room.learners.length > 12);
+}
+
+/** @type {(learner: Learner, lab: Lab) => HTMLElement} */
+function labLine(learner, lab) {
+  const results = lab.steps.flatMap((step) => resultOf(learner, lab.id, step.id) ?? []);
+  const sum = (/** @type {(result: import("./room.js").StepResult) => number} */ of) =>
+    results.reduce((total, result) => total + of(result), 0);
+  const facts = [
+    `${sum(({ earned }) => earned ?? 0)} of ${counted(
+      lab.steps.reduce((total, step) => total + step.possible, 0),
+      "point",
+    )}`,
+    counted(
+      sum(({ hints }) => hints),
+      "hint",
+    ),
+    counted(
+      sum(({ sawSolution }) => Number(sawSolution)),
+      "solution",
+    ),
+    counted(
+      sum(({ wrongAnswers }) => wrongAnswers),
+      "wrong answer",
+    ),
+  ];
+  return el("li", {}, el("b", {}, lab.id), `${hasFinished(learner, lab) ? " ✓" : ""} ${facts.join(", ")}`);
+}
+
+/** @type {(room: Room, learner: Learner) => void} */
+export function showLearner(room, learner) {
+  const { activity, hand } = learner;
+  const checks = (activity?.checks ?? []).map(({ verdict, role, says, expected, observed }) =>
+    el(
+      "li",
+      {},
+      el("b", { class: verdict ?? "" }, { fail: "✗ ", unknown: "? ", pending: "… " }[verdict ?? "pending"]),
+      ...words(says),
+      el(
+        "dl",
+        {},
+        ...(role === "question" ? [] : [el("dt", {}, "expected"), el("dd", {}, expected)]),
+        el("dt", {}, "observed"),
+        el("dd", {}, observed),
+      ),
+    ),
+  );
+  const begun = room.class.labs.filter((lab) => learner.results.some((result) => result.lab === lab.id));
+  show(find("#learner-name"), nameOf(room, learner));
+  show(find("#learner-detail"), [
+    el(
+      "p",
+      { class: "faint" },
+      `Learner ${learner.number}, seed ${learner.seed}. Last heard ${clock(room.secondsSince(learner.heardAt))} ago.`,
+    ),
+    hand && el("p", {}, `Has waited ${clock(room.secondsSince(hand.since))} for help. `, el("bdi", {}, hand.note)),
+    el(
+      "h3",
+      {},
+      activity ? `${activity.lab} · ${activity.step}, for ${clock(room.secondsSince(activity.since))}` : "In no lab",
+    ),
+    el("ul", { class: "checks" }, ...checks),
+    begun.length > 0 && el("h3", {}, "Results"),
+    el("ul", {}, ...begun.map((lab) => labLine(learner, lab))),
+  ]);
+}

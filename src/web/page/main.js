@@ -1,0 +1,170 @@
+// Keeps the page in step with the room, and turns clicks and keys into orders.
+
+import { counted, el, find, show } from "./dom.js";
+import { showGrid, showLearner } from "./grid.js";
+import { showAnswers, showFailures, showLabs, showQueue } from "./panels.js";
+import { Room } from "./room.js";
+import { ask, follow, reason, send } from "./server.js";
+
+const room = new Room();
+const dialog = find("#learner", HTMLDialogElement);
+const view = { isProjected: location.search === "?projector", isRevealed: false, learner: 0, link: "Connecting…" };
+
+function draw() {
+  const { isShared, isJoinable, hasEnded, joinCommand, messages } = room.class;
+  document.body.classList.toggle("projecting", view.isProjected);
+  find("#projector").ariaPressed = String(view.isProjected);
+  find("#reveal").ariaPressed = String(view.isRevealed);
+  find("#link").classList.toggle("lost", view.link !== "Live" || hasEnded);
+  find("#join").hidden = !isJoinable || !joinCommand;
+  const [working, waiting] = [room.learners.filter(({ activity }) => activity).length, room.queue().length];
+  const texts = {
+    "#link": hasEnded ? "The class has ended" : view.link,
+    "#source":
+      joinCommand && (isShared ? "Shared cluster: graded by this server" : "Own laptops: results are self-reported"),
+    "#counts": `${counted(room.learners.length, "learner")}, ${working} in a lab`,
+    "#join-command": joinCommand,
+    "#joinable": isJoinable ? "Close joining" : "Open joining",
+    "#said": messages
+      .filter(({ to }) => !to)
+      .slice(-1)
+      .map(({ text }) => `Last sent: ${text}`)
+      .join(),
+    title: `${waiting ? `(${waiting}) ` : ""}podlab class`,
+  };
+  for (const [selector, text] of Object.entries(texts)) show(find(selector), [text]);
+  showQueue(room, view.isProjected);
+  showFailures(room, view.isProjected);
+  showAnswers(room, view.isProjected, view.isRevealed);
+  showLabs(room, view.isProjected);
+  if (view.isProjected) for (const named of ["#grid tbody", "#learner-name", "#learner-detail"]) show(find(named), []);
+  else showGrid(room, view.learner);
+  const learner = room.learners.find(({ number }) => number === view.learner);
+  if (dialog.open && learner && !view.isProjected) showLearner(room, learner);
+  else dialog.close();
+}
+
+let [isDue, restsUntil] = [false, 0];
+
+/** Rests for as long as the last drawing took, so that a large room leaves the browser time for the keyboard. */
+function drawSoon() {
+  if (isDue) return;
+  isDue = true;
+  setTimeout(() => {
+    const began = performance.now();
+    isDue = false;
+    draw();
+    restsUntil = 2 * performance.now() - began + 30;
+  }, restsUntil - performance.now());
+}
+
+/** Whether it worked. If not, the page says why. @param {() => Promise<unknown>} work */
+async function attempt(work) {
+  const failure = await work().then(
+    () => "",
+    (error) => `That was not done: ${reason(error)}.`,
+  );
+  show(find(dialog.open ? "#whispered" : "#notice"), [failure]);
+  return !failure;
+}
+
+/** @type {(order: object, question?: string) => Promise<boolean>} */
+const order = async (given, question) => (!question || confirm(question)) && attempt(() => send(given));
+
+function project() {
+  [view.isProjected, view.isRevealed] = [!view.isProjected, false];
+  // In the address, so that a reload does not put the names on the wall.
+  history.replaceState(null, "", location.pathname + (view.isProjected ? "?projector" : ""));
+}
+
+async function downloadGradebook() {
+  const href = URL.createObjectURL(await (await ask("gradebook.csv")).blob());
+  el("a", { href, download: "gradebook.csv" }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** By the id of the button. @type {Record<string, () => unknown>} */
+const actions = {
+  projector: project,
+  reveal: () => (view.isRevealed = !view.isRevealed),
+  gradebook: () => attempt(downloadGradebook),
+  joinable: () => order({ order: "setJoinable", isJoinable: !room.class.isJoinable }),
+  end: () =>
+    order(
+      { order: "end" },
+      "End the class? It takes no more results, and its labs leave a shared cluster. The grade book stays.",
+    ),
+  "open-all": () => order({ order: "setOpen", isOpen: true }),
+  "lock-all": () => order({ order: "setOpen", isOpen: false }),
+  "learner-close": () => dialog.close(),
+  remove: () =>
+    order(
+      { order: "remove", learner: view.learner },
+      `Remove ${find("#learner-name").textContent}? They leave the grade book too.`,
+    ),
+};
+
+document.addEventListener("click", ({ target }) => {
+  const button = target instanceof Element && target.closest("button");
+  if (!button || button.ariaDisabled === "true") return;
+  if (button.dataset.order) order(JSON.parse(button.dataset.order), button.dataset.question);
+  if (button.dataset.learner) {
+    view.learner = Number(button.dataset.learner);
+    find("#whisper", HTMLFormElement).reset();
+    show(find("#whispered"), []);
+    dialog.showModal();
+  }
+  actions[button.id]?.();
+  draw();
+});
+
+document.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const to = form.id === "whisper" ? view.learner : null;
+  if (!(await order({ order: "say", text: new FormData(form).get("text"), to }))) return;
+  form.reset();
+  if (to) show(find("#whispered"), ["Sent."]);
+});
+
+find("#grid tbody").addEventListener("keydown", (event) => {
+  const names = [...find("#grid tbody").querySelectorAll("button")];
+  const at = names.findIndex((name) => name === event.target);
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, PageDown: at + 10, PageUp: at - 10, Home: 0, End: names.length }[
+    event.key
+  ];
+  if (to === undefined) return;
+  event.preventDefault();
+  const name = names[Math.max(0, Math.min(to, names.length - 1))];
+  view.learner = Number(name.dataset.learner);
+  name.focus();
+  drawSoon();
+});
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  if (isTyping || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
+  const goal = { "/": "#search", m: "#say input", g: '#grid tbody [tabindex="0"]', q: "#queue [data-order]" }[
+    event.key
+  ];
+  if (event.key === "p") project();
+  else if (goal) /** @type {HTMLElement | null} */ (document.querySelector(goal))?.focus();
+  else return;
+  event.preventDefault();
+  draw();
+});
+
+document.addEventListener("input", drawSoon);
+setInterval(drawSoon, 1000);
+draw();
+follow(
+  (frame) => {
+    room.take(frame);
+    view.link = "Live";
+    drawSoon();
+  },
+  (why, isRefused) => {
+    view.link = isRefused ? `Refused: ${why}` : "Connection lost. Reconnecting…";
+    drawSoon();
+  },
+);

@@ -1,0 +1,112 @@
+// The room as the server has described it, and what can be worked out from that.
+
+/**
+ * @typedef {{position: number, ask: string, choices: string[]}} Question
+ * @typedef {{id: string, possible: number, hints: number, questions: Question[],
+ *   released: {hints: number, solution: boolean}}} Step
+ * @typedef {{id: string, title: string, isOpen: boolean, steps: Step[]}} Lab
+ * @typedef {{joinCommand: string, labs: Lab[], messages: {text: string, to: number | null}[], isShared: boolean,
+ *   isJoinable: boolean, hasEnded: boolean}} Class
+ * @typedef {{position: number, role: string, verdict: "fail" | "unknown" | null, says: string, expected: string,
+ *   observed: string}} Check
+ * @typedef {{id: string, earned: number | null, seconds: number, hints: number, sawSolution: boolean,
+ *   wrongAnswers: number, firstAnswers: {position: number, text: string, isRight: boolean}[]}} StepResult
+ * @typedef {{number: number, name: string, seed: number, isRemoved: boolean, heardAt: number,
+ *   activity: {lab: string, step: string, since: number, checks: Check[]} | null,
+ *   hand: {since: number, ticket: number, note: string} | null, results: {lab: string, steps: StepResult[]}[]}} Learner
+ * @typedef {{now: number, class?: Class, learners: Learner[]}} Frame
+ */
+
+/** A guided screen is heard from every 20 s. */
+const SILENT_AFTER = 45;
+
+export class Room {
+  /** @type {Class} */
+  class = { joinCommand: "", labs: [], messages: [], isShared: false, isJoinable: true, hasEnded: false };
+  /** @type {Learner[]} */
+  learners = [];
+  /** @type {Map<number, Learner>} */
+  #known = new Map();
+  /** @type {Map<string, Learner[]>} */
+  #byName = new Map();
+  #clockAhead = 0;
+
+  /** @param {Frame} frame */
+  take(frame) {
+    this.#clockAhead = Date.now() / 1000 - frame.now;
+    this.class = frame.class ?? this.class;
+    for (const learner of frame.learners) {
+      const before = this.#known.get(learner.number)?.results ?? [];
+      learner.results.push(...before.filter(({ lab }) => !learner.results.some((result) => result.lab === lab)));
+      this.#known.set(learner.number, learner);
+    }
+    this.learners = [...this.#known.values()].filter((learner) => !learner.isRemoved);
+    this.#byName = Map.groupBy(this.learners, (learner) => learner.name);
+  }
+
+  /** By the server's clock. @param {number} time */
+  secondsSince(time) {
+    return Math.max(0, Math.floor(Date.now() / 1000 - this.#clockAhead - time));
+  }
+
+  /** @param {Learner} learner */
+  isSilent(learner) {
+    return this.secondsSince(learner.heardAt) > SILENT_AFTER;
+  }
+
+  /** What tells a learner from a namesake. @param {Learner} learner */
+  suffix(learner) {
+    return (this.#byName.get(learner.name)?.length ?? 0) > 1 ? ` #${learner.number}` : "";
+  }
+
+  queue() {
+    return this.learners.filter(({ hand }) => hand).sort((a, b) => (a.hand?.ticket ?? 0) - (b.hand?.ticket ?? 0));
+  }
+
+  /** @type {(lab: Lab, step: Step) => Learner[]} */
+  at(lab, step) {
+    return this.learners.filter(({ activity }) => activity?.lab === lab.id && activity.step === step.id);
+  }
+
+  /** @param {Learner} learner */
+  points(learner) {
+    const steps = this.class.labs.flatMap((lab) => lab.steps.map((step) => resultOf(learner, lab.id, step.id)));
+    return steps.reduce((sum, step) => sum + (step?.earned ?? 0), 0);
+  }
+
+  /** Each failing check with those who fail it, the commonest first. */
+  failures() {
+    const all = this.learners.flatMap((learner) =>
+      failing(learner).map((check) => ({ place: `${learner.activity?.lab} · ${learner.activity?.step}`, check })),
+    );
+    const groups = Map.groupBy(all, ({ place, check }) => `${place}/${check.position}`);
+    return [...groups]
+      .sort(([aKey, a], [bKey, b]) => b.length - a.length || aKey.localeCompare(bKey))
+      .map(([, group]) => group);
+  }
+}
+
+/** @type {(learner: Learner, lab: string, step: string) => StepResult | undefined} */
+export const resultOf = (learner, lab, step) =>
+  learner.results.find((result) => result.lab === lab)?.steps.find(({ id }) => id === step);
+
+/** @type {(learner: Learner, lab: Lab) => boolean} */
+export const hasFinished = (learner, lab) =>
+  lab.steps.every((step) => typeof resultOf(learner, lab.id, step.id)?.earned === "number");
+
+/** A question that has not been tried is no failure yet. @param {Learner} learner */
+export function failing(learner) {
+  if (!learner.activity) return [];
+  const { lab, step, checks } = learner.activity;
+  const tried = resultOf(learner, lab, step)?.firstAnswers.map(({ position }) => position) ?? [];
+  return checks.filter(
+    (check) => check.verdict === "fail" && (check.role !== "question" || tried.includes(check.position)),
+  );
+}
+
+/** "4:07", or "1:04:07". @param {number} seconds */
+export function clock(seconds) {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const two = (/** @type {number} */ number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
+}
