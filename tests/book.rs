@@ -1,6 +1,6 @@
 //! The book in a real browser, served by `podlab book`, and `podlab explain` beside it.
 
-mod browser;
+pub mod browser;
 
 use std::path::Path;
 use std::process::Command;

@@ -3,6 +3,7 @@
 mod authoring;
 mod book;
 mod cka;
+mod class;
 mod cluster;
 mod faults;
 mod guided;

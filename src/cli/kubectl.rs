@@ -44,6 +44,9 @@ pub async fn connect(app: &App, named: Option<&str>) -> Result<(Link, String)> {
 
 pub async fn pointed(app: &App, progress: &Progress) -> Result<Kubectl> {
     let (target, namespace) = place(app).await?;
+    if target == Target::Class {
+        class::provide_kubectl(app, progress).await?;
+    }
     let kubectl = match (exam::running(app)?, namespace.as_deref()) {
         (Some(exam), Some(namespace)) => {
             Kubectl::with_access(&app.home, &exam.desk()?.pass()?, namespace, progress).await

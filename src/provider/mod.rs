@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use self::managed::{Engine, Kind, Managed, Minikube};
 pub use self::ready::{dns_obstacle, has_started};
 use self::tools::{HELM, KUBECTL, SearchPath, Toolbox};
+pub use self::tools::{borrow_kubectl, lend_kubectl};
 use crate::cluster::Access;
 use crate::error::Result;
 use crate::paths::{Lock, Paths};

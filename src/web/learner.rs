@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
+use tower_http::services::ServeFile;
 
 use super::Site;
 use super::door::Peer;
@@ -16,7 +18,8 @@ use super::extract::{Answer, Json, Known, Present};
 use crate::class::limits::LONGEST_POLL;
 use crate::class::shared::{Act, Campus, Desk, Pass, Reply};
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
-use crate::error::Error;
+use crate::error::{Doing, Error};
+use crate::provider::lend_kubectl;
 
 pub fn routes() -> Router<Site> {
     Router::new()
@@ -26,6 +29,7 @@ pub fn routes() -> Router<Site> {
         .route("/reports", post(reports))
         .route("/desk", get(desk).post(act))
         .route("/pass", get(pass))
+        .route("/kubectl", get(kubectl))
 }
 
 /// Answers as soon as `read` gives something other than what the request says that it has.
@@ -81,4 +85,9 @@ async fn act(State(site): State<Site>, Present(number): Present, Json(act): Json
 
 async fn pass(State(site): State<Site>, Present(number): Present) -> Answer<Pass> {
     Ok(Json(campus(site)?.pass(number).await?))
+}
+
+async fn kubectl(State(site): State<Site>, _: Present, request: Request) -> Result<impl IntoResponse, Refusal> {
+    let program = lend_kubectl(&campus(site)?.paths).await?;
+    Ok(ServeFile::new(program).try_call(request).await.doing("read kubectl")?)
 }

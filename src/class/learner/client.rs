@@ -12,7 +12,8 @@ use crate::error::{Doing, Error, Result, root_cause};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 const REQUEST_LIMIT: Duration = Duration::from_secs(10);
-const LARGEST_ANSWER: usize = 64 << 20;
+const DOWNLOAD_LIMIT: Duration = Duration::from_mins(15);
+const LARGEST_ANSWER: usize = 128 << 20;
 
 #[derive(Clone)]
 pub struct Client {
@@ -39,6 +40,10 @@ impl Client {
 
     pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
         self.json(self.http.get(self.url(route)).timeout(REQUEST_LIMIT)).await
+    }
+
+    pub async fn download(&self, route: &str) -> Result<Vec<u8>> {
+        self.send(self.http.get(self.url(route)).timeout(DOWNLOAD_LIMIT)).await
     }
 
     /// Waits until the route's value no longer has `tag`, or the server has waited long enough.

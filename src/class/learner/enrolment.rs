@@ -38,7 +38,7 @@ pub struct Enrolment {
     pub(super) database: Database,
 }
 
-fn open_database(home: &Home) -> Result<Database> {
+pub(super) fn open_database(home: &Home) -> Result<Database> {
     Database::open(&home.settings.paths.home, FILE, &MIGRATIONS)
 }
 
@@ -74,7 +74,7 @@ impl Enrolment {
         fact(&database, MEMBER)?.map(|member| Self::of(home, database, member)).transpose()
     }
 
-    fn of(home: &Home, database: Database, member: Member) -> Result<Self> {
+    pub(super) fn of(home: &Home, database: Database, member: Member) -> Result<Self> {
         Ok(Self { home: home.clone(), client: Client::new(&member.code, &member.token)?, member, database })
     }
 

@@ -1,1 +1,71 @@
+use super::Enrolment;
+use crate::catalog::Catalog;
+use crate::class::protocol::Report;
+use crate::class::{Bulletin, LabFiles, Topic};
+use crate::engine::Home;
+use crate::lab::{Facts, Rendered};
+use crate::paths::Paths;
+use crate::provider::Settings;
+use crate::store::{Answer, Purpose, Store};
 
+const SEED: u32 = 7;
+
+/// A learner who had done memory-hog once, with the very seed that the class then gave them.
+fn enrolled() -> (Enrolment, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = Paths { home: folder.path().to_owned(), cache: folder.path().to_owned() };
+    let home = Home {
+        store: Store::open(&paths.home).unwrap(),
+        settings: Settings { paths, node_image: None, image_archive: None },
+    };
+    let earlier = home.store.begin_attempt("memory-hog", Purpose::Learner, SEED, 3, "fix").unwrap();
+    home.store.pass_step(earlier, "fix", 2, None).unwrap();
+    let member = serde_json::json!({
+        "code": {"address": {"host": "127.0.0.1", "port": 1}, "secret": "", "fingerprint": null}, "token": "",
+        "welcome": {"number": 1, "name": "Ada", "seed": SEED, "isShared": false}, "scope": {"seed": SEED, "after": earlier},
+    });
+    let database = super::enrolment::open_database(&home).unwrap();
+    let enrolment = Enrolment::of(&home, database, serde_json::from_value(member).unwrap()).unwrap();
+    let labs = vec![Topic::of(&Catalog::open(None).unwrap().find("memory-hog").unwrap(), true).unwrap()];
+    enrolment.remember("bulletin", &Bulletin { labs, ..Bulletin::default() }).unwrap();
+    (enrolment, folder)
+}
+
+#[test]
+fn only_the_classs_attempts_are_reported_and_doing_a_step_twice_earns_once() {
+    let (enrolment, _folder) = enrolled();
+    let store = &enrolment.home.store;
+    for (lab, seed, text) in
+        [("memory-hog", SEED, "1"), ("memory-hog", SEED, "137"), ("memory-hog", 8, "2"), ("units", SEED, "3")]
+    {
+        let attempt = store.begin_attempt(lab, Purpose::Learner, seed, 3, "observe").unwrap();
+        store
+            .record_answer(attempt, "observe", &Answer { position: 1, text: text.to_owned(), is_right: text == "137" })
+            .unwrap();
+        store.pass_step(attempt, "observe", 1, Some("fix")).unwrap();
+        enrolment.gather().unwrap();
+    }
+    let reports: Vec<Report> = enrolment.undelivered().unwrap().into_iter().map(|entry| entry.report).collect();
+    let [Report::Lab(result), Report::Activity(None)] = &reports[..] else { panic!("{reports:?}") };
+    let [observe, fix] = &result.steps[..] else { panic!("{result:?}") };
+    assert_eq!(
+        (observe.earned, observe.wrong_answers, observe.first_answers[0].text.as_str(), fix.earned),
+        (Some(1), 1, "1", None)
+    );
+}
+
+#[test]
+fn a_class_cannot_write_outside_its_folder_of_labs() {
+    let (enrolment, _folder) = enrolled();
+    let keep = |path: &str| enrolment.keep_labs(&LabFiles::from([(path.to_owned(), String::new())]));
+    assert!(["labs/../../kubeconfig", "/labs/x", "podlab.db"].into_iter().all(|path| keep(path).is_err()));
+    keep("labs/own/x.yaml").unwrap();
+}
+
+#[test]
+fn what_a_shared_class_sends_of_a_lab_has_no_answer_hint_or_solution() {
+    let listed = Catalog::open(None).unwrap().find("memory-hog").unwrap();
+    let lab = listed.render(0, &Facts::example(&[])).unwrap().lab().unwrap();
+    let sent = serde_json::to_string(&Rendered::outline(&lab, false)).unwrap();
+    assert!(sent.contains("Which exit code") && !sent.contains("137") && !sent.contains("200Mi"), "{sent}");
+}

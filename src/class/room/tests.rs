@@ -1,1 +1,143 @@
+use std::net::Ipv4Addr;
 
+use http::StatusCode;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::catalog::Catalog;
+use crate::class::limits::{MOST_LEARNERS, REQUESTS, WRONG_CODES};
+use crate::class::protocol::Entry;
+use crate::class::{Join, Topic};
+
+const ROOM: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 0, 0, 1));
+
+fn state(learners: u32) -> State {
+    let lab = Catalog::open(None).unwrap().find("memory-hog").unwrap();
+    let class = Class { labs: vec![Topic::of(&lab, true).unwrap()], ..Class::new().unwrap() };
+    State::new(class, (1..=learners).map(|number| Learner { number, ..Learner::default() }).collect(), Vec::new())
+}
+
+fn entry(sequence: i64, report: Value) -> Entry {
+    Entry { sequence, report: serde_json::from_value(report).unwrap() }
+}
+
+fn hints(sequence: i64) -> Entry {
+    entry(sequence, json!({"lab": {"lab": "memory-hog", "steps": [{"id": "fix", "hints": sequence}]}}))
+}
+
+async fn room() -> (Room, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    (Room::open(folder.path(), state(0), Vec::new(), String::new()).await.unwrap(), folder)
+}
+
+fn join(room: &Room, number: usize) -> Join {
+    Join { secret: room.state().class.secret.clone(), name: "Ada".to_owned(), token: format!("{number:032}") }
+}
+
+#[test]
+fn a_report_cannot_claim_more_than_the_lab_gives() {
+    let mut state = state(1);
+    let steps = json!([{"id": "fix", "earned": 99}, {"id": "fix", "earned": 2}, {"id": "bonus", "earned": 5}]);
+    state.take(1, entry(1, json!({"lab": {"lab": "memory-hog", "steps": steps}})), 0, 0);
+    state.take(1, entry(2, json!({"lab": {"lab": "another", "steps": steps}})), 0, 0);
+    let results = state.learners[&1].results.values().flat_map(|marks| &marks.result.steps);
+    assert_eq!(results.map(|step| step.earned).collect::<Vec<_>>(), [Some(2)]);
+}
+
+#[test]
+fn time_on_a_step_allows_for_a_wrong_clock() {
+    let mut state = state(1);
+    let activity = json!({"activity": {"lab": "memory-hog", "step": "fix", "since": 4540, "checks": []}});
+    state.take(1, entry(1, activity), 1000, 3600);
+    assert_eq!(state.learners[&1].activity.as_ref().unwrap().since, 940);
+}
+
+#[test]
+fn the_queue_keeps_its_order_and_a_repeat_does_not_raise_a_hand_that_was_seen_to() {
+    let mut state = state(3);
+    let places = |state: &State| [1, 2, 3].map(|number| state.bulletin(number, "").place);
+    for (number, sequence) in [(3, 1), (1, 1), (3, 2)] {
+        state.take(number, entry(sequence, json!({"hand": ""})), 0, 0);
+    }
+    assert_eq!(places(&state), [Some(2), None, Some(1)]);
+    state.obey(Order::LowerHand { learner: 3 }).unwrap();
+    state.take(3, entry(2, json!({"hand": ""})), 0, 0);
+    assert_eq!(places(&state), [Some(1), None, None]);
+}
+
+#[test]
+fn a_frame_holds_only_what_is_new() {
+    let mut state = state(3);
+    let seen = state.revision;
+    state.take(2, hints(1), 0, 0);
+    let frame = serde_json::to_value(state.frame(Some(seen), "", 0)).unwrap();
+    assert_eq!((frame["learners"].as_array().unwrap().len(), &frame["learners"][0]["number"]), (1, &json!(2)));
+    assert!(frame["class"].is_null());
+}
+
+#[tokio::test]
+async fn a_whole_room_joins_from_one_address_and_one_more_is_refused() {
+    let (room, folder) = room().await;
+    let joins: Vec<Join> = (0..=MOST_LEARNERS).map(|number| join(&room, number)).collect();
+    let mut welcomes = futures::future::join_all(joins.iter().map(|join| room.join(ROOM, join))).await;
+    assert!(welcomes.pop().unwrap().unwrap_err().1.cause.contains("full"));
+    let seeds: BTreeSet<u32> = welcomes.into_iter().map(|welcome| welcome.unwrap().seed).collect();
+    assert_eq!((seeds.len(), read(folder.path()).unwrap().unwrap().learners.len()), (MOST_LEARNERS, MOST_LEARNERS));
+}
+
+#[tokio::test]
+async fn guessing_shuts_out_its_own_address_and_flooding_its_own_token() {
+    let (room, _folder) = room().await;
+    let (guess, mut statuses) = (Join { secret: "0".repeat(12), ..join(&room, 0) }, Vec::new());
+    for _ in 0..10 * WRONG_CODES.burst {
+        statuses.push(room.join(ROOM, &guess).await.unwrap_err().0);
+    }
+    assert!(statuses[..WRONG_CODES.burst as usize].iter().all(|status| *status == StatusCode::FORBIDDEN));
+    assert!(statuses.contains(&StatusCode::TOO_MANY_REQUESTS));
+    let [loud, quiet] = [1, 2].map(|number| join(&room, number));
+    for join in [&loud, &quiet] {
+        room.join(Ipv4Addr::LOCALHOST.into(), join).await.unwrap();
+    }
+    let refusal = (0..100 * REQUESTS.burst).find_map(|_| room.recognise(&loud.token).err());
+    assert_eq!((refusal.unwrap().0, room.recognise(&quiet.token).unwrap()), (StatusCode::TOO_MANY_REQUESTS, 2));
+}
+
+#[tokio::test]
+async fn what_cannot_be_written_is_not_acknowledged() {
+    let (room, folder) = room().await;
+    room.join(ROOM, &join(&room, 1)).await.unwrap();
+    let file = rusqlite::Connection::open(folder.path().join("class.db")).unwrap();
+    file.execute_batch("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+        .unwrap();
+    let batch = Batch { sent_at: 0, entries: vec![hints(1)] };
+    assert!(room.take(1, batch.clone()).await.is_err());
+    file.execute_batch("DROP TRIGGER full").unwrap();
+    room.take(1, batch).await.unwrap();
+    assert_eq!(read(folder.path()).unwrap().unwrap().learners[&1].results.len(), 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded() })]
+
+    #[test]
+    fn the_latest_report_stands_however_they_are_repeated_or_reordered(order in prop::collection::vec(1..20_i64, 1..40)) {
+        let mut state = state(1);
+        for sequence in &order {
+            state.take(1, hints(*sequence), 0, 0);
+        }
+        let standing = state.learners[&1].results["memory-hog"].result.steps[0].hints;
+        prop_assert_eq!(Some(standing.into()), order.into_iter().max());
+    }
+
+    #[test]
+    fn no_activity_puts_a_control_character_or_a_future_time_on_the_page(text in "(?s).{0,400}", since: i64, ahead: i64) {
+        let mut state = state(1);
+        let check = json!({"position": 0, "role": "task", "verdict": "fail", "says": text, "expected": text, "observed": text});
+        let activity = json!({"lab": "memory-hog", "step": "fix", "since": since, "checks": vec![check; 20]});
+        state.take(1, entry(1, json!({"activity": activity})), 1000, ahead);
+        let kept = state.learners[&1].activity.clone().unwrap();
+        prop_assert!((0..=1000).contains(&kept.since) && kept.checks.len() == 16);
+        prop_assert!(kept.checks.iter().all(|check| check.observed.chars().count() <= 301 && !check.says.contains(char::is_control)));
+    }
+}

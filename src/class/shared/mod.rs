@@ -25,7 +25,7 @@ use crate::catalog::Listed;
 use crate::cluster::{Access, Cluster, Endpoint};
 use crate::engine::{Home, Link, Patience, Survey, remove_site};
 use crate::error::{Error, Result};
-use crate::paths::remove_dir;
+use crate::paths::{Paths, remove_dir};
 use crate::progress::Progress;
 use crate::provider;
 use crate::store::Store;
@@ -86,6 +86,7 @@ pub struct Campus {
     survey: Survey,
     fence: Fence,
     pub endpoint: Endpoint,
+    pub paths: Paths,
     setups: Semaphore,
     posts: Mutex<HashMap<u32, Post>>,
     hires: mpsc::UnboundedSender<Hire>,
@@ -111,8 +112,8 @@ impl Campus {
         progress: &Progress,
     ) -> (Arc<Self>, impl Future<Output = ()>) {
         let (Grounds { link, survey, fence, endpoint }, (hires, mut hired)) = (grounds, mpsc::unbounded_channel());
-        let (setups, posts) = (Semaphore::new(SETUPS_AT_ONCE), Mutex::default());
-        let campus = Arc::new(Self { room, link, survey, fence, endpoint, setups, posts, hires });
+        let (paths, setups, posts) = (home.settings.paths.clone(), Semaphore::new(SETUPS_AT_ONCE), Mutex::default());
+        let campus = Arc::new(Self { room, link, survey, fence, endpoint, paths, setups, posts, hires });
         let known: Vec<u32> = campus.room.state().learners.keys().copied().collect();
         for number in known.into_iter().filter(|number| learners_folder(folder).join(number.to_string()).is_dir()) {
             campus.post(number);

@@ -9,7 +9,8 @@ use crate::cli::start::Choice;
 use crate::cli::{App, Command, Exit, answer, check, exam, reset, run, start, stop};
 use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
-use crate::provider::Target;
+use crate::progress::Progress;
+use crate::provider::{Target, borrow_kubectl};
 use crate::ui::{self, markdown, step};
 
 /// How long a command waits for a server that may be away, when it can do without.
@@ -20,6 +21,14 @@ const HANDOUT: &str = "handout";
 pub fn sharing(app: &App) -> Result<Option<Enrolment>> {
     let is_elsewhere = matches!(app.named_target(), Some(Target::Context(_)));
     Ok(Enrolment::find(&app.home)?.filter(|enrolment| enrolment.is_shared() && !is_elsewhere))
+}
+
+/// If the class cannot supply it, it is downloaded as it always is.
+pub async fn provide_kubectl(app: &App, progress: &Progress) -> Result<()> {
+    let client = super::enrolment(app)?.client;
+    let borrowed = borrow_kubectl(&app.home.settings.paths, client.download("kubectl"), progress).await;
+    borrowed.unwrap_or_else(|error| progress.note(error));
+    Ok(())
 }
 
 pub fn note_grading(app: &App, report: &Report) -> Result<()> {

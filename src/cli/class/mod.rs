@@ -16,7 +16,7 @@ mod venue;
 
 use std::path::PathBuf;
 
-pub use attend::{attend, note_grading, sharing};
+pub use attend::{attend, note_grading, provide_kubectl, sharing};
 
 use super::{App, Exit};
 use crate::class::learner::Enrolment;

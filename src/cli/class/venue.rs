@@ -11,6 +11,7 @@ use crate::error::{Doing, Error, Result};
 const PORT: u16 = 8138;
 
 #[derive(Debug, clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// Where to listen, such as 0.0.0.0 for every network. Beyond loopback it uses TLS [default: 127.0.0.1:8138]
     #[arg(long, value_name = "IP[:PORT]")]

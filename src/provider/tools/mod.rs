@@ -3,6 +3,7 @@
 mod cache;
 mod conda;
 mod download;
+mod lending;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 pub use cache::Draft;
 pub use conda::{Channel, Package};
+pub use lending::{borrow_kubectl, lend_kubectl};
 
 use super::Requirement;
 use crate::error::{Error, Result};

@@ -1,0 +1,93 @@
+//! A class: its server alone, learners on their own laptops with a real browser watching, and one shared cluster.
+
+mod laptops;
+mod server;
+mod shared;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::User;
+
+const OWN_LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
+const SUSPEND: &str = r#"patch cronjob report -p '{"spec": {"suspend": true}}'"#;
+
+/// A running `podlab class serve`. Dropping it is `kill -9`.
+struct Class {
+    server: Child,
+    code: String,
+    dashboard: String,
+    http: reqwest::Client,
+}
+
+impl Class {
+    /// On a free port, or where the instructor's class was before.
+    fn serve(instructor: &User, arguments: &str) -> Self {
+        let listen = if arguments.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
+        let mut server =
+            instructor.command(&format!("class serve {listen} {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut word = |start: &str| {
+            let found = lines.find_map(|line| line.split(' ').find(|word| word.starts_with(start)).map(str::to_owned));
+            found.expect("the server ended before it was ready")
+        };
+        let (code, dashboard) = (word("v1/"), word("http"));
+        #[expect(deprecated, reason = "podlab builds rustls with ring only")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        Self { server, code, dashboard, http: reqwest::Client::builder().no_proxy().build().unwrap() }
+    }
+
+    fn key(&self) -> &str {
+        self.dashboard.split_once("#key=").unwrap().1
+    }
+
+    fn enrol(&self, learner: User, name: &str) -> User {
+        learner
+            .run(&format!("class join {} --name {}", self.code, shlex::try_quote(name).unwrap()))
+            .exits(0)
+            .says("instructor sees");
+        learner
+    }
+
+    /// A GET when `body` is null.
+    async fn call(&self, token: &str, route: &str, body: Value) -> (u16, Value) {
+        let url = format!("{}v1/{route}", self.dashboard.split_once('#').unwrap().0);
+        let request = if body.is_null() { self.http.get(url) } else { self.http.post(url).body(body.to_string()) };
+        let response = request.bearer_auth(token).send().await.unwrap();
+        (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap_or_default())
+    }
+
+    async fn order(&self, order: Value) {
+        assert_eq!(self.call(self.key(), "orders", order).await, (200, Value::Null));
+    }
+
+    /// Joins as a podlab would, and returns the token.
+    async fn join(&self, name: &str) -> String {
+        let token = format!("{name:_<32}");
+        let (status, body) =
+            self.call("", "join", json!({"secret": self.code.split('/').nth(2), "name": name, "token": token})).await;
+        assert_eq!(status, 200, "{body}");
+        token
+    }
+}
+
+impl Drop for Class {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+/// That the first step of memory-hog was passed with these points.
+fn claim(sequence: u32, earned: u32) -> Value {
+    let report = json!({"lab": {"lab": "memory-hog", "steps": [{"id": "observe", "earned": earned}]}});
+    json!({"sentAt": 0, "entries": [{"sequence": sequence, "report": report}]})
+}
+
+/// One field of each learner's row in the grade book.
+fn column(instructor: &User, field: &str) -> Value {
+    let book = instructor.run("class export --format json").exits(0).json();
+    book["learners"].as_array().unwrap().iter().map(|learner| learner[field].clone()).collect()
+}
