@@ -26,12 +26,13 @@ impl Class {
     /// On a free port, or where the instructor's class was before.
     fn serve(instructor: &User, arguments: &str) -> Self {
         let listen = if arguments.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
-        let mut server =
-            instructor.command(&format!("class serve {listen} {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut command, log) =
+            (instructor.command(&format!("class serve {listen} {arguments}")), instructor.path("log"));
+        let mut server = command.stdout(Stdio::piped()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
         let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
         let mut word = |start: &str| {
             let found = lines.find_map(|line| line.split(' ').find(|word| word.starts_with(start)).map(str::to_owned));
-            found.expect("the server ended before it was ready")
+            found.unwrap_or_else(|| panic!("the server ended: {}", std::fs::read_to_string(&log).unwrap()))
         };
         let (code, dashboard) = (word("v1/"), word("http"));
         #[expect(deprecated, reason = "podlab builds rustls with ring only")]

@@ -33,16 +33,16 @@ pub fn turn_to_text(face: &mut dyn Face, text: String) {
     face.turn_to(Box::new(move |width| markdown::render(&text, width)));
 }
 
-/// Shows `status` until the instructor has decided something. False if the learner quits first.
-pub async fn wait_for_news(face: &mut dyn Face, contact: &mut watch::Receiver<Contact>, status: &str) -> Result<bool> {
+/// Shows `status` until the wait is over. False if the learner quits first.
+pub async fn wait(face: &mut dyn Face, status: &str, until: impl Future) -> Result<bool> {
     face.show(&View { status: Some(status.to_owned()), ..View::default() });
     if !face.is_attended() {
         ui::print([Line::plain(status)]);
     }
-    let known = contact.borrow().bulletin.labs.clone();
+    let mut until = std::pin::pin!(until);
     loop {
         tokio::select! {
-            _ = contact.wait_for(|now| now.bulletin.labs != known) => return Ok(true),
+            _ = &mut until => return Ok(true),
             request = face.request() => match request {
                 Request::Quit => return Ok(false),
                 Request::Interrupt => return Err(Error::interrupted()),
@@ -50,6 +50,16 @@ pub async fn wait_for_news(face: &mut dyn Face, contact: &mut watch::Receiver<Co
             },
         }
     }
+}
+
+/// Waits until the instructor has changed the labs from how they are in `known`.
+pub async fn wait_for_labs(
+    face: &mut dyn Face,
+    contact: &mut watch::Receiver<Contact>,
+    known: &Bulletin,
+) -> Result<bool> {
+    let status = "The labs that you have left are locked. Waiting for the instructor to open one…";
+    wait(face, status, contact.wait_for(|now| now.bulletin.labs != known.labs && now.bulletin.farewell.is_none())).await
 }
 
 impl ClassFace {

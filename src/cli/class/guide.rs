@@ -1,6 +1,6 @@
 //! The guided screen through a class's labs, on the learner's own cluster.
 
-use super::face::{ClassFace, wait_for_news};
+use super::face::{ClassFace, wait_for_labs};
 use crate::catalog::{Catalog, Listed};
 use crate::class::Bulletin;
 use crate::class::learner::Enrolment;
@@ -13,7 +13,6 @@ use crate::ui::{self, Line};
 
 pub const ALL_DONE: &str =
     "You have finished every lab of the class that your cluster can run. `podlab class status` shows them.";
-pub const ALL_LOCKED: &str = "The labs that you have left are locked. Waiting for the instructor to open one…";
 pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
 
 /// The learner's own copy of a class's lab, if it is the same lab.
@@ -62,7 +61,7 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
             if left.is_empty() {
                 break ALL_DONE;
             }
-            if wait_for_news(tutor.face.as_mut(), &mut contact, ALL_LOCKED).await? {
+            if wait_for_labs(tutor.face.as_mut(), &mut contact, &bulletin).await? {
                 continue;
             }
             break KEPT;

@@ -3,10 +3,11 @@
 use std::time::{Duration, SystemTime};
 
 use futures::StreamExt;
+use tokio::time::sleep;
 
 use super::attend::{BRIEFLY, is_new_handout};
-use super::face::{ClassFace, explain, turn_to_text, wait_for_news};
-use super::guide::{ALL_DONE, ALL_LOCKED, KEPT, next_lab};
+use super::face::{ClassFace, explain, turn_to_text, wait, wait_for_labs};
+use super::guide::{ALL_DONE, KEPT, next_lab};
 use super::remote::{act, answered, desks, note_told};
 use super::status::lab_line;
 use crate::check::Verdict;
@@ -21,6 +22,7 @@ use crate::ui::{self, Line, Tone, markdown, step};
 
 /// Well within a token's life, so that a shell that stays open never meets the end of one.
 const RENEWAL: Duration = Duration::from_mins(30);
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 struct Screen<'a> {
     app: &'a App,
@@ -165,7 +167,14 @@ async fn guide(app: &App, enrolment: &Enrolment, named: Option<&str>) -> Result<
     let (view, explanation, results) = Default::default();
     let mut screen = Screen { app, enrolment, face, view, passed: None, explanation, borrowed: None, results };
     let farewell = loop {
-        let bulletin = enrolment.hear("").await?.value;
+        let bulletin = match enrolment.hear("").await {
+            Ok(heard) => heard.value,
+            Err(error) if error.kind != ErrorKind::Environment => return Err(error),
+            Err(error) if wait(&mut screen.face, &format!("{error}. Trying again…"), sleep(RETRY_PAUSE)).await? => {
+                continue;
+            }
+            Err(_) => break KEPT,
+        };
         let left: Vec<&str> = bulletin
             .labs
             .iter()
@@ -176,7 +185,7 @@ async fn guide(app: &App, enrolment: &Enrolment, named: Option<&str>) -> Result<
             if left.is_empty() {
                 break ALL_DONE;
             }
-            if wait_for_news(&mut screen.face, &mut contact, ALL_LOCKED).await? {
+            if wait_for_labs(&mut screen.face, &mut contact, &bulletin).await? {
                 continue;
             }
             break KEPT;

@@ -56,7 +56,7 @@ export function show(parent, children) {
 
 /** @type {(old: Node, fresh: Node) => Node} */
 function patched(old, fresh) {
-  if (old.isEqualNode(fresh)) return old;
+  if (old === fresh || old.isEqualNode(fresh)) return old;
   if (!(old instanceof Element && fresh instanceof Element)) return Object.assign(old, { nodeValue: fresh.nodeValue });
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);

@@ -7,6 +7,7 @@ import { clock, failing, hasFinished, resultOf } from "./room.js";
 
 /** With more steps than this, the labs that nobody has begun are left out. */
 const FEW_STEPS = 8;
+const FEW_LEARNERS = 12;
 const LONG_SECONDS = 600;
 const collator = new Intl.Collator();
 
@@ -53,45 +54,75 @@ function whyCell(room, learner) {
   if (check) {
     const more = failing(learner).length - 1;
     const says = el("span", { class: "says" }, ...words(check.says), more > 0 && ` (+${more})`);
-    return el("td", { class: "why" }, says, " ", el("span", { class: "faint" }, check.observed));
+    // A pod's name takes the room of what was seen. The learner's own page has it.
+    const seen = el("span", { class: "faint" }, check.observed.replace(/^pod\/\S+: /, ""));
+    return el("td", { class: "why", title: `${check.says}\n${check.observed}` }, el("div", {}, says, " ", seen));
   }
   const isDone = room.class.labs.every((lab) => hasFinished(learner, lab));
   return el("td", { class: "why faint" }, activity ? "Not graded yet" : isDone ? "Finished" : "In no lab");
 }
 
-/** @type {(room: Room, learner: Learner, labs: Lab[], isTabStop: boolean) => HTMLElement} */
-function row(room, learner, labs, isTabStop) {
-  const seconds = learner.activity ? room.secondsSince(learner.activity.since) : null;
-  const opener = el(
-    "button",
-    { type: "button", "data-learner": learner.number, tabindex: isTabStop ? 0 : -1 },
-    ...nameOf(room, learner),
-  );
-  const silence = `silent ${Math.round(room.secondsSince(learner.heardAt) / 60)} min`;
+/**
+ * What a row shows that can change without news of its learner.
+ * @typedef {{time: string, isLong: boolean, silence: string, suffix: string, isTabStop: boolean, labs: string[]}} Look
+ * @type {(room: Room, learner: Learner, labs: Lab[], isTabStop: boolean) => Look}
+ */
+function lookOf(room, learner, labs, isTabStop) {
+  const seconds = room.secondsSince(learner.activity?.since ?? Infinity);
+  // Two hundred clocks that tick are only noise.
+  const time = room.learners.length > FEW_LEARNERS ? `${Math.floor(seconds / 60)} min` : clock(seconds);
+  return {
+    time: learner.activity ? time : "",
+    isLong: seconds >= LONG_SECONDS,
+    silence: room.isSilent(learner) ? `silent ${Math.floor(room.secondsSince(learner.heardAt) / 60)} min` : "",
+    suffix: room.suffix(learner),
+    isTabStop,
+    labs: labs.map(({ id }) => id),
+  };
+}
+
+/** @type {(room: Room, learner: Learner, labs: Lab[], look: Look) => HTMLElement} */
+function row(room, learner, labs, { time, isLong, silence, isTabStop }) {
+  const opener = { type: "button", "data-learner": learner.number, tabindex: isTabStop ? 0 : -1 };
+  const tags = [
+    learner.hand && el("span", { class: "tag help" }, "help"),
+    silence && el("span", { class: "tag" }, silence),
+  ];
   return el(
     "tr",
     { "data-key": learner.number },
-    el(
-      "th",
-      { scope: "row" },
-      opener,
-      learner.hand && el("span", { class: "tag help" }, "help"),
-      room.isSilent(learner) && el("span", { class: "tag" }, silence),
-    ),
-    el("td", { class: `figure${(seconds ?? 0) >= LONG_SECONDS ? " long" : ""}` }, seconds !== null && clock(seconds)),
+    el("th", { scope: "row" }, el("button", opener, ...nameOf(room, learner)), ...tags),
+    el("td", { class: isLong ? "figure long" : "figure" }, time),
     whyCell(room, learner),
     el("td", { class: "figure" }, String(room.points(learner))),
     ...labs.flatMap((lab) => lab.steps.map((step) => stepCell(learner, lab, step))),
   );
 }
 
+/** News of a learner is a new object, so one that is here has a row that is up to date but for its look. */
+const drawn = /** @type {WeakMap<Learner, string>} */ (new WeakMap());
+
+/** @type {(room: Room, learners: Learner[], labs: Lab[], tabStop: Learner) => void} */
+function showRows(room, learners, labs, tabStop) {
+  const body = find("#grid tbody", HTMLTableSectionElement);
+  const standing = new Map([...body.rows].map((it) => [Number(it.dataset.key), it]));
+  const rows = learners.map((learner) => {
+    const look = lookOf(room, learner, labs, learner === tabStop);
+    const isSame = drawn.get(learner) === JSON.stringify(look);
+    drawn.set(learner, JSON.stringify(look));
+    return (isSame && standing.get(learner.number)) || row(room, learner, labs, look);
+  });
+  show(body, rows);
+}
+
 /** `focused` is the learner whose row Tab leads to. @type {(room: Room, focused: number) => void} */
 export function showGrid(room, focused) {
   const all = room.class.labs;
-  const isBegun = (/** @type {Lab} */ lab) =>
-    room.learners.some(({ results }) => results.some((result) => result.lab === lab.id));
+
   const labs =
-    all.flatMap((lab) => lab.steps).length <= FEW_STEPS ? all : all.filter((lab, index) => !index || isBegun(lab));
+    all.flatMap((lab) => lab.steps).length <= FEW_STEPS
+      ? all
+      : all.filter((lab, index) => !index || room.hasBegun(lab));
   const heads = ["Learner", "On step", "Failing check, and what it saw", "Points"];
   show(find("#grid thead"), [
     el(
@@ -112,15 +143,12 @@ export function showGrid(room, focused) {
   const learners = room.learners.filter(({ name }) => name.toLocaleLowerCase().includes(sought));
   learners.sort(comparing(room, find("#order", HTMLSelectElement).value));
   const tabStop = learners.find(({ number }) => number === focused) ?? learners[0];
-  show(
-    find("#grid tbody"),
-    learners.map((learner) => row(room, learner, labs, learner === tabStop)),
-  );
+  showRows(room, learners, labs, tabStop);
   show(find("#nobody"), [
     !learners.length &&
       (room.learners.length ? "No name matches." : "Nobody has joined yet. Give them the command above."),
   ]);
-  find("#grid").classList.toggle("dense", room.learners.length > 12);
+  find("#grid").classList.toggle("dense", room.learners.length > FEW_LEARNERS);
 }
 
 /** @type {(learner: Learner, lab: Lab) => HTMLElement} */

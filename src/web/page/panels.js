@@ -1,5 +1,5 @@
 // The room as a whole: who is waiting, what fails, what was answered, and where everyone is.
-// With `isProjected`, nothing that a learner wrote or that could tell who they are is put on the page.
+// With `isProjected`, no name, note or evidence is put on the page.
 
 import { bar, counted, el, find, orderButton, show, words } from "./dom.js";
 import { nameOf } from "./grid.js";
@@ -52,7 +52,7 @@ export function showFailures(room, isProjected) {
         el("span", {}, ...words(group[0].check.says), el("span", { class: "faint" }, ` ${group[0].place}`)),
         bar(group.length, room.learners.length),
         el("b", { class: "figure" }, String(group.length)),
-        !isProjected && !index && el("span", { class: "faint example" }, `For one: ${group[0].check.observed}`),
+        !isProjected && !index && el("span", { class: "faint example" }, `For example: ${group[0].check.observed}`),
       ),
     );
   show(find("#failing"), entries.length ? entries : [empty("No check is failing.")]);
@@ -156,10 +156,9 @@ export function showLabs(room, isProjected) {
       el("b", { class: "figure" }, String(count)),
       controls,
     );
-  const isBegun = (/** @type {Lab} */ lab) =>
-    room.learners.some(({ results }) => results.some((result) => result.lab === lab.id));
+
   const labs = room.class.labs
-    .filter((lab, index) => !isProjected || index < 3 || isBegun(lab))
+    .filter((lab, index) => !isProjected || index < 3 || room.hasBegun(lab))
     .map((lab) => {
       const verb = lab.isOpen ? "Lock" : "Open";
       const toggle = orderButton(verb, `${verb} ${lab.id}`, { order: "setOpen", lab: lab.id, isOpen: !lab.isOpen });

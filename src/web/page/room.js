@@ -18,7 +18,7 @@
  */
 
 /** A guided screen is heard from every 20 s. */
-const SILENT_AFTER = 45;
+const SILENT_AFTER = 120;
 
 export class Room {
   /** @type {Class} */
@@ -57,6 +57,11 @@ export class Room {
   /** What tells a learner from a namesake. @param {Learner} learner */
   suffix(learner) {
     return (this.#byName.get(learner.name)?.length ?? 0) > 1 ? ` #${learner.number}` : "";
+  }
+
+  /** @param {Lab} lab */
+  hasBegun(lab) {
+    return this.learners.some(({ results }) => results.some((result) => result.lab === lab.id));
   }
 
   queue() {
