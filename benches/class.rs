@@ -172,6 +172,9 @@ fn main() -> Result<ExitCode> {
     let peak =
         status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
     let megabytes = peak.ok_or("no figure for memory")? * 1024 / 1_000_000;
+    // User and system time, in hundredths of a second.
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", server.0.id()))?;
+    let ticks: u64 = stat.split(' ').skip(13).take(2).filter_map(|field| field.parse::<u64>().ok()).sum();
     drop(server);
 
     let book: Value = serde_json::from_slice(&podlab("class export --format json").output()?.stdout)?;
@@ -189,7 +192,7 @@ fn main() -> Result<ExitCode> {
         percentile(99),
         percentile(100)
     );
-    println!("server's peak memory: {megabytes} MB (target {MEMORY_TARGET_MB} MB)");
+    println!("server's peak memory: {megabytes} MB (target {MEMORY_TARGET_MB} MB); its CPU time: {} s", ticks / 100);
     let is_met =
         percentile(99) < P99_TARGET && megabytes < MEMORY_TARGET_MB && [kept, latencies.len() as u64] == [sent; 2];
     Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Class, OWN_LABS, SUSPEND, claim, column};
 use crate::book::browser::Server;
-use crate::support::{Terminal, User, eventually, shared};
+use crate::support::{Terminal, User, alone, eventually, guest, shared};
 
 const RUN: &str = "kubectl run --image=busybox:1.37 --dry-run=server trial";
 
@@ -99,6 +99,7 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     assert!(ada.kubectl("config view -o jsonpath={..server}").ends_with(class.code.split('/').nth(1).unwrap()));
     assert!(ada.kubectl("describe nodes").contains("Allocatable"));
     ada.run("why").exits(0).says("greedy");
+    ada.run("top").exits(0).says("greedy");
     is_fenced_in(&ada, &namespaces[1]);
     is_fenced_in(&bo, &namespaces[0]);
     cannot_outgrow_its_limits(&bo);
@@ -149,9 +150,10 @@ fn watches(instructor: &User) -> [u32; 2] {
 }
 
 #[tokio::test]
+#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn the_guided_screen_follows_a_shared_class_whose_server_watches_once_for_everyone() {
     // Alone, since the API server's count would include the watches of other tests.
-    let (_turn, instructor) = (crate::support::alone(), crate::support::guest().with("PODLAB_LABS", OWN_LABS));
+    let (_turn, instructor) = (alone(), guest().with("PODLAB_LABS", OWN_LABS));
     let (before, class) = (watches(&instructor)[0], Class::serve(&instructor, "--shared night-job"));
     let [ada, bo, cy] = ["Ada", "Bo", "Cy"].map(|name| class.enrol(User::new(), name));
     let screen = Terminal::open(&ada);
@@ -171,7 +173,6 @@ async fn the_guided_screen_follows_a_shared_class_whose_server_watches_once_for_
     });
 
     let spy = class.join("spy").await;
-    class.call(&spy, "desk", json!({"act": "open", "lab": "night-job"})).await;
     assert_eq!(class.call(&spy, "labs", Value::Null).await.1, json!({}), "the lab's file has the answers");
     bo.run("solution").exits(2).says("has not released");
     class.order(json!({"order": "releaseSolution", "lab": "night-job", "step": "fix"})).await;

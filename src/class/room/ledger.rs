@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
-use super::state::{Class, Learner, Marks, State};
+use super::Class;
+use super::state::{Learner, Marks, State};
 use crate::error::{Doing, Error, Result};
 use crate::store::{Database, Json};
 

@@ -4,6 +4,7 @@ mod admission;
 mod feed;
 mod ledger;
 mod orders;
+mod settings;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use ledger::{classes, read};
 pub use orders::Order;
-pub use state::{Class, Learner, Sharing, State};
+pub use settings::{Class, Sharing};
+pub use state::{Learner, State};
 use tokio::sync::watch;
 
 use self::ledger::{Ledger, Record};

@@ -1,107 +1,16 @@
 //! Everything that the server knows of a class. No I/O, and no clock.
 
 use std::collections::{BTreeMap, HashMap};
-use std::net::SocketAddr;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::class::bulletin::Message;
-use crate::class::code::SECRET_BYTES;
+use super::Class;
 use crate::class::limits::{Allowance, clipped};
 use crate::class::progress::Activity;
 use crate::class::protocol::{Entry, Report};
-use crate::class::{Address, Bulletin, JoinCode, LabResult, Syllabus, Topic, Withheld, secret};
-use crate::error::Result;
-use crate::provider::Target;
-use crate::quantity::Quantity;
+use crate::class::{Bulletin, LabResult, Topic};
 
 const MESSAGES_SHOWN: usize = 10;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Class {
-    /// In the names of what it makes on a shared cluster.
-    pub id: String,
-    pub secret: String,
-    pub instructor_key: String,
-    pub labs: Syllabus,
-    /// Where the instructor's own labs are.
-    pub labs_folder: Option<PathBuf>,
-    pub withheld: Withheld,
-    pub shared: Option<Sharing>,
-    pub venue: Venue,
-    pub messages: Vec<Message>,
-    pub is_joinable: bool,
-    pub has_ended: bool,
-}
-
-/// How the server was last started, so that a bare `serve` brings it back where learners look for it.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Venue {
-    pub listen: Option<SocketAddr>,
-    pub advertise: Option<Address>,
-    /// A certificate chain and its key.
-    pub certificate: Option<(PathBuf, PathBuf)>,
-    /// How the instructor's own machine reaches it.
-    pub nearby: Option<JoinCode>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Sharing {
-    pub target: Target,
-    /// The most that one pod may ask for, in millicores and MiB.
-    pub most_cpu: u32,
-    pub most_memory: u32,
-    /// The class has ended, and has been seen to leave nothing on the cluster.
-    pub is_cleared: bool,
-}
-
-impl Sharing {
-    pub fn new(target: Target) -> Self {
-        Self { target, most_cpu: 2000, most_memory: 1024, is_cleared: false }
-    }
-
-    pub fn cap(&mut self, cpu: Option<Quantity>, memory: Option<Quantity>) {
-        let whole = |amount: i128| u32::try_from(amount).unwrap_or(u32::MAX);
-        self.most_cpu = cpu.map_or(self.most_cpu, |cpu| whole(cpu.millis()));
-        self.most_memory = memory.map_or(self.most_memory, |memory| whole(memory.mebibytes()));
-    }
-}
-
-impl Class {
-    pub fn new() -> Result<Self> {
-        Ok(Self {
-            id: secret(4)?,
-            secret: secret(SECRET_BYTES)?,
-            instructor_key: secret(16)?,
-            labs: Syllabus::new(),
-            labs_folder: None,
-            withheld: Withheld::default(),
-            shared: None,
-            venue: Venue::default(),
-            messages: Vec::new(),
-            is_joinable: true,
-            has_ended: false,
-        })
-    }
-
-    pub fn topic(&self, lab: &str) -> Option<&Topic> {
-        self.labs.iter().find(|topic| topic.id == lab)
-    }
-
-    /// Takes these labs in place of its own. One that it had already stays locked or open, with its released help.
-    pub fn teach(&mut self, mut labs: Syllabus) {
-        for (topic, before) in labs.iter_mut().filter_map(|topic| self.topic(&topic.id).map(|before| (topic, before))) {
-            topic.is_open = before.is_open;
-            for stage in &mut topic.steps {
-                stage.released = before.stage(&stage.id).map(|before| before.released).unwrap_or_default();
-            }
-        }
-        self.labs = labs;
-    }
-}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
