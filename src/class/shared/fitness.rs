@@ -38,9 +38,9 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
     } else if !lab.files.is_empty() {
         "it gives the learner files, which would be on the server"
     } else if namespaces.any(|its| !its.is_empty() && its != namespace) {
-        "it uses a second namespace"
+        "it looks beyond its namespace"
     } else if wants.probes.iter().any(|probe| matches!(probe, Probe::Access(_))) {
-        "it is about RBAC, which learners may not change"
+        "it depends on RBAC of its own, where a class decides the rights"
     } else {
         return Ok(None);
     };
