@@ -6,6 +6,7 @@ use super::kubectl::connect;
 use super::{App, Exit};
 use crate::engine::Meter;
 use crate::error::Result;
+use crate::provider::Target;
 use crate::ui;
 
 const REFRESH: Duration = Duration::from_secs(2);
@@ -29,10 +30,16 @@ pub struct Args {
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let (link, namespace) = connect(app, args.namespace.as_deref()).await?;
     let namespace = (!args.all_namespaces).then_some(namespace.as_str());
-    let mut meter = Meter::default();
+    let (mut meter, class) = (Meter::default(), super::class::sharing(app)?.filter(|_| link.target == Target::Class));
     app.progress.awaiting("Measuring");
     loop {
-        let usage = link.usage(namespace, &mut meter).await?;
+        let usage = match &class {
+            // A new meter looks inside the containers, which is all that a learner may do.
+            Some(class) => {
+                link.usage(namespace, &mut Meter::default(), Some(class.client.get("summaries").await?)).await?
+            }
+            None => link.usage(namespace, &mut meter, None).await?,
+        };
         match (args.json, args.watch) {
             (true, _) => ui::json(&usage)?,
             (false, true) => ui::redraw(ui::top::usage(&usage, ui::width())),

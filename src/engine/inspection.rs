@@ -51,9 +51,10 @@ impl Link {
     }
 
     /// Every node, and the pods of `namespace` or of all. Give the same `meter` to each call of a series.
-    pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter) -> Result<Usage> {
+    /// `given` stands in for the kubelets' summaries, where these credentials may not ask for them.
+    pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Vec<Object>>) -> Result<Usage> {
         let (nodes, pods) = tokio::join!(self.cluster.list(NODES), self.cluster.list(ALL_PODS));
-        let (mut summaries, mut gaps, has_all_pods) = (Vec::new(), Vec::new(), pods.is_ok());
+        let (mut gaps, has_all_pods) = (Vec::new(), pods.is_ok());
         let (nodes, pods) = match (pods, namespace) {
             (Err(error), Some(namespace)) if error.is(403) => {
                 gaps.push("the pods of other namespaces: forbidden".to_owned());
@@ -62,7 +63,9 @@ impl Link {
             (pods, _) => (nodes?, pods?),
         };
         // Before the throttling is measured, which costs CPU itself.
-        let answers = join_all(nodes.iter().map(|node| self.cluster.node_summary(node))).await;
+        let answers =
+            join_all(nodes.iter().filter(|_| given.is_none()).map(|node| self.cluster.node_summary(node))).await;
+        let mut summaries = given.unwrap_or_default();
         for (node, answer) in nodes.iter().zip(answers) {
             match answer {
                 Ok(summary) => summaries.push(summary),

@@ -49,7 +49,9 @@ impl Link {
     async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
         let cluster = Cluster::connect(&access).await?;
         let provider: Arc<dyn Provider> = provider::open(target, &home.settings).into();
-        let (abilities, identity) = (provider.abilities(), cluster.identity().await?);
+        // A class's learner may not read `kube-system`, and has no site to bind to it: the server keeps those.
+        let identity = if *target == Target::Class { String::new() } else { cluster.identity().await? };
+        let abilities = provider.abilities();
         Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster })
     }
 }

@@ -19,6 +19,7 @@ use crate::class::limits::LONGEST_POLL;
 use crate::class::shared::{Act, Campus, Desk, Pass, Reply};
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
 use crate::error::{Doing, Error};
+use crate::object::Object;
 use crate::provider::lend_kubectl;
 
 pub fn routes() -> Router<Site> {
@@ -29,6 +30,7 @@ pub fn routes() -> Router<Site> {
         .route("/reports", post(reports))
         .route("/desk", get(desk).post(act))
         .route("/pass", get(pass))
+        .route("/summaries", get(summaries))
         .route("/kubectl", get(kubectl))
 }
 
@@ -85,6 +87,10 @@ async fn act(State(site): State<Site>, Present(number): Present, Json(act): Json
 
 async fn pass(State(site): State<Site>, Present(number): Present) -> Answer<Pass> {
     Ok(Json(campus(site)?.pass(number).await?))
+}
+
+async fn summaries(State(site): State<Site>, Present(number): Present) -> Answer<Vec<Object>> {
+    Ok(Json(campus(site)?.summaries(number).await?))
 }
 
 async fn kubectl(State(site): State<Site>, _: Present, request: Request) -> Result<impl IntoResponse, Refusal> {

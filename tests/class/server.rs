@@ -124,8 +124,11 @@ fn a_supplied_certificate_is_used_and_a_bad_one_is_named() {
 #[test]
 fn labs_that_need_more_than_a_namespace_are_refused_before_any_cluster_starts() {
     let instructor = User::new().with("PODLAB_PROVIDER", "builtin");
-    let refused = instructor.run("class serve --shared memory-hog taints full-node").exits(2);
-    refused.says("taints: it changes nodes or cluster-wide objects").says("full-node: it needs nodes to itself");
+    let refused = instructor.run("class serve --shared memory-hog taints full-node cka-node-port").exits(2);
+    refused
+        .says("cka-node-port: it opens a port")
+        .says("taints: it changes nodes or cluster-wide objects")
+        .says("full-node: it needs nodes to itself");
     instructor.run("class serve --track resorces").exits(2).says("resources");
     instructor.run("class export").exits(2).says("no class has been taught");
     assert!(!instructor.path("state/clusters").exists());

@@ -99,7 +99,6 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     assert!(ada.kubectl("config view -o jsonpath={..server}").ends_with(class.code.split('/').nth(1).unwrap()));
     assert!(ada.kubectl("describe nodes").contains("Allocatable"));
     ada.run("why").exits(0).says("greedy");
-    ada.run("top").exits(0).says("greedy");
     is_fenced_in(&ada, &namespaces[1]);
     is_fenced_in(&bo, &namespaces[0]);
     cannot_outgrow_its_limits(&bo);
@@ -121,6 +120,9 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     ada.run("start cpu-throttle").exits(0);
     assert!(ada.kubectl("exec deployment/cpu-throttle -- cat /sys/fs/cgroup/cpu.stat").contains("nr_throttled"));
     solve(&ada, "b", "cpu-throttle --limits=cpu=1500m");
+    let usage = ada.run("top --json").exits(0).json();
+    assert!(usage["nodes"][0]["memoryBytes"]["used"].is_u64() && usage["pods"][0]["namespace"] == ada.namespace());
+    assert_eq!(class.call(&forger, "summaries", Value::Null).await.1[0]["pods"], json!([]));
     assert_eq!(
         (column(&instructor, "earned"), &column(&instructor, "source")[0]),
         (json!([9, 1, 0]), &json!("server-graded"))

@@ -20,6 +20,13 @@ fn wants(lab: &Lab, namespace: &str) -> Wants {
     scene.into_wants()
 }
 
+/// Whether it has a Service that the quota forbids, or expects the learner to make one.
+fn opens_ports(rendered: &Rendered, lab: &Lab) -> bool {
+    let expected = lab.steps.iter().flat_map(Step::graded).map(|(_, check)| check.expected());
+    let made = rendered.manifests.values().flatten().map(|object| object["spec"]["type"].to_string());
+    expected.chain(made).any(|text| text.contains("NodePort") || text.contains("LoadBalancer"))
+}
+
 fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
     let lab = rendered.lab()?;
     let (learner, wants) = (&lab.learner, wants(&lab, namespace));
@@ -39,6 +46,8 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
         "it gives the learner files, which would be on the server"
     } else if namespaces.any(|its| !its.is_empty() && its != namespace) {
         "it looks beyond its namespace"
+    } else if opens_ports(rendered, &lab) {
+        "it opens a port on the nodes"
     } else if wants.probes.iter().any(|probe| matches!(probe, Probe::Access(_))) {
         "it depends on RBAC of its own, where a class decides the rights"
     } else {
