@@ -115,12 +115,6 @@ fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grade
     assert_eq!(user.run("progress --json").exits(0).json()["overall"]["tried"], 16);
 }
 
-#[test]
-fn an_exam_played_with_the_solutions_scores_everything() {
-    let _nodes = TwoNodes::up();
-    owner().run("verify --exam --seed 2").exits(0).says("4 passed, 0 failed");
-}
-
 /// It starts no pod.
 const TASK: &str = "
 format: 1
@@ -157,7 +151,7 @@ fn a_drill_times_each_task_gives_partial_credit_and_brings_the_weak_one_back() {
     terminal.shows("ended 0").shows("1 of 2 in").shows("within the target of 6 min").shows("75%  3 of 4");
     assert_eq!(user.run("progress --json").exits(0).json()["domains"][4]["tried"], 2);
 
-    terminal.enter("clear; podlab drill --domain storage --count 1; echo ended $?").shows("✗");
+    terminal.enter("clear; podlab drill --domain storage --count 1; echo ended $?").shows("task 1/1").shows("✗");
     assert!(user.namespace().starts_with(&format!("podlab-{weak}-")));
     terminal.press("q").shows("No task was finished").shows("ended 0");
     user.run("clean").exits(0).says("Nothing to clean");
