@@ -40,7 +40,8 @@ async fn news<W, T: Serialize>(
     mut changes: watch::Receiver<W>,
     read: impl Fn(&watch::Receiver<W>) -> T,
 ) -> Json<Tagged<T>> {
-    let deadline = Instant::now() + LONGEST_POLL;
+    // Uneven, or a room that was woken by one announcement would ask again all at once for ever after.
+    let deadline = Instant::now() + LONGEST_POLL - LONGEST_POLL * (getrandom::u32().unwrap_or(0) % 1000) / 2000;
     loop {
         let latest = Tagged::new(read(&changes));
         let is_known = headers.get("podlab-after").is_some_and(|tag| *tag == latest.tag);

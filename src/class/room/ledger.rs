@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,6 +15,8 @@ use crate::store::{Database, Json};
 
 const FILE: &str = "class.db";
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+/// Lets writes gather. Without it, a fast disk would be given a commit for every report.
+const COMMIT_PAUSE: Duration = Duration::from_millis(10);
 
 /// A key and its JSON.
 pub struct Record(String, String);
@@ -77,6 +80,7 @@ impl Ledger {
                     records.try_for_each(|Record(key, value)| put.execute((key, value)).map(drop))
                 });
                 writes.into_iter().for_each(|(_, done)| drop(done.send(result.clone())));
+                std::thread::sleep(COMMIT_PAUSE);
             }
         };
         std::thread::Builder::new().spawn(scribe).doing("start writing the class down")?;
