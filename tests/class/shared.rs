@@ -69,7 +69,9 @@ fn cannot_outgrow_its_limits(learner: &User) {
 
 fn can_exec_and_forward(learner: &User) {
     let serve = "sh -c 'echo through the class >/tmp/index.html; exec httpd -f -p 8080 -h /tmp'";
-    learner.kubectl(&format!("run web --image=busybox:1.37 -- {serve}"));
+    let probed = r#"{"spec": {"containers": [{"name": "web", "readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 1}}]}}"#;
+    learner
+        .kubectl(&format!("run web --image=busybox:1.37 --override-type=strategic --overrides='{probed}' -- {serve}"));
     learner.kubectl("wait --for=condition=Ready pod/web --timeout=3m");
     assert_eq!(learner.kubectl("exec web -- cat /tmp/index.html"), "through the class\n");
     let (_forward, rest) = Server::start(&mut learner.command("kubectl port-forward web :8080"), "Forwarding from ");
