@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+pub const FREE_SOME_SPACE: &str = "free some disk space, and run the command again";
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +32,9 @@ impl Error {
     }
 
     pub fn environment(cause: impl Display) -> Self {
-        Self::new(ErrorKind::Environment, cause)
+        let error = Self::new(ErrorKind::Environment, cause);
+        // By its words, since apt and other programs report it too.
+        if error.cause.contains("No space left on device") { error.hint(FREE_SOME_SPACE) } else { error }
     }
 
     pub fn interrupted() -> Self {

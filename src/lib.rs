@@ -8,6 +8,7 @@ mod check;
 mod class;
 mod cli;
 mod cluster;
+mod crypto;
 mod diagnose;
 mod engine;
 mod error;
@@ -29,16 +30,6 @@ mod verify;
 mod web;
 
 pub use cli::main;
-
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time of aws-lc")]
-fn cryptography() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-/// rustls needs its cryptography chosen before the first connection. Choosing again is harmless.
-fn install_tls() {
-    let _ = cryptography().install_default();
-}
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

@@ -215,6 +215,17 @@ mod tests {
         }
 
         #[test]
+        fn a_quantity_of_any_size_is_refused_or_keeps_its_value(
+            text in r"[-+]?[0-9]{0,40}(\.[0-9]{0,40})?([numkMGTPE]|[KMGTPE]i|[eE][-+]?[0-9]{1,3})?"
+        ) {
+            if let Ok(quantity) = text.parse::<Quantity>() {
+                prop_assert_eq!(q(&quantity.as_number()), quantity);
+                prop_assert!(quantity.is_within(Quantity::ZERO, quantity) && quantity + quantity - quantity == quantity);
+                prop_assert!(quantity == Quantity::ZERO || quantity.0.abs() > 10_i128.pow(27) || quantity.share_of(quantity) == q("1"));
+            }
+        }
+
+        #[test]
         fn units_agree_with_arithmetic(n in 0u64..1 << 40) {
             prop_assert_eq!(q(&format!("{n}Mi")), Quantity::from_units(n << 20));
             prop_assert_eq!(q(&format!("{n}m")), q(&format!("{}.{:03}", n / 1000, n % 1000)));

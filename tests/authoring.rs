@@ -93,3 +93,14 @@ fn the_fixture_that_ci_verifies_uses_every_key_of_a_check() {
     assert!(keys.len() > 30);
     assert_eq!(keys.keys().filter(|key| !is_used(key)).collect::<Vec<_>>(), Vec::<&String>::new());
 }
+
+#[test]
+fn lint_notes_a_cka_task_that_no_drill_could_draw() {
+    let user = User::new();
+    user.run("new mine --track cka").exits(0);
+    let lab = std::fs::read_to_string(user.path("labs/cka/mine.yaml")).unwrap();
+    for (domain, is_left_out) in [("Storage", false), ("disks", true)] {
+        user.write("labs/cka/mine.yaml", &lab.replace("domain: troubleshooting", &format!("domain: {domain}")));
+        assert_eq!(user.run("lint").exits(0).stderr.contains("drills and exams leave it out"), is_left_out);
+    }
+}

@@ -1,37 +1,26 @@
 //! The book in a real browser, served by `podlab book`, and `podlab explain` beside it.
 
-pub mod browser;
-
-use std::path::Path;
-use std::process::Command;
-
 use serde_json::json;
-use tempfile::TempDir;
 
-use self::browser::{Browser, END, ENTER, ESCAPE, HOME, RIGHT, Server, TAB};
+use crate::support::browser::{Browser, END, ENTER, ESCAPE, HOME, RIGHT, TAB};
+use crate::support::{Server, User};
 
 const FIRST_COMMAND: &str = "kubectl get pods -o jsonpath='{.items[*].spec.containers[0].resources.limits}'";
-
-fn podlab(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_podlab"));
-    command.env_clear().env("PODLAB_HOME", folder.join("home")).env("PODLAB_CACHE", folder.join("cache"));
-    command
-}
 
 struct Reader {
     browser: Browser,
     url: String,
     _server: Server,
-    folder: TempDir,
+    user: User,
 }
 
 impl Reader {
     async fn at(page: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let browser = Browser::open(folder.path()).await;
-        let (server, url) = Server::start(podlab(folder.path()).args(["book", "--port", "0"]), "The book is at ");
+        let user = User::new().with("PODLAB_CACHE", "cache");
+        let browser = Browser::open(user.folder.path()).await;
+        let (server, url) = Server::start(&mut user.command("book --port 0"), "The book is at ");
         browser.visit(&format!("{url}{page}")).await;
-        Self { browser, url, _server: server, folder }
+        Self { browser, url, _server: server, user }
     }
 
     /// Moves a slider of the figure with the keyboard, and returns the verdict.
@@ -48,7 +37,7 @@ async fn a_command_is_explained_by_click_and_by_keyboard_and_can_be_copied() {
     let browser = &reader.browser;
     browser.click(".piece[data-role=index]").await;
     assert_eq!(browser.text("#explanation").await, "INDEX\nEvery entry.");
-    let printed = podlab(reader.folder.path()).args(["explain", FIRST_COMMAND]).output().unwrap().stdout;
+    let printed = reader.user.command("explain").arg(FIRST_COMMAND).output().unwrap().stdout;
     assert!(String::from_utf8(printed).unwrap().contains("Every entry."));
     browser.press(ESCAPE).await;
     assert_eq!(browser.text("#explanation").await, "");
@@ -98,8 +87,8 @@ async fn the_figure_tells_scheduled_from_throttled_from_killed() {
 
 #[test]
 fn explain_takes_words_or_one_string_and_refuses_other_commands() {
-    let folder = tempfile::tempdir().unwrap();
-    let explain = |words: &[&str]| podlab(folder.path()).arg("explain").args(words).output().unwrap();
+    let user = User::new();
+    let explain = |words: &[&str]| user.command("explain").args(words).output().unwrap();
     // podlab has a --context and a --help of its own.
     let words = explain(&["kubectl", "--context", "c", "exec", "--help", "web", "--", "sh", "-c", "echo hi"]);
     assert_eq!(words, explain(&["kubectl --context c exec --help web -- sh -c 'echo hi'"]));
@@ -110,9 +99,6 @@ fn explain_takes_words_or_one_string_and_refuses_other_commands() {
 
 #[test]
 fn a_port_that_is_taken_is_an_error_with_a_way_out() {
-    let (folder, taken) = (tempfile::tempdir().unwrap(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let port = taken.local_addr().unwrap().port().to_string();
-    let output = podlab(folder.path()).args(["book", "--port", &port]).output().unwrap();
-    assert_eq!(output.status.code(), Some(3));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("--port 0"));
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    User::new().run(&format!("book --port {}", taken.local_addr().unwrap().port())).exits(3).says("--port 0");
 }

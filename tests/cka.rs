@@ -147,9 +147,17 @@ fn a_drill_times_each_task_gives_partial_credit_and_brings_the_weak_one_back() {
     terminal.shows("is done: 2 of 2").press("Enter").shows("task 2/2").shows("✗");
     let weak = user.namespace().split('-').nth(1).unwrap().to_owned();
     user.kubectl("label configmap app size=1");
-    terminal.shows("Checks: 1 of 2").press("n").shows("Go on").press("y");
+    terminal.shows("Checks: 1 of 2");
+    let readiness = || user.run("progress --json").exits(0).json()["domains"][4].clone();
+    let before = readiness();
+    user.run("solution").exits(0);
+    terminal.press("n").shows("Go on").press("y");
     terminal.shows("ended 0").shows("1 of 2 in").shows("within the target of 6 min").shows("75%  3 of 4");
-    assert_eq!(user.run("progress --json").exits(0).json()["domains"][4]["tried"], 2);
+    assert_eq!(
+        (&readiness()["tried"], &readiness()["readiness"]),
+        (&2.into(), &before["readiness"]),
+        "the solution counted"
+    );
 
     terminal.enter("clear; podlab drill --domain storage --count 1; echo ended $?").shows("task 1/1").shows("✗");
     assert!(user.namespace().starts_with(&format!("podlab-{weak}-")));

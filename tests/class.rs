@@ -9,7 +9,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::User;
+use crate::support::{User, http};
 
 const OWN_LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
 const SUSPEND: &str = r#"patch cronjob report -p '{"spec": {"suspend": true}}'"#;
@@ -35,9 +35,7 @@ impl Class {
             found.unwrap_or_else(|| panic!("the server ended: {}", std::fs::read_to_string(&log).unwrap()))
         };
         let (code, dashboard) = (word("v1/"), word("http"));
-        #[expect(deprecated, reason = "podlab builds rustls with ring only")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        Self { server, code, dashboard, http: reqwest::Client::builder().no_proxy().build().unwrap() }
+        Self { server, code, dashboard, http: http() }
     }
 
     fn key(&self) -> &str {

@@ -2,48 +2,62 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use rustix::process::{Pid, Signal};
+use rustix::process::Signal;
 
-use crate::support::{alone, eventually, owner, shared};
+use crate::support::{alone, eventually, owner, processes, shared};
 
-/// The processes that run in the cluster's own folder, with their command lines.
-fn processes() -> Vec<(Pid, String)> {
-    let folder = owner().path("state").canonicalize().unwrap();
-    let describe = |entry: std::fs::DirEntry| {
-        std::fs::read_link(entry.path().join("cwd")).ok().filter(|cwd| cwd.starts_with(&folder))?;
-        Some((
-            Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?,
-            std::fs::read_to_string(entry.path().join("cmdline")).ok()?,
-        ))
-    };
-    std::fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
+fn running(program: &str) -> Vec<rustix::process::Pid> {
+    processes()
+        .into_iter()
+        .filter(|(_, line)| line.split('\0').any(|word| word.ends_with(program)))
+        .map(|(pid, _)| pid)
+        .collect()
+}
+
+fn kill(program: &str) {
+    running(program).into_iter().for_each(|pid| rustix::process::kill_process(pid, Signal::KILL).unwrap());
+    eventually(|| running(program).first().map_or(Ok(()), |pid| Err(format!("{pid:?} lives"))));
 }
 
 #[test]
-fn a_half_dead_cluster_is_replaced_and_down_stops_it_wholly() {
+fn a_half_dead_cluster_is_named_and_replaced_and_gives_everything_back() {
     let _turn = alone();
     let user = owner();
     user.run("start greedy-request --step fix").exits(0);
-    let (server, _) = processes()
-        .into_iter()
-        .find(|(_, command)| command.split('\0').next().unwrap().ends_with("kube-apiserver"))
-        .unwrap();
-    rustix::process::kill_process(server, Signal::KILL).unwrap();
-    eventually(|| {
-        processes().iter().find(|(pid, _)| *pid == server).map_or(Ok(()), |(_, command)| Err(command.clone()))
-    });
-    user.run("check").exits(3);
+    // The API server goes on calling the pod Ready, and would have it pass.
+    user.kubectl("set resources deployment/greedy --requests=cpu=100m");
+    user.kubectl("rollout status deployment/greedy --timeout=3m");
+    kill("qemu-system-x86_64");
+    user.run("check").exits(3).says("node node1 has stopped").says("podlab cluster up");
     user.run("cluster status").exits(1).says("down");
+    kill("kube-apiserver");
+    user.run("check").exits(3).says("cannot be reached");
 
     user.run("cluster up").exits(0);
     user.run("check").exits(3).says("has been replaced");
     user.run("reset").exits(0).says("step 2 of 2");
 
-    user.run("cluster down").exits(0);
+    // The real cache is too slow to fill again.
+    for file in ["builtin/node/disk", "tools/kubectl/kubectl", "someone-elses"] {
+        user.write(&format!("cache/{file}"), "");
+    }
+    let server = user.kubectl("config view -o jsonpath={..server}").replace("https://", "");
+    assert!(user.command("clean --all").env("PODLAB_CACHE", "cache").output().unwrap().status.success());
     assert_eq!(processes(), []);
+    assert!(std::net::TcpStream::connect(server).is_err());
+    assert_eq!(
+        user.path("cache").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
+        ["someone-elses"]
+    );
+    assert!(!user.path("state/clusters/builtin").exists());
     user.run("cluster status").exits(1).says("absent");
+    user.run("list").exits(0).says("at fix");
     user.run("check").exits(2).says("no lab is running");
-    user.run("cluster up").exits(0);
+
+    std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
+    });
+    assert_eq!(["qemu-system-x86_64", "kube-apiserver"].map(|program| running(program).len()), [1, 1]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
-//! Interruptions, kills, and an API server that goes away.
+//! Things that go wrong, on a real cluster. Each must end in a recovery or a clear message.
 
-use std::sync::atomic::Ordering;
+mod kills;
+mod machine;
+mod outages;
 
 use rustix::process::Signal;
 
-use crate::support::{Relay, alone, guest, owner, shared, signal};
+use crate::support::{alone, guest, owner, shared, signal};
 
 #[test]
 fn a_signal_makes_demo_and_run_clean_up() {
@@ -66,27 +68,20 @@ fn clean_undoes_changes_outside_the_namespace_after_a_kill() {
 }
 
 #[test]
-fn a_server_that_stalls_during_a_hold_or_goes_away_gives_unknown() {
+fn a_learners_finalizer_is_named_and_clean_succeeds_once_it_is_gone() {
     let (user, _turn) = shared();
-    let (relay, user) = (Relay::for_user(&user), user.with("PODLAB_LABS", "."));
-    let lab =
-        "{format: 1, title: Held, domain: d, minutes: 1, debrief: d, steps: [{id: one, text: t, solutions: [none],
-      checks: [{object: configmap/it, exists: true, holds: 3s}]}]}";
-    user.write("labs/test/held.yaml", lab);
-    user.run("start held").exits(0);
-    let child = user.run_until("check --json --wait 10m", "Grading");
-    // The relay stalls as the hold begins, so the hold runs out while the watch is merely quiet.
+    let user = user.with_lab("plain", "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}]");
+    user.run("start plain").exits(0);
+    let namespace = user.namespace();
+    let finalizers = |names: &str| {
+        user.kubectl(&format!(
+            r#"-n {namespace} patch configmap it --type=merge -p '{{"metadata": {{"finalizers": [{names}]}}}}'"#
+        ))
+    };
     user.kubectl("create configmap it");
-    relay.stalled.store(true, Ordering::SeqCst);
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(3));
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["verdict"], "unknown");
-
-    relay.cut.store(true, Ordering::SeqCst);
-    let report = user.run("check --json").exits(3).says("cannot be reached").json();
-    assert_eq!((&report["verdict"], &report["checks"][0]["verdict"]), (&"unknown".into(), &"unknown".into()));
-
-    [&relay.cut, &relay.stalled].iter().for_each(|fault| fault.store(false, Ordering::SeqCst));
-    user.run("check").exits(0);
-    user.run("clean").exits(0);
+    finalizers(r#""example.com/keep""#);
+    user.run("stop").exits(0);
+    user.run("clean").exits(3).says("example.com/keep").says("remove the finalizer");
+    finalizers("");
+    user.run("clean").exits(0).says(&format!("Removed {namespace}"));
 }

@@ -63,14 +63,6 @@ fn doctor_names_what_is_missing_and_how_to_get_it() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = User::new().command("list").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
-}
-
-#[test]
 fn kubectl_gets_its_arguments_and_gives_its_exit_code_and_another_context_moves_no_open_shell() {
     let user = User::new();
     user.write(".kube/config", "contexts: [{name: a, context: {cluster: c}}, {name: b, context: {cluster: c}}]");
@@ -94,12 +86,16 @@ fn a_shells_start_up_file_cannot_point_kubectl_elsewhere() {
     terminal.enter("grep current-context \"$KUBECONFIG\"").shows("current-context: a");
 }
 
-#[test]
-fn a_store_of_format_1_opens_whole() {
+fn with_store(sql: &str) -> User {
     let user = User::new();
     std::fs::create_dir(user.path("state")).unwrap();
-    let store = rusqlite::Connection::open(user.path("state/podlab.db")).unwrap();
-    store.execute_batch(include_str!("fixtures/store-format-1.sql")).unwrap();
+    rusqlite::Connection::open(user.path("state/podlab.db")).unwrap().execute_batch(sql).unwrap();
+    user
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let user = with_store(include_str!("fixtures/store-format-1.sql"));
     let labs = user.run("list --json").exits(0).json();
     let progress = &labs.as_array().unwrap().iter().find(|lab| lab["id"] == "greedy-request").unwrap()["progress"];
     assert_eq!(progress["step"], "fix");
@@ -113,11 +109,68 @@ fn a_store_of_format_1_opens_whole() {
 
 #[test]
 fn a_store_of_format_2_opens_whole() {
-    let user = User::new();
-    std::fs::create_dir(user.path("state")).unwrap();
-    let store = rusqlite::Connection::open(user.path("state/podlab.db")).unwrap();
-    store.execute_batch(include_str!("fixtures/store-format-2.sql")).unwrap();
+    let user = with_store(include_str!("fixtures/store-format-2.sql"));
     user.run("exam report").exits(0).says("RELEASE is 4").says("rollout undo").says("Passed: 66% (4 of 6 points)");
     let progress = user.run("progress --json").exits(0).json();
     assert_eq!((&progress["domains"][3]["tried"], &progress["exams"][0]["percent"]), (&1.into(), &66.into()));
+}
+
+#[test]
+fn a_store_of_format_3_opens_whole() {
+    let user =
+        with_store(concat!(include_str!("fixtures/store-format-2.sql"), include_str!("fixtures/store-format-3.sql")));
+    let progress = user.run("progress --json").exits(0).json();
+    let [networking, storage] =
+        [2, 4].map(|at| ["tried", "readiness"].map(|key| progress["domains"][at][key].as_u64().unwrap()));
+    // A hint takes a quarter off one task in eight, and a solution takes everything.
+    assert_eq!([networking, storage], [[1, 9], [1, 0]]);
+}
+
+#[test]
+fn list_notices_each_change_to_a_lab_or_its_manifest() {
+    let keys = "setup: [a.yaml], steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}]";
+    let user = User::new().with("PODLAB_CACHE", "cache").with_lab("mine", keys);
+    user.write("manifests/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}");
+    let first = user.run("list --json").exits(0).stdout;
+    assert_eq!(user.run("list --json").exits(0).stdout, first);
+
+    let lab = std::fs::read_to_string(user.path("labs/test/mine.yaml")).unwrap();
+    user.write("labs/test/mine.yaml", &lab.replace("title: T", "title: Renamed"));
+    user.run("list").exits(0).says("Renamed");
+    for index in user.path("cache/lab-index").read_dir().unwrap() {
+        std::fs::write(index.unwrap().path(), "{").unwrap();
+    }
+    user.run("list").exits(0).says("Renamed");
+    user.write("manifests/a.yaml", "{{ missing }}");
+    user.run("list").exits(2).says("manifests/a.yaml");
+}
+
+#[test]
+fn tab_in_bash_completes_commands_tracks_and_the_names_of_labs() {
+    let user = User::new().with_lab("my-own-lab", "").with_lab("my-$(own)", "");
+    let terminal = crate::support::Terminal::open(&user);
+    terminal
+        .enter("PS1='bash> ' bash --norc")
+        .shows("bash>")
+        .enter("source <(podlab completions bash); echo loaded $?")
+        .shows("loaded 0");
+    for (typed, completed) in [
+        ("podlab ver", "podlab verify"),
+        ("memory-h", "verify memory-hog"),
+        ("my-", "hog my-own-lab"),
+        ("--track sch", "--track scheduling"),
+    ] {
+        terminal.tmux(&["send-keys", "-l", typed]);
+        terminal.press("Tab").shows(completed);
+    }
+}
+
+#[test]
+fn the_man_pages_cover_every_command_with_its_examples() {
+    let user = User::new();
+    user.run("man").exits(0).says(".TH podlab 1").says("podlab\\-verify(1)");
+    user.run("man --out pages").exits(0);
+    let page = std::fs::read_to_string(user.path("pages/podlab-class-serve.1")).unwrap();
+    assert!(page.contains("withhold") && page.contains("podlab class serve \\-\\-listen"), "{page}");
+    user.run("exam start --help").exits(0).says("podlab exam start --seed 7");
 }

@@ -12,7 +12,7 @@ mod tests;
 
 pub use html::{escape, untrusted};
 pub use server::Server;
-pub use site::Site;
+pub use site::{Site, shelf};
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/book");
 

@@ -19,11 +19,16 @@ pub struct Site {
     folder: TempDir,
 }
 
+/// Where renderings are, among them any that a killed podlab left.
+pub fn shelf(cache: &Path) -> PathBuf {
+    cache.join("rendered-book")
+}
+
 impl Site {
     pub fn render(labs: &[Listed], cache: &Path) -> Result<Self> {
         let pages = course::pages(labs)?;
-        make_private_dir(cache)?;
-        let site = Self { folder: TempDir::with_prefix_in("book-", cache).doing("make a folder for the book")? };
+        make_private_dir(&shelf(cache))?;
+        let site = Self { folder: TempDir::new_in(shelf(cache)).doing("make a folder for the book")? };
         let root = site.folder.path().join("sources");
         make_private_dir(&root)?;
         SOURCES.extract(&root).doing("unpack the book")?;

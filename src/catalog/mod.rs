@@ -1,14 +1,16 @@
 //! Finds labs: those built into the binary, and those in a folder.
 
+mod index;
 mod library;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use index::shelf as index_shelf;
 pub use library::Library;
 
 use crate::error::{Error, Result};
-use crate::lab::{self, Facts, LabFile, Rendered};
+use crate::lab::{self, Facts, Header, LabFile, Rendered};
 
 /// A lab that has been found, and not yet read.
 #[derive(Debug, Clone)]
@@ -42,6 +44,10 @@ impl Entry {
         }
     }
 
+    fn place_in_course(&self, header: &Header) -> (u32, String) {
+        (header.order.unwrap_or(u32::MAX), self.track.clone())
+    }
+
     pub fn duplicate_of(&self, other: &Self) -> Error {
         let (here, there) = (self.library.display(&self.path), other.library.display(&other.path));
         Error::input(format!("{here}:1:1: duplicate lab id `{}`, which {there} has too", self.id))
@@ -52,6 +58,10 @@ impl Entry {
 impl Listed {
     pub fn id(&self) -> &str {
         &self.entry.id
+    }
+
+    pub fn heading(&self) -> (&Entry, &Header) {
+        (&self.entry, &self.file.header)
     }
 
     pub fn render(&self, seed: u32, facts: &Facts) -> Result<Rendered> {
@@ -86,6 +96,10 @@ impl Catalog {
         Ok(Self { entries })
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values()
+    }
+
     pub fn has(&self, id: &str) -> bool {
         self.entries.contains_key(id)
     }
@@ -102,7 +116,7 @@ impl Catalog {
     /// Every lab, in the order of the course.
     pub fn course(&self) -> Result<Vec<Listed>> {
         let mut labs = self.entries.values().map(Entry::read).collect::<Result<Vec<_>>>()?;
-        labs.sort_by_cached_key(|lab| (lab.file.header.order.unwrap_or(u32::MAX), lab.entry.track.clone()));
+        labs.sort_by_cached_key(|lab| lab.entry.place_in_course(&lab.file.header));
         Ok(labs)
     }
 }

@@ -209,3 +209,32 @@ impl<'de, T: Deserialize<'de> + From<Scalar>> Deserialize<'de> for Short<T> {
         deserializer.deserialize_any(ShortVisitor(PhantomData)).map(Self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_is_a_length_of_at_most_a_day_or_is_refused(
+            text in r"([-+ ]?(\d{1,22}|1844674407370955161[56]|1000000000)(\.\d{0,22})? ?(ns|us|µs|ms|s|m|min|h|d|w|M|y|é|)){0,4}|\PC{0,12}"
+        ) {
+            match parse_duration(&text) {
+                Ok(length) => {
+                    prop_assert!(length <= Duration::from_hours(24));
+                    prop_assert_eq!(parse_duration(&format!("{}ns", length.as_nanos())), Ok(length));
+                }
+                Err(cause) => prop_assert!(cause.contains("such as 10s") || cause.contains("limit of a day")),
+            }
+        }
+
+        #[test]
+        fn lengths_agree_with_arithmetic(minutes in 0u64..1400, seconds in 0u64..2000) {
+            prop_assert_eq!(parse_duration(&format!("{minutes}m{seconds}s")), Ok(Duration::from_secs(minutes * 60 + seconds)));
+        }
+    }
+}

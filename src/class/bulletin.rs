@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::syllabus::{Released, Syllabus, Topic};
-use crate::engine::Attempt;
+use crate::engine::{Attempt, Hinted};
 use crate::error::{Error, Result};
 use crate::text::joined;
 
@@ -85,7 +85,7 @@ impl Bulletin {
     /// Markdown: the next hint, or where hints are withheld those that have been released.
     pub fn hint(&self, attempt: &Attempt) -> Result<String> {
         if self.withheld != Withheld::HintsAndSolutions {
-            return Ok(attempt.hint()?.map_or("This step has no hints.".to_owned(), |hint| hint.markdown()));
+            return Ok(Hinted::markdown(attempt.hint()?.as_ref()));
         }
         Some(self.handout(attempt)?).filter(|text| !text.is_empty()).ok_or_else(|| not_yet("a hint"))
     }

@@ -8,10 +8,10 @@ use crate::text::{printable, shorten};
 pub const MOST_LEARNERS: usize = 1000;
 pub const MOST_CONNECTIONS: usize = 8000;
 pub const LARGEST_BODY: usize = 128 << 10;
-pub const LONGEST_NAME: usize = 60;
+const LONGEST_NAME: usize = 60;
 pub const LONGEST_MESSAGE: usize = 500;
 /// Of a check's words, an answer or a request for help. The rest is cut off.
-pub const LONGEST_EVIDENCE: usize = 300;
+const LONGEST_EVIDENCE: usize = 300;
 pub const MOST_CHECKS: usize = 16;
 /// A request that waits for news is answered after this long, so that a dead connection shows.
 pub const LONGEST_POLL: Duration = Duration::from_secs(20);

@@ -17,16 +17,5 @@ pub use progress::{LabResult, Scope, StepResult};
 pub use protocol::{Batch, Join, LabFiles, Problem, Refusal, Tagged, Welcome};
 pub use syllabus::{Syllabus, Topic};
 
-use crate::error::{Error, Result};
-
-/// `bytes` random bytes, in hex.
-fn secret(bytes: usize) -> Result<String> {
-    let mut drawn = vec![0; bytes];
-    getrandom::fill(&mut drawn).map_err(|error| Error::environment(format!("could not draw a secret: {error}")))?;
-    Ok(hex::encode(drawn))
-}
-
-/// What is stored and compared in place of a secret, so that neither a copy of the file nor a stopwatch reveals it.
-fn digest(secret: impl AsRef<[u8]>) -> String {
-    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(secret))
-}
+// Secrets are stored and compared as digests, so that neither a copy of the file nor a stopwatch reveals one.
+use crate::crypto::{digest, secret};

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::limits::{MOST_CHECKS, clipped};
 use super::protocol::Report;
 use super::syllabus::{Stage, Topic};
+use crate::catalog::Listed;
 use crate::check::Verdict;
-use crate::engine::{self, Home};
+use crate::engine::{self, Home, Plan};
 use crate::error::Result;
 use crate::lab::Role;
-use crate::store::{AttemptRecord, Store};
+use crate::store::{AttemptRecord, Purpose, Store};
 
 /// Over all of a learner's attempts: the best points for each step, and all the help that they took.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,6 +146,11 @@ impl Scope {
     /// Oldest first.
     pub fn attempts(self, store: &Store) -> Result<Vec<AttemptRecord>> {
         Ok(store.learner_attempts()?.into_iter().filter(|attempt| self.holds(attempt)).collect())
+    }
+
+    /// Goes on where the learner left this lab, or else begins it.
+    pub fn plan<'a>(self, lab: &'a Listed, store: &Store) -> Result<Plan<'a>> {
+        Ok(Plan::resuming(lab, &self.attempts(store)?).unwrap_or_else(|| Plan::new(lab, Purpose::Learner, self.seed)))
     }
 
     /// How things stand. `graded` is the latest grading, which counts only if it is of the current step.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Bulletin;
 use super::progress::{Activity, LabResult};
+use crate::engine;
 use crate::error::{Error, ErrorKind};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -69,6 +70,26 @@ impl Batch {
     /// Whether it says anything about labs, as opposed to asking for help.
     pub fn claims_progress(&self) -> bool {
         self.entries.iter().any(|entry| !matches!(entry.report, Report::Hand(_)))
+    }
+}
+
+/// A grading, with what its own JSON leaves out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Graded {
+    report: engine::Report,
+    pending: Vec<bool>,
+}
+
+impl From<engine::Report> for Graded {
+    fn from(mut report: engine::Report) -> Self {
+        Self { pending: report.checks.iter_mut().map(|check| std::mem::take(&mut check.is_pending)).collect(), report }
+    }
+}
+
+impl From<Graded> for engine::Report {
+    fn from(Graded { mut report, pending }: Graded) -> Self {
+        report.checks.iter_mut().zip(pending).for_each(|(check, is_pending)| check.is_pending = is_pending);
+        report
     }
 }
 

@@ -35,7 +35,7 @@ impl Identity {
             .map_err(|why| bad(certificate, &why))?;
         let fingerprint = chain.first().map(fingerprint).ok_or_else(|| bad(certificate, &"it holds no certificate"))?;
         let secret = PrivateKeyDer::from_pem_file(key).map_err(|why| bad(key, &why))?;
-        let config = ServerConfig::builder_with_provider(crate::cryptography().into())
+        let config = ServerConfig::builder_with_provider(crate::crypto::cryptography().into())
             .with_safe_default_protocol_versions()
             .doing("set TLS up")?
             .with_no_client_auth()
@@ -101,7 +101,7 @@ impl ServerCertVerifier for Pinned {
 
 /// With no fingerprint, it trusts nobody.
 pub fn trusting(fingerprint: Option<&str>) -> Result<ClientConfig> {
-    let builder = ClientConfig::builder_with_provider(crate::cryptography().into())
+    let builder = ClientConfig::builder_with_provider(crate::crypto::cryptography().into())
         .with_safe_default_protocol_versions()
         .doing("set TLS up")?;
     let algorithms = builder.crypto_provider().signature_verification_algorithms;

@@ -15,7 +15,7 @@ pub struct Args {
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let attempt = Attempt::current_and_ready(&app.home)?;
     let (question, is_right) = attempt.answer(&args.text.join(" ")).await?;
-    ui::print(ui::step::answered(question, is_right, ui::width()));
+    ui::print(ui::step::answered(question.explain.as_deref(), is_right, ui::width()));
     if !is_right {
         return Ok(Exit::Fail);
     }

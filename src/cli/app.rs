@@ -44,7 +44,7 @@ pub struct Global {
     /// Run the labs of --labs without asking. They run commands with your rights
     #[arg(long, global = true, env = "PODLAB_TRUST", value_parser = FalseyValueParser::new())]
     trust: bool,
-    /// The node image for kind or minikube
+    /// The node image of a new kind cluster
     #[arg(long, global = true, env = "PODLAB_NODE_IMAGE", value_name = "IMAGE")]
     node_image: Option<String>,
     /// Load the labs' images into kind or minikube from this archive, where nothing can be pulled
@@ -76,7 +76,7 @@ impl App {
         Ok(Self { global, home: Home { settings, store }, progress: ui::progress(), signals: signals.into() })
     }
 
-    pub async fn interruption(&self) {
+    async fn interruption(&self) {
         std::future::poll_fn(|context| {
             let has_come = self.signals.borrow_mut().iter_mut().any(|signal| signal.poll_recv(context).is_ready());
             if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }

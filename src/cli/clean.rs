@@ -2,16 +2,85 @@
 
 use futures::future::join_all;
 
-use super::{App, Exit};
+use super::{App, Exit, class, cluster};
 use crate::engine::{Patience, clean_up};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exam::Exam;
 use crate::paths::remove_dir;
+use crate::provider::{self, Target};
 use crate::store::Purpose;
 use crate::ui::{self, Line};
+use crate::{book, catalog};
 
-pub async fn run(app: &App) -> Result<Exit> {
-    let (home, mut idle) = (&app.home, Vec::new());
+/// The folders of the home that hold nothing of the learner's.
+const SCRATCH: [&str; 4] = ["kubeconfigs", "kubectl-cache", "shell", "sites"];
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Also delete podlab's own clusters and its downloads. Progress, exam reports and grade books are kept
+    #[arg(long)]
+    all: bool,
+}
+
+pub async fn run(app: &App, args: &Args) -> Result<Exit> {
+    if !args.all {
+        let had_labs = !app.home.store.sites()?.is_empty();
+        let exit = remove_labs(app).await?;
+        ui::print((!had_labs).then(|| Line::plain("Nothing to clean.")));
+        return Ok(exit);
+    }
+    require_idle(app)?;
+    let clusters = remove_clusters(app).await;
+    let exit = remove_labs(app).await?;
+    // What is left is needed to try again.
+    if clusters? != Exit::Pass || exit != Exit::Pass {
+        return Ok(Exit::Unknown);
+    }
+    remove_files(app)?;
+    ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
+    Ok(Exit::Pass)
+}
+
+fn require_idle(app: &App) -> Result<()> {
+    if Exam::open(&app.home)?.is_some() {
+        return Err(Error::input("an exam is under way").hint("`podlab exam finish` or `podlab exam abandon` ends it"));
+    }
+    if class::is_on_a_cluster(app)? {
+        return Err(Error::input("a class is using a shared cluster").hint("`podlab class end` ends it"));
+    }
+    for (site, _) in app.home.store.sites()? {
+        if app.home.is_in_use(&site)? {
+            return Err(
+                Error::input(format!("another podlab is using {}", site.namespace)).hint("let it end, or stop it")
+            );
+        }
+    }
+    Ok(())
+}
+
+/// One failure does not keep the rest from being removed.
+fn report(what: &str, result: Result<()>, exit: &mut Exit) {
+    match result {
+        Ok(()) => ui::print([Line::plain(format!("Removed {what}."))]),
+        Err(error) => {
+            *exit = Exit::from(&error);
+            ui::show_error(&error.within(what));
+        }
+    }
+}
+
+async fn remove_clusters(app: &App) -> Result<Exit> {
+    let mut exit = Exit::Pass;
+    for target in [Target::Builtin, Target::Kind, Target::Minikube] {
+        if provider::open(&target, &app.home.settings).nodes()?.is_some() {
+            report(&format!("the {target} cluster"), cluster::take_down(app, &target).await, &mut exit);
+        }
+    }
+    Ok(exit)
+}
+
+async fn remove_labs(app: &App) -> Result<Exit> {
+    let (home, mut idle, mut exit) = (&app.home, Vec::new(), Exit::Pass);
     let (exam, sites) = (Exam::open(home)?, home.store.sites()?);
     if exam.is_some() {
         ui::print([Line::plain("Left the exam alone: `podlab exam finish` or `podlab exam abandon` ends it.")]);
@@ -23,22 +92,15 @@ pub async fn run(app: &App) -> Result<Exit> {
             idle.push(site);
         }
     }
-    let mut exit = Exit::Pass;
-    for (site, result) in idle
-        .iter()
-        .zip(join_all(idle.iter().map(|site| clean_up(home, site, Patience::UntilGone, &app.progress))).await)
-    {
-        match result {
-            Ok(()) => ui::print([Line::plain(format!("Removed {}.", site.namespace))]),
-            Err(error) => {
-                exit = Exit::from(&error);
-                ui::show_error(&error.within(&site.namespace));
-            }
-        }
-    }
-    remove_dir(&home.settings.paths.home.join("failures"))?;
-    if sites.is_empty() {
-        ui::print([Line::plain("Nothing to clean.")]);
-    }
-    Ok(exit)
+    let removals = join_all(idle.iter().map(|site| clean_up(home, site, Patience::UntilGone, &app.progress))).await;
+    idle.iter().zip(removals).for_each(|(site, result)| report(&site.namespace, result, &mut exit));
+    remove_dir(&home.settings.paths.home.join("failures")).map(|()| exit)
+}
+
+/// Only folders that podlab names, since PODLAB_HOME and PODLAB_CACHE may hold other things too.
+fn remove_files(app: &App) -> Result<()> {
+    let paths = &app.home.settings.paths;
+    let shelves =
+        provider::shelves(paths).into_iter().chain([catalog::index_shelf(&paths.cache), book::shelf(&paths.cache)]);
+    shelves.chain(SCRATCH.map(|name| paths.home.join(name))).try_for_each(|folder| remove_dir(&folder))
 }

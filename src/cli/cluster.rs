@@ -3,7 +3,7 @@
 use super::{App, Exit};
 use crate::engine::forget;
 use crate::error::{Error, Result};
-use crate::provider::{self, Status};
+use crate::provider::{self, Status, Target};
 use crate::ui::{self, Line};
 
 #[derive(Debug, clap::Subcommand)]
@@ -41,13 +41,17 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
             Status::Down(why) => (format!("down ({why})"), Exit::Fail),
         },
         Command::Down => {
-            provider.down(&app.progress).await?;
-            for (site, _) in app.home.store.sites()?.iter().filter(|(site, _)| site.target == target) {
-                forget(&app.home, site)?;
-            }
+            take_down(app, &target).await?;
+
             ("gone".to_owned(), Exit::Pass)
         }
     };
     ui::print([Line::plain(format!("The {target} cluster is {state}."))]);
     Ok(exit)
+}
+
+pub async fn take_down(app: &App, target: &Target) -> Result<()> {
+    provider::open(target, &app.home.settings).down(&app.progress).await?;
+    let sites = app.home.store.sites()?;
+    sites.iter().filter(|(site, _)| site.target == *target).try_for_each(|(site, _)| forget(&app.home, site))
 }

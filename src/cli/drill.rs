@@ -6,7 +6,7 @@ use crate::check::Verdict;
 use crate::engine::{Link, Plan, Score, random_seed};
 use crate::error::{Error, Result};
 use crate::exam::{self, Domain, Task};
-use crate::store::{Phase, Practice, Purpose};
+use crate::store::{Phase, Practice, Purpose, now};
 use crate::text::minutes_and_seconds;
 use crate::ui::guided::Pace;
 use crate::ui::{self, Line, Tone};
@@ -31,7 +31,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let course = app.catalog()?.course()?;
     let mut tasks = exam::tasks(&course);
     tasks.retain(|task| args.domain.is_none_or(|domain| domain == task.domain));
-    let now = jiff::Timestamp::now().as_second();
+    let now = now();
     let mut tasks = exam::most_due(&tasks, &app.home.store.history()?, now, random_seed()?);
     let link = app.until_interrupted(async {
         for task in &tasks {
@@ -100,15 +100,17 @@ async fn drill<'a>(app: &App, link: &Link, tasks: &[Task<'a>], done: &mut Vec<Do
                 let score = Score { earned: tally.earned, possible: tally.possible };
                 done.push(Done { task: *task, score, seconds: tally.seconds });
             }
-            (_, Some(report), Some(seconds)) if goes_on && report.verdict != Verdict::Unknown => {
-                let (Score { earned, possible }, at) = (report.score, jiff::Timestamp::now().as_second());
+            (Some(attempt), Some(report), Some(seconds)) if goes_on && report.verdict != Verdict::Unknown => {
+                let (Score { earned, possible }, help) = (report.score, store.attempt(attempt.record.id)?.tally);
                 store.add_practice(&Practice {
                     lab: task.id().to_owned(),
                     seed,
                     earned,
                     possible,
-                    at,
-                    ..Practice::default()
+                    seconds: Some(seconds),
+                    took_hint: help.hints > 0,
+                    saw_solution: help.solutions > 0,
+                    at: now(),
                 })?;
                 done.push(Done { task: *task, score: report.score, seconds });
             }

@@ -35,6 +35,12 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             Some(first).filter(|first| first.path != entry.path).or(clash).map(|other| entry.duplicate_of(other)),
         );
         problems.extend(entry.lint());
+        if entry.read().is_ok_and(|lab| crate::exam::is_stray(&lab)) {
+            let domains = "troubleshooting, architecture, networking, workloads or storage";
+            let place = entry.library.display(&entry.path);
+            ui::progress()
+                .note(format!("note: {place}: drills and exams leave it out, since its domain is not {domains}"));
+        }
     }
     problems.iter().for_each(ui::show_error);
     ui::print([Line::plain(format!("{}, {}", counted(entries.len(), "lab"), counted(problems.len(), "problem")))]);

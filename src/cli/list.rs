@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{App, Exit};
-use crate::catalog::Listed;
+use crate::catalog::Entry;
 use crate::error::Result;
-use crate::lab::Need;
+use crate::lab::{Header, Need};
 use crate::store::{AttemptRecord, Tally};
 use crate::ui::{self, Line, Tone};
 
@@ -51,22 +51,19 @@ fn standing(attempts: &[&AttemptRecord]) -> Option<Standing> {
     })
 }
 
-pub fn rows(app: &App, course: &[Listed]) -> Result<Vec<Row>> {
+pub fn rows<'a>(app: &App, course: impl Iterator<Item = (&'a Entry, &'a Header)>) -> Result<Vec<Row>> {
     let (attempts, lacks) = (app.home.store.learner_attempts()?, app.known_lacks()?);
-    let row = |lab: &Listed| {
-        let header = &lab.file.header;
-        Row {
-            id: lab.id().to_owned(),
-            title: header.title.clone(),
-            track: lab.entry.track.clone(),
-            domain: header.domain.clone(),
-            minutes: header.minutes,
-            needs: header.needs.clone(),
-            progress: standing(&attempts.iter().filter(|attempt| attempt.lab == lab.id()).collect::<Vec<_>>()),
-            lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
-        }
+    let row = |(lab, header): (&Entry, &Header)| Row {
+        id: lab.id.clone(),
+        title: header.title.clone(),
+        track: lab.track.clone(),
+        domain: header.domain.clone(),
+        minutes: header.minutes,
+        needs: header.needs.clone(),
+        progress: standing(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
+        lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
     };
-    Ok(course.iter().map(row).collect())
+    Ok(course.map(row).collect())
 }
 
 pub fn id_width(rows: &[Row]) -> usize {
@@ -102,11 +99,9 @@ impl Row {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<Exit> {
-    let course = app.catalog()?.course()?;
-    for added in course.iter().filter(|lab| lab.entry.library.root().is_some()) {
-        added.example(0)?;
-    }
-    let rows = rows(app, &course)?;
+    let catalog = app.catalog()?;
+    let course = catalog.headers(&app.home.settings.paths.cache)?;
+    let rows = rows(app, course.iter().map(|(entry, header)| (*entry, header)))?;
     if args.json {
         return ui::json(&rows).map(|()| Exit::Pass);
     }

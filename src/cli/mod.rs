@@ -7,16 +7,20 @@ mod check;
 mod class;
 mod clean;
 mod cluster;
+mod completions;
 mod demo;
 mod doctor;
 mod drill;
 mod exam;
+mod examples;
 mod explain;
+mod grammar;
 mod hint;
 mod kubectl;
 mod kubectl_top;
 mod lint;
 mod list;
+mod man;
 mod new;
 mod node;
 mod progress;
@@ -28,100 +32,18 @@ mod stop;
 mod top;
 mod tutor;
 mod verify;
-mod verify_exam;
 mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::FromArgMatches;
 
-use self::app::{App, Global};
+use self::app::App;
 use self::exam::DuringExam;
+use self::grammar::{Cli, Command, grammar};
 use crate::check::Verdict;
 use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::ui;
-
-/// Hands-on Kubernetes labs, graded on what a real cluster did.
-///
-/// With no command, podlab continues the course at the next unfinished lab.
-#[derive(Debug, Parser)]
-#[command(version, max_term_width = 100)]
-#[command(after_help = "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 could not judge, 130 interrupted.")]
-struct Cli {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten, next_help_heading = "Global options")]
-    global: Global,
-}
-
-#[derive(Debug, Subcommand)]
-enum Command {
-    /// Play the three core labs with their solutions: narrated, graded and cleaned up
-    Demo,
-    /// Show the labs, and your progress
-    List(list::Args),
-    /// Be guided through one lab: graded live, and cleaned up on exit
-    Run(start::Choice),
-    /// Set a lab up, to work on with `check`, `answer` and `kubectl`
-    Start(start::Args),
-    /// Grade the current step, and move on if it passes
-    Check(check::Args),
-    /// Answer the current step's question
-    Answer(answer::Args),
-    /// Show the next hint
-    Hint,
-    /// Show the current step's solutions
-    Solution,
-    /// Set the lab up afresh, at the current step
-    Reset,
-    /// Remove the lab from the cluster. Your progress is kept
-    Stop(stop::Args),
-    /// Run kubectl, pointed at the lab's cluster and namespace
-    #[command(disable_help_flag = true)]
-    Kubectl(kubectl::Args),
-    /// Run Helm, pointed at the lab's cluster and namespace
-    #[command(disable_help_flag = true)]
-    Helm(kubectl::Args),
-    /// Open a root shell on a node, even while its kubelet is down
-    Node(node::Args),
-    /// Open a shell whose kubectl is pointed at the lab
-    Shell,
-    /// Print what points your own shell at the lab: eval "$(podlab env)"
-    Env,
-    /// Explain from evidence what is wrong with a pod, or with anything in the namespace
-    Why(why::Args),
-    /// Draw what is used, requested and limited, for each node and pod
-    Top(top::Args),
-    /// Take a kubectl command apart, piece by piece
-    Explain(explain::Args),
-    /// Practise for the CKA: a few timed tasks, your weak and overdue ones first
-    Drill(drill::Args),
-    /// Sit a timed mock exam for the CKA
-    #[command(subcommand)]
-    Exam(exam::Command),
-    /// Show your readiness for the CKA in each domain, and its trend
-    Progress(progress::Args),
-    /// Teach a class, or join one
-    #[command(subcommand)]
-    Class(class::Command),
-    /// Serve the book, offline: the course and the manual
-    Book(book::Args),
-    /// Prove on a real cluster that labs pass their solutions and catch their cheats
-    Verify(verify::Args),
-    /// Find mistakes in lab files, with no cluster
-    Lint(lint::Args),
-    /// Write a new lab that passes `verify`, to start from
-    New(new::Args),
-    /// Print the JSON Schema of a lab file, for editors
-    Schema,
-    /// Start, inspect or delete podlab's cluster
-    #[command(subcommand)]
-    Cluster(cluster::Command),
-    /// Check that this machine has what podlab needs
-    Doctor,
-    /// Remove everything that labs left on clusters, and nothing else
-    Clean,
-}
 
 /// How a command ended, when it ended without an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -155,7 +77,8 @@ impl From<&Error> for Exit {
 
 /// Runs the command line, and returns its exit code.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    completions::answer_the_shell();
+    let cli = Cli::from_arg_matches(&grammar().get_matches()).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start");
     let result = runtime.and_then(|runtime| {
         let result = runtime.block_on(dispatch(cli));
@@ -164,31 +87,11 @@ pub fn main() -> ExitCode {
         result
     });
     ui::stop_spinner();
-    let exit = result.unwrap_or_else(|error| {
+    let exit = result.and_then(|exit| ui::require_written().map(|()| exit)).unwrap_or_else(|error| {
         ui::show_error(&error);
         Exit::from(&error)
     });
     ExitCode::from(exit as u8)
-}
-
-impl Command {
-    fn during_exam(&self) -> DuringExam {
-        match self {
-            Self::Exam(command) => command.during_exam(),
-            Self::Kubectl(_) | Self::Helm(_) | Self::Node(_) | Self::Shell | Self::Env | Self::Top(_) => {
-                DuringExam::Tool
-            }
-            Self::Cluster(cluster::Command::Up { nodes: Some(1) }) => DuringExam::Barred,
-            Self::List(_)
-            | Self::Progress(_)
-            | Self::Book(_)
-            | Self::Class(_)
-            | Self::Cluster(_)
-            | Self::Doctor
-            | Self::Clean => DuringExam::Free,
-            _ => DuringExam::Barred,
-        }
-    }
 }
 
 async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
@@ -207,6 +110,8 @@ async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
         Command::New(args) => new::run(&global, &args),
         Command::Schema => ui::json(&crate::lab::schema()).map(|()| Exit::Pass),
         Command::Explain(args) => explain::run(&args),
+        Command::Completions(args) => completions::run(&args),
+        Command::Man(args) => man::run(&args),
 
         Command::List(args) => list::run(&open().await?, &args),
         Command::Progress(args) => progress::run(&open().await?, &args),
@@ -236,7 +141,7 @@ async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
         Command::Book(args) => interruptible(open().await?, async |app| book::run(app, &args).await).await,
         Command::Cluster(command) => interruptible(open().await?, async |app| cluster::run(app, &command).await).await,
         Command::Doctor => interruptible(open().await?, doctor::run).await,
-        Command::Clean => interruptible(open().await?, clean::run).await,
+        Command::Clean(args) => interruptible(open().await?, async |app| clean::run(app, &args).await).await,
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{App, Exit};
 use crate::error::Result;
 use crate::exam::{self, Readiness};
+use crate::store::now;
 use crate::ui;
 
 #[derive(Debug, clap::Args)]
@@ -14,7 +15,7 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<Exit> {
     let (course, store) = (app.catalog()?.course()?, &app.home.store);
-    let now = jiff::Timestamp::now().as_second();
+    let now = now();
     let readiness = Readiness::of(&exam::tasks(&course), &store.history()?, &store.exam_marks()?, now);
     if args.json {
         ui::json(&readiness)?;

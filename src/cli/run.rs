@@ -1,12 +1,12 @@
 //! `podlab run`, and bare `podlab`: which lab comes next, and cleaning up on the way out.
 
 use super::start::Choice;
-use super::tutor::{Ending, Tutor};
+use super::tutor::{Ending, KEPT, Tutor};
 use super::{App, Exit, list, reset};
 use crate::catalog::Listed;
 use crate::engine::{Patience, Plan, clean_up, random_seed};
 use crate::error::{ErrorKind, Result};
-use crate::store::{AttemptRecord, Purpose};
+use crate::store::Purpose;
 use crate::ui::{self, Line};
 
 /// With no `args`, it goes on through the course.
@@ -39,19 +39,14 @@ pub async fn tidying_after(app: &App, guide: impl AsyncFnOnce(&mut Vec<String>) 
     result.and_then(|exit| tidied.map(|()| exit))
 }
 
-fn unfinished_attempt(app: &App, lab: Option<&str>) -> Result<Option<AttemptRecord>> {
-    let latest =
-        app.home.store.learner_attempts()?.into_iter().rfind(|attempt| lab.is_none_or(|lab| attempt.lab == lab));
-    Ok(latest.filter(|attempt| !attempt.is_finished))
-}
-
 /// Goes on where the learner left this lab, unless `args` say where to begin.
 fn plan<'a>(app: &App, lab: &'a Listed, args: Option<&Choice>) -> Result<Plan<'a>> {
     let (step, seed) =
         args.filter(|args| args.lab == lab.id()).map_or((None, None), |args| (args.step.clone(), args.seed));
-    let resumed = unfinished_attempt(app, Some(lab.id()))?.filter(|_| step.is_none() && seed.is_none());
-    // A newer lab may no longer have the step.
-    if let Some(plan) = resumed.map(|record| Plan::continuing(lab, &record)).filter(|plan| plan.validate().is_ok()) {
+    if step.is_none()
+        && seed.is_none()
+        && let Some(plan) = Plan::resuming(lab, &app.home.store.learner_attempts()?)
+    {
         return Ok(plan);
     }
     let plan = Plan { step, ..Plan::new(lab, Purpose::Learner, seed.map_or_else(random_seed, Ok)?) };
@@ -60,11 +55,13 @@ fn plan<'a>(app: &App, lab: &'a Listed, args: Option<&Choice>) -> Result<Plan<'a
 
 /// The lab that the learner was last in, or else the first unfinished one that this cluster can run.
 fn next_lab(app: &App, course: &[Listed]) -> Result<Option<Listed>> {
-    let rows = list::rows(app, course)?;
+    let rows = list::rows(app, course.iter().map(Listed::heading))?;
     let is_lacking = |id: &str| rows.iter().any(|row| row.id == id && row.lack.is_some());
     let running = app.home.current_site()?.map(|site| app.home.store.attempt(site.attempt)).transpose()?;
     let running = running.filter(|attempt| attempt.purpose == Purpose::Learner && !attempt.is_finished);
-    let last = running.or(unfinished_attempt(app, None)?).filter(|attempt| !is_lacking(&attempt.lab));
+    let last = running
+        .or(app.home.store.last_worked_on()?)
+        .filter(|attempt| !attempt.is_finished && !is_lacking(&attempt.lab));
     let first_open = course.iter().zip(&rows).find(|(_, row)| !row.is_finished() && row.lack.is_none());
     Ok(last.and_then(|attempt| reset::lab_of(app, &attempt).ok()).or(first_open.map(|(lab, _)| lab.clone())))
 }
@@ -91,7 +88,7 @@ async fn guide(app: &App, args: Option<&Choice>, touched: &mut Vec<String>) -> R
             Ending::Switch(id) => Some(catalog.find(&id)?),
             Ending::Finished if args.is_none() => next_lab(app, &course)?,
             Ending::Finished => break "`podlab` goes on with the course.",
-            Ending::Quit => break "Your progress is kept. `podlab` takes you back to this step.",
+            Ending::Quit => break KEPT,
         };
     };
     let results = tutor.close();

@@ -12,6 +12,7 @@ use crate::ui::{self, Line, Tone};
 #[derive(Debug, clap::Args)]
 pub struct Choice {
     /// The lab's id, from `podlab list`
+    #[arg(add = super::completions::labs())]
     pub lab: String,
     /// Begin at this step. The earlier ones are replayed, and earn nothing
     #[arg(long, value_name = "ID")]
@@ -38,7 +39,7 @@ pub async fn run(app: &App, Args { choice, no_wait }: &Args) -> Result<Exit> {
     };
     plan.validate()?;
     app.require_trust(&lab).await?;
-    let running = app.home.current_site()?.map(|site| Attempt::load(&app.home, site)).transpose()?;
+    let running = Attempt::running(&app.home)?;
     let is_same = |attempt: &Attempt| {
         attempt.record.lab == choice.lab && !attempt.record.is_finished && attempt.record.purpose == Purpose::Learner
     };

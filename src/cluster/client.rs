@@ -83,7 +83,7 @@ impl Cluster {
     }
 
     pub(super) fn with_config(mut config: kube::Config) -> Result<Self> {
-        crate::install_tls();
+        crate::crypto::install_tls();
         config.connect_timeout = Some(REQUEST_LIMIT);
         // kube's own retries would turn a 503 into a time-out.
         config.default_retry = false;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures::future::join_all;
 
 use super::{ApiResult, Cluster};
-use crate::object::Fields;
+use crate::object::{Fields, Object};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Resource {
@@ -52,7 +52,19 @@ impl Resource {
         format!("{}/{name}", self.collection(Some(namespace)))
     }
 
-    fn answers_to(&self, written: &str) -> bool {
+    /// What a CustomResourceDefinition adds, at its first version.
+    pub(super) fn defined_by(definition: &Object) -> Self {
+        let (spec, names) = (&definition["spec"], &definition["spec"]["names"]);
+        Self {
+            api_version: format!("{}/{}", spec["group"].text(), spec["versions"][0]["name"].text()),
+            kind: names["kind"].text().to_owned(),
+            plural: names["plural"].text().to_owned(),
+            namespaced: spec["scope"] == "Namespaced",
+            short_names: names["shortNames"].items().iter().map(|name| name.text().to_owned()).collect(),
+        }
+    }
+
+    pub(super) fn answers_to(&self, written: &str) -> bool {
         let (name, group) = written.split_once('.').map_or((written, None), |(name, group)| (name, Some(group)));
         let mut names = [&self.kind, &self.plural].into_iter().chain(&self.short_names);
         names.any(|known| known.eq_ignore_ascii_case(name)) && group.is_none_or(|group| group == self.group())

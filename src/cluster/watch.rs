@@ -5,8 +5,10 @@ use std::time::Duration;
 use futures::StreamExt;
 use http::Method;
 use kube::core::WatchEvent;
+use tokio::sync::Notify;
 
 use super::client::in_time;
+use super::kinds::Resource;
 use super::{ApiError, ApiResult, Cluster};
 use crate::check::Source;
 use crate::object::Object;
@@ -15,6 +17,8 @@ use crate::object::Object;
 const RENEWAL: Duration = Duration::from_secs(5);
 const LATENESS: Duration = Duration::from_secs(3);
 pub(super) const BACK_OFF: Duration = Duration::from_secs(1);
+
+const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 #[derive(Debug, Clone)]
 pub enum News {
@@ -42,7 +46,8 @@ impl Cluster {
                     continue;
                 }
                 Err(error) => tell(News::Lost(error)),
-                Ok(()) => {}
+                // Without the right to watch definitions, all that is left is to ask again.
+                Ok(()) => drop(self.until_defined(&source.kind).await),
             }
             tokio::time::sleep(BACK_OFF).await;
         }
@@ -56,10 +61,28 @@ impl Cluster {
             tell(News::Listed(Vec::new()));
             return Ok(());
         };
-        let mut version = list.version().to_owned();
+        let version = list.version().to_owned();
         tell(News::Listed(list.into_items()));
+        self.keep_watching(&path, version, tell).await
+    }
+
+    /// Returns once there is a definition of this custom kind, or any definition has changed.
+    async fn until_defined(&self, kind: &str) -> ApiResult<()> {
+        let list = self.get(DEFINITIONS).await?;
+        let (version, news) = (list.version().to_owned(), Notify::new());
+        if list.into_items().iter().any(|definition| Resource::defined_by(definition).answers_to(kind)) {
+            return Ok(());
+        }
+        let tell = |_| news.notify_one();
+        tokio::select! {
+            lost = self.keep_watching(DEFINITIONS, version, &tell) => lost,
+            () = news.notified() => Ok(()),
+        }
+    }
+
+    async fn keep_watching(&self, path: &str, mut version: String, tell: &impl Fn(News)) -> ApiResult<()> {
         loop {
-            let watch = self.watch_once(&path, &mut version, tell);
+            let watch = self.watch_once(path, &mut version, tell);
             tokio::time::timeout(RENEWAL + LATENESS, watch).await.map_err(|_| ApiError::timed_out())??;
         }
     }

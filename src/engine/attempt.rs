@@ -83,10 +83,14 @@ impl Attempt {
         })
     }
 
+    pub fn running(home: &Home) -> Result<Option<Self>> {
+        home.current_site()?.map(|site| Self::load(home, site)).transpose()
+    }
+
     pub fn current(home: &Home) -> Result<Self> {
         let none =
             || Error::input("no lab is running").hint("start one with `podlab start LAB`; `podlab list` names them");
-        Self::load(home, home.current_site()?.ok_or_else(none)?)
+        Self::running(home)?.ok_or_else(none)
     }
 
     /// The current attempt, if its setup was completed.

@@ -46,6 +46,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, patience: Patien
         if patience == Patience::None || patience == Patience::UntilVacant && is_vacant(link, &going).await? {
             return Ok(());
         }
+        link.require_living_nodes()?;
         let references = joined(going.iter().flatten().map(Object::reference), ", ");
         if began.elapsed() > REMOVAL_LIMIT
             || began.elapsed() > REMOVAL_LIMIT / 6 && going.iter().flatten().any(only_finalizers_remain)

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use super::Link;
 use crate::check::{Baseline, Check, Finding, Hold, Scene, State};
-use crate::cluster::{Cluster, Observer};
+use crate::cluster::Observer;
 use crate::error::{Error, Result};
 
 /// How long a lost API server or a failed sample may take to come back before podlab says `unknown`.
@@ -24,6 +25,8 @@ struct Tracked {
 }
 
 pub struct Grader {
+    link: Link,
+
     observer: Observer,
     baseline: Baseline,
     tracked: Vec<Tracked>,
@@ -34,7 +37,7 @@ pub struct Grader {
 
 impl Grader {
     pub fn new<'a>(
-        cluster: &Cluster,
+        link: &Link,
         namespace: &str,
         baseline: Baseline,
         checks: impl IntoIterator<Item = &'a Check>,
@@ -49,8 +52,9 @@ impl Grader {
             failure: None,
         };
         let tracked = checks.into_iter().map(track).collect();
-        let observer = Observer::new(cluster, namespace);
-        let mut grader = Self { observer, baseline, tracked, epoch: now, round_began: now, namespace_is_gone: false };
+        let (observer, link) = (Observer::new(&link.cluster, namespace), link.clone());
+        let mut grader =
+            Self { link, observer, baseline, tracked, epoch: now, round_began: now, namespace_is_gone: false };
         grader.judge(|_| ());
         grader
     }
@@ -59,6 +63,7 @@ impl Grader {
     /// It fails when nothing can be judged, and may be called again. It is cancel-safe.
     pub async fn next<T>(&mut self, also: impl FnOnce(&Scene) -> T) -> Result<T> {
         let _ = tokio::time::timeout(TICK, self.observer.next()).await;
+        self.link.require_living_nodes()?;
         let seen = self.judge(also);
         match self.observer.outage() {
             Some((since, error)) if since.elapsed() >= GRACE => Err(error.clone().into()),

@@ -99,7 +99,7 @@ impl Attempt {
         let mut grading = self.grading(link)?;
         while wait.is_some_and(|wait| began.elapsed() < wait) {
             let (report, ()) = grading.next(|_| ()).await?;
-            if report.verdict == Verdict::Pass && grading.is_in_sight() {
+            if grading.has_passed(&report) {
                 return Ok(report);
             }
             tell(&report, progress);
@@ -122,8 +122,9 @@ impl Grading {
         Ok((self.report(self.grader.findings())?, seen))
     }
 
-    pub fn is_in_sight(&self) -> bool {
-        self.grader.is_in_sight()
+    /// A pass counts only while the cluster is in sight.
+    pub fn has_passed(&self, report: &Report) -> bool {
+        report.verdict == Verdict::Pass && self.grader.is_in_sight()
     }
 
     /// One grading, which takes as long as its `holds` and measurements need.

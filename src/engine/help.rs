@@ -25,8 +25,10 @@ pub struct Hinted {
 }
 
 impl Hinted {
-    pub fn markdown(&self) -> String {
-        format!("**Hint {} of {}.** {}", self.number, self.of, self.text)
+    pub fn markdown(hint: Option<&Self>) -> String {
+        hint.map_or("This step has no hints.".to_owned(), |Self { text, number, of }| {
+            format!("**Hint {number} of {of}.** {text}")
+        })
     }
 }
 
@@ -44,7 +46,7 @@ impl Attempt {
     }
 
     /// What the lab file says, and what the cluster showed when the step began.
-    pub fn known_answers(&self, position: usize, question: &Check) -> Result<Vec<String>> {
+    fn known_answers(&self, position: usize, question: &Check) -> Result<Vec<String>> {
         let mut recorded: BTreeMap<usize, Vec<String>> = self.note(&self.of_step(ANSWERS_NOTE))?.unwrap_or_default();
         Ok([question.written_answers(), recorded.remove(&position).unwrap_or_default()].concat())
     }

@@ -1,6 +1,5 @@
 //! Changes outside a lab's namespace. Each is written down before it is made, so that it can be undone after a crash.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,7 +9,7 @@ use crate::cluster::{ApiResult, Cluster, REQUEST_LIMIT};
 use crate::error::Result;
 use crate::object::{Fields, Object};
 use crate::provider::Provider;
-use crate::store::{Site, Store};
+use crate::store::{Site, Store, now};
 
 /// Marks what podlab created, for the moment before its UID is known. Its value is the site's id.
 pub const SITE_LABEL: &str = "podlab/site";
@@ -72,7 +71,7 @@ impl<'a> Journal<'a> {
 
     /// `query` follows the collection's path.
     pub async fn create(&self, collection: &str, query: &str, mut object: Object) -> Result<()> {
-        let (path, asked_at) = (format!("{collection}/{}", object.name()), Timestamp::now().as_second());
+        let (path, asked_at) = (format!("{collection}/{}", object.name()), now());
         let entry = self.store.journal_add(self.site, &Change::Created { path: path.clone(), uid: None, asked_at })?;
         if !object["metadata"]["labels"].is_object() {
             object.0["metadata"]["labels"] = json!({});
@@ -146,8 +145,7 @@ impl<'a> Journal<'a> {
                 let is_ours = |object: &Object| {
                     uid.as_ref().map_or(object.label(SITE_LABEL) == Some(self.site), |uid| uid == object.uid())
                 };
-                let may_still_arrive =
-                    uid.is_none() && Timestamp::now().as_second() - asked_at <= REQUEST_LIMIT.as_secs().cast_signed();
+                let may_still_arrive = uid.is_none() && now() - asked_at <= REQUEST_LIMIT.as_secs().cast_signed();
                 match self.cluster.find(path).await?.filter(is_ours) {
                     Some(object) => return Ok(self.delete(path, object).await?),
                     None if may_still_arrive => return Ok(Undoing::Going(None)),

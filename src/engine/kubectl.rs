@@ -4,8 +4,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
 use super::attempt::site_folder;
 use super::{Attempt, Home, Link};
 use crate::cluster::Access;
@@ -35,8 +33,7 @@ impl Kubectl {
         // A look at another cluster must not swing those shells round to it.
         let is_aside = namespace.is_none() && (matches!(target, Target::Context(_)) || home.current_site()?.is_some());
         let kubeconfig = if is_aside {
-            let path =
-                home.settings.paths.home.join("kubeconfigs").join(hex::encode(Sha256::digest(target.to_string())));
+            let path = home.settings.paths.home.join("kubeconfigs").join(crate::crypto::digest(target.to_string()));
             access.write(&path, None).map(|()| path)?
         } else {
             Self::point_learner_at(home, &access, namespace)?

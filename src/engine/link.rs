@@ -7,7 +7,7 @@ use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::provider::{self, Abilities, Provider, Target};
-use crate::store::Site;
+use crate::store::{Phase, Site};
 
 #[derive(Clone)]
 pub struct Link {
@@ -44,6 +44,21 @@ impl Link {
                 .hint("`podlab reset` sets the lab up again, at the same step"));
         }
         Ok(link)
+    }
+
+    /// A site on this cluster, with a name of its own and as yet no attempt.
+    pub(super) fn new_site(&self, name: &str) -> Result<Site> {
+        let id = crate::crypto::secret(4)?;
+        let (target, cluster, namespace) =
+            (self.target.clone(), self.identity.clone(), format!("podlab-{name}-{}", &id[..5]));
+        Ok(Site { id, attempt: 0, target, cluster, namespace, phase: Phase::Building })
+    }
+
+    pub fn require_living_nodes(&self) -> Result<()> {
+        self.provider.dead_node().map_or(Ok(()), |node| {
+            Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
+                .hint("`podlab cluster up` replaces it, and `podlab reset` then sets a lab up again"))
+        })
     }
 
     async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {

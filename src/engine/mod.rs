@@ -25,7 +25,6 @@ pub use attempt::Attempt;
 pub use cleanup::{Patience, clean_up, forget, remove_site, sweep};
 pub use desk::Desk;
 pub use grader::Grader;
-
 pub use help::Hinted;
 pub use journal::SITE_LABEL;
 pub use kubectl::Kubectl;
@@ -33,6 +32,7 @@ pub use link::Link;
 pub use meter::Meter;
 pub use plan::{Plan, random_seed};
 pub use report::{CheckReport, Report, Score};
+pub use setup::soon;
 pub use survey::Survey;
 pub use timeline::timeline;
 

@@ -31,7 +31,7 @@ fn unpullable(scene: &Scene) -> Option<String> {
 
 impl Attempt {
     pub fn grader<'a>(&self, link: &Link, checks: impl IntoIterator<Item = &'a Check>) -> Result<Grader> {
-        Ok(Grader::new(&link.cluster, &self.site.namespace, self.note(BASELINE_NOTE)?.unwrap_or_default(), checks))
+        Ok(Grader::new(link, &self.site.namespace, self.note(BASELINE_NOTE)?.unwrap_or_default(), checks))
     }
 
     pub(super) fn outcome(&self) -> Result<Option<Outcome>> {

@@ -15,13 +15,10 @@ pub struct Plan<'a> {
     pub continuing: Option<i64>,
 }
 
-pub(super) fn random() -> Result<u32> {
-    getrandom::u32().map_err(|error| Error::environment(format!("could not draw a random number: {error}")))
-}
-
 /// Short enough to read out.
 pub fn random_seed() -> Result<u32> {
-    Ok(random()? % 100_000)
+    let drawn = getrandom::u32().map_err(|error| Error::environment(format!("could not draw a seed: {error}")))?;
+    Ok(drawn % 100_000)
 }
 
 impl<'a> Plan<'a> {
@@ -35,6 +32,12 @@ impl<'a> Plan<'a> {
             continuing: Some(record.id),
             ..Self::new(lab, record.purpose, record.seed)
         }
+    }
+
+    /// Goes on with the latest of `attempts` at this lab, unless that is finished or a newer lab no longer has its step.
+    pub fn resuming(lab: &'a Listed, attempts: &[AttemptRecord]) -> Option<Self> {
+        let latest = attempts.iter().rfind(|attempt| attempt.lab == lab.id()).filter(|attempt| !attempt.is_finished)?;
+        Some(Self::continuing(lab, latest)).filter(|plan| plan.validate().is_ok())
     }
 
     /// Finds what is wrong with the lab or the step before a cluster is started for it.

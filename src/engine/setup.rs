@@ -8,7 +8,7 @@ use serde_json::json;
 use super::attempt::{LAB_NOTE, files_folder, site_lock};
 use super::grading::BASELINE_NOTE;
 use super::journal::Journal;
-use super::plan::{Plan, random};
+use super::plan::Plan;
 use super::{Attempt, Home, Kubectl, Link, Survey};
 use crate::check::{Baseline, Selector};
 use crate::cluster::{ApiError, Cluster};
@@ -18,20 +18,20 @@ use crate::object::{Fields, Object};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider;
-use crate::store::{Phase, Purpose, Site};
+use crate::store::{Phase, Purpose};
 
 /// Created as `kubectl apply` would, so that the learner's own `apply`, on either side, can remove fields without a conflict.
 const AS_KUBECTL: &str = "?fieldManager=kubectl-client-side-apply&fieldValidation=Strict";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Waits for something that the cluster does by itself within moments.
-async fn soon<T>(what: &str, progress: &Progress, mut look: impl AsyncFnMut() -> Result<Option<T>>) -> Result<T> {
+pub async fn soon<T>(what: &str, progress: &Progress, mut look: impl AsyncFnMut() -> Result<Option<T>>) -> Result<T> {
     let (began, mut pause) = (Instant::now(), Duration::from_millis(5));
     loop {
         if let Some(found) = look().await? {
             return Ok(found);
         }
-        if began.elapsed() > Duration::from_mins(1) {
+        if began.elapsed() > Duration::from_mins(2) {
             return Err(
                 Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster")
             );
@@ -49,23 +49,14 @@ impl Attempt {
     pub fn prepare(home: &Home, link: &Link, survey: &Survey, plan: &Plan) -> Result<Self> {
         let name = plan.lab.id();
         survey.require(name, &plan.lab.file.header.needs)?;
-        let id = format!("{:08x}", random()?);
-        let namespace = format!("podlab-{name}-{}", &id[..5]);
-        let rendered = plan.lab.render(plan.seed, &survey.facts(&namespace, &files_folder(home, &id))?)?;
+        let mut site = link.new_site(name)?;
+        let rendered = plan.lab.render(plan.seed, &survey.facts(&site.namespace, &files_folder(home, &site.id))?)?;
         let lab = rendered.lab()?;
         let step = plan.first_step(&lab)?;
-        let lock = site_lock(home, &id)?.map(Arc::new);
-        let attempt = match plan.continuing {
+        let lock = site_lock(home, &site.id)?.map(Arc::new);
+        site.attempt = match plan.continuing {
             Some(attempt) => attempt,
             None => home.store.begin_attempt(name, plan.purpose, plan.seed, lab.possible(), &step)?,
-        };
-        let site = Site {
-            id,
-            attempt,
-            target: link.target.clone(),
-            cluster: link.identity.clone(),
-            namespace,
-            phase: Phase::Building,
         };
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
         Ok(Self { lock, ..Self::load(home, site)? })

@@ -70,6 +70,14 @@ impl Task<'_> {
 /// The labs of the CKA track whose domain is one of the curriculum's.
 pub fn tasks(course: &[Listed]) -> Vec<Task<'_>> {
     let of_track = course.iter().filter(|lab| lab.entry.track == TRACK);
-    let domain = |lab: &Listed| <Domain as clap::ValueEnum>::from_str(&lab.file.header.domain, false).ok();
-    of_track.filter_map(|lab| Some(Task { lab, domain: domain(lab)? })).collect()
+    of_track.filter_map(|lab| Some(Task { lab, domain: domain_of(lab)? })).collect()
+}
+
+fn domain_of(lab: &Listed) -> Option<Domain> {
+    clap::ValueEnum::from_str(&lab.file.header.domain, true).ok()
+}
+
+/// Whether the lab is in the CKA track, and yet no drill or exam can draw it.
+pub fn is_stray(lab: &Listed) -> bool {
+    lab.entry.track == TRACK && domain_of(lab).is_none()
 }

@@ -40,16 +40,17 @@ pub(super) fn lock_path(home: &Home) -> std::path::PathBuf {
 impl<'a> Exam<'a> {
     /// The unfinished exam. One whose setup was cut short is discarded, for the next sweep to remove.
     pub fn open(home: &'a Home) -> Result<Option<Self>> {
-        let is_unstarted =
-            || Ok::<_, Error>(home.store.unfinished_exam()?.is_some_and(|exam| exam.started_at.is_none()));
-        // Asked again under the lock, since its setup may just have ended well.
-        if is_unstarted()?
+        let mut record = home.store.unfinished_exam()?;
+        if record.as_ref().is_some_and(|exam| exam.started_at.is_none())
             && let Some(_lock) = Lock::try_take(&lock_path(home))?
-            && is_unstarted()?
         {
-            home.store.discard_exam()?;
+            // Read again under the lock, since its setup may just have ended well.
+            record = home.store.unfinished_exam()?;
+            if record.take_if(|exam| exam.started_at.is_none()).is_some() {
+                home.store.discard_exam()?;
+            }
         }
-        let Some(record) = home.store.unfinished_exam()? else { return Ok(None) };
+        let Some(record) = record else { return Ok(None) };
         let seats = home.store.exam_tasks(record.id)?.into_iter().map(|(seat, is_flagged)| Seat { is_flagged, ..seat });
         Ok(Some(Self { home, seats: seats.collect(), record }))
     }

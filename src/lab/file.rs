@@ -19,7 +19,7 @@ const HEADER_KEYS: [&str; 7] = ["format", "title", "domain", "minutes", "order",
 const LONGEST_VARIABLE: usize = 4096;
 
 /// What can be known about a lab with no cluster and no seed.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Header {
     pub title: String,
     pub domain: String,

@@ -2,6 +2,8 @@
 
 mod facts;
 mod file;
+#[cfg(test)]
+mod fuzz;
 mod manifest;
 mod model;
 mod rules;
@@ -13,7 +15,7 @@ mod variables;
 mod yaml;
 
 pub use facts::{Extras, Facts, NodeFacts};
-pub use file::{LabFile, Manifests, Rendered};
+pub use file::{Header, LabFile, Manifests, Rendered};
 pub use model::{Lab, Need, Role, Step};
 pub use rules::{ID_RULE, is_id, parse_taint};
 pub use source::SourceFile;

@@ -248,7 +248,7 @@ impl Need {
         Self::Helm,
     ];
 
-    pub fn excludes_other_labs(self) -> bool {
+    fn excludes_other_labs(self) -> bool {
         matches!(self, Self::Alone | Self::ClusterWide | Self::SafeToFill | Self::TwoNodes)
     }
 }

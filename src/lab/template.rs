@@ -67,19 +67,24 @@ pub fn render(template: &str, context: &Map<String, Value>) -> Result<String, Te
         return Err(TemplateError { line, ..at_start("`set` and `component` are not available in labs; use `vars`") });
     }
     let context = tera::Context::from_serialize(context).map_err(|error| at_start(&error.to_string()))?;
-    let (template, (sender, receiver)) = (template.to_owned(), mpsc::channel());
+    let (source, (sender, receiver)) = (template.to_owned(), mpsc::channel());
     // Tera cannot be stopped, so a runaway is left to its thread, which ends with the process.
     std::thread::spawn(move || {
         let mut output = Bounded(Vec::new());
-        let _ = sender.send(TERA.render_str_to(&template, &context, false, &mut output).map(|()| output.0));
+        let _ = sender.send(TERA.render_str_to(&source, &context, false, &mut output).map(|()| output.0));
     });
     let rendered = receiver.recv_timeout(TIME_LIMIT).map_err(|_| at_start("the template ran past the limit of 2 s"))?;
     rendered.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(|error| match error.kind() {
-        tera::ErrorKind::SyntaxError(report) | tera::ErrorKind::RenderingError(report) => TemplateError {
-            line: report.span().start_line,
-            column: report.span().start_col + 1,
-            cause: format!("template: {}", crate::text::shorten(report.message(), 300)),
-        },
+        tera::ErrorKind::SyntaxError(report) | tera::ErrorKind::RenderingError(report) => {
+            let (line, column) = (report.span().start_line, report.span().start_col);
+            let culprit = template.lines().nth(line.saturating_sub(1)).and_then(|text| text.chars().nth(column));
+            let cause = if culprit == Some('\u{a0}') {
+                "a no-break space, where it needs a plain one"
+            } else {
+                report.message()
+            };
+            TemplateError { line, column: column + 1, cause: format!("template: {}", crate::text::shorten(cause, 300)) }
+        }
         tera::ErrorKind::Io(_) => at_start("the template's output passed the limit of 2 MiB"),
         _ => at_start(&format!("template: {error}")),
     })

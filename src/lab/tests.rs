@@ -47,6 +47,8 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
         ("run: b, caughtBy: limit", "run: b, caughtBy: other", "lab.yaml:19:27: no check or guard"),
         ("debrief: Done.\n", "", "lab.yaml:1:1: the key `debrief` is missing"),
         ("minutes: 1", "minutes: 1\nminutes: 2", "lab.yaml:5:1: duplicate"),
+        ("{{ namespace }}", "{{\u{a0}namespace }}", "lab.yaml:11:5: template: a no-break space"),
+        ("title: A lab", "title:", "lab.yaml:2:1: this key has no value"),
         ("format: 1", "format: 2", "lab.yaml:1:1: this lab has format 2"),
         ("[10, 90]", "[90, 10]", "lab.yaml:6:3: `between` needs"),
         ("        pods:", "\tpods:", "lab.yaml:13:13: while scanning a plain scalar, found a tab"),
@@ -55,6 +57,7 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
         assert!(cause.starts_with(start), "{cause}");
     }
     assert!(mistake("title: ", "title:\u{a0}").hints[0].starts_with("line 2 has a no-break space"));
+    assert!(mistake("format: 1", "```yaml\nformat: 1").hints[0].contains("Markdown fence"));
     assert_eq!(mistake("resources:", "resorces:").hints[0], "did you mean `resources`?");
 }
 

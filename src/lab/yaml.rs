@@ -43,6 +43,7 @@ pub fn documents(file: &SourceFile, dialect: Dialect) -> Result<Vec<Value>> {
             _ if cause.contains("limit") || cause.contains("too large") => {
                 error.hint(format!("with aliases expanded, a file may have {MOST_NODES} nodes, nested {DEEPEST} deep"))
             }
+            Some(text) if text.starts_with("```") => error.hint("remove the Markdown fence around the YAML"),
             Some(text) if dialect == Dialect::Lab && text.contains("{{") => {
                 error.hint("quote a value that starts with `{{`")
             }
@@ -64,6 +65,7 @@ pub fn typed<T: DeserializeOwned>(file: &SourceFile, place: &Place, node: &Value
                 .suggest(typed, quoted)
                 .hint("`podlab schema` and the book's lab reference list what is allowed"),
             (["missing", "field"], Some(key)) => file.error_at(&place, format!("the key `{key}` is missing")),
+            _ if message.starts_with("invalid type: null") => file.error_at(&place, "this key has no value"),
             _ if message.starts_with("invalid type: map, expected a string") => file
                 .error_at(&place, "expected text, found a mapping")
                 .hint("quote text that has `: ` or starts with `{`"),

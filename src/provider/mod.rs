@@ -1,5 +1,6 @@
 //! The ways to a cluster. Callers ask what a provider can do, never which one it is.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod builtin;
 mod class;
 mod context;
@@ -7,6 +8,8 @@ mod managed;
 mod ready;
 mod record;
 mod tools;
+#[cfg(any(test, not(all(target_os = "linux", target_arch = "x86_64"))))]
+mod unsupported;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -23,6 +26,8 @@ use crate::cluster::Access;
 use crate::error::Result;
 use crate::paths::{Lock, Paths};
 use crate::progress::Progress;
+
+const USE_KIND: &str = "install Docker or Podman, and use `--provider kind`";
 
 /// The image that labs use. Every cluster that podlab makes has it preloaded.
 pub const LAB_IMAGE: &str = "busybox:1.37";
@@ -99,6 +104,12 @@ pub trait Provider: Send + Sync {
 
     async fn status(&self) -> Result<Status>;
 
+    /// A node whose machine has died. The API server goes on describing its pods as they last were, so nothing that it
+    /// says can be trusted. It is cheap enough to ask at every turn of a wait.
+    fn dead_node(&self) -> Option<&'static str> {
+        None
+    }
+
     /// How many nodes podlab gave it. `None` when podlab has made no cluster.
     fn nodes(&self) -> Result<Option<usize>>;
 
@@ -116,12 +127,24 @@ pub trait Provider: Send + Sync {
 
 pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
     match target {
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
         Target::Builtin => Box::new(builtin::Builtin::new(&settings.paths)),
+        #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+        Target::Builtin => Box::new(unsupported::Unsupported),
         Target::Kind => Box::new(Managed::<Kind>::new(settings, Toolbox::new(&settings.paths))),
         Target::Minikube => Box::new(Managed::<Minikube>::new(settings, Toolbox::new(&settings.paths))),
         Target::Context(name) => Box::new(context::Context { name: name.clone() }),
         Target::Class => Box::new(class::Class { kubeconfig: class_kubeconfig(&settings.paths) }),
     }
+}
+
+/// The folders of the cache that hold what providers have downloaded or built.
+pub fn shelves(paths: &Paths) -> [PathBuf; 2] {
+    [tools::shelf(paths), builtin_shelf(paths)]
+}
+
+fn builtin_shelf(paths: &Paths) -> PathBuf {
+    paths.cache.join("builtin")
 }
 
 /// Where the credentials that a class lends are kept.

@@ -41,13 +41,6 @@ pub fn write(folder: &Path, record: &impl Serialize) -> Result<()> {
     write_private(&folder.join(FILE), bytes)
 }
 
-/// A random word by which a cluster is told from any other.
-pub fn new_marker() -> Result<String> {
-    let mut random = [0; 16];
-    getrandom::fill(&mut random).map_err(|error| Error::environment(error).within("could not get random numbers"))?;
-    Ok(hex::encode(random))
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};

@@ -104,6 +104,12 @@ impl Store {
         self.rows(&format!("{SELECT} WHERE purpose = ? ORDER BY id"), [Json(Purpose::Learner)], read)
     }
 
+    /// The one that was last set up or moved on. A resumed attempt keeps its id, so that need not be the newest.
+    pub fn last_worked_on(&self) -> Result<Option<AttemptRecord>> {
+        let sql = format!("{SELECT} WHERE purpose = ? ORDER BY step_started_at DESC, id DESC LIMIT 1");
+        Ok(self.rows(&sql, [Json(Purpose::Learner)], read)?.pop())
+    }
+
     pub fn set_purpose(&self, attempt: i64, purpose: Purpose) -> Result<()> {
         self.execute("UPDATE attempts SET purpose = ? WHERE id = ?", (Json(purpose), attempt))
     }

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, TransactionBeh
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, FREE_SOME_SPACE, Result};
 use crate::paths::make_private_dir;
 
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 
 fn failure(path: &Path, error: &rusqlite::Error) -> Error {
     let hint = match error.sqlite_error_code() {
-        Some(rusqlite::ErrorCode::DiskFull) => "free some disk space, and run the command again",
+        Some(rusqlite::ErrorCode::DiskFull) => FREE_SOME_SPACE,
         Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
             "move the file aside to start afresh"
         }

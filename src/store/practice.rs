@@ -27,7 +27,7 @@ pub struct Practice {
     pub seed: u32,
     pub earned: u32,
     pub possible: u32,
-    /// Known only for a lab that was finished by itself.
+    /// Not known for a task of an exam.
     pub seconds: Option<u32>,
     pub took_hint: bool,
     pub saw_solution: bool,
@@ -35,8 +35,9 @@ pub struct Practice {
 }
 
 fn add(connection: &Connection, result: &Practice) -> rusqlite::Result<()> {
-    let values = (&result.lab, result.seed, result.earned, result.possible, result.at);
-    connection.execute("INSERT INTO practice VALUES (?, ?, ?, ?, ?)", values).map(drop)
+    let Practice { lab, seed, earned, possible, at, seconds, took_hint, saw_solution } = result;
+    let values = (lab, seed, earned, possible, at, seconds, took_hint, saw_solution);
+    connection.execute("INSERT INTO practice VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
 }
 
 /// With one exam at a time, every such site is this one's.
@@ -116,7 +117,7 @@ impl Store {
 
     /// Those results, and every lab that the learner has finished. Oldest first.
     pub fn history(&self) -> Result<Vec<Practice>> {
-        let sql = r#"SELECT lab, seed, earned, possible, NULL, 0, 0, at FROM practice
+        let sql = r#"SELECT lab, seed, earned, possible, seconds, took_hint, saw_solution, at FROM practice
             UNION ALL SELECT lab, seed, (SELECT coalesce(sum(earned), 0) FROM results WHERE attempt = id), possible,
                 (SELECT sum(seconds) FROM results WHERE attempt = id),
                 EXISTS (SELECT 1 FROM helps WHERE attempt = id AND kind = '"hint"'),

@@ -56,3 +56,14 @@ fn a_store_from_a_newer_podlab_is_refused_untouched() {
     assert_eq!(Store::open(home.path()).unwrap_err().hints, ["upgrade podlab"]);
     assert_eq!(std::fs::read(home.path().join("podlab.db")).unwrap(), before);
 }
+
+#[test]
+fn a_resumed_attempt_is_the_one_last_worked_on_though_another_is_newer() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    let [first, _] = ["a", "b"].map(|lab| store.begin_attempt(lab, Purpose::Learner, 0, 1, "one").unwrap());
+    store.execute("UPDATE attempts SET step_started_at = 1000", []).unwrap();
+    assert_eq!(store.last_worked_on().unwrap().unwrap().lab, "b");
+    store.restart_step_clock(first).unwrap();
+    assert_eq!(store.last_worked_on().unwrap().unwrap().lab, "a");
+}

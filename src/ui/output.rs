@@ -1,7 +1,7 @@
 //! Results go to standard output, and everything else to standard error. A closed pipe is no error.
 
-use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
@@ -11,7 +11,8 @@ use crate::error::{Doing, Error, Result};
 
 pub const WIDEST: usize = 100;
 
-static HAS_NO_READER: AtomicBool = AtomicBool::new(false);
+/// The first, after which the results are not whole.
+static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
 
 /// How wide to wrap prose.
 pub fn width() -> usize {
@@ -20,12 +21,22 @@ pub fn width() -> usize {
 
 /// Writes exactly this text, for programs to read.
 pub fn raw(text: &str) {
-    above_spinner(|| HAS_NO_READER.store(writeln!(std::io::stdout(), "{text}").is_err(), Ordering::Relaxed));
+    above_spinner(|| {
+        if let Err(error) = writeln!(io::stdout(), "{text}") {
+            FAILED_WRITE.get_or_init(|| error);
+        }
+    });
 }
 
-/// Whether the last result could not be written. A command that has no end of its own stops then.
+/// Whether a result could not be written. A command that has no end of its own stops then.
 pub fn has_no_reader() -> bool {
-    HAS_NO_READER.load(Ordering::Relaxed)
+    FAILED_WRITE.get().is_some()
+}
+
+/// A file that a full disk cut short must not pass for the whole.
+pub fn require_written() -> Result<()> {
+    let failure = FAILED_WRITE.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    failure.map_or(Ok(()), Err).doing("write the results")
 }
 
 pub fn print(lines: impl IntoIterator<Item = Line>) {

@@ -101,17 +101,29 @@ pub fn verdicts(report: &Report, width: usize) -> Vec<Line> {
     checks.chain(remarks(report, width)).chain([score(report)]).collect()
 }
 
-pub fn answered(question: &Check, is_right: bool, width: usize) -> Vec<Line> {
+pub fn answered(explanation: Option<&str>, is_right: bool, width: usize) -> Vec<Line> {
     if !is_right {
         return vec![mark(Verdict::Fail).and(Tone::Plain, "That is not it. Look again, or ask for a hint.")];
     }
-    let explanation = markdown::inline(question.explain.as_deref().unwrap_or_default());
+    let explanation = markdown::inline(explanation.unwrap_or_default());
     mark(Verdict::Pass).and(Tone::Plain, "Right. ").then(explanation).wrap(width, 2)
 }
 
 pub fn hint(hint: Option<&Hinted>, width: usize) -> Vec<Line> {
-    let text = hint.map_or("This step has no hints.".to_owned(), Hinted::markdown);
+    let text = Hinted::markdown(hint);
     markdown::render(&text, width)
+}
+
+/// The page that ends a step, with what its right answer teaches.
+pub fn passed(report: &Report, explanation: Option<&str>, width: usize) -> Vec<Line> {
+    let explained =
+        explanation.map(|text| [vec![Line::default()], markdown::render(&format!("Right. {text}"), width)].concat());
+    [vec![mark(Verdict::Pass).then(score(report))], explained.unwrap_or_default()].concat()
+}
+
+/// A finished lab, in one line.
+pub fn result(attempt: &Attempt) -> Line {
+    mark(Verdict::Pass).and(Tone::Plain, format!("{}: {}", attempt.record.lab, tally(&attempt.record.tally)))
 }
 
 pub fn message(text: &str) -> Line {

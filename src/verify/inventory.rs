@@ -6,8 +6,8 @@ use std::fmt;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::proof::digest;
 use crate::cluster::Cluster;
+use crate::crypto::digest;
 use crate::engine::SITE_LABEL;
 use crate::error::Result;
 use crate::object::{Fields, Object};

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::catalog::Listed;
+use crate::crypto::digest;
 use crate::error::{Doing, Result};
 use crate::lab::Lab;
 
@@ -41,10 +41,6 @@ pub fn gap(lab: &Lab, proofs: &[Proof]) -> Option<String> {
         }
     }
     (!gaps.is_empty()).then(|| gaps.join("\n"))
-}
-
-pub fn digest(text: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(text))
 }
 
 static BINARY: LazyLock<Result<String>> =

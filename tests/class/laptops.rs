@@ -1,36 +1,13 @@
 //! Real podlabs, each grading on a cluster for itself, and the dashboard in Chromium.
 
-use std::time::{Duration, Instant};
-
 use serde_json::json;
 
 use super::{Class, OWN_LABS, SUSPEND, column};
-use crate::book::browser::{Browser, ENTER, ESCAPE};
+use crate::support::browser::{Browser, ENTER, ESCAPE};
 use crate::support::{Terminal, User, guest, shared};
 
 const DOWN: &str = "\u{e015}";
 const MARKUP: &str = "<script>document.title=1</script>";
-
-impl Browser {
-    /// Waits for the text, however it is spaced.
-    async fn shows(&self, css: &str, text: &str) {
-        let began = Instant::now();
-        loop {
-            let seen = self.evaluate(&format!("document.querySelector({css:?})?.innerText ?? ''")).await;
-            let seen = seen.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-            if seen.contains(text) {
-                return;
-            }
-            assert!(began.elapsed() < Duration::from_mins(2), "no `{text}` in {css}: {seen}");
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    }
-
-    async fn click_and_confirm(&self, css: &str) {
-        self.click(css).await;
-        self.post("/alert/accept", json!({})).await;
-    }
-}
 
 #[tokio::test]
 #[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]

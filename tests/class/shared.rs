@@ -6,8 +6,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use super::{Class, OWN_LABS, SUSPEND, claim, column};
-use crate::book::browser::Server;
-use crate::support::{Terminal, User, alone, eventually, guest, shared};
+use crate::support::{Server, Terminal, User, alone, eventually, guest, shared};
 
 const RUN: &str = "kubectl run --image=busybox:1.37 --dry-run=server trial";
 

@@ -3,6 +3,8 @@
 use std::process::{Child, Stdio};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use rustix::process::Pid;
+
 use super::User;
 
 struct Running {
@@ -43,14 +45,24 @@ pub fn alone() -> RwLockWriteGuard<'static, ()> {
 
 /// A new user, who reaches the cluster through a context of their own kubeconfig.
 pub fn guest() -> User {
-    let user = User::new();
-    user.write("kubeconfig", &owner().kubectl("config view --raw"));
-    let (kubeconfig, context) = (user.path("kubeconfig"), owner().kubectl("config current-context"));
-    user.with("KUBECONFIG", kubeconfig).with("PODLAB_CONTEXT", context.trim()).with("PODLAB_TRUST", "1")
+    owner().guest()
 }
 
 /// A guest, for a test that can run beside others.
 pub fn shared() -> (User, RwLockReadGuard<'static, ()>) {
     let turn = TURNS.read().unwrap_or_else(PoisonError::into_inner);
     (guest(), turn)
+}
+
+/// The processes that run in the cluster's own folder, with their command lines.
+pub fn processes() -> Vec<(Pid, String)> {
+    let folder = owner().path("state").canonicalize().unwrap();
+    let describe = |entry: std::fs::DirEntry| {
+        std::fs::read_link(entry.path().join("cwd")).ok().filter(|cwd| cwd.starts_with(&folder))?;
+        Some((
+            Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?,
+            std::fs::read_to_string(entry.path().join("cmdline")).ok()?,
+        ))
+    };
+    std::fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
 }

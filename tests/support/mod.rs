@@ -1,133 +1,26 @@
+pub mod browser;
 mod cluster;
 mod relay;
+mod server;
 mod terminal;
+mod user;
+mod wire;
 
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 use std::time::{Duration, Instant};
 
-pub use cluster::{alone, guest, owner, shared};
+pub use cluster::{alone, guest, owner, processes, shared};
 pub use relay::Relay;
-use serde_json::Value;
-use tempfile::TempDir;
+pub use server::Server;
 pub use terminal::Terminal;
+pub use user::{Ran, User};
+pub use wire::{Leg, Wire};
 
-/// Someone with a home folder of their own.
-pub struct User {
-    pub folder: TempDir,
-    pub variables: Vec<(&'static str, PathBuf)>,
-}
-
-#[derive(Debug)]
-pub struct Ran {
-    pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "no `{text}` in:\n{}\n{}",
-            self.stdout,
-            self.stderr
-        );
-        self
-    }
-
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-}
-
-/// Kept between runs, since it takes a while to download.
-pub fn cache() -> PathBuf {
-    std::env::var_os("PODLAB_CACHE").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("podlab-cache"), PathBuf::from)
-}
-
-impl User {
-    pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("podlab test ").tempdir().unwrap();
-        let variables = vec![
-            ("HOME", folder.path().to_owned()),
-            ("PODLAB_HOME", folder.path().join("state")),
-            ("PODLAB_CACHE", cache()),
-        ];
-        Self { folder, variables }
-    }
-
-    pub fn with(mut self, name: &'static str, value: impl Into<PathBuf>) -> Self {
-        self.variables.push((name, value.into()));
-        self
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, text: &str) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), text).unwrap();
-    }
-
-    /// `program`, with nothing of the developer's own podlab or kubeconfig in its environment.
-    pub fn program(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PODLAB_") && !name.ends_with("_MIRROR"))
-        {
-            command.env_remove(name);
-        }
-        command
-            .env_remove("KUBECONFIG")
-            .envs(self.variables.clone())
-            .current_dir(self.folder.path())
-            .stdin(Stdio::null());
-        command
-    }
-
-    pub fn command(&self, line: &str) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_podlab"));
-        command.args(shlex::split(line).unwrap());
-        command
-    }
-
-    pub fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), stdout, stderr }
-    }
-
-    #[track_caller]
-    pub fn kubectl(&self, line: &str) -> String {
-        self.run(&format!("kubectl {line}")).exits(0).stdout
-    }
-
-    /// The namespace that `podlab kubectl` is pointed at.
-    pub fn namespace(&self) -> String {
-        self.kubectl("config view -o jsonpath={..namespace}")
-    }
-
-    /// Starts podlab, and returns once it has reported `text` as progress.
-    pub fn run_until(&self, line: &str, text: &str) -> Child {
-        let mut child = self.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
-        assert!(progress.any(|line| line.unwrap().contains(text)), "podlab ended without saying `{text}`");
-        std::thread::spawn(move || progress.count());
-        child
-    }
-
-    pub fn lab_namespaces(&self) -> Vec<String> {
-        self.kubectl("get namespaces -l podlab/site -o name").lines().map(str::to_owned).collect()
-    }
+/// For loopback.
+pub fn http() -> reqwest::Client {
+    #[expect(deprecated, reason = "podlab builds rustls with ring only")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy().build().unwrap()
 }
 
 pub fn signal(child: &Child, signal: rustix::process::Signal) {

@@ -21,6 +21,8 @@ const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 const MEMBER: &str = "member";
 const BULLETIN: &str = "bulletin";
 const MESSAGES_READ: &str = "messages-read";
+const HANDOUT: &str = "handout";
+const LEFT: &str = "You have left the class.";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Member {
@@ -92,12 +94,30 @@ impl Enrolment {
         }
         let member = Member { code, token, scope: Scope { seed: welcome.seed, after }, welcome };
         let enrolment = Self { home: home.clone(), member, client, database };
-        enrolment.hear("").await?;
-        enrolment.remember(MEMBER, &enrolment.member).map(|()| enrolment)
+        enrolment.remember(MEMBER, &enrolment.member)?;
+        enrolment.hear("").await.map(|_| enrolment)
+    }
+
+    /// False once another podlab has left the class, or has joined another.
+    pub(super) fn still_stands(&self) -> Result<bool> {
+        Ok(self.recall::<Member>(MEMBER)?.is_some_and(|member| member.token == self.member.token))
     }
 
     pub fn leave(&self) -> Result<()> {
-        forget_class(&self.home, &self.database)
+        if self.still_stands()? { forget_class(&self.home, &self.database) } else { Ok(()) }
+    }
+
+    /// Leaves a class that is over for this learner, and says why. `None` while it goes on.
+    pub fn part(&self) -> Result<Option<String>> {
+        if !self.still_stands()? {
+            return Ok(Some(LEFT.to_owned()));
+        }
+        let Some(mut farewell) = self.bulletin()?.farewell else { return Ok(None) };
+        self.gather()?;
+        if self.has_undelivered_results()? {
+            farewell += " Some of your results never reached the instructor: `podlab list` has them.";
+        }
+        self.leave().map(|()| Some(farewell))
     }
 
     pub fn is_shared(&self) -> bool {
@@ -119,7 +139,12 @@ impl Enrolment {
 
     /// Waits for a bulletin other than the one with `tag`, and writes it down.
     pub async fn hear(&self, tag: &str) -> Result<Tagged> {
-        let (heard, known) = (self.client.poll::<Bulletin>("bulletin", tag).await?, self.bulletin()?);
+        let (heard, known) = (self.client.poll::<Bulletin>("bulletin", tag).await, self.bulletin()?);
+        if !self.still_stands()? {
+            return Ok(Tagged::new(Bulletin { farewell: Some(LEFT.to_owned()), ..Bulletin::default() }));
+        }
+        let heard = heard?;
+
         if heard.value.edition != known.edition && !heard.value.edition.is_empty() {
             self.keep_labs(&self.client.get("labs").await?)?;
         }
@@ -135,6 +160,15 @@ impl Enrolment {
         messages.retain(|message| message.number > read);
         messages.last().map_or(Ok(()), |last| self.remember(MESSAGES_READ, &last.number))?;
         Ok(messages)
+    }
+
+    /// Whether `text` has not been shown before. From now on it has.
+    pub fn is_new_handout(&self, text: &str) -> Result<bool> {
+        let is_new = !text.is_empty() && self.recall::<String>(HANDOUT)?.as_deref() != Some(text);
+        if is_new {
+            self.remember(HANDOUT, &text)?;
+        }
+        Ok(is_new)
     }
 
     /// A folder for each class, since trust is given by folder.

@@ -3,7 +3,7 @@
 use super::Enrolment;
 use crate::class::Batch;
 use crate::class::limits::clipped;
-use crate::class::protocol::{Entry, Report};
+use crate::class::protocol::{Entry, Graded, Report};
 use crate::engine;
 use crate::error::Result;
 use crate::store::{Json, now};
@@ -16,7 +16,7 @@ const GRADED: &str = "graded";
 impl Enrolment {
     /// Keeps a grading for the next report, and for those of later commands that do no grading of their own.
     pub fn note_grading(&self, report: &engine::Report) -> Result<()> {
-        let graded = crate::class::shared::Graded::from(report.clone());
+        let graded = Graded::from(report.clone());
         if self.recall(GRADED)?.as_ref() != Some(&graded) {
             self.remember(GRADED, &graded)?;
         }
@@ -25,17 +25,22 @@ impl Enrolment {
 
     /// Puts what has changed in the outbox. In a shared class there is nothing: the server grades.
     pub fn gather(&self) -> Result<()> {
-        if self.is_shared() {
+        if self.is_shared() || !self.still_stands()? {
             return Ok(());
         }
         let labs = self.bulletin()?.labs;
-        let graded = self.recall::<crate::class::shared::Graded>(GRADED)?.map(engine::Report::from);
+        let graded = self.recall::<Graded>(GRADED)?.map(engine::Report::from);
         // Read under the outbox's lock, so that of two podlabs the one with the higher number saw the later state.
         self.database.atomically(|connection| {
             let reports = match self.member.scope.reports(&self.home, &labs, graded.as_ref()) {
                 Ok(reports) => reports,
                 Err(error) => return Ok(Err(error)),
             };
+            // The server drops a report on a lab that it does not have, so that must be sent afresh if the lab returns.
+            let subjects = Json(reports.iter().map(Report::subject).collect::<Vec<_>>());
+            let sql =
+                "DELETE FROM outbox WHERE subject GLOB 'lab/*' AND subject NOT IN (SELECT value FROM json_each(?))";
+            connection.execute(sql, [subjects])?;
             let mut is_known = connection.prepare("SELECT 1 FROM outbox WHERE subject = ? AND report = ?")?;
             for report in &reports {
                 if !is_known.exists((report.subject(), Json(report)))? {
@@ -71,6 +76,9 @@ impl Enrolment {
 
     /// Gathers, and sends all that the server has not acknowledged.
     pub async fn deliver(&self) -> Result<()> {
+        if !self.still_stands()? {
+            return Ok(());
+        }
         self.gather()?;
         for entries in self.undelivered()?.chunks(BATCH) {
             let () = self.client.post("reports", &Batch { sent_at: now(), entries: entries.to_vec() }).await?;

@@ -26,6 +26,7 @@ fn enrolled() -> (Enrolment, tempfile::TempDir) {
     });
     let database = super::enrolment::open_database(&home).unwrap();
     let enrolment = Enrolment::of(&home, database, serde_json::from_value(member).unwrap()).unwrap();
+    enrolment.remember("member", &enrolment.member).unwrap();
     let labs = vec![Topic::of(&Catalog::open(None).unwrap().find("memory-hog").unwrap(), true).unwrap()];
     enrolment.remember("bulletin", &Bulletin { labs, ..Bulletin::default() }).unwrap();
     (enrolment, folder)
@@ -68,4 +69,45 @@ fn what_a_shared_class_sends_of_a_lab_has_no_answer_hint_or_solution() {
     let lab = listed.render(0, &Facts::example(&[])).unwrap().lab().unwrap();
     let sent = serde_json::to_string(&Rendered::outline(&lab, false)).unwrap();
     assert!(sent.contains("Which exit code") && !sent.contains("137") && !sent.contains("200Mi"), "{sent}");
+}
+
+fn pass_a_step(enrolment: &Enrolment) {
+    let attempt = enrolment.home.store.begin_attempt("memory-hog", Purpose::Learner, SEED, 3, "observe").unwrap();
+    enrolment.home.store.pass_step(attempt, "observe", 1, Some("fix")).unwrap();
+}
+
+#[tokio::test]
+async fn a_screen_that_is_still_open_after_leaving_sends_nothing_and_is_told_to_close() {
+    let (screen, _folder) = enrolled();
+    Enrolment::find(&screen.home).unwrap().unwrap().leave().unwrap();
+    pass_a_step(&screen);
+    // Nothing listens at the class's address, so a report would fail.
+    screen.deliver().await.unwrap();
+    assert!(screen.undelivered().unwrap().is_empty());
+    assert_eq!(screen.hear("").await.unwrap().value.farewell.as_deref(), Some("You have left the class."));
+}
+
+#[test]
+fn a_lab_that_leaves_the_class_and_returns_is_reported_again() {
+    let (enrolment, _folder) = enrolled();
+    let with_the_lab = enrolment.bulletin().unwrap();
+    pass_a_step(&enrolment);
+    enrolment.gather().unwrap();
+    enrolment.database.execute("UPDATE outbox SET is_delivered = 1", []).unwrap();
+    for bulletin in [Bulletin::default(), with_the_lab] {
+        enrolment.remember("bulletin", &bulletin).unwrap();
+        enrolment.gather().unwrap();
+    }
+    assert!(enrolment.has_undelivered_results().unwrap());
+}
+
+#[test]
+fn a_learner_is_told_of_results_that_an_ended_class_never_got() {
+    let (enrolment, _folder) = enrolled();
+    pass_a_step(&enrolment);
+    assert_eq!(enrolment.part().unwrap(), None);
+    let ended = Bulletin { farewell: Some("Ended.".to_owned()), ..enrolment.bulletin().unwrap() };
+    enrolment.remember("bulletin", &ended).unwrap();
+    assert!(enrolment.part().unwrap().unwrap().starts_with("Ended. Some of your results never reached"));
+    assert!(Enrolment::find(&enrolment.home).unwrap().is_none());
 }

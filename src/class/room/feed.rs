@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::state::{Hand, Learner, State};
 use crate::class::bulletin::Message;
 use crate::class::progress::Activity;
-use crate::class::{LabResult, Topic, Withheld};
+use crate::class::{LabResult, Topic};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,7 +23,6 @@ struct ClassView<'a> {
     join_command: &'a str,
     labs: &'a [Topic],
     messages: &'a [Message],
-    withheld: Withheld,
     is_shared: bool,
     is_joinable: bool,
     has_ended: bool,
@@ -67,7 +66,6 @@ impl State {
                 join_command,
                 labs: &class.labs,
                 messages: &class.messages,
-                withheld: class.withheld,
                 is_shared: class.shared.is_some(),
                 is_joinable: class.is_joinable,
                 has_ended: class.has_ended,

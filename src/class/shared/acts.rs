@@ -3,7 +3,7 @@
 use tokio::sync::{mpsc, oneshot};
 
 use super::coach::{Coach, Wish};
-use super::desk::{Act, Reply, Status};
+use super::desk::{Act, Reply, Status, no_lab};
 use crate::engine::{Attempt, Patience, sweep};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -40,8 +40,7 @@ impl Coach {
     }
 
     fn running(&self) -> Result<Attempt> {
-        let none = || Error::input("no lab is running").hint("`podlab` starts the class's next lab");
-        let attempt = self.attempt()?.ok_or_else(none)?;
+        let attempt = self.attempt()?.ok_or_else(no_lab)?;
         self.bulletin().require_open(&attempt.record.lab).map(|()| attempt)
     }
 

@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 use super::Campus;
-use super::desk::{Desk, Graded, Seat, Status};
-use crate::check::Verdict;
-use crate::class::protocol::{Entry, Report};
+use super::desk::{Desk, Seat, Status};
+use crate::class::protocol::{Entry, Graded, Report};
 use crate::class::{Batch, Bulletin, Scope};
-use crate::engine::{self, Attempt, Home, Patience, Plan, remove_site, sweep, timeline};
+use crate::engine::{self, Attempt, Home, Patience, remove_site, sweep, timeline};
 use crate::error::{Error, Result};
 use crate::progress::{Progress, Update};
-use crate::store::{Phase, Purpose, now};
+use crate::store::{Phase, now};
 
 /// Between two reports of a step that has not passed.
 const REPORT_PAUSE: Duration = Duration::from_secs(1);
@@ -49,7 +48,7 @@ impl Coach {
     }
 
     pub fn attempt(&self) -> Result<Option<Attempt>> {
-        self.home.current_site()?.map(|site| Attempt::load(&self.home, site)).transpose()
+        Attempt::running(&self.home)
     }
 
     pub fn set_status(&self, status: Status) {
@@ -129,12 +128,7 @@ impl Coach {
         let Some(listed) = self.campus.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref()) else {
             return Ok(());
         };
-        let latest = self.scope.attempts(&home.store)?.into_iter().rfind(|attempt| attempt.lab == listed.id());
-        let resumed = latest
-            .filter(|it| !it.is_finished)
-            .map(|it| Plan::continuing(listed, &it))
-            .filter(|it| it.validate().is_ok());
-        let plan = resumed.unwrap_or_else(|| Plan::new(listed, Purpose::Learner, self.scope.seed));
+        let plan = self.scope.plan(listed, &home.store)?;
         progress.awaiting("Waiting for your turn to be set up");
         let _turn = self.campus.setups.acquire().await;
         let mut attempt = Attempt::prepare(home, link, &self.campus.survey, &plan)?;
@@ -181,7 +175,7 @@ impl Coach {
                 }
                 handout = bulletin.handout(&attempt)?;
             }
-            let (has_passed, earned) = (report.verdict == Verdict::Pass && grading.is_in_sight(), report.score.earned);
+            let (has_passed, earned) = (grading.has_passed(&report), report.score.earned);
             let graded = Graded::from(report);
             if has_passed {
                 attempt.advance(earned)?;

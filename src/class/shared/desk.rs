@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Attempt, Home, Report};
-use crate::error::Result;
+use crate::class::protocol::Graded;
+use crate::engine::{Attempt, Home};
+use crate::error::{Error, Result};
 use crate::lab::Rendered;
 use crate::provider::Target;
 use crate::store::{AttemptRecord, Phase, Site};
@@ -39,6 +40,10 @@ impl Default for Status {
     }
 }
 
+pub fn no_lab() -> Error {
+    Error::input("no lab is running").hint("`podlab` starts the class's next lab")
+}
+
 /// An attempt, without anything that would give its answers away.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Seat {
@@ -65,29 +70,9 @@ impl Seat {
         };
         let attempt = Attempt::of(home, self.record.clone(), site, self.outline.clone())?;
         if attempt.lab.steps.is_empty() {
-            return Err(crate::error::Error::environment("the class sent a lab with no steps"));
+            return Err(Error::environment("the class sent a lab with no steps"));
         }
         Ok(attempt)
-    }
-}
-
-/// A report, with what its own JSON leaves out.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Graded {
-    report: Report,
-    pending: Vec<bool>,
-}
-
-impl From<Report> for Graded {
-    fn from(mut report: Report) -> Self {
-        Self { pending: report.checks.iter_mut().map(|check| std::mem::take(&mut check.is_pending)).collect(), report }
-    }
-}
-
-impl From<Graded> for Report {
-    fn from(Graded { mut report, pending }: Graded) -> Self {
-        report.checks.iter_mut().zip(pending).for_each(|(check, is_pending)| check.is_pending = is_pending);
-        report
     }
 }
 

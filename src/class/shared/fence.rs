@@ -2,7 +2,7 @@
 //!
 //! Every name follows from the class's id, which is on the disk before anything is made.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -10,34 +10,25 @@ use super::policy::Policy;
 use super::rights;
 use crate::class::room::Sharing;
 use crate::cluster::{ApiResult, Cluster};
-use crate::engine::SITE_LABEL;
+use crate::engine::{SITE_LABEL, soon};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
+use crate::progress::Progress;
 
 /// On the namespaces that the admission policy applies to.
 const CLASS_LABEL: &str = "podlab/class";
 const NAMESPACES: &str = "/api/v1/namespaces";
 const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 const ADMISSION: &str = "/apis/admissionregistration.k8s.io/v1";
-pub const TOKEN_LIFE: Duration = Duration::from_hours(4);
+const TOKEN_LIFE: Duration = Duration::from_hours(4);
 
 pub struct Fence {
     pub cluster: Cluster,
     pub class_id: String,
 }
 
-/// Waits for something that the cluster does by itself.
 async fn until(what: &str, mut is_so: impl AsyncFnMut() -> Result<bool>) -> Result<()> {
-    let began = Instant::now();
-    while !is_so().await? {
-        if began.elapsed() > Duration::from_mins(2) {
-            return Err(
-                Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster")
-            );
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-    Ok(())
+    soon(what, &Progress::silent(), async || Ok(is_so().await?.then_some(()))).await
 }
 
 fn cluster_role(name: &str) -> Value {

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use desk::{Act, Desk, Graded, Pass, Reply, Status};
+pub use desk::{Act, Desk, Pass, Reply, Status, no_lab};
 use futures::{StreamExt, stream};
 pub use grounds::{Grounds, clear_away, sift};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};

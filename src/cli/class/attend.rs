@@ -1,7 +1,6 @@
 //! The lab commands, for a learner who is in a class.
 
-use std::time::Duration;
-
+use super::news::{BRIEFLY, catch_up, tell_news};
 use super::{guide, remote, remote_guide};
 use crate::class::learner::Enrolment;
 use crate::cli::app::Global;
@@ -11,11 +10,7 @@ use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::provider::{Target, borrow_kubectl};
-use crate::ui::{self, markdown, step};
-
-/// How long a command waits for a server that may be away, when it can do without.
-pub const BRIEFLY: Duration = Duration::from_secs(2);
-const HANDOUT: &str = "handout";
+use crate::ui::{self, markdown};
 
 /// The shared class that the learner's commands go to. Only `--context` leads past it.
 pub fn sharing(app: &App) -> Result<Option<Enrolment>> {
@@ -33,36 +28,6 @@ pub async fn provide_kubectl(app: &App, progress: &Progress) -> Result<()> {
 
 pub fn note_grading(app: &App, report: &Report) -> Result<()> {
     Enrolment::find(&app.home)?.map_or(Ok(()), |enrolment| enrolment.note_grading(report))
-}
-
-/// Sends what is waiting, and hears what is new.
-pub async fn catch_up(enrolment: &Enrolment) -> Result<()> {
-    let exchange = async {
-        let (delivered, heard) = tokio::join!(enrolment.deliver(), enrolment.hear(""));
-        heard.and(delivered)
-    };
-    tokio::time::timeout(BRIEFLY, exchange)
-        .await
-        .unwrap_or_else(|_| Err(Error::environment("the class does not answer")))
-}
-
-/// Whether `text` has not been shown before. From now on it has.
-pub fn is_new_handout(enrolment: &Enrolment, text: &str) -> Result<bool> {
-    let is_new = !text.is_empty() && enrolment.recall::<String>(HANDOUT)?.as_deref() != Some(text);
-    if is_new {
-        enrolment.remember(HANDOUT, &text)?;
-    }
-    Ok(is_new)
-}
-
-/// On standard error, since the command's own result may be JSON.
-pub fn tell_news(app: &App, enrolment: &Enrolment, handout: &str) -> Result<()> {
-    let mut lines: Vec<_> = enrolment.unread()?.iter().map(|message| step::message(&message.text)).collect();
-    if is_new_handout(enrolment, handout)? {
-        lines.extend(markdown::render(handout, ui::width()));
-    }
-    lines.iter().for_each(|line| app.progress.note(line.paint(false)));
-    Ok(())
 }
 
 fn choice_of(command: Option<&Command>) -> Option<&Choice> {
@@ -96,8 +61,7 @@ pub async fn attend(global: &Global, command: Option<&Command>) -> Result<Option
     }
     let _ = catch_up(&enrolment).await;
     let (bulletin, choice) = (enrolment.bulletin()?, choice_of(command));
-    if let Some(farewell) = &bulletin.farewell {
-        enrolment.leave()?;
+    if let Some(farewell) = enrolment.part()? {
         if enrolment.is_shared() {
             return Err(Error::input(farewell)
                 .hint("from now on, `podlab` takes you through the course on a cluster of your own"));
@@ -135,9 +99,7 @@ pub async fn attend(global: &Global, command: Option<&Command>) -> Result<Option
 
 /// The lab that is running, if it was begun for the class.
 fn class_attempt(enrolment: &Enrolment) -> Result<Option<Attempt>> {
-    let home = &enrolment.home;
-    let running = home.current_site()?.map(|site| Attempt::load(home, site)).transpose()?;
-    Ok(running.filter(|attempt| enrolment.member.scope.holds(&attempt.record)))
+    Ok(Attempt::running(&enrolment.home)?.filter(|attempt| enrolment.member.scope.holds(&attempt.record)))
 }
 
 async fn in_pieces(app: &App, enrolment: &Enrolment, command: &Command, running: Option<Attempt>) -> Result<Exit> {
@@ -167,8 +129,8 @@ async fn in_pieces(app: &App, enrolment: &Enrolment, command: &Command, running:
 }
 
 async fn report_back(app: &App, enrolment: &Enrolment) -> Result<()> {
-    if enrolment.bulletin()?.farewell.is_some() {
-        return enrolment.leave();
+    if Enrolment::find(&app.home)?.is_none() {
+        return Ok(());
     }
     enrolment.gather()?;
     let _ = tokio::time::timeout(BRIEFLY, enrolment.deliver()).await;

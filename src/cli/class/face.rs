@@ -1,13 +1,14 @@
 //! The guided screen of a learner in a class: the usual one, with the instructor's say in it.
 
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use super::attend::is_new_handout;
 use crate::class::Bulletin;
 use crate::class::learner::{Contact, Enrolment, Liaison};
 use crate::error::{Error, Result};
-use crate::ui::guided::{self, Choice, Face, Page, Request, View};
+use crate::ui::guided::{self, Choice, Face, Page, Request, View, explain, turn_to_text};
 use crate::ui::{self, Line, Tone, markdown, step};
 
 pub struct ClassFace {
@@ -19,18 +20,8 @@ pub struct ClassFace {
     hand: Option<bool>,
     /// The tutor has been told to leave the locked lab that is on the screen.
     has_evicted: bool,
-}
-
-pub fn explain(face: &mut dyn Face, error: &Error) {
-    let lines: Vec<Line> = [Line::new(Tone::Unsure, &error.cause)]
-        .into_iter()
-        .chain(error.hints.iter().map(|hint| Line::new(Tone::Faint, hint)))
-        .collect();
-    face.turn_to(Box::new(move |width| lines.iter().flat_map(|line| line.wrap(width, 0)).collect()));
-}
-
-pub fn turn_to_text(face: &mut dyn Face, text: String) {
-    face.turn_to(Box::new(move |width| markdown::render(&text, width)));
+    /// The page that the learner may still be reading, such as that of the step just passed.
+    page: Option<Rc<Page>>,
 }
 
 /// Shows `status` until the wait is over. False if the learner quits first.
@@ -67,8 +58,15 @@ impl ClassFace {
     pub fn open(enrolment: &Enrolment) -> Result<(Self, watch::Receiver<Contact>)> {
         let (inner, liaison, hand) = (guided::open()?, Liaison::start(enrolment)?, enrolment.undelivered_hand()?);
         let contact = liaison.contact.clone();
-        let mut face =
-            Self { inner, enrolment: enrolment.clone(), liaison, view: View::default(), hand, has_evicted: false };
+        let mut face = Self {
+            inner,
+            enrolment: enrolment.clone(),
+            liaison,
+            view: View::default(),
+            hand,
+            has_evicted: false,
+            page: None,
+        };
         face.take_news()?;
         Ok((face, contact))
     }
@@ -108,9 +106,17 @@ impl ClassFace {
     /// In a shared class the text comes from the server, with the lab.
     fn hand_out(&mut self) -> Result<()> {
         let Some(attempt) = self.view.attempt.as_ref().filter(|_| !self.enrolment.is_shared()) else { return Ok(()) };
-        let handout = self.bulletin().handout(attempt)?;
-        if is_new_handout(&self.enrolment, &handout)? {
-            turn_to_text(self, handout);
+        self.show_handout(self.bulletin().handout(attempt)?)
+    }
+
+    /// Does nothing with one that has been shown.
+    pub fn show_handout(&mut self, handout: String) -> Result<()> {
+        if self.enrolment.is_new_handout(&handout)? {
+            let earlier = self.page.take().filter(|_| self.is_attended());
+            self.inner.turn_to(Box::new(move |width| {
+                let below = earlier.as_ref().map(|page| [vec![Line::default()], page(width)].concat());
+                [markdown::render(&handout, width), below.unwrap_or_default()].concat()
+            }));
         }
         Ok(())
     }
@@ -126,6 +132,8 @@ impl ClassFace {
 
     /// Returns the request if it is the tutor's to serve.
     fn intercept(&mut self, request: Request) -> Result<Option<Request>> {
+        self.page = None;
+
         let (bulletin, own) = (self.bulletin(), self.view.attempt.clone().filter(|_| !self.enrolment.is_shared()));
         match (request, own) {
             (Request::Hand(note), _) => {
@@ -143,8 +151,8 @@ impl ClassFace {
             }
             (Request::Dismiss, _) => self.view.messages.clear(),
             (Request::Open(lab), _) => return bulletin.require_open(&lab).map(|()| Some(Request::Open(lab))),
-            (Request::Hint, Some(attempt)) => turn_to_text(self, bulletin.hint(&attempt)?),
-            (Request::Solution, Some(attempt)) => turn_to_text(self, bulletin.solution(&attempt)?),
+            (Request::Hint, Some(attempt)) => turn_to_text(self.inner.as_mut(), bulletin.hint(&attempt)?),
+            (Request::Solution, Some(attempt)) => turn_to_text(self.inner.as_mut(), bulletin.solution(&attempt)?),
             (request, _) => return Ok(Some(request)),
         }
         self.redraw();
@@ -174,7 +182,8 @@ impl Face for ClassFace {
     }
 
     fn turn_to(&mut self, page: Page) {
-        self.inner.turn_to(page);
+        let page = self.page.insert(Rc::new(page)).clone();
+        self.inner.turn_to(Box::new(move |width| page(width)));
     }
 
     fn offer(&mut self, labs: Vec<Choice>) {

@@ -4,16 +4,13 @@ use super::face::{ClassFace, wait_for_labs};
 use crate::catalog::{Catalog, Listed};
 use crate::class::Bulletin;
 use crate::class::learner::Enrolment;
-use crate::cli::tutor::{Ending, Tutor};
+use crate::cli::tutor::{Ending, KEPT, Tutor};
 use crate::cli::{App, Exit};
-use crate::engine::Plan;
 use crate::error::{Error, Result};
-use crate::store::{AttemptRecord, Purpose};
 use crate::ui::{self, Line};
 
 pub const ALL_DONE: &str =
     "You have finished every lab of the class that your cluster can run. `podlab class status` shows them.";
-pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
 
 /// The learner's own copy of a class's lab, if it is the same lab.
 pub fn find_lab(catalog: &Catalog, bulletin: &Bulletin, id: &str) -> Result<Listed> {
@@ -31,12 +28,6 @@ pub fn next_lab<'a>(bulletin: &Bulletin, left: &[&'a str], last: Option<&str>) -
     open.clone().find(|id| Some(*id) == last).or_else(|| open.next())
 }
 
-fn plan<'a>(lab: &'a Listed, attempts: &[AttemptRecord], seed: u32) -> Plan<'a> {
-    let latest = attempts.iter().rfind(|attempt| attempt.lab == lab.id()).filter(|attempt| !attempt.is_finished);
-    let resumed = latest.map(|record| Plan::continuing(lab, record)).filter(|plan| plan.validate().is_ok());
-    resumed.unwrap_or_else(|| Plan::new(lab, Purpose::Learner, seed))
-}
-
 pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched: &mut Vec<String>) -> Result<Exit> {
     let (catalog, bulletin, scope) = (app.catalog()?, enrolment.bulletin()?, enrolment.member.scope);
     let course =
@@ -50,13 +41,17 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
     let (mut tutor, mut chosen) = (Tutor::behind(Box::new(face), app, &course)?, named.map(str::to_owned));
     let farewell = loop {
         let (bulletin, attempts) = (contact.borrow().bulletin.clone(), scope.attempts(&app.home.store)?);
+        if !bulletin.labs.iter().map(|topic| topic.id.as_str()).eq(course.iter().map(Listed::id)) {
+            break "The class's labs have changed. `podlab` goes on with the new ones.";
+        }
+        let last = app.home.store.last_worked_on()?.filter(|attempt| scope.holds(attempt));
         let is_finished = |id: &str| attempts.iter().any(|attempt| attempt.lab == id && attempt.is_finished);
         let lacks = app.known_lacks()?;
         let runnable = course.iter().filter(|lab| lacks.iter().all(|(need, _)| !lab.file.header.needs.contains(need)));
         let left: Vec<&str> = runnable.map(Listed::id).filter(|id| !is_finished(id)).collect();
         let id = chosen
             .take()
-            .or_else(|| next_lab(&bulletin, &left, attempts.last().map(|it| it.lab.as_str())).map(str::to_owned));
+            .or_else(|| next_lab(&bulletin, &left, last.as_ref().map(|it| it.lab.as_str())).map(str::to_owned));
         let Some(lab) = course.iter().find(|lab| Some(lab.id()) == id.as_deref()) else {
             if left.is_empty() {
                 break ALL_DONE;
@@ -67,14 +62,14 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
             break KEPT;
         };
         touched.push(lab.id().to_owned());
-        match tutor.teach(&plan(lab, &attempts, scope.seed), &target, None).await? {
+        match tutor.teach(&scope.plan(lab, &app.home.store)?, &target, None).await? {
             Ending::Switch(id) => chosen = Some(id),
             Ending::Finished if named.is_none() || contact.borrow().bulletin.is_locked(lab.id()) => {}
             Ending::Finished => break "`podlab` goes on with the class.",
             Ending::Quit => break KEPT,
         }
     };
-    let farewell = contact.borrow().bulletin.farewell.clone().unwrap_or_else(|| farewell.to_owned());
+    let farewell = enrolment.part()?.unwrap_or_else(|| farewell.to_owned());
     ui::print(tutor.close().into_iter().chain([Line::plain(farewell)]));
     Ok(Exit::Pass)
 }

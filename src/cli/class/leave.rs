@@ -1,6 +1,6 @@
 //! `podlab class leave`
 
-use super::attend::{BRIEFLY, catch_up};
+use super::news::{BRIEFLY, catch_up};
 use super::{App, Exit, enrolment, remote};
 use crate::class::learner::Enrolment;
 use crate::class::shared::Act;

@@ -8,6 +8,7 @@ mod guide;
 mod hand;
 mod join;
 mod leave;
+mod news;
 mod remote;
 mod remote_guide;
 mod serve;
@@ -64,6 +65,11 @@ fn enrolment(app: &App) -> Result<Enrolment> {
 fn latest_class(app: &App) -> Result<Option<(PathBuf, State)>> {
     let Some(folder) = room::classes(&app.home.settings.paths.home).pop() else { return Ok(None) };
     Ok(room::read(&folder)?.map(|state| (folder, state)))
+}
+
+/// Whether the last class still has something on a shared cluster.
+pub fn is_on_a_cluster(app: &App) -> Result<bool> {
+    Ok(latest_class(app)?.and_then(|(_, state)| state.class.shared).is_some_and(|sharing| !sharing.is_cleared))
 }
 
 fn no_class() -> Error {

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use futures::StreamExt;
 use futures::stream::{self, LocalBoxStream};
 
-use super::attend::tell_news;
+use super::news::tell_news;
 use crate::check::Verdict;
 use crate::class::Tagged;
 use crate::class::learner::Enrolment;
-use crate::class::shared::{Act, Desk, Reply, Status};
+use crate::class::shared::{Act, Desk, Reply, Status, no_lab};
 use crate::cli::{App, Command, Exit, check};
 use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
@@ -46,14 +46,6 @@ pub fn note_told(enrolment: &Enrolment, attempt: &Attempt, count: usize) -> Resu
     enrolment.remember(TOLD, &(attempt.record.id, count))
 }
 
-/// What to show for a reply to an answer to the step's open question.
-pub fn answered(attempt: &Attempt, reply: &Reply, width: usize) -> Vec<Line> {
-    let question = attempt.lab.steps.iter().flat_map(|step| &step.checks).find(|check| check.is_question());
-    let Some(mut question) = question.cloned() else { return Vec::new() };
-    question.explain = Some(reply.text.clone());
-    step::answered(&question, reply.is_right, width)
-}
-
 /// The first desk at which the server is not busy, or at which `is_enough`.
 async fn settled(app: &App, enrolment: &Enrolment, is_enough: impl Fn(&Desk) -> bool) -> Result<Desk> {
     let mut desks = desks(enrolment);
@@ -74,7 +66,7 @@ fn seated(app: &App, desk: &Desk) -> Result<Attempt> {
         }
         (Status::Locked, Some(seat)) => Err(Error::input(format!("the instructor has locked {}", seat.record.lab))),
         (_, Some(seat)) => seat.attempt(&app.home),
-        (_, None) => Err(Error::input("no lab is running").hint("`podlab` starts the class's next lab")),
+        (_, None) => Err(no_lab()),
     }
 }
 
@@ -158,9 +150,9 @@ async fn perform(app: &App, enrolment: &Enrolment, command: &Command) -> Result<
         Command::Hint => show(act(enrolment, &Act::Hint).await?),
         Command::Solution => show(act(enrolment, &Act::Solution).await?),
         Command::Answer(args) => {
-            let attempt = seated(app, &settled(app, enrolment, |_| false).await?)?;
+            seated(app, &settled(app, enrolment, |_| false).await?)?;
             let reply = act(enrolment, &Act::Answer { text: args.text.join(" ") }).await?;
-            ui::print(answered(&attempt, &reply, ui::width()));
+            ui::print(step::answered(Some(&reply.text), reply.is_right, ui::width()));
             if !reply.is_right {
                 return Ok(Exit::Fail);
             }

@@ -1,28 +1,29 @@
 //! The guided screen in a shared class. It shows the desk that the server keeps, and passes requests on.
 
+use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 
 use futures::StreamExt;
 use tokio::time::sleep;
 
-use super::attend::{BRIEFLY, is_new_handout};
-use super::face::{ClassFace, explain, turn_to_text, wait, wait_for_labs};
-use super::guide::{ALL_DONE, KEPT, next_lab};
-use super::remote::{act, answered, desks, note_told};
+use super::face::{ClassFace, wait, wait_for_labs};
+use super::guide::{ALL_DONE, next_lab};
+use super::news::BRIEFLY;
+use super::remote::{act, desks, note_told};
 use super::status::lab_line;
-use crate::check::Verdict;
 use crate::class::learner::Enrolment;
-use crate::class::shared::{Act, Desk, Status};
-use crate::cli::tutor::Ending;
+use crate::class::shared::{Act, Desk, Reply, Status};
+use crate::cli::tutor::{Ending, KEPT};
 use crate::cli::{App, Exit, kubectl, shell, why};
 use crate::engine::Report;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ui::guided::{Choice, Face, Request, View};
-use crate::ui::{self, Line, Tone, markdown, step};
+use crate::ui::guided::{Choice, Face, Request, View, explain, trouble, turn_to_text};
+use crate::ui::{self, Line, step};
 
 /// Well within a token's life, so that a shell that stays open never meets the end of one.
 const RENEWAL: Duration = Duration::from_mins(30);
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
+const LAST_LAB: &str = "last-lab";
 
 struct Screen<'a> {
     app: &'a App,
@@ -36,17 +37,46 @@ struct Screen<'a> {
     /// The namespace that the kubeconfig points at, and since when by the wall clock, which goes on while a laptop sleeps.
     borrowed: Option<(String, SystemTime)>,
     results: Vec<Line>,
+    /// Asked for while the server was awaited.
+    waiting: VecDeque<Request>,
 }
 
 impl Screen<'_> {
+    /// Keeps listening to the keys, so that a stalled server cannot hold the learner on this screen.
+    async fn ask(&mut self, wish: Act) -> Result<Reply> {
+        let (mut asked, is_attended) = (std::pin::pin!(act(self.enrolment, &wish)), self.face.is_attended());
+        loop {
+            tokio::select! {
+                reply = &mut asked => return reply,
+                request = self.face.request(), if is_attended => match request {
+                    Request::Quit | Request::Interrupt => {
+                        self.waiting.push_front(request);
+                        return Ok(Reply::default());
+                    }
+                    request => self.waiting.push_back(request),
+                },
+            }
+        }
+    }
+
     async fn teach(&mut self, lab: String) -> Result<Ending> {
-        act(self.enrolment, &Act::Open { lab }).await?;
+        self.enrolment.remember(LAST_LAB, &lab)?;
+        self.ask(Act::Open { lab }).await?;
         (self.view, self.passed) = (View::default(), None);
         let mut desks = desks(self.enrolment);
         loop {
-            let handled = tokio::select! {
-                Some(desk) = desks.next() => self.follow(desk).await,
-                request = self.face.request() => self.serve(request).await,
+            let handled = match self.waiting.pop_front() {
+                Some(request) => self.serve(request).await,
+                None => tokio::select! {
+                    Some(desk) = desks.next() => match desk {
+                        // With no lab on the screen there is nothing to reset.
+                        Ok(Desk { seat: None, status: Status::Trouble(why), .. }) => {
+                            return Err(Error::environment(why).hint("run `podlab` again; if that fails, tell the instructor"));
+                        }
+                        desk => self.follow(desk).await,
+                    },
+                    request = self.face.request() => self.serve(request).await,
+                },
             };
             match handled {
                 Ok(Some(ending)) => return Ok(ending),
@@ -70,7 +100,7 @@ impl Screen<'_> {
         let attempt = desk.seat.as_ref().map(|seat| seat.attempt(&self.app.home)).transpose()?;
         let status = match &desk.status {
             Status::Busy(what) => Some(format!("{what}…")),
-            Status::Trouble(why) => Some(format!("{why}. That is no mistake of yours: r sets the step up afresh.")),
+            Status::Trouble(why) => Some(trouble(why)),
             Status::Ready | Status::Locked => None,
         };
         let report =
@@ -82,17 +112,12 @@ impl Screen<'_> {
             note_told(self.enrolment, &attempt, desk.passed.len())?;
             self.celebrate(desk.passed[before].clone().into());
             if attempt.record.is_finished {
-                self.results.push(
-                    step::mark(Verdict::Pass)
-                        .and(Tone::Plain, format!("{}: {}", attempt.record.lab, step::tally(&attempt.record.tally))),
-                );
+                self.results.push(step::result(&attempt));
                 self.face.turn_to(Box::new(move |width| step::conclusion(&attempt, width)));
                 return Ok((!self.face.is_attended()).then_some(Ending::Finished));
             }
         }
-        if is_new_handout(self.enrolment, &desk.handout)? {
-            turn_to_text(&mut self.face, desk.handout);
-        }
+        self.face.show_handout(desk.handout)?;
         let namespace = attempt.site.namespace;
         if self
             .borrowed
@@ -108,12 +133,7 @@ impl Screen<'_> {
     fn celebrate(&mut self, report: Report) {
         let explanation =
             Some(std::mem::take(&mut self.explanation)).filter(|text| !text.is_empty() && self.face.is_attended());
-        self.face.turn_to(Box::new(move |width| {
-            let explained = explanation
-                .iter()
-                .flat_map(|text| [vec![Line::default()], markdown::render(&format!("Right. {text}"), width)].concat());
-            [step::mark(Verdict::Pass).then(step::score(&report))].into_iter().chain(explained).collect()
-        }));
+        self.face.turn_to(Box::new(move |width| step::passed(&report, explanation.as_deref(), width)));
     }
 
     async fn serve(&mut self, request: Request) -> Result<Option<Ending>> {
@@ -124,21 +144,26 @@ impl Screen<'_> {
             Request::Next | Request::Evict => return Ok(Some(Ending::Finished)),
             Request::Open(lab) => return Ok(Some(Ending::Switch(lab))),
             Request::Interrupt => return Err(Error::interrupted()),
-            Request::Reset => drop(act(enrolment, &Act::Reset).await?),
-            Request::Hint => turn_to_text(&mut self.face, act(enrolment, &Act::Hint).await?.text),
-            Request::Solution => turn_to_text(&mut self.face, act(enrolment, &Act::Solution).await?.text),
+            Request::Reset => drop(self.ask(Act::Reset).await?),
+            Request::Hint | Request::Solution => {
+                let reply = self.ask(if request == Request::Hint { Act::Hint } else { Act::Solution }).await?;
+                turn_to_text(&mut self.face, reply.text);
+            }
             Request::Answer(text) => {
-                let (reply, attempt) = (act(enrolment, &Act::Answer { text }).await?, self.view.attempt.clone());
-                self.explanation.clone_from(&reply.text);
-                self.face.turn_to(Box::new(move |width| {
-                    attempt.iter().flat_map(|it| answered(it, &reply, width)).collect()
-                }));
+                let Reply { text, is_right } = self.ask(Act::Answer { text }).await?;
+                self.explanation.clone_from(&text);
+                self.face.turn_to(Box::new(move |width| step::answered(Some(&text), is_right, width)));
             }
             Request::Why => {
                 self.face.show(&View { status: Some("Gathering evidence…".to_owned()), ..self.view.clone() });
-                let (link, namespace) = kubectl::connect(app, None).await?;
-                let lines = why::lines(&link, &namespace, self.face.width()).await?;
+                let width = self.face.width();
+                let lines = async {
+                    let (link, namespace) = kubectl::connect(app, None).await?;
+                    why::lines(&link, &namespace, width).await
+                };
+                let lines = lines.await;
                 self.face.show(&self.view);
+                let lines = lines?;
                 self.face.turn_to(Box::new(move |_| lines.clone()));
             }
             Request::List => {
@@ -162,10 +187,11 @@ async fn guide(app: &App, enrolment: &Enrolment, named: Option<&str>) -> Result<
     let seat = desks(enrolment).next().await.transpose()?.and_then(|desk| desk.seat);
     // While the terminal is still ordinary, since it may have to be downloaded.
     kubectl::pointed(app, &app.progress).await?;
-    let (mut last, mut chosen) = (seat.map(|seat| seat.record.lab), named.map(str::to_owned));
+    let (mut last, mut chosen) =
+        (seat.map(|seat| seat.record.lab).or(enrolment.recall(LAST_LAB)?), named.map(str::to_owned));
     let (face, mut contact) = ClassFace::open(enrolment)?;
-    let (view, explanation, results) = Default::default();
-    let mut screen = Screen { app, enrolment, face, view, passed: None, explanation, borrowed: None, results };
+    let (view, explanation, results, waiting) = Default::default();
+    let mut screen = Screen { app, enrolment, face, view, passed: None, explanation, borrowed: None, results, waiting };
     let farewell = loop {
         let bulletin = match enrolment.hear("").await {
             Ok(heard) => heard.value,
@@ -199,9 +225,9 @@ async fn guide(app: &App, enrolment: &Enrolment, named: Option<&str>) -> Result<
     };
     let results = if screen.face.is_attended() { std::mem::take(&mut screen.results) } else { Vec::new() };
     drop(screen);
-    let parting = enrolment.bulletin()?.farewell;
+    let parting = enrolment.part()?;
     ui::print(results.into_iter().chain([Line::plain(parting.as_deref().unwrap_or(farewell))]));
-    parting.map_or(Ok(()), |_| enrolment.leave()).map(|()| Exit::Pass)
+    Ok(Exit::Pass)
 }
 
 pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>) -> Result<Exit> {

@@ -9,6 +9,7 @@ use crate::catalog::{Catalog, Listed};
 use crate::class::room::{self, Class, Room, Sharing, State};
 use crate::class::shared::{self, Campus, Grounds};
 use crate::class::{Topic, Withheld};
+use crate::cli::completions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::paths::remove_dir;
 use crate::quantity::Quantity;
@@ -28,11 +29,11 @@ enum Withhold {
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The labs to teach, in order. By default: the whole course
-    #[arg(id = "lab", value_name = "LAB")]
+    /// The labs to teach, in order. By default: every lab, the CKA tasks included
+    #[arg(id = "lab", value_name = "LAB", add = completions::labs())]
     named: Vec<String>,
     /// Teach every lab of this track
-    #[arg(long, value_name = "TRACK", conflicts_with = "lab")]
+    #[arg(long, value_name = "TRACK", conflicts_with = "lab", add = completions::tracks())]
     track: Option<String>,
     /// Run everyone's labs on this machine's cluster, or on --context, and grade them here
     #[arg(long)]

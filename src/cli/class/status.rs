@@ -19,8 +19,7 @@ pub async fn run(app: &App) -> Result<Exit> {
     let delivered = enrolment.deliver().await;
     let heard = enrolment.hear("").await;
     let (bulletin, member) = (enrolment.bulletin()?, &enrolment.member);
-    if let Some(farewell) = &bulletin.farewell {
-        enrolment.leave()?;
+    if let Some(farewell) = enrolment.part()? {
         ui::print([Line::plain(farewell)]);
         return Ok(Exit::Pass);
     }

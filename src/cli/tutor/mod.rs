@@ -8,14 +8,15 @@ use tokio::sync::mpsc;
 
 use super::{App, reset, start};
 use crate::catalog::Listed;
-use crate::check::Verdict;
 use crate::engine::{Attempt, Link, Plan, Report, timeline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Progress, Update};
 use crate::provider::Target;
 use crate::store::Phase;
 use crate::ui::guided::{self, Face, Pace, Request, View};
-use crate::ui::{Line, Tone, markdown, step};
+use crate::ui::{Line, step};
+
+pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
 
 pub enum Ending {
     Finished,
@@ -185,7 +186,7 @@ impl<'a> Tutor<'a> {
                     let (report, timeline) = graded?;
                     (self.view.report, self.view.timeline) = (Some(report.clone()), timeline);
                     self.face.show(&self.view);
-                    if report.verdict == Verdict::Pass && grading.is_in_sight() {
+                    if grading.has_passed(&report) {
                         attempt.advance(report.score.earned)?;
                         self.celebrate(report);
                         return Err(Break::Moved);
@@ -198,18 +199,11 @@ impl<'a> Tutor<'a> {
 
     fn celebrate(&mut self, report: Report) {
         let explanation = self.explanation.take().filter(|_| self.face.is_attended());
-        self.face.turn_to(Box::new(move |width| {
-            let explained =
-                explanation.iter().flat_map(|text| [vec![Line::default()], markdown::render(text, width)].concat());
-            [step::mark(Verdict::Pass).then(step::score(&report))].into_iter().chain(explained).collect()
-        }));
+        self.face.turn_to(Box::new(move |width| step::passed(&report, explanation.as_deref(), width)));
     }
 
     async fn conclude(&mut self, attempt: &Attempt) -> Break {
-        self.results.push(
-            step::mark(Verdict::Pass)
-                .and(Tone::Plain, format!("{}: {}", attempt.record.lab, step::tally(&attempt.record.tally))),
-        );
+        self.results.push(step::result(attempt));
         self.view.report = None;
         self.face.show(&self.view);
         let finished = attempt.clone();
@@ -227,7 +221,7 @@ impl<'a> Tutor<'a> {
     async fn stay_after(&mut self, error: &Error) -> Break {
         let Some(attempt) = self.view.attempt.clone() else { return Break::Failed(error.clone()) };
         self.view.report = Some(Report::unknown(&attempt.record.lab, attempt.step(), "podlab cannot judge this now"));
-        self.view.status = Some(format!("{error}. That is no mistake of yours: r sets the step up afresh."));
+        self.view.status = Some(guided::trouble(error));
         self.view.timeline.clear();
         self.face.show(&self.view);
         loop {

@@ -1,11 +1,12 @@
 //! What the tutor does with each of the learner's requests.
 
 use super::{Break, Ending, Tutor};
+use crate::catalog::Listed;
 use crate::cli::{kubectl, list, shell, why};
 use crate::engine::{Attempt, Link};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ui::guided::{Choice, Request};
-use crate::ui::{Line, Tone, markdown, step};
+use crate::ui::guided::{Choice, Request, explain, turn_to_text};
+use crate::ui::step;
 
 impl Tutor<'_> {
     /// A request that cannot be met is explained on a page, and ends nothing.
@@ -17,7 +18,7 @@ impl Tutor<'_> {
     ) -> Result<(), Break> {
         match self.try_to_serve(request, attempt, link).await {
             Err(Break::Failed(error)) if error.kind != ErrorKind::Interrupted => {
-                self.face.turn_to(Box::new(move |width| Line::new(Tone::Unsure, &error.cause).wrap(width, 0)));
+                explain(self.face.as_mut(), &error);
                 Ok(())
             }
             served => served,
@@ -42,7 +43,7 @@ impl Tutor<'_> {
             Request::Interrupt => return Err(Error::interrupted().into()),
             Request::Reset => return Err(Break::Reset),
             Request::Open(id) => {
-                let rows = list::rows(self.app, self.course)?;
+                let rows = list::rows(self.app, self.course.iter().map(Listed::heading))?;
                 let row = rows
                     .iter()
                     .find(|row| row.id == id)
@@ -56,15 +57,12 @@ impl Tutor<'_> {
                 let hint = attempt.hint()?;
                 self.face.turn_to(Box::new(move |width| step::hint(hint.as_ref(), width)));
             }
-            Request::Solution => {
-                let solution = attempt.solution()?;
-                self.face.turn_to(Box::new(move |width| markdown::render(&solution, width)));
-            }
+            Request::Solution => turn_to_text(self.face.as_mut(), attempt.solution()?),
             Request::Answer(text) => {
                 let (question, is_right) = self.while_busy(attempt.answer(&text)).await?;
-                self.explanation = question.explain.as_ref().filter(|_| is_right).map(|text| format!("Right. {text}"));
-                let question = question.clone();
-                self.face.turn_to(Box::new(move |width| step::answered(&question, is_right, width)));
+                let explanation = question.explain.clone().filter(|_| is_right);
+                self.explanation.clone_from(&explanation);
+                self.face.turn_to(Box::new(move |width| step::answered(explanation.as_deref(), is_right, width)));
             }
             Request::Why => {
                 let link = link.ok_or_else(|| Error::environment("the lab cannot be looked at now"))?;
@@ -73,7 +71,7 @@ impl Tutor<'_> {
                 self.face.turn_to(Box::new(move |_| lines.clone()));
             }
             Request::List => {
-                let rows = list::rows(self.app, self.course)?;
+                let rows = list::rows(self.app, self.course.iter().map(Listed::heading))?;
                 let id_width = list::id_width(&rows);
                 let choice =
                     |row: list::Row| -> Choice { (row.id.clone(), Box::new(move |width| row.line(id_width, width))) };

@@ -8,7 +8,6 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
 use tokio::process::Command;
 
 use super::debian::{self, Apt};
@@ -17,7 +16,7 @@ use crate::error::{Doing, Result};
 use crate::paths::{Paths, make_private_dir, remove_dir};
 use crate::process;
 use crate::progress::Progress;
-
+use crate::provider::builtin_shelf;
 use crate::provider::tools::{Channel, Draft, Package};
 
 /// Raise this when the code here or in `images` builds something different from the same ingredients.
@@ -63,23 +62,19 @@ const LOADER: &str = include_str!("loader.sh");
 
 const STEP_LIMIT: Duration = Duration::from_mins(10);
 
-fn shelf(paths: &Paths) -> PathBuf {
-    paths.cache.join("builtin")
-}
-
 /// A hash of the recipe, so that a podlab with another recipe builds its own.
 fn name() -> String {
     let debian = (debian::SUITE, HOST_PACKAGES, GUEST_PACKAGES, KERNEL);
     let recipe = format!("{:?}", (REVISION, CONTROL_PLANE.sha256, NODE.sha256, COREDNS.sha256, debian, LOADER));
-    format!("node-{}", hex::encode(&Sha256::digest(recipe)[..6]))
+    format!("node-{}", &crate::crypto::digest(recipe)[..12])
 }
 
 pub fn folder(paths: &Paths) -> PathBuf {
-    shelf(paths).join(name())
+    builtin_shelf(paths).join(name())
 }
 
 pub async fn get(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
-    if let Some(draft) = Draft::begin(&shelf(paths), &name(), progress).await? {
+    if let Some(draft) = Draft::begin(&builtin_shelf(paths), &name(), progress).await? {
         host::build_requirements().into_iter().try_for_each(|requirement| requirement.state.map(drop))?;
         build(draft.path(), progress).await?;
         draft.publish()?;

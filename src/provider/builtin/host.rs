@@ -5,19 +5,7 @@ use std::path::Path;
 
 use super::debian::KEYRING;
 use crate::error::{Error, Result};
-use crate::provider::Requirement;
-use crate::provider::tools::IS_LINUX_X86_64;
-
-const USE_KIND: &str = "install Docker or Podman, and use `--provider kind`";
-
-pub fn platform() -> Result<String> {
-    if IS_LINUX_X86_64 {
-        return Ok("Linux on x86-64".to_owned());
-    }
-    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
-    Err(Error::environment(format!("the builtin cluster is unsupported on {os} {arch}: it needs Linux on x86-64"))
-        .hint(USE_KIND))
-}
+use crate::provider::{Requirement, USE_KIND};
 
 pub fn program(name: &str) -> Result<String> {
     which::which(name).map(|path| path.display().to_string()).map_err(|_| {

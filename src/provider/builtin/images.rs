@@ -5,7 +5,6 @@ use std::{fs, io};
 
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::archive::Archive;
 
@@ -49,7 +48,7 @@ struct Registry<'a>(&'a Path);
 impl Registry<'_> {
     /// Stores `bytes`, and returns the descriptor that refers to them.
     fn blob(&self, kind: &str, bytes: &[u8]) -> io::Result<Value> {
-        let digest = format!("sha256:{}", hex::encode(Sha256::digest(bytes)));
+        let digest = format!("sha256:{}", crate::crypto::digest(bytes));
         fs::write(self.0.join(&digest), bytes)?;
         Ok(json!({"mediaType": format!("application/vnd.oci.image.{kind}"), "digest": digest, "size": bytes.len()}))
     }

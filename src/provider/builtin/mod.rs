@@ -13,11 +13,12 @@ mod node;
 mod pki;
 mod shell;
 mod state;
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests;
 
 use std::process::Command;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
@@ -33,9 +34,14 @@ use crate::progress::Progress;
 /// How long a cluster whose processes all live may take to recover, as it must after the host has slept.
 const RECOVERY_LIMIT: Duration = Duration::from_secs(20);
 
+/// Finding the nodes means reading every process's environment.
+const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(2);
+
 pub struct Builtin {
     paths: Paths,
     state: State,
+    /// When every node was last seen to run.
+    roll_call: Mutex<Option<Instant>>,
 }
 
 /// What can be told without asking the API server.
@@ -47,7 +53,8 @@ enum Condition {
 
 impl Builtin {
     pub fn new(paths: &Paths) -> Self {
-        Self { paths: paths.clone(), state: State { folder: paths.home.join("clusters/builtin") } }
+        let state = State { folder: paths.home.join("clusters/builtin") };
+        Self { paths: paths.clone(), state, roll_call: Mutex::default() }
     }
 
     async fn lock(&self, progress: &Progress) -> Result<Lock> {
@@ -134,14 +141,22 @@ impl Provider for Builtin {
         match self.condition().await? {
             Condition::Absent => Ok(Status::Absent),
             Condition::Broken(reason) => Ok(Status::Down(reason)),
-            Condition::Alive(_)
-                if self.nodes()? == Some(2)
-                    && self.state.daemons()?.is_some_and(|all| !all.is_running(SECOND.role)) =>
-            {
-                Ok(Status::Down(format!("{} is not running", SECOND.name)))
+            Condition::Alive(_) if let Some(node) = self.dead_node() => {
+                Ok(Status::Down(format!("{node} is not running")))
             }
             Condition::Alive(access) => ready::status(&access).await,
         }
+    }
+
+    fn dead_node(&self) -> Option<&'static str> {
+        let mut roll_call = self.roll_call.lock().unwrap_or_else(PoisonError::into_inner);
+        if roll_call.is_some_and(|at| at.elapsed() < ROLL_CALL_INTERVAL) {
+            return None;
+        }
+        let (daemons, count) = (self.state.daemons().ok()??, self.nodes().ok()??);
+        let dead = [FIRST, SECOND].into_iter().take(count).find(|node| !daemons.is_running(node.role));
+        *roll_call = dead.is_none().then(Instant::now);
+        dead.map(|node| node.name)
     }
 
     fn nodes(&self) -> Result<Option<usize>> {
@@ -150,7 +165,6 @@ impl Provider for Builtin {
     }
 
     async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access> {
-        host::platform()?;
         let _lock = self.lock(progress).await?;
         let nodes = nodes.or(self.nodes()?);
         let access = match self.reuse(progress).await? {
@@ -182,11 +196,7 @@ impl Provider for Builtin {
     }
 
     async fn requirements(&self) -> Vec<Requirement> {
-        let mut all = vec![Requirement::new("platform", host::platform())];
-        if host::platform().is_err() {
-            return all;
-        }
-        all.push(Requirement::new("setsid", host::program("setsid")));
+        let mut all = vec![Requirement::new("setsid", host::program("setsid"))];
         let assets = assets::folder(&self.paths);
         let files = if assets.is_dir() {
             assets.display().to_string()

@@ -40,7 +40,7 @@ impl State {
     }
 
     pub fn create(&self) -> Result<Daemons> {
-        let record = Record { marker: record::new_marker()?, ports: None };
+        let record = Record { marker: crate::crypto::secret(16)?, ports: None };
         record::write(&self.folder, &record)?;
         Ok(Daemons { state: self.folder.clone(), marker: record.marker })
     }

@@ -12,7 +12,7 @@ use crate::object::Fields;
 use crate::process::{self, Finished};
 use crate::progress::Progress;
 use crate::provider::tools::{MINIKUBE, Toolbox};
-use crate::provider::{LAB_IMAGE, Requirement, Settings, record};
+use crate::provider::{LAB_IMAGE, Requirement, Settings};
 use crate::text;
 
 const NO_SUCH_PROFILE: i32 = 85;
@@ -84,7 +84,7 @@ impl Driver for Minikube {
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<()> {
         progress.awaiting("Creating the minikube cluster, which takes a few minutes the first time");
         // A profile has no id, but it keeps the extra names of its API server.
-        let name = format!("--apiserver-names={}.podlab.invalid", record::new_marker()?);
+        let name = format!("--apiserver-names={}.podlab.invalid", crate::crypto::secret(16)?);
         self.start(&[&format!("--nodes={nodes}"), &name], progress).await
     }
 

@@ -47,7 +47,7 @@ pub async fn verified(
 }
 
 fn client(url: &str, stall_limit: Duration) -> reqwest::Result<reqwest::Client> {
-    crate::install_tls();
+    crate::crypto::install_tls();
     let builder = reqwest::Client::builder()
         .user_agent(concat!("podlab/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(stall_limit)

@@ -4,8 +4,6 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
-
 use super::{Channel, Draft, IS_LINUX_X86_64, KUBECTL, Toolbox, shelf};
 use crate::error::{Doing, Error, Result};
 use crate::paths::Paths;
@@ -30,7 +28,7 @@ pub async fn borrow_kubectl(
     let Some(draft) = Draft::begin(&shelf(paths), KUBECTL.package.build, progress).await? else { return Ok(()) };
     progress.awaiting("Fetching kubectl from the class");
     let (program, path) = (lent.await?, draft.path().join(KUBECTL.name));
-    if hex::encode(Sha256::digest(&program)) != SHA256 {
+    if crate::crypto::digest(&program) != SHA256 {
         return Err(Error::environment("the class's kubectl is not the build that this podlab trusts"));
     }
     let written =

@@ -134,6 +134,6 @@ impl Tool<'_> {
     }
 }
 
-fn shelf(paths: &Paths) -> PathBuf {
+pub fn shelf(paths: &Paths) -> PathBuf {
     paths.cache.join("tools")
 }

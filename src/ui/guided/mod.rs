@@ -10,9 +10,9 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::Line;
+use super::{Line, Tone, markdown};
 use crate::engine::{Attempt, Report};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What the tutor has to show.
 #[derive(Debug, Clone, Default)]
@@ -103,6 +103,24 @@ pub trait Face {
 
     /// It is cancel-safe.
     async fn request(&mut self) -> Request;
+}
+
+/// Shows why a request could not be met.
+pub fn explain(face: &mut dyn Face, error: &Error) {
+    let lines: Vec<Line> = [Line::new(Tone::Unsure, &error.cause)]
+        .into_iter()
+        .chain(error.hints.iter().map(|hint| Line::new(Tone::Faint, hint)))
+        .collect();
+    face.turn_to(Box::new(move |width| lines.iter().flat_map(|line| line.wrap(width, 0)).collect()));
+}
+
+pub fn turn_to_text(face: &mut dyn Face, text: String) {
+    face.turn_to(Box::new(move |width| markdown::render(&text, width)));
+}
+
+/// The status of a screen on which nothing can be judged.
+pub fn trouble(why: impl std::fmt::Display) -> String {
+    format!("{why}. That is no mistake of yours: r sets the step up afresh.")
 }
 
 pub fn open() -> Result<Box<dyn Face>> {

@@ -1,6 +1,7 @@
-// The grid of learners against steps, and one learner in full.
+// The grid of learners against steps.
 
 import { counted, el, find, show, words } from "./dom.js";
+import { nameOf } from "./learner.js";
 import { clock, failing, hasFinished, resultOf } from "./room.js";
 
 /** @import {Lab, Learner, Room, Step} from "./room.js" */
@@ -10,9 +11,6 @@ const FEW_STEPS = 8;
 const FEW_LEARNERS = 12;
 const LONG_SECONDS = 600;
 const collator = new Intl.Collator();
-
-/** A name keeps its own direction, and cannot turn the text around it. @type {(room: Room, learner: Learner) => (Node | string)[]} */
-export const nameOf = (room, learner) => [el("bdi", {}, learner.name), room.suffix(learner)];
 
 /** @type {(room: Room, order: string) => (a: Learner, b: Learner) => number} */
 function comparing(room, order) {
@@ -149,68 +147,4 @@ export function showGrid(room, focused) {
       (room.learners.length ? "No name matches." : "Nobody has joined yet. Give them the command above."),
   ]);
   find("#grid").classList.toggle("dense", room.learners.length > FEW_LEARNERS);
-}
-
-/** @type {(learner: Learner, lab: Lab) => HTMLElement} */
-function labLine(learner, lab) {
-  const results = lab.steps.flatMap((step) => resultOf(learner, lab.id, step.id) ?? []);
-  const sum = (/** @type {(result: import("./room.js").StepResult) => number} */ of) =>
-    results.reduce((total, result) => total + of(result), 0);
-  const facts = [
-    `${sum(({ earned }) => earned ?? 0)} of ${counted(
-      lab.steps.reduce((total, step) => total + step.possible, 0),
-      "point",
-    )}`,
-    counted(
-      sum(({ hints }) => hints),
-      "hint",
-    ),
-    counted(
-      sum(({ sawSolution }) => Number(sawSolution)),
-      "solution",
-    ),
-    counted(
-      sum(({ wrongAnswers }) => wrongAnswers),
-      "wrong answer",
-    ),
-  ];
-  return el("li", {}, el("b", {}, lab.id), `${hasFinished(learner, lab) ? " ✓" : ""} ${facts.join(", ")}`);
-}
-
-/** @type {(room: Room, learner: Learner) => void} */
-export function showLearner(room, learner) {
-  const { activity, hand } = learner;
-  const checks = (activity?.checks ?? []).map(({ verdict, role, says, expected, observed }) =>
-    el(
-      "li",
-      {},
-      el("b", { class: verdict ?? "" }, { fail: "✗ ", unknown: "? ", pending: "… " }[verdict ?? "pending"]),
-      ...words(says),
-      el(
-        "dl",
-        {},
-        ...(role === "question" ? [] : [el("dt", {}, "expected"), el("dd", {}, expected)]),
-        el("dt", {}, "observed"),
-        el("dd", {}, observed),
-      ),
-    ),
-  );
-  const begun = room.class.labs.filter((lab) => learner.results.some((result) => result.lab === lab.id));
-  show(find("#learner-name"), nameOf(room, learner));
-  show(find("#learner-detail"), [
-    el(
-      "p",
-      { class: "faint" },
-      `Learner ${learner.number}, seed ${learner.seed}. Last heard ${clock(room.secondsSince(learner.heardAt))} ago.`,
-    ),
-    hand && el("p", {}, `Has waited ${clock(room.secondsSince(hand.since))} for help. `, el("bdi", {}, hand.note)),
-    el(
-      "h3",
-      {},
-      activity ? `${activity.lab} · ${activity.step}, for ${clock(room.secondsSince(activity.since))}` : "In no lab",
-    ),
-    el("ul", { class: "checks" }, ...checks),
-    begun.length > 0 && el("h3", {}, "Results"),
-    el("ul", {}, ...begun.map((lab) => labLine(learner, lab))),
-  ]);
 }

@@ -1,20 +1,28 @@
 // Keeps the page in step with the room, and turns clicks and keys into orders.
 
 import { counted, el, find, show } from "./dom.js";
-import { showGrid, showLearner } from "./grid.js";
+import { showGrid } from "./grid.js";
+import { showLearner } from "./learner.js";
 import { showAnswers, showFailures, showLabs, showQueue } from "./panels.js";
 import { Room } from "./room.js";
 import { ask, follow, reason, send } from "./server.js";
 
 const room = new Room();
 const dialog = find("#learner", HTMLDialogElement);
-const view = { isProjected: location.search === "?projector", isRevealed: false, learner: 0, link: "Connecting…" };
+const view = {
+  isProjected: location.search === "?projector",
+  question: "",
+  // One question, so that the next does not come up with its answer marked.
+  revealed: "",
+  learner: 0,
+  link: "Connecting…",
+};
+const isRevealed = () => view.question !== "" && view.revealed === view.question;
 
 function draw() {
   const { isShared, isJoinable, hasEnded, joinCommand, messages } = room.class;
   document.body.classList.toggle("projecting", view.isProjected);
   find("#projector").ariaPressed = String(view.isProjected);
-  find("#reveal").ariaPressed = String(view.isRevealed);
   find("#link").classList.toggle("lost", view.link !== "Live" || hasEnded);
   find("#join").hidden = !isJoinable || !joinCommand;
   const [working, waiting] = [room.learners.filter(({ activity }) => activity).length, room.queue().length];
@@ -35,7 +43,8 @@ function draw() {
   for (const [selector, text] of Object.entries(texts)) show(find(selector), [text]);
   showQueue(room, view.isProjected);
   showFailures(room, view.isProjected);
-  showAnswers(room, view.isProjected, view.isRevealed);
+  view.question = showAnswers(room, view.isProjected, view.revealed);
+  find("#reveal").ariaPressed = String(isRevealed());
   showLabs(room, view.isProjected);
   if (view.isProjected) for (const named of ["#grid tbody", "#learner-name", "#learner-detail"]) show(find(named), []);
   else showGrid(room, view.learner);
@@ -72,7 +81,7 @@ async function attempt(work) {
 const order = async (given, question) => (!question || confirm(question)) && attempt(() => send(given));
 
 function project() {
-  [view.isProjected, view.isRevealed] = [!view.isProjected, false];
+  [view.isProjected, view.revealed] = [!view.isProjected, ""];
   // In the address, so that a reload does not put the names on the wall.
   history.replaceState(null, "", location.pathname + (view.isProjected ? "?projector" : ""));
 }
@@ -86,7 +95,7 @@ async function downloadGradebook() {
 /** By the id of the button. @type {Record<string, () => unknown>} */
 const actions = {
   projector: project,
-  reveal: () => (view.isRevealed = !view.isRevealed),
+  reveal: () => (view.revealed = isRevealed() ? "" : view.question),
   gradebook: () => attempt(downloadGradebook),
   joinable: () => order({ order: "setJoinable", isJoinable: !room.class.isJoinable }),
   end: () =>

@@ -2,7 +2,7 @@
 // With `isProjected`, no name, note or evidence is put on the page.
 
 import { bar, counted, el, find, orderButton, show, words } from "./dom.js";
-import { nameOf } from "./grid.js";
+import { nameOf } from "./learner.js";
 import { clock, hasFinished, resultOf } from "./room.js";
 
 /** @import {Lab, Question, Room, Step} from "./room.js" */
@@ -65,8 +65,8 @@ const answersTo = (room, lab, step, question) =>
       resultOf(learner, lab.id, step.id)?.firstAnswers.filter(({ position }) => position === question.position) ?? [],
   );
 
-/** @type {(room: Room, isProjected: boolean, isRevealed: boolean) => void} */
-export function showAnswers(room, isProjected, isRevealed) {
+/** Returns the id of the question shown. @type {(room: Room, isProjected: boolean, revealed: string) => string} */
+export function showAnswers(room, isProjected, revealed) {
   const questions = room.class.labs.flatMap((lab) =>
     lab.steps.flatMap((step) =>
       step.questions.map((question, index) => ({
@@ -95,7 +95,10 @@ export function showAnswers(room, isProjected, isRevealed) {
         ]
       : [],
   );
-  if (!chosen) return show(find("#answers"), [empty("Nobody has answered a question yet.")]);
+  if (!chosen) {
+    show(find("#answers"), [empty("Nobody has answered a question yet.")]);
+    return "";
+  }
 
   const { answers, question } = chosen;
   const groups = Map.groupBy(answers, ({ text }) => text.toLowerCase());
@@ -111,7 +114,7 @@ export function showAnswers(room, isProjected, isRevealed) {
   const rest = answers.filter((answer) => bars.every(({ given }) => !given.includes(answer)));
   if (rest.length) bars.push({ text: "Other answers", given: rest });
   const entries = bars.map(({ text, given }) => {
-    const right = !isProjected || isRevealed ? given.filter(({ isRight }) => isRight).length : 0;
+    const right = !isProjected || revealed === chosen.id ? given.filter(({ isRight }) => isRight).length : 0;
     // Where the right answer depends on the seed, the same text can be right for some and wrong for others.
     const mark = right > 0 && el("b", { class: "pass" }, right === given.length ? " ✓ right" : ` ✓ right for ${right}`);
     return el(
@@ -123,6 +126,7 @@ export function showAnswers(room, isProjected, isRevealed) {
     );
   });
   show(find("#answers"), entries);
+  return chosen.id;
 }
 
 /** @type {(lab: Lab, step: Step) => HTMLElement} */

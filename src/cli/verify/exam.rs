@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::App;
+use crate::cli::App;
 use crate::engine::{Link, Patience, sweep};
 use crate::error::Result;
 use crate::exam::{Marks, Staging, Task};

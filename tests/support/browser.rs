@@ -1,12 +1,12 @@
 //! Headless Chromium, driven over WebDriver's HTTP API.
 
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
+use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal};
 use serde_json::{Value, json};
+
+use super::{Server, http};
 
 pub const TAB: &str = "\u{e004}";
 pub const ENTER: &str = "\u{e007}";
@@ -15,29 +15,9 @@ pub const END: &str = "\u{e010}";
 pub const HOME: &str = "\u{e011}";
 pub const RIGHT: &str = "\u{e014}";
 
-/// A server that ends, with its children, when this is dropped.
-pub struct Server(Child);
-
-impl Server {
-    /// Waits for a line of output that holds `announcement`, and returns the rest of that line.
-    pub fn start(command: &mut Command, announcement: &str) -> (Self, String) {
-        let mut server = Self(command.process_group(0).stdout(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(server.0.stdout.as_mut().unwrap()).lines();
-        let rest = lines.find_map(|line| Some(line.ok()?.split_once(announcement)?.1.to_owned()));
-        (server, rest.unwrap_or_else(|| panic!("{command:?} ended before it said `{announcement}`")))
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = rustix::process::kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-        let _ = self.0.wait();
-    }
-}
-
 fn installed(program: &str) -> PathBuf {
     which::which(program).unwrap_or_else(|_| {
-        panic!("the book's tests need `{program}` on PATH. On Debian: apt-get install chromium chromium-driver")
+        panic!("these tests need `{program}` on PATH. On Debian: apt-get install chromium chromium-driver")
     })
 }
 
@@ -53,11 +33,8 @@ impl Browser {
         let mut command = Command::new(installed("chromedriver"));
         command.arg("--port=0").env("TMPDIR", scratch);
         let (driver, port) = Server::start(&mut command, "started successfully on port ");
-        #[expect(deprecated, reason = "podlab builds rustls with ring only")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
         let session = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
-        let mut browser = Self { client, session, _driver: driver };
+        let mut browser = Self { client: http(), session, _driver: driver };
 
         let mut args = vec![
             "--headless",
@@ -118,5 +95,24 @@ impl Browser {
         let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
         let keyboard = json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
         self.post("/actions", json!({"actions": [keyboard]})).await;
+    }
+
+    /// Waits for the text, however it is spaced.
+    pub async fn shows(&self, css: &str, text: &str) {
+        let began = Instant::now();
+        loop {
+            let seen = self.evaluate(&format!("document.querySelector({css:?})?.innerText ?? ''")).await;
+            let seen = seen.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+            if seen.contains(text) {
+                return;
+            }
+            assert!(began.elapsed() < Duration::from_mins(2), "no `{text}` in {css}: {seen}");
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    pub async fn click_and_confirm(&self, css: &str) {
+        self.click(css).await;
+        self.post("/alert/accept", json!({})).await;
     }
 }

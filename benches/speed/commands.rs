@@ -1,0 +1,80 @@
+//! Whole commands, from the start of the process to its end.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::support::{Server, User};
+use crate::{Bench, percentile, timed};
+
+const MANY_LABS: usize = 1000;
+
+/// `PODLAB_BENCH_BOOT` is the baseline: a command that starts a cluster, and says `Node ready`.
+pub fn boot(bench: &mut Bench) {
+    bench.cluster();
+    let (script, mut own, mut baseline) = (std::env::var("PODLAB_BENCH_BOOT").ok(), Vec::new(), Vec::new());
+    for _ in 0..3 {
+        bench.owner.run("cluster down").exits(0);
+        if let Some(script) = &script {
+            let (user, mut running) = (User::new(), None);
+            baseline
+                .push(timed(|| running = Some(Server::start(user.program("sh").args(["-c", script]), "Node ready"))));
+        }
+        own.push(timed(|| bench.owner.run("cluster up").exits(0)));
+    }
+    match script {
+        Some(_) => bench.report_ratio("to a Ready node", percentile(50, own), percentile(50, baseline), 1.0 / 3.0),
+        None => println!("       to a Ready node: {:.1?}, with no baseline", percentile(50, own)),
+    }
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Copies of the built-in labs, enough to make up the number.
+fn with_many_labs(user: User) -> User {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let labs: Vec<PathBuf> = files(&root.join("labs")).iter().flat_map(|track| files(track)).collect();
+    for (number, lab) in (labs.len()..MANY_LABS).zip(labs.iter().cycle()) {
+        user.write(&format!("labs/many/lab-{number}.yaml"), &std::fs::read_to_string(lab).unwrap());
+    }
+    assert!(user.program("cp").arg("-r").arg(root.join("manifests")).arg(".").status().unwrap().success());
+    user.with("PODLAB_LABS", ".")
+}
+
+pub fn list(bench: &mut Bench) {
+    let [learner, author] =
+        [bench.cluster().guest(), with_many_labs(User::new())].map(|user| user.with("PODLAB_CACHE", "cache"));
+    learner.run("start greedy-request --no-wait").exits(0);
+    for (what, user, line, most) in
+        [("list", &learner, "list", 20), ("hint", &learner, "hint", 20), ("list, 1,000 labs", &author, "list", 200)]
+    {
+        let once = || timed(|| user.run(line).exits(0));
+        let (first, median) = (once(), percentile(50, (0..21).map(|_| once())));
+        let measured = format!("{median:.1?}, and {first:.1?} the first time");
+        bench.report(what, &measured, &format!("{most} ms"), median < Duration::from_millis(most));
+    }
+    learner.run("clean").exits(0);
+}
+
+pub fn start_and_stop(bench: &mut Bench) {
+    let (owner, mut rounds) = (bench.cluster(), Vec::new());
+    let found = owner
+        .program("sh")
+        .args(["-c", r#"eval "$("$0" env)"; command -v kubectl"#, env!("CARGO_BIN_EXE_podlab")])
+        .output();
+    let mut kubectl = owner.program(String::from_utf8(found.unwrap().stdout).unwrap().trim());
+    kubectl.args(["get", "pods", "--kubeconfig", "own-kubeconfig"]);
+    owner.write("own-kubeconfig", &owner.kubectl("config view --raw"));
+    for _ in 0..9 {
+        let baseline = timed(|| assert!(kubectl.output().unwrap().status.success()));
+        let [start, stop] = ["start greedy-request --no-wait", "stop"].map(|line| timed(|| owner.run(line).exits(0)));
+        rounds.push([baseline, start, stop]);
+        owner.run("clean").exits(0);
+    }
+    let [baseline, start, stop] = [0, 1, 2].map(|column| percentile(50, rounds.iter().map(|round| round[column])));
+    bench.report_ratio("start --no-wait, to kubectl get pods", start, baseline, 3.0);
+    bench.report_ratio("stop, to kubectl get pods", stop, baseline, 3.0);
+}

@@ -1,0 +1,89 @@
+//! Remembers which lab files were sound, and their headers, so that `list` parses only those that have changed.
+//!
+//! It is a cache: one that is damaged, or from another build of podlab, only makes the next `list` slower.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Catalog, Entry};
+use crate::crypto::digest;
+use crate::error::Result;
+use crate::lab::{Facts, Header};
+use crate::paths::write_private;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    /// The size and date of the podlab that wrote it.
+    writer: Option<(u64, SystemTime)>,
+    /// By the lab's id.
+    cards: HashMap<String, Card>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Card {
+    header: Header,
+    manifests: Vec<String>,
+    /// Of the lab's file and those manifests.
+    fingerprint: String,
+}
+
+pub fn shelf(cache: &Path) -> PathBuf {
+    cache.join("lab-index")
+}
+
+fn this_podlab() -> Option<(u64, SystemTime)> {
+    let program = std::env::current_exe().ok()?.metadata().ok()?;
+    Some((program.len(), program.modified().ok()?))
+}
+
+fn fingerprint(entry: &Entry, lab: &str, manifests: &[String]) -> Result<String> {
+    let texts = manifests.iter().map(|name| Ok(entry.library.manifest(name)?.text)).collect::<Result<Vec<_>>>()?;
+    Ok(digest(format!("{lab}\0{}", texts.join("\0"))))
+}
+
+impl Card {
+    fn of(entry: &Entry) -> Result<Self> {
+        let lab = entry.read()?;
+        // The tests have already shown that the built-in labs render.
+        let manifests: Vec<String> = match entry.library.root() {
+            Some(_) => lab.render(0, &Facts::example(&lab.file.header.needs))?.manifests.into_keys().collect(),
+            None => Vec::new(),
+        };
+        Ok(Self {
+            fingerprint: fingerprint(entry, &lab.file.source.text, &manifests)?,
+            header: lab.file.header,
+            manifests,
+        })
+    }
+
+    fn describes(&self, entry: &Entry) -> bool {
+        let now = entry.library.read(&entry.path).and_then(|lab| fingerprint(entry, &lab.text, &self.manifests));
+        now.is_ok_and(|now| now == self.fingerprint)
+    }
+}
+
+impl Catalog {
+    /// Every lab's header, in the order of the course. It fails if a lab could not be started.
+    pub fn headers(&self, cache: &Path) -> Result<Vec<(&Entry, Header)>> {
+        let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
+        let (path, writer) = (shelf(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
+        let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
+        let mut known = stored.filter(|index| index.writer == writer).unwrap_or_default().cards;
+        let (mut index, mut headers, mut has_changed) = (Index { writer, cards: HashMap::new() }, Vec::new(), false);
+        for entry in self.entries() {
+            let card = known.remove(&entry.id).filter(|card| card.describes(entry));
+            has_changed |= card.is_none();
+            let card = card.map_or_else(|| Card::of(entry), Ok)?;
+            headers.push((entry, card.header.clone()));
+            index.cards.insert(entry.id.clone(), card);
+        }
+        if has_changed && let Ok(bytes) = serde_json::to_vec(&index) {
+            let _ = write_private(&path, bytes);
+        }
+        headers.sort_by_cached_key(|(entry, header)| entry.place_in_course(header));
+        Ok(headers)
+    }
+}

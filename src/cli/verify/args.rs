@@ -1,0 +1,83 @@
+//! The options of `podlab verify`, and the labs that they choose.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::catalog::Listed;
+use crate::check::parse_duration;
+use crate::cli::{App, completions};
+use crate::error::{Error, Result};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The labs to verify. By default: those of --labs, or else the built-in ones
+    #[arg(value_name = "LAB", add = completions::labs())]
+    pub ids: Vec<String>,
+    /// Only the labs of this track
+    #[arg(long, add = completions::tracks())]
+    pub track: Option<String>,
+    /// In place of each lab by itself, prove that the mock exam of --seed scores 0% untouched and 100% solved
+    #[arg(long, conflicts_with_all = ["ids", "track", "shard", "case", "resume", "keep", "timeout"])]
+    pub exam: bool,
+    /// Only every Nth lab, starting with the Ith, for a CI matrix
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    pub shard: Option<(usize, usize)>,
+    /// Only the cases with this in their name. Coverage is then not judged
+    #[arg(long, value_name = "TEXT")]
+    pub case: Option<String>,
+    /// How many cases to play at once. Labs that need the node to themselves still run alone
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub jobs: u32,
+    /// Draw the labs' variables from this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Play everything this many times, each time with the next seed, to expose flakes
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub repeat: u32,
+    /// How long an outcome or a solution may take, in place of each lab's own `timeout`
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Skip the cases that last passed with the same lab, binary and seed
+    #[arg(long)]
+    pub resume: bool,
+    /// Fail on a lab that this cluster cannot run, in place of skipping it
+    #[arg(long)]
+    pub strict: bool,
+    /// Leave a failed case standing, until `podlab clean`
+    #[arg(long)]
+    pub keep: bool,
+    /// Write a JUnit report to this file
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let parts = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parts
+        .filter(|(index, count)| (1..=*count).contains(index))
+        .ok_or_else(|| "write it as 2/4, counting from 1".to_owned())
+}
+
+pub fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
+    let catalog = app.catalog()?;
+    let mut labs = if args.ids.is_empty() {
+        catalog.course()?
+    } else {
+        args.ids.iter().map(|id| catalog.find(id)).collect::<Result<_>>()?
+    };
+    if args.ids.is_empty() && app.global.labs.is_some() {
+        labs.retain(|lab| lab.entry.library.root().is_some());
+    }
+    labs.retain(|lab| args.track.as_ref().is_none_or(|track| *track == lab.entry.track));
+    let (index, count) = args.shard.unwrap_or((1, 1));
+    let labs: Vec<Listed> = labs.into_iter().skip(index - 1).step_by(count).collect();
+    if labs.is_empty() {
+        return Err(
+            Error::input("there are no labs to verify").hint("check --labs, --track and --shard against `podlab list`")
+        );
+    }
+    labs.iter().flat_map(|lab| lab.entry.lint()).next().map_or(Ok(labs), Err)
+}

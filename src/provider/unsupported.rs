@@ -1,0 +1,64 @@
+//! What stands in for the builtin cluster on a platform that cannot run it.
+
+use std::env::consts::{ARCH, OS};
+use std::process::Command;
+
+use async_trait::async_trait;
+
+use super::{Abilities, Provider, Requirement, Status, USE_KIND};
+use crate::cluster::Access;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+pub struct Unsupported;
+
+fn refusal() -> Error {
+    Error::environment(format!("the builtin cluster is unsupported on {OS} {ARCH}: it needs Linux on x86-64"))
+        .hint(USE_KIND)
+}
+
+#[async_trait]
+impl Provider for Unsupported {
+    fn abilities(&self) -> Abilities {
+        Abilities { disposable: true, safe_to_fill: false, resizable: false }
+    }
+
+    fn access(&self) -> Result<Option<Access>> {
+        Ok(None)
+    }
+
+    async fn status(&self) -> Result<Status> {
+        Ok(Status::Absent)
+    }
+
+    fn nodes(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    async fn up(&self, _: Option<usize>, _: &Progress) -> Result<Access> {
+        Err(refusal())
+    }
+
+    async fn node_shell(&self, _: &str, _: &str, _: bool, _: &Progress) -> Result<Command> {
+        Err(refusal())
+    }
+
+    async fn down(&self, _: &Progress) -> Result<()> {
+        Ok(())
+    }
+
+    async fn requirements(&self) -> Vec<Requirement> {
+        vec![Requirement::new("platform", Err(refusal()))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn starting_it_points_to_kind() {
+        let Err(error) = Unsupported.up(None, &Progress::silent()).await else { panic!("it started") };
+        assert!(error.cause.contains("needs Linux on x86-64") && error.hints[0].contains("--provider kind"));
+    }
+}

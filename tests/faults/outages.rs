@@ -1,0 +1,133 @@
+//! The API server stalls, restarts or expires a watch during a `holds`: no false pass, and no false fail.
+
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Signal, kill_process};
+
+use crate::support::{Leg, Ran, Relay, User, Wire, alone, eventually, owner, processes, shared};
+
+const HOLD: Duration = Duration::from_secs(6);
+const EXPIRED: &str = r#"{"type": "ERROR", "object": {"kind": "Status", "status": "Failure", "reason": "Expired", "message": "too old resource version", "code": 410}}"#;
+
+#[test]
+fn a_server_that_stalls_during_a_hold_or_goes_away_gives_unknown() {
+    let (user, _turn) = shared();
+    let relay = Relay::for_user(&user);
+    let user = user.with_lab(
+        "held",
+        "steps: [{id: one, text: t, solutions: [none], checks: [{object: configmap/it, exists: true, holds: 3s}]}]",
+    );
+    user.run("start held").exits(0);
+    let child = user.run_until("check --json --wait 10m", "Grading");
+    // The relay stalls as the hold begins, so the hold runs out while the watch is merely quiet.
+    user.kubectl("create configmap it");
+    relay.stalled.store(true, Ordering::SeqCst);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["verdict"], "unknown");
+
+    relay.cut.store(true, Ordering::SeqCst);
+    let report = user.run("check --json").exits(3).says("cannot be reached").json();
+    assert_eq!((&report["verdict"], &report["checks"][0]["verdict"]), (&"unknown".into(), &"unknown".into()));
+
+    [&relay.cut, &relay.stalled].iter().for_each(|fault| fault.store(false, Ordering::SeqCst));
+    user.run("check").exits(0);
+    user.run("clean").exits(0);
+}
+
+/// A lab whose one check is true from here on.
+fn holding(user: User) -> User {
+    let check = format!("{{object: configmap/it, fields: {{data.state: good}}, holds: {}s}}", HOLD.as_secs());
+    let user = user.with_lab("held", &format!("steps: [{{id: one, text: t, solutions: [none], checks: [{check}]}}]"));
+    user.run("start held").exits(0);
+    user.kubectl("create configmap it --from-literal=state=good");
+    user
+}
+
+fn set(user: &User, field: &str, value: &str) {
+    user.kubectl(&format!(r#"patch configmap it -p '{{"data": {{"{field}": "{value}"}}}}'"#));
+}
+
+/// Returns with the hold a third done, so that one which ignored the fault would end too soon.
+fn begin_grading(user: &User) -> Child {
+    let check = user.run_until("check", "Grading");
+    std::thread::sleep(HOLD / 3);
+    check
+}
+
+/// The watch expires in place of telling of the first change. Returns the grading, and how long after that it ended.
+fn grade_across_an_expiry(wire: &Wire, changes: &[(&str, &str)]) -> (Ran, Duration) {
+    let ((release, released), (expire, expired)) = (mpsc::channel(), mpsc::channel());
+    let released = Mutex::new(Some(released));
+    let user = holding(wire.tapped(move |request, leg, bytes| {
+        let is_news = leg == Leg::Answering
+            && request.contains("configmaps?watch")
+            && String::from_utf8_lossy(bytes).contains("MODIFIED");
+        if let Some(released) = is_news.then(|| released.lock().unwrap().take()).flatten() {
+            released.recv().unwrap();
+            *bytes = format!("{:x}\r\n{EXPIRED}\n\r\n", EXPIRED.len() + 1).into();
+            expire.send(Instant::now()).unwrap();
+        }
+    }));
+    let check = begin_grading(&user);
+    changes.iter().for_each(|(field, value)| set(&user, field, value));
+    release.send(()).unwrap();
+    let ran = check.wait_with_output().unwrap().into();
+    let since = expired.try_recv().expect("the watch never expired").elapsed();
+    user.run("stop").exits(0);
+    (ran, since)
+}
+
+#[test]
+fn an_expired_watch_begins_the_hold_again_and_hides_no_fault() {
+    let (user, _turn) = shared();
+    let wire = Wire::to_cluster_of(&user);
+    for changes in [&[("other", "harmless")][..], &[("state", "bad"), ("state", "good")]] {
+        let (ran, since) = grade_across_an_expiry(&wire, changes);
+        ran.exits(0);
+        assert!(since >= HOLD, "it passed {since:?} after the gap");
+    }
+    grade_across_an_expiry(&wire, &[("state", "bad")]).0.exits(1).says("bad");
+}
+
+/// Kills the API server, and starts it as it was. The cluster finds it again by its environment.
+fn restart_the_api_server() -> Child {
+    let (pid, line) = processes().into_iter().find(|(_, line)| line.starts_with("assets/bin/kube-apiserver")).unwrap();
+    let of = |name: &str| format!("/proc/{}/{name}", pid.as_raw_nonzero());
+    let (folder, variables) = (std::fs::read_link(of("cwd")).unwrap(), std::fs::read_to_string(of("environ")).unwrap());
+    kill_process(pid, Signal::KILL).unwrap();
+    eventually(|| {
+        std::fs::read_dir(of("task")).map_or(Ok(()), |tasks| (tasks.count() <= 1).then_some(()).ok_or(line.clone()))
+    });
+    let words: Vec<&str> = line.split_terminator('\0').collect();
+    let mut server = Command::new(folder.join(words[0]));
+    std::os::unix::process::CommandExt::arg0(&mut server, words[0]).args(&words[1..]).current_dir(folder).env_clear();
+    server.envs(variables.split('\0').filter_map(|setting| setting.split_once('=')));
+    server.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+#[test]
+fn a_restart_of_the_api_server_fails_no_right_answer_and_passes_no_wrong_one() {
+    let _turn = alone();
+    let [right, wrong] = [(); 2].map(|()| holding(owner().guest()));
+    set(&wrong, "state", "bad");
+    let (waiting, once) = (wrong.run_until("check --wait 30s", "Grading"), begin_grading(&right));
+    let (restarted, mut server) = (Instant::now(), restart_the_api_server());
+    // It lives as long as the cluster does.
+    std::thread::spawn(move || server.wait());
+    let ran = Ran::from(once.wait_with_output().unwrap());
+    assert!(ran.code == 3 || ran.code == 0 && restarted.elapsed() >= HOLD, "{ran:?}");
+    assert!([1, 3].contains(&Ran::from(waiting.wait_with_output().unwrap()).code));
+
+    eventually(|| {
+        Some(owner().run("kubectl get --raw /readyz")).filter(|ran| ran.code != 0).map_or(Ok(()), |ran| Err(ran.stderr))
+    });
+    right.run("check").exits(0);
+    wrong.run("check").exits(1);
+    for user in [right, wrong] {
+        user.run("stop").exits(0);
+    }
+}
