@@ -160,7 +160,7 @@ fn tab_in_bash_completes_commands_tracks_and_the_names_of_labs() {
         ("my-", "hog my-own-lab"),
         ("--track sch", "--track scheduling"),
     ] {
-        terminal.tmux(&["send-keys", "-l", typed]);
+        terminal.tmux(&["send-keys", "-l", "--", typed]);
         terminal.press("Tab").shows(completed);
     }
 }

@@ -38,8 +38,8 @@ impl Enrolment {
             };
             // The server drops a report on a lab that it does not have, so that must be sent afresh if the lab returns.
             let subjects = Json(reports.iter().map(Report::subject).collect::<Vec<_>>());
-            let sql =
-                "DELETE FROM outbox WHERE subject GLOB 'lab/*' AND subject NOT IN (SELECT value FROM json_each(?))";
+            let sql = "DELETE FROM outbox WHERE is_delivered AND subject GLOB 'lab/*'
+                AND subject NOT IN (SELECT value FROM json_each(?))";
             connection.execute(sql, [subjects])?;
             let mut is_known = connection.prepare("SELECT 1 FROM outbox WHERE subject = ? AND report = ?")?;
             for report in &reports {

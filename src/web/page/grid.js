@@ -1,6 +1,6 @@
 // The grid of learners against steps.
 
-import { counted, el, find, show, words } from "./dom.js";
+import { el, find, show, words } from "./dom.js";
 import { nameOf } from "./learner.js";
 import { clock, failing, hasFinished, resultOf } from "./room.js";
 
