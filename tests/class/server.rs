@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Class, claim, column};
 use crate::support::User;
+use crate::support::browser::Browser;
 
 #[test]
 fn names_stay_text_and_two_learners_may_share_one() {
@@ -153,4 +154,24 @@ fn a_class_and_an_enrolment_of_format_1_open_whole() {
     let status = learner.run("class status").exits(3).says("as Ada").says("Instructor: Ten minutes left");
     status.says("Some results are waiting");
     learner.run("class leave").exits(3).says("have not reached the class");
+}
+
+#[tokio::test]
+async fn the_projector_marks_the_answer_of_the_one_question_that_was_revealed() {
+    let instructor = User::new();
+    let class = Class::serve(&instructor, "memory-hog greedy-request");
+    let token = class.join("Ada").await;
+    for (lab, text) in [("memory-hog", "137"), ("greedy-request", "The pod's CPU request")] {
+        let step = json!({"id": "observe", "firstAnswers": [{"position": 1, "text": text, "isRight": true}]});
+        let entry = json!({"sequence": 1, "report": {"lab": {"lab": lab, "steps": [step]}}});
+        assert_eq!(class.call(&token, "reports", json!({"sentAt": 0, "entries": [entry]})).await.0, 200);
+    }
+    let page = Browser::open(instructor.folder.path()).await;
+    page.visit(&class.dashboard).await;
+    page.shows("#answers", "137").await;
+    page.press("p").await;
+    page.click("#reveal").await;
+    page.shows("#answers", "137 ✓ right").await;
+    page.click("#question option:last-child").await;
+    page.shows("#answers", "The pod's CPU request 1").await;
 }
