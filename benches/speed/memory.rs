@@ -53,14 +53,17 @@ pub fn with_ten_times_the_objects(bench: &mut Bench) {
         let lab = LiveLab::run(owner.guest(), owner, EVERY_MAP);
         let before = cpu_time(&lab.screen);
         (0..count).for_each(|number| add_map(&lab, number));
+        (0..2).for_each(|turn| _ = lab.flip(turn));
+        let filled = cpu_time(&lab.screen);
         (0..50).for_each(|turn| _ = lab.flip(turn));
-        let cost = (megabytes(&lab.screen, "VmHWM:"), cpu_time(&lab.screen) - before);
+        let cost = (megabytes(&lab.screen, "VmHWM:"), filled - before, cpu_time(&lab.screen) - filled);
         lab.end();
         cost
     });
     let measured = format!("{:.1} MB against {:.1} MB", many.0, few.0);
     bench.report("memory, 1,000 objects to 100", &measured, "10 times", many.0 <= few.0 * 10.0);
-    bench.report_ratio("CPU time, 1,000 objects to 100", many.1, few.1, 10.0);
+    bench.report_ratio("CPU time for 50 changes, among 1,000 objects to 100", many.2, few.2, 10.0);
+    bench.report_ratio("CPU time while they are created one by one", many.1, few.1, 10.0);
 }
 
 /// Each second, an object comes, another goes, a verdict turns round, and a check is sampled.

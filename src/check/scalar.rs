@@ -120,7 +120,13 @@ impl Span {
 
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let shown = crate::text::shorten(text, 40);
-    match humantime::parse_duration(text) {
+    // A term at a time, since humantime panics when a sum carries past the largest Duration.
+    let characters: Vec<char> = text.trim().chars().collect();
+    let mut terms = characters.chunk_by(|a, b| !a.is_alphabetic() || b.is_alphabetic()).map(String::from_iter);
+    let first = humantime::parse_duration(&terms.next().unwrap_or_default());
+    match first
+        .and_then(|first| terms.try_fold(first, |sum, term| Ok(sum.saturating_add(humantime::parse_duration(&term)?))))
+    {
         Ok(length) if length <= Duration::from_hours(24) => Ok(length),
         Ok(_) => Err(format!("`{shown}` is longer than the limit of a day")),
         Err(_) => Err(format!("`{shown}` is not a length of time such as 10s or 2m")),
@@ -215,6 +221,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn terms_add_up_and_the_largest_sum_is_refused() {
+        assert_eq!(parse_duration(" 1min 30 s500ms "), Ok(Duration::from_millis(90_500)));
+        assert!(parse_duration("18446744073709551615s1000000000ns").unwrap_err().contains("limit of a day"));
+        assert!(parse_duration("").is_err());
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

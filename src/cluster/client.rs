@@ -1,7 +1,7 @@
 //! Requests to the API server, each with a time limit.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::{Method, Request, header};
 use serde_json::Value;
@@ -14,6 +14,7 @@ use crate::object::Object;
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
+const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone)]
 pub enum ApiError {
@@ -68,6 +69,18 @@ pub(super) async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -
     Ok(tokio::time::timeout(REQUEST_LIMIT, request).await.map_err(|_| ApiError::timed_out())??)
 }
 
+/// A 429 means that nothing was done, and that the server wants to be asked again: it is busy, or is still filling its
+/// cache of a kind that has just been defined.
+async fn when_admitted<T, F: Future<Output = ApiResult<T>>>(ask: impl Fn() -> F) -> ApiResult<T> {
+    let began = Instant::now();
+    loop {
+        match ask().await {
+            Err(error) if error.is(429) && began.elapsed() < REQUEST_LIMIT => tokio::time::sleep(ADMISSION_PAUSE).await,
+            answer => return answer,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Cluster {
     pub(super) client: kube::Client,
@@ -107,7 +120,7 @@ impl Cluster {
     }
 
     async fn send(&self, method: Method, path: &str, body: Option<&Value>) -> ApiResult<Object> {
-        in_time(self.client.request(Self::request(method, path, body)?)).await
+        when_admitted(|| async { in_time(self.client.request(Self::request(method.clone(), path, body)?)).await }).await
     }
 
     pub async fn get(&self, path: &str) -> ApiResult<Object> {

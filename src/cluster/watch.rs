@@ -45,6 +45,8 @@ impl Cluster {
                     tell(News::Gap);
                     continue;
                 }
+                // The list that follows waits until the server is ready.
+                Err(error) if error.is(429) => tell(News::Gap),
                 Err(error) => tell(News::Lost(error)),
                 // Without the right to watch definitions, all that is left is to ask again.
                 Ok(()) => drop(self.until_defined(&source.kind).await),

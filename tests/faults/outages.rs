@@ -131,3 +131,21 @@ fn a_restart_of_the_api_server_fails_no_right_answer_and_passes_no_wrong_one() {
         user.run("stop").exits(0);
     }
 }
+
+#[test]
+fn a_server_that_asks_to_be_asked_again_is() {
+    const BUSY: &str =
+        r#"{"kind": "Status", "status": "Failure", "message": "storage is (re)initializing", "code": 429}"#;
+    let (user, _turn) = shared();
+    let (wire, refused) = (Wire::to_cluster_of(&user), Mutex::new(std::collections::HashSet::new()));
+    let user = holding(wire.tapped(move |request, leg, bytes| {
+        let path = request.split("resourceVersion").next().unwrap();
+        if leg == Leg::Answering && path.starts_with("GET /api/v1/n") && refused.lock().unwrap().insert(path.to_owned())
+        {
+            *bytes = format!("HTTP/1.1 429 Busy\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{BUSY}", BUSY.len())
+                .into();
+        }
+    }));
+    user.run("check").exits(0);
+    user.run("stop").exits(0);
+}
