@@ -1,6 +1,6 @@
 //! What needs no cluster.
 
-use crate::support::User;
+use crate::support::{Ran, User};
 
 #[test]
 fn list_gives_the_documented_fields_and_starts_with_the_core_labs() {
@@ -173,4 +173,18 @@ fn the_man_pages_cover_every_command_with_its_examples() {
     let page = std::fs::read_to_string(user.path("pages/podlab-class-serve.1")).unwrap();
     assert!(page.contains("withhold") && page.contains("podlab class serve \\-\\-listen"), "{page}");
     user.run("exam start --help").exits(0).says("podlab exam start --seed 7");
+}
+
+#[test]
+fn clean_all_empties_the_cache_of_what_is_podlabs_and_of_nothing_else() {
+    let user = User::new().with("PODLAB_CACHE", "cache");
+    let own = ["builtin/node-1/disk", "builtin/.node-1.lock", "tools/.helm-1.partial-x/helm", "tools/.helm-1.lock"];
+    for file in own.into_iter().chain(["tools/hammer/head", "tools/....lock", "notes"]) {
+        user.write(&format!("cache/{file}"), "");
+    }
+    user.run("list").exits(0);
+    user.run("clean --all").exits(0);
+    let left =
+        Ran::from(user.program("sh").args(["-c", "cd cache && find . | LC_ALL=C sort | xargs"]).output().unwrap());
+    assert_eq!(left.stdout.trim(), ". ./notes ./tools ./tools/....lock ./tools/hammer ./tools/hammer/head");
 }

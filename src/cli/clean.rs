@@ -3,7 +3,7 @@
 use futures::future::join_all;
 
 use super::{App, Exit, class, cluster};
-use crate::engine::{Patience, clean_up};
+use crate::engine::{Kubectl, Patience, clean_up};
 use crate::error::{Error, Result};
 use crate::exam::Exam;
 use crate::paths::remove_dir;
@@ -11,9 +11,6 @@ use crate::provider::{self, Target};
 use crate::store::Purpose;
 use crate::ui::{self, Line};
 use crate::{book, catalog};
-
-/// The folders of the home that hold nothing of the learner's.
-const SCRATCH: [&str; 4] = ["kubeconfigs", "kubectl-cache", "shell", "sites"];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -36,7 +33,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     if clusters? != Exit::Pass || exit != Exit::Pass {
         return Ok(Exit::Unknown);
     }
-    remove_files(app)?;
+    remove_files(app).await?;
     ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
     Ok(Exit::Pass)
 }
@@ -97,10 +94,10 @@ async fn remove_labs(app: &App) -> Result<Exit> {
     remove_dir(&home.settings.paths.home.join("failures")).map(|()| exit)
 }
 
-/// Only folders that podlab names, since PODLAB_HOME and PODLAB_CACHE may hold other things too.
-fn remove_files(app: &App) -> Result<()> {
+/// Only what is certainly podlab's, since PODLAB_HOME and PODLAB_CACHE may hold other things too.
+async fn remove_files(app: &App) -> Result<()> {
     let paths = &app.home.settings.paths;
-    let shelves =
-        provider::shelves(paths).into_iter().chain([catalog::index_shelf(&paths.cache), book::shelf(&paths.cache)]);
-    shelves.chain(SCRATCH.map(|name| paths.home.join(name))).try_for_each(|folder| remove_dir(&folder))
+    provider::clear_cache(paths, &app.progress).await?;
+    let own = [catalog::index_shelf(&paths.cache), book::shelf(&paths.cache), Kubectl::cache(paths)];
+    own.iter().try_for_each(|folder| remove_dir(folder))
 }

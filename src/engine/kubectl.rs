@@ -9,6 +9,7 @@ use super::{Attempt, Home, Link};
 use crate::cluster::Access;
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
+use crate::paths::Paths;
 use crate::progress::Progress;
 use crate::provider::Target;
 use crate::{process, provider, text};
@@ -51,12 +52,15 @@ impl Kubectl {
         access.write(&kubeconfig, namespace).map(|()| kubeconfig)
     }
 
+    /// kubectl would otherwise keep it in the user's ~/.kube.
+    pub fn cache(paths: &Paths) -> PathBuf {
+        paths.home.join("kubectl-cache")
+    }
+
     async fn using(home: &Home, kubeconfig: &Path, more_programs: Option<&Path>, progress: &Progress) -> Result<Self> {
         let paths = &home.settings.paths;
         let program = provider::kubectl(paths, progress).await?;
-        // kubectl would otherwise keep its cache in the user's ~/.kube.
-        let mut variables =
-            vec![("KUBECONFIG", kubeconfig.into()), ("KUBECACHEDIR", paths.home.join("kubectl-cache").into())];
+        let mut variables = vec![("KUBECONFIG", kubeconfig.into()), ("KUBECACHEDIR", Self::cache(paths).into())];
         let mut folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
         let helm = provider::found_helm(paths);
         let wanted = [more_programs, program.parent(), helm.as_deref().and_then(Path::parent)].into_iter().flatten();

@@ -138,9 +138,10 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
     }
 }
 
-/// The folders of the cache that hold what providers have downloaded or built.
-pub fn shelves(paths: &Paths) -> [PathBuf; 2] {
-    [tools::shelf(paths), builtin_shelf(paths)]
+/// Removes all that providers have downloaded or built.
+pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
+    tools::clear(&tools::shelf(paths), progress).await?;
+    tools::clear(&builtin_shelf(paths), progress).await
 }
 
 fn builtin_shelf(paths: &Paths) -> PathBuf {

@@ -23,12 +23,11 @@ impl Draft {
         if destination.is_dir() {
             return Ok(None);
         }
-        let on_wait = || progress.awaiting(format!("Waiting for another podlab to fetch {name}"));
-        let lock = Lock::take(&shelf.join(format!(".{name}.lock")), on_wait).await?;
+        let lock = lock(shelf, name, progress).await?;
         if destination.is_dir() {
             return Ok(None);
         }
-        let prefix = format!(".{name}.partial-");
+        let prefix = partial_prefix(name);
         sweep(shelf, &prefix)?;
         let staging = TempDir::with_prefix_in(&prefix, shelf).doing(format!("write in {}", shelf.display()))?;
         Ok(Some(Self { staging, destination, _lock: lock }))
@@ -45,9 +44,35 @@ impl Draft {
     }
 }
 
+async fn lock(shelf: &Path, name: &str, progress: &Progress) -> Result<Lock> {
+    let on_wait = || progress.awaiting(format!("Waiting for another podlab to fetch {name}"));
+    Lock::take(&shelf.join(format!(".{name}.lock")), on_wait).await
+}
+
+fn partial_prefix(name: &str) -> String {
+    format!(".{name}.partial-")
+}
+
 /// Removes the drafts of processes that were killed. The lock proves that none is in use.
 fn sweep(shelf: &Path, prefix: &str) -> Result<()> {
     let entries = fs::read_dir(shelf).doing(format!("read {}", shelf.display()))?;
     let mut leftovers = entries.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
     leftovers.try_for_each(|entry| remove_dir(&entry.path()))
+}
+
+/// Removes what drafts have made on this shelf, which their lock files tell from anything else that a user keeps there.
+pub async fn clear(shelf: &Path, progress: &Progress) -> Result<()> {
+    for entry in fs::read_dir(shelf).into_iter().flatten().flatten() {
+        let file = entry.file_name().to_string_lossy().into_owned();
+        let name = file.strip_prefix('.').and_then(|file| file.strip_suffix(".lock"));
+        if let Some(name) = name.filter(|name| name.starts_with(char::is_alphanumeric)) {
+            let _lock = lock(shelf, name, progress).await?;
+            sweep(shelf, &partial_prefix(name))?;
+            remove_dir(&shelf.join(name))?;
+            fs::remove_file(entry.path()).doing(format!("remove {}", entry.path().display()))?;
+        }
+    }
+    // It stays if it holds anything else.
+    let _ = fs::remove_dir(shelf);
+    Ok(())
 }

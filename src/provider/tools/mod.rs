@@ -10,7 +10,7 @@ mod tests;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub use cache::Draft;
+pub use cache::{Draft, clear};
 pub use conda::{Channel, Package};
 pub use lending::{borrow_kubectl, lend_kubectl};
 
