@@ -37,13 +37,6 @@ impl Entry {
         Ok(Listed { entry: self.clone(), file: LabFile::parse(self.library.read(&self.path)?)? })
     }
 
-    pub fn lint(&self) -> Vec<Error> {
-        match self.read() {
-            Ok(listed) => lab::lint(&listed.file, &|name| self.library.manifest(name)),
-            Err(error) => vec![error],
-        }
-    }
-
     fn place_in_course(&self, header: &Header) -> (u32, String) {
         (header.order.unwrap_or(u32::MAX), self.track.clone())
     }
@@ -58,6 +51,10 @@ impl Entry {
 impl Listed {
     pub fn id(&self) -> &str {
         &self.entry.id
+    }
+
+    pub fn lint(&self) -> Vec<Error> {
+        lab::lint(&self.file, &|name| self.entry.library.manifest(name))
     }
 
     pub fn heading(&self) -> (&Entry, &Header) {

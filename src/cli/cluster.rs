@@ -42,7 +42,6 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
         },
         Command::Down => {
             take_down(app, &target).await?;
-
             ("gone".to_owned(), Exit::Pass)
         }
     };

@@ -34,8 +34,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         problems.extend(
             Some(first).filter(|first| first.path != entry.path).or(clash).map(|other| entry.duplicate_of(other)),
         );
-        problems.extend(entry.lint());
-        if entry.read().is_ok_and(|lab| crate::exam::is_stray(&lab)) {
+        let lab = entry.read();
+        problems.extend(lab.as_ref().map_or_else(|error| vec![error.clone()], |lab| lab.lint()));
+        if lab.is_ok_and(|lab| crate::exam::is_stray(&lab)) {
             let domains = "troubleshooting, architecture, networking, workloads or storage";
             let place = entry.library.display(&entry.path);
             ui::progress()

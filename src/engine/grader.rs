@@ -26,7 +26,6 @@ struct Tracked {
 
 pub struct Grader {
     link: Link,
-
     observer: Observer,
     baseline: Baseline,
     tracked: Vec<Tracked>,

@@ -61,6 +61,12 @@ impl Link {
         })
     }
 
+    /// Tells a failure that the cluster's going caused from one that says something about a lab.
+    pub async fn require_alive(&self) -> Result<()> {
+        self.require_living_nodes()?;
+        Ok(self.cluster.identity().await.map(drop)?)
+    }
+
     async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
         let cluster = Cluster::connect(&access).await?;
         let provider: Arc<dyn Provider> = provider::open(target, &home.settings).into();

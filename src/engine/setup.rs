@@ -23,15 +23,21 @@ use crate::store::{Phase, Purpose};
 /// Created as `kubectl apply` would, so that the learner's own `apply`, on either side, can remove fields without a conflict.
 const AS_KUBECTL: &str = "?fieldManager=kubectl-client-side-apply&fieldValidation=Strict";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const SETUP_WAIT: Duration = Duration::from_mins(1);
 
 /// Waits for something that the cluster does by itself within moments.
-pub async fn soon<T>(what: &str, progress: &Progress, mut look: impl AsyncFnMut() -> Result<Option<T>>) -> Result<T> {
+pub async fn soon<T>(
+    what: &str,
+    limit: Duration,
+    progress: &Progress,
+    mut look: impl AsyncFnMut() -> Result<Option<T>>,
+) -> Result<T> {
     let (began, mut pause) = (Instant::now(), Duration::from_millis(5));
     loop {
         if let Some(found) = look().await? {
             return Ok(found);
         }
-        if began.elapsed() > Duration::from_mins(2) {
+        if began.elapsed() > limit {
             return Err(
                 Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster")
             );
@@ -72,7 +78,7 @@ impl Attempt {
         };
         let recovered =
             async || Ok(Some(link.cluster.list("/api/v1/nodes").await?).filter(|nodes| !nodes.iter().all(is_pressed)));
-        let nodes = soon("a node to recover from pressure", progress, recovered).await?;
+        let nodes = soon("a node to recover from pressure", SETUP_WAIT, progress, recovered).await?;
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.site.namespace}});
         self.create(&journal, Object(namespace), false, progress).await?;
         self.expect_learner(&journal, &nodes).await?;
@@ -112,7 +118,7 @@ impl Attempt {
         }
         if self.lab.needs.contains(&Need::Dns) {
             let answers = async || Ok(provider::dns_obstacle(&link.cluster).await.is_none().then_some(()));
-            soon("cluster DNS", progress, answers).await?;
+            soon("cluster DNS", SETUP_WAIT, progress, answers).await?;
         }
         Ok(())
     }
@@ -132,7 +138,7 @@ impl Attempt {
             None if !defines_kinds => Err(Error::input(format!("the cluster has no kind {kind} in {api_version}"))),
             found => Ok(found),
         };
-        let resource = soon(&format!("the kind {kind} to be served"), progress, served).await?;
+        let resource = soon(&format!("the kind {kind} to be served"), SETUP_WAIT, progress, served).await?;
         let namespace =
             Some(object.namespace()).filter(|name| !name.is_empty()).unwrap_or(&self.site.namespace).to_owned();
         let (collection, name) = (resource.collection(Some(&namespace)), object.name().to_owned());
@@ -153,8 +159,10 @@ impl Attempt {
         journal.create(&collection, AS_KUBECTL, object).await?;
         if kind == "Namespace" {
             let account = format!("{collection}/{name}/serviceaccounts/default");
-            soon("the namespace's default ServiceAccount", progress, async || Ok(cluster.find(&account).await?))
-                .await?;
+            soon("the namespace's default ServiceAccount", SETUP_WAIT, progress, async || {
+                Ok(cluster.find(&account).await?)
+            })
+            .await?;
         }
         Ok(())
     }

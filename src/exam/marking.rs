@@ -63,10 +63,7 @@ impl Exam<'_> {
             (None, Some(attempt), Some(link)) => match grade(attempt, link).await {
                 Ok(report) => doubt(&report).map_or(Ok(report), Err),
                 // If the cluster has gone, nothing is recorded, and the exam can be graded when it is back.
-                Err(error) => {
-                    link.require_living_nodes()?;
-                    link.cluster.identity().await.map(|_| Err(error.cause))?
-                }
+                Err(error) => link.require_alive().await.map(|()| Err(error.cause))?,
             },
             _ => Err("the cluster was deleted or replaced".to_owned()),
         };

@@ -151,7 +151,7 @@ impl<'a> Run<'a> {
         });
         result.seconds = Duration::from_millis(began.elapsed().as_millis() as u64).as_secs_f64();
         if let Err(error) = &played {
-            let is_lost = self.link.require_living_nodes().is_err() || self.link.cluster.identity().await.is_err();
+            let is_lost = self.link.require_alive().await.is_err();
             (result.status, result.reason) =
                 (if is_lost { Status::Unknown } else { Status::Failed }, Some(error.to_string()));
             // An earlier pass no longer speaks for it.

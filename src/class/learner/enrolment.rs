@@ -99,7 +99,7 @@ impl Enrolment {
     }
 
     /// False once another podlab has left the class, or has joined another.
-    pub(super) fn still_stands(&self) -> Result<bool> {
+    pub fn still_stands(&self) -> Result<bool> {
         Ok(self.recall::<Member>(MEMBER)?.is_some_and(|member| member.token == self.member.token))
     }
 

@@ -28,7 +28,7 @@ pub struct Fence {
 }
 
 async fn until(what: &str, mut is_so: impl AsyncFnMut() -> Result<bool>) -> Result<()> {
-    soon(what, &Progress::silent(), async || Ok(is_so().await?.then_some(()))).await
+    soon(what, Duration::from_mins(2), &Progress::silent(), async || Ok(is_so().await?.then_some(()))).await
 }
 
 fn cluster_role(name: &str) -> Value {

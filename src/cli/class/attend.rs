@@ -129,7 +129,7 @@ async fn in_pieces(app: &App, enrolment: &Enrolment, command: &Command, running:
 }
 
 async fn report_back(app: &App, enrolment: &Enrolment) -> Result<()> {
-    if Enrolment::find(&app.home)?.is_none() {
+    if !enrolment.still_stands()? {
         return Ok(());
     }
     enrolment.gather()?;
