@@ -2,8 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::scalar::{Amount, Pattern, Scalar, Short};
+use super::members::Members;
+use super::scalar::{Amount, Pattern, Scalar, Short, plain};
 use crate::quantity::Quantity;
 use crate::text::joined;
 
@@ -29,8 +31,11 @@ pub struct Comparison {
     above: Option<Amount>,
     /// Less than this.
     below: Option<Amount>,
-    /// Has this text somewhere in it.
+    /// Has this text somewhere in it. For a list, use `includes`: `delete` is also in `deletecollection`.
     contains: Option<Scalar>,
+    /// Under `fields`, a list that has an item equal to this, or one for each of these. A mapping asks for an item
+    /// with at least those fields. Single values that a path finds are taken together as the list.
+    includes: Option<Members>,
     /// Has a match for this somewhere in it.
     matches: Option<Pattern>,
     /// Whether there is a value at all.
@@ -63,6 +68,19 @@ impl Comparison {
             && bound(&self.below, Quantity::lt)
     }
 
+    /// For everything that a path found.
+    pub fn accepts_values(&self, found: &[&Value]) -> bool {
+        if found.is_empty() {
+            return self.accepts(None);
+        }
+        self.includes.as_ref().is_none_or(|members| members.are_in(found))
+            && found.iter().all(|value| self.accepts(Some(&plain(value))))
+    }
+
+    pub fn searches_text(&self) -> bool {
+        self.contains.is_some()
+    }
+
     pub fn accepts_amount(&self, observed: Quantity) -> bool {
         self.accepts(Some(&observed.as_number()))
     }
@@ -86,6 +104,7 @@ impl Comparison {
             phrase("at most ", self.at_most.as_ref()),
             phrase("below ", self.below.as_ref()),
             phrase("containing ", self.contains.as_ref().map(|part| format!("\"{part}\""))),
+            phrase("including ", self.includes.as_ref().map(Members::describe)),
             phrase("matching ", self.matches.as_ref().map(|pattern| format!("/{pattern}/"))),
         ];
         phrases.into_iter().flatten().collect()
@@ -96,6 +115,14 @@ impl Comparison {
     }
 
     pub fn validate(&self) -> Result<(), String> {
+        if self.includes.is_some() {
+            return Err("`includes` is for a list under `fields`; for a part of a text, write `contains`".to_owned());
+        }
+        self.validate_for_field()
+    }
+
+    pub fn validate_for_field(&self) -> Result<(), String> {
+        self.includes.iter().try_for_each(Members::validate)?;
         match self.phrases().len() {
             0 => Err("a comparison is empty; give it a value, or a key such as `atMost`".to_owned()),
             2.. if self.set == Some(false) => Err("`set: false` cannot be combined with another comparison".to_owned()),

@@ -5,11 +5,13 @@ use serde::Deserialize;
 
 use super::finding::{Finding, Judged, settle};
 use super::kinds::{self, Test};
+use super::lists::leads_to_a_list;
 use super::question::{AnswerFrom, AnswerType};
 use super::scalar::{Amount, Scalar, Span};
 use super::selector::Selector;
 use super::subject::Subject;
 use super::world::Scene;
+use crate::object::Object;
 use crate::text::joined;
 
 /// With several matching objects, how many must pass.
@@ -203,9 +205,32 @@ impl Check {
         self.count.is_some() || self.absent.is_some() || nested
     }
 
+    /// This check, and every check inside it.
+    fn with_nested(&self) -> Vec<&Self> {
+        let nested = self.tests().into_iter().flat_map(|test| test.nested()).flat_map(Self::with_nested);
+        std::iter::once(self).chain(nested).collect()
+    }
+
     /// The selectors whose objects must be recorded after setup.
     pub fn baselines(&self) -> Vec<&Selector> {
-        let nested = self.tests().into_iter().flat_map(|test| test.nested()).flat_map(Self::baselines);
-        self.unchanged.iter().map(|unchanged| &unchanged.object).chain(nested).collect()
+        self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
+    }
+
+    /// Every selector that it names, at any depth.
+    pub fn selectors(&self) -> Vec<&Selector> {
+        let mut selectors = Vec::new();
+        for check in self.with_nested() {
+            selectors.extend(check.selector());
+            selectors.extend(check.answer_from.as_ref().and_then(AnswerFrom::selector));
+            selectors.extend(check.tests().into_iter().flat_map(|test| test.selectors()));
+        }
+        selectors
+    }
+
+    /// The paths, at any depth, on which `contains` meets a list. `examples` tell the lists of custom kinds.
+    pub fn lists_searched_as_text(&self, examples: &[&Object]) -> Vec<String> {
+        let fields = self.with_nested().into_iter().filter_map(|check| check.fields.as_ref());
+        let paths = fields.flat_map(kinds::FieldValues::searched_as_text);
+        paths.filter(|path| leads_to_a_list(path, examples)).map(ToString::to_string).collect()
     }
 }

@@ -7,6 +7,8 @@ mod finding;
 mod hold;
 mod kinds;
 mod labels;
+mod lists;
+mod members;
 mod path;
 mod question;
 mod scalar;

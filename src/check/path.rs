@@ -1,6 +1,6 @@
 //! Paths into objects.
 
-use jsonpath_rust::parser::model::JpQuery;
+use jsonpath_rust::parser::model::{JpQuery, Segment, Selector};
 use serde_json::Value;
 
 use super::scalar::written_as_scalar;
@@ -18,6 +18,14 @@ written_as_scalar!(
     "A JSONPath, with or without its leading `$.`: `spec.replicas`, `spec.containers[?@.name=='app'].image`, `metadata.labels['a/b']`."
 );
 
+fn key_of(segment: &Segment) -> Option<&str> {
+    match segment {
+        Segment::Selector(Selector::Name(name)) => Some(name.trim_matches(['\'', '"'])),
+        Segment::Descendant(inner) => key_of(inner),
+        _ => None,
+    }
+}
+
 impl FieldPath {
     pub(super) fn parse(written: String) -> Result<Self, String> {
         if written.len() > 300 || written.matches(['[', '(']).count() > MOST_BRACKETS {
@@ -31,6 +39,11 @@ impl FieldPath {
                 Err(format!("`{written}` is not a JSONPath; write a key with `-`, `.` or `/` in it as ['the-key']"))
             }
         }
+    }
+
+    /// The key that each step takes, or `None` for a step that takes an index, a wildcard or a filter.
+    pub fn keys(&self) -> Vec<Option<&str>> {
+        self.query.segments.iter().map(key_of).collect()
     }
 
     pub fn find<'a>(&self, object: &'a Value) -> Vec<&'a Value> {

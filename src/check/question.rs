@@ -37,6 +37,10 @@ pub struct AnswerFrom {
 }
 
 impl AnswerFrom {
+    pub(super) fn selector(&self) -> Option<&Selector> {
+        self.pods.as_ref().or(self.object.as_ref())
+    }
+
     fn find(&self, scene: &Scene) -> Judged<Vec<String>> {
         let subject = match (&self.pods, &self.object) {
             (Some(selector), _) => Subject::pods(scene, selector)?,

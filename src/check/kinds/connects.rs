@@ -101,6 +101,10 @@ impl Test for Connects {
         })
     }
 
+    fn selectors(&self) -> Vec<&Selector> {
+        self.to.iter().collect()
+    }
+
     fn validate(&self) -> Result<(), String> {
         if let Some(host) = self.host.as_ref().filter(|host| !is_host_name(host)) {
             return Err(format!("`{host}` is not a host name"));

@@ -17,12 +17,15 @@ use crate::text::{joined, shorten};
 pub struct FieldValues(BTreeMap<FieldPath, Compare>);
 
 fn judge_field(object: &Object, path: &FieldPath, comparison: &Compare) -> Finding {
-    let values: Vec<String> = path.find(object).into_iter().map(plain).collect();
-    if values.is_empty() {
-        return Finding::of(comparison.accepts(None), format!("{path} is not set"));
+    let found = path.find(object);
+    let shown = if found.is_empty() { "not set".to_owned() } else { joined(found.iter().copied().map(plain), ", ") };
+    Finding::of(comparison.accepts_values(&found), format!("{path} is {}", shorten(&shown, 120)))
+}
+
+impl FieldValues {
+    pub fn searched_as_text(&self) -> impl Iterator<Item = &FieldPath> {
+        self.0.iter().filter(|(_, comparison)| comparison.searches_text()).map(|(path, _)| path)
     }
-    let passed = values.iter().all(|value| comparison.accepts(Some(value)));
-    Finding::of(passed, format!("{path} is {}", shorten(&values.join(", "), 120)))
 }
 
 impl Test for FieldValues {
@@ -42,6 +45,6 @@ impl Test for FieldValues {
         if self.0.is_empty() {
             return Err("`fields` names no field".to_owned());
         }
-        self.0.values().try_for_each(|comparison| comparison.validate())
+        self.0.values().try_for_each(|comparison| comparison.validate_for_field())
     }
 }

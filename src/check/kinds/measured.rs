@@ -155,6 +155,10 @@ impl Test for Measured {
         })
     }
 
+    fn selectors(&self) -> Vec<&Selector> {
+        self.cpu_ratio.iter().map(|ratio| &ratio.to).collect()
+    }
+
     fn validate(&self) -> Result<(), String> {
         let mut wanted =
             self.gauges().map(|(_, wanted)| wanted).chain(self.cpu_ratio.iter().map(|ratio| &ratio.is)).peekable();

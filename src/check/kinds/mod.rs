@@ -41,6 +41,7 @@ pub use unchanged::Unchanged;
 use super::Check;
 use super::compare::Compare;
 use super::finding::{Finding, Judged};
+use super::selector::Selector;
 use super::subject::Subject;
 use super::world::Scene;
 
@@ -67,6 +68,11 @@ pub trait Test {
 
     fn nested(&self) -> &[Check] {
         &[]
+    }
+
+    /// The objects that it names itself, beside those that its check selects.
+    fn selectors(&self) -> Vec<&Selector> {
+        Vec::new()
     }
 }
 

@@ -108,6 +108,10 @@ impl Test for Placement {
         Ok(Finding::all([each].into_iter().chain(self.distinct_nodes.iter().map(spread))))
     }
 
+    fn selectors(&self) -> Vec<&Selector> {
+        self.beside.iter().chain(&self.apart_from).collect()
+    }
+
     fn validate(&self) -> Result<(), String> {
         validate_optional(self.node.as_ref()).and(validate_optional(self.distinct_nodes.as_ref()))
     }

@@ -160,6 +160,10 @@ impl Test for Unchanged {
         })))
     }
 
+    fn selectors(&self) -> Vec<&Selector> {
+        vec![&self.object]
+    }
+
     fn validate(&self) -> Result<(), String> {
         if self.fields.is_empty() { Err("`unchanged` names no field".to_owned()) } else { Ok(()) }
     }

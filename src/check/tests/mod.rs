@@ -2,6 +2,7 @@
 
 mod connections;
 mod holds;
+mod lists;
 mod policies;
 mod questions;
 mod rights;
