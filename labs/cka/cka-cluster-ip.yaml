@@ -24,7 +24,7 @@ steps:
       - Requests to its port {{ stats_port }} must reach the container port named `stats`.
       - Its selector must leave out the pods of `{{ app }}-preview`, which will be scaled up later.
 
-      Keep both Deployments, and do not change their pod templates.
+      Keep both Deployments, and do not change their pod templates. Write no endpoints by hand.
     checks:
       - id: web
         says: Port {{ web_port }} of the Service reaches `web`
@@ -52,6 +52,10 @@ steps:
         all:
           - unchanged: {object: "deployment/{{ app }}", fields: [spec.template]}
           - unchanged: {object: "deployment/{{ app }}-preview", fields: [spec.template]}
+      - id: real-endpoints
+        says: The Service has no hand-written endpoints
+        object: endpointslices -l kubernetes.io/service-name={{ service }},endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io
+        absent: true
     hints:
       - Compare the selectors in `kubectl get deployments -o wide`. A Service with several ports must name each.
       - |
@@ -79,6 +83,24 @@ steps:
       - name: delete the preview
         run: kubectl delete deployment {{ app }}-preview
         caughtBy: same-deployments
+      - name: target ports that the pod lacks, and write the endpoints by hand
+        run: |
+          kubectl expose deployment {{ app }} --name={{ service }} --port={{ web_port }}
+          kubectl patch service {{ service }} --type=merge -p '{"spec": {"ports": [
+            {"name": "web", "port": {{ web_port }}, "targetPort": "http"},
+            {"name": "stats", "port": {{ stats_port }}, "targetPort": "metrics"}]}}'
+          kubectl apply -f - <<END
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          metadata:
+            name: by-hand
+            labels: {kubernetes.io/service-name: "{{ service }}"}
+          addressType: IPv4
+          ports: [{name: web, port: {{ web_target }} }, {name: stats, port: {{ stats_target }} }]
+          endpoints:
+            - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
+          END
+        caughtBy: real-endpoints
 debrief: |
   A Service knows nothing of Deployments: it sends to every Ready pod that has all the labels in its selector.
   Both Deployments label their pods `app={{ app }}`, so only `track={{ live }}` keeps the preview out.

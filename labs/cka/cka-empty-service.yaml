@@ -44,10 +44,13 @@ steps:
         pods: deployment/{{ app }}
         ready: true
       - id: answers
-        says: A request through the Service gets the pod's answer
+        says: A request through the Service gets the answer of the pod that it selects
         points: 2
-        pods: deployment/{{ app }}
-        connects: {to: "service/{{ app }}-api", port: 80, path: /, body: {contains: "{{ app }} is open"}}
+        all:
+          # A hand-written EndpointSlice would carry the request with no pod selected.
+          - {pods: "service/{{ app }}-api", exists: true}
+          - pods: deployment/{{ app }}
+            connects: {to: "service/{{ app }}-api", port: 80, path: /, body: {contains: "{{ app }} is open"}}
     guards:
       - id: same-pods
         says: The Deployment keeps its pod labels, image and command
@@ -86,6 +89,21 @@ steps:
             "metadata": {"labels": {"name": "{{ app }}", "tier": "{{ tier }}{% if selectorFault == 'value' %}-v2{% endif %}", "track": "stable"}},
             "spec": {"containers": [{"name": "app", "readinessProbe": null}]}}}}'
         caughtBy: probed
+      - name: write the endpoint by hand
+        run: |
+          kubectl patch service {{ app }}-api -p '{"spec": {"selector": null}}'
+          kubectl apply -f - <<END
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          metadata:
+            name: by-hand
+            labels: {kubernetes.io/service-name: "{{ app }}-api"}
+          addressType: IPv4
+          ports: [{name: "", port: {{ port }} }]
+          endpoints:
+            - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
+          END
+        caughtBy: answers
 debrief: |
   A Service sends traffic to the pods that have every label of its selector and are Ready. Here both failed. The
   selector {% if selectorFault == 'key' %}had the key `name` for `app`{% elif selectorFault == 'value' %}had the wrong value for `tier`{% else %}asked for a label, `track`, that the pod lacks{% endif %}, and the readiness probe used the wrong {{ probeFault }}.

@@ -26,7 +26,8 @@ steps:
       - the site, on port 80,
       - the metrics, on port {{ published }}.
 
-      Do not change the Deployment's pod template.
+      Do not change the Deployment's pod template. The Service must go on selecting that Deployment's
+      pods, and no others. Write no endpoints by hand.
     checks:
       - id: site
         says: Port 80 of the Service returns the site
@@ -42,6 +43,14 @@ steps:
       - id: same-pods
         says: The Deployment keeps its pod template
         unchanged: {object: "deployment/{{ app }}", fields: [spec.template]}
+      - id: real-endpoints
+        says: The Service selects the Deployment's pods, and has no hand-written endpoints
+        all:
+          - pods: service/{{ app }}
+            fields:
+              "metadata.ownerReferences[*].name": {matches: '^{{ app }}-[a-z0-9]+$'}
+          - object: endpointslices -l kubernetes.io/service-name={{ app }},endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io
+            absent: true
     hints:
       - Compare `Port` and `TargetPort` in `kubectl describe service {{ app }}` with the pod's ports and its log.
       - |
@@ -68,6 +77,28 @@ steps:
       - name: move the program to the Service's port
         run: kubectl set env deployment/{{ app }} SITE_PORT=8080
         caughtBy: same-pods
+      - name: drop the selector, and write the endpoints by hand
+        run: |
+          kubectl delete service {{ app }}
+          kubectl apply -f - <<END
+          apiVersion: v1
+          kind: Service
+          metadata: {name: {{ app }} }
+          spec:
+            ports: [{name: web, port: 80}, {name: metrics, port: {{ published }} }]
+          END
+          kubectl apply -f - <<END
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          metadata:
+            name: by-hand
+            labels: {kubernetes.io/service-name: "{{ app }}"}
+          addressType: IPv4
+          ports: [{name: web, port: {{ webPort }} }, {name: metrics, port: {{ metricsPort }} }]
+          endpoints:
+            - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
+          END
+        caughtBy: real-endpoints
 debrief: |
   Clients call a Service's `port`, and it forwards to the pod's `targetPort`, for one protocol. Port 80
   {% if webFault == 'number' %}led to 8080, where nothing listens{% elif webFault == 'name' %}led to the name `http`, which no port of the pod has{% else %}was declared for UDP, and HTTP uses TCP{% endif %}. The entry for the metrics

@@ -25,7 +25,8 @@ steps:
       - Give it a TCP port {{ port }} named `{{ port_name }}`.
       - The names must resolve even while the pods are not Ready, as is the case now.
 
-      Do not change the StatefulSet. Its pods do not have to become Ready.
+      Do not change the StatefulSet. Its pods do not have to become Ready. Endpoints that are written by
+      hand do not count.
     checks:
       - id: headless
         says: The Service that the StatefulSet expects is headless, and selects both pods
@@ -44,9 +45,15 @@ steps:
           "spec.ports[?@.name=='{{ port_name }}'].port": "{{ port }}"
           "spec.ports[?@.name=='{{ port_name }}'].protocol": TCP
       - id: names
-        says: The pods have DNS names by which to call each other
+        says: The Service gives the pods that it selects DNS names, Ready or not
         points: 3
         conceal: true
+        # Hand-written endpoints, or pods marked Ready by hand, would give the names too, until a pod is replaced.
+        all:
+          - object: service/{{ service }}
+            fields: {spec.publishNotReadyAddresses: true}
+          - pods: service/{{ service }}
+            count: {atLeast: 2}
         any:
           - pods: pod/{{ app }}-0
             connects:
@@ -55,7 +62,7 @@ steps:
               path: /
               body: member {{ app }}-1
           # DNS may remember a missing name for 30 s, so the records that it answers from count too.
-          - object: endpointslices -l kubernetes.io/service-name={{ service }}
+          - object: endpointslices -l kubernetes.io/service-name={{ service }},endpointslice.kubernetes.io/managed-by=endpointslice-controller.k8s.io
             match: any
             fields:
               "endpoints[?@.hostname=='{{ app }}-0'].conditions.ready": true
@@ -100,6 +107,35 @@ steps:
       - name: leave one member, with nobody to call
         run: kubectl scale statefulset {{ app }} --replicas=1
         caughtBy: same-set
+      - name: write the endpoints by hand
+        run: |
+          kubectl create service clusterip {{ service }} --clusterip=None --tcp={{ port }}
+          kubectl patch service {{ service }} --type=merge -p '{"spec": {
+            "selector": {"app": "{{ app }}"}, "ports": [{"name": "{{ port_name }}", "port": {{ port }} }]}}'
+          kubectl apply -f - <<END
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          metadata:
+            name: by-hand
+            labels: {kubernetes.io/service-name: "{{ service }}"}
+          addressType: IPv4
+          ports: [{name: {{ port_name }}, port: {{ port }} }]
+          endpoints:
+          {%- for member in [0, 1] %}
+            - hostname: {{ app }}-{{ member }}
+              addresses: ["$(kubectl get pod {{ app }}-{{ member }} -o jsonpath='{.status.podIP}')"]
+              conditions: {ready: true}
+          {%- endfor %}
+          END
+        caughtBy: names
+      - name: mark the pods Ready by hand
+        run: |
+          kubectl create service clusterip {{ service }} --clusterip=None --tcp={{ port }}
+          kubectl patch service {{ service }} --type=merge -p '{"spec": {
+            "selector": {"app": "{{ app }}"}, "ports": [{"name": "{{ port_name }}", "port": {{ port }} }]}}'
+          kubectl patch pod {{ app }}-0 {{ app }}-1 --subresource=status \
+            -p '{"status": {"conditions": [{"type": "podlab/joined", "status": "True"}]}}'
+        caughtBy: names
     settle: 3s
 debrief: |
   A headless Service (`clusterIP: None`) has no address of its own: DNS answers with those of its pods. A StatefulSet
