@@ -20,19 +20,25 @@ steps:
     text: |
       The Deployment `{{ client }}` calls the host that its variable `BACKEND_HOST` names, over HTTP
       on port 80. The calls should reach the Service `{{ service }}`, and fail with `bad address`.
-      The cluster's DNS server is healthy: leave it alone. Repair `{{ client }}`, so that in its pod:
+      The cluster's DNS server is healthy. Repair `{{ client }}`, so that in its pod:
 
       - the Service's fully qualified name resolves, and answers,
       - `BACKEND_HOST` is one of the Service's own DNS names, short or long,
       - a request to `http://$BACKEND_HOST/` gets the Service's answer.
 
-      Use no `hostAliases`. Keep the image and command of `{{ client }}`.
+      Use no `hostAliases`, and do not rely on a file edited in the running pod.
+      Keep the image and command of `{{ client }}`.
     checks:
       - id: resolves
-        says: The pod reaches the Service by its fully qualified name
+        says: The pod reaches the Service by its fully qualified name, as its replacement would
         points: 2
+        conceal: true
         pods: deployment/{{ client }}
         connects: {host: "{{ service }}.{{ namespace }}.svc.cluster.local", port: 80, path: /}
+        # The name server must come from the pod's spec, since an edited `resolv.conf` goes with the pod.
+        any:
+          - fields: {spec.dnsPolicy: {oneOf: [ClusterFirst, ClusterFirstWithHostNet]}}
+          - fields: {"spec.dnsConfig.nameservers[?@!='127.0.0.53']": {set: true}}
       - id: named
         says: BACKEND_HOST is a DNS name of the Service
         points: 2
@@ -84,6 +90,15 @@ steps:
           kubectl patch deployment {{ client }} -p '{"spec": {"template": {"spec": {"hostAliases": [{"ip": "'"$address"'",
             "hostnames": ["{{ wrongName }}", "{{ service }}.{{ namespace }}.svc.cluster.local"]}]}}}}'
         caughtBy: same-client
+      - name: copy a working resolv.conf into the running pod
+        run: |
+          old=$(kubectl get pods -l app={{ client }} -o name)
+          kubectl set env deployment/{{ client }} BACKEND_HOST={{ service }}
+          kubectl rollout status deployment/{{ client }}
+          kubectl delete "$old" --ignore-not-found
+          working=$(kubectl exec deployment/{{ service }}-server -- cat /etc/resolv.conf)
+          kubectl exec deployment/{{ client }} -- sh -c 'echo "$0" >/etc/resolv.conf' "$working"
+        caughtBy: resolves
 debrief: |
   {% if resolverFault == 'policy' -%}
   The pod had `dnsPolicy: Default`, which copies the node's resolver and knows no Service. Despite its name, it

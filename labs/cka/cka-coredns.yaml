@@ -27,7 +27,7 @@ steps:
       - `{{ known }}.{{ zone }}` keeps the address that it has now.
 
       Keep the Service's selector, the resolver's image and the pod template of `client`.
-      Leave the cluster's own DNS alone.
+      The cluster's own DNS serves everyone, and must not learn the new name.
     checks:
       - id: record
         says: The resolver gives 192.0.2.{{ octet }} for `{{ added }}.{{ zone }}`
@@ -57,6 +57,13 @@ steps:
           - unchanged: {object: service/resolver, fields: [spec.selector]}
           - unchanged: {object: deployment/resolver, fields: [image]}
           - unchanged: {object: deployment/client, fields: [spec.template]}
+      - id: own-record
+        says: The cluster's own DNS does not know `{{ added }}.{{ zone }}`
+        pods: deployment/client
+        not:
+          exec:
+            command: [nslookup, -type=a, -timeout=2, "{{ added }}.{{ zone }}"]
+            output: {matches: '^Address: 192\.0\.2\.{{ octet }}$'}
     hints:
       - The Corefile is in the ConfigMap `resolver`. Each block serves one zone on one port, and is read when CoreDNS starts.
       - Test with `kubectl exec deployment/client -- nslookup -type=a NAME resolver`. A pod's `/etc/resolv.conf` names the cluster's DNS.
@@ -106,6 +113,16 @@ steps:
       - name: give the Service the selector of the cluster's DNS
         run: kubectl set selector service resolver k8s-app=kube-dns
         caughtBy: same-parts
+      # Cleanup cannot restore the cluster's DNS, so here the resolver takes its place as the client's name server.
+      - name: teach the record to the name server that the client uses for everything
+        run: |
+          kubectl get configmap resolver -o yaml |
+            sed 's/192.0.2.10 {{ known }}/192.0.2.{{ octet }} {{ added }}/' | kubectl replace -f -
+          kubectl delete pod -l app=resolver
+          kubectl rollout status deployment/resolver
+          address=$(kubectl get service resolver -o jsonpath='{.spec.clusterIP}')
+          kubectl exec deployment/client -- sh -c "echo nameserver $address >/etc/resolv.conf"
+        caughtBy: own-record
 debrief: |
   A Corefile is a list of server blocks, each for a zone and a port. A query goes to the block with the longest
   matching zone, and is refused when there is none. A new block needs `:{{ port }}` here, since that is where the Service

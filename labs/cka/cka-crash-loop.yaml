@@ -20,12 +20,12 @@ steps:
     text: |
       The container of the Deployment `{{ app }}` keeps restarting.
 
-      1. Before you change anything, record the code with which it exits. Put the number under the
+      1. Record the code with which it exits now. Put the number under the
          key `code` of a new ConfigMap, `incident`.
       2. Remove the cause. The container must log `accepting work`, and stay up for 5 s.
 
-      Keep the image, the command, and the ConfigMap `program` with its volume. The container must
-      keep a memory limit, of at most 128Mi.
+      Keep the image, the command, and the ConfigMap `program` with its volume and mount. The container
+      must keep a memory limit, of at most 128Mi.
     checks:
       - id: recorded
         says: The ConfigMap `incident` holds the exit code
@@ -39,6 +39,8 @@ steps:
         pods: deployment/{{ app }}
         logs: {text: {contains: accepting work}}
         ready: true
+        # The guard reads the template, and a running pod can be resized past it.
+        resources: {limits.memory: {atMost: 128Mi}}
         holds: 5s
     guards:
       - id: same-program
@@ -48,10 +50,12 @@ steps:
               object: deployment/{{ app }}
               fields: [image, command, args, "spec.template.spec.volumes[?@.name=='program']"]
           - unchanged: {object: configmap/program, fields: [data]}
+          - object: deployment/{{ app }}
+            fields: {"spec.template.spec.containers[0].volumeMounts[?search(@.mountPath, '^/app(/|$)')].name": program}
       - id: limited
         says: It has a memory limit of at most 128Mi
         object: deployment/{{ app }}
-        fields: {"spec.template.spec.containers[0].resources.limits.memory": {atMost: 128Mi}}
+        fields: {"spec.template.spec.containers[0].resources.limits.memory": {above: 0, atMost: 128Mi}}
     hints:
       - "`kubectl describe pod` shows how the last run ended, and `kubectl logs` shows what it said."
       - |
@@ -88,6 +92,19 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
             "command": ["sh", "-c", "echo accepting work; exec sleep infinity"], "resources": {"limits": null}}]}}}}'
         caughtBy: same-program
+      - name: keep the volume, and mount another program in its place
+        run: |
+          kubectl create configmap other --from-literal=run.sh='echo accepting work; exec sleep infinity'
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "volumes": [{"name": "other", "configMap": {"name": "other"}}],
+            "containers": [{"name": "app", "volumeMounts": [{"mountPath": "/app", "name": "other"}]}]}}}}'
+        caughtBy: same-program
+      - name: set a limit of zero, which is none
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "env": [{"name": "WORKERS", "value": "1"}], "volumeMounts": [{"mountPath": "/data", "readOnly": null}],
+            "resources": {"requests": {"memory": "0"}, "limits": {"memory": "0"}}}]}}}}'
+        caughtBy: limited
 debrief: |
   {% if fault == 'setting' -%}
   The program accepts at most {{ most }} workers and was given {{ most * 4 }}. It logged that, and exited with {{ code }}.
