@@ -3,7 +3,7 @@
 use super::{App, Exit};
 use crate::check::Verdict;
 use crate::error::Result;
-use crate::provider::{self, Status};
+use crate::provider::{self, Requirement, Status};
 use crate::ui::{self, Line, Tone};
 
 pub async fn run(app: &App) -> Result<Exit> {
@@ -12,16 +12,8 @@ pub async fn run(app: &App) -> Result<Exit> {
     let mut requirements = provider.requirements().await;
     requirements.push(provider::kubectl_requirement(paths));
     let mut lines = vec![Line::new(Tone::Strong, format!("Provider: {target}"))];
-    for requirement in &requirements {
-        let (verdict, state) = requirement
-            .state
-            .as_ref()
-            .map_or_else(|error| (Verdict::Fail, &error.cause), |found| (Verdict::Pass, found));
-        lines.push(ui::step::mark(verdict).and(Tone::Plain, format!("{}: {state}", requirement.name)));
-        let hints = requirement.state.as_ref().err().into_iter().flat_map(|error| &error.hints);
-        lines.extend(hints.map(|hint| Line::new(Tone::Code, "    hint: ").and(Tone::Plain, hint)));
-    }
-    let is_ready = requirements.iter().all(|requirement| requirement.state.is_ok());
+    lines.extend(requirements.iter().flat_map(describe));
+    let is_ready = !requirements.iter().any(Requirement::is_blocking);
     if is_ready {
         lines.push(Line::plain(match provider.status().await? {
             Status::Running => "Cluster: running".to_owned(),
@@ -33,4 +25,14 @@ pub async fn run(app: &App) -> Result<Exit> {
     lines.push(Line::plain(format!("Downloads: {}", paths.cache.display())));
     ui::print(lines);
     Ok(if is_ready { Exit::Pass } else { Exit::Fail })
+}
+
+fn describe(requirement: &Requirement) -> Vec<Line> {
+    let (mark, state, hints) = match &requirement.state {
+        Ok(found) => (ui::step::mark(Verdict::Pass), found, &[][..]),
+        Err(error) if requirement.is_blocking() => (ui::step::mark(Verdict::Fail), &error.cause, &error.hints[..]),
+        Err(error) => (Line::new(Tone::Unsure, "! "), &error.cause, &error.hints[..]),
+    };
+    let hints = hints.iter().map(|hint| Line::new(Tone::Code, "    hint: ").and(Tone::Plain, hint));
+    [mark.and(Tone::Plain, format!("{}: {state}", requirement.name))].into_iter().chain(hints).collect()
 }

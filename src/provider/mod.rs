@@ -87,11 +87,21 @@ pub struct Requirement {
     pub name: String,
     /// What was found, or why it is missing and how to get it.
     pub state: Result<String>,
+    /// The provider works without it, so `doctor` only warns.
+    is_optional: bool,
 }
 
 impl Requirement {
     fn new(name: &str, state: Result<String>) -> Self {
-        Self { name: name.to_owned(), state }
+        Self { name: name.to_owned(), state, is_optional: false }
+    }
+
+    fn optional(name: &str, state: Result<String>) -> Self {
+        Self { is_optional: true, ..Self::new(name, state) }
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.state.is_err() && !self.is_optional
     }
 }
 
