@@ -13,8 +13,8 @@ setup: [limitrange-defaults.yaml]
 steps:
   - id: observe
     text: |
-      `{{ name }}` ran for months in another namespace. Here the same manifest is `OOMKilled` on every start, on a
-      node with memory to spare. The Deployment sets no limit. Compare it with its pod.
+      `{{ name }}` ran for months in another namespace. Here the kernel kills it on every start, with exit code 137,
+      on a node with memory to spare. The Deployment sets no limit. Compare it with its pod.
 
       ```sh
       kubectl describe deployment {{ name }}
@@ -26,7 +26,8 @@ steps:
         fields: {"spec.template.spec.containers[0].resources.limits": {set: false}}
       - says: The kernel kills the container at a memory limit
         pods: deployment/{{ name }}
-        terminated: {reason: OOMKilled}
+        # Under systemd's cgroup driver the reason may be `Error`. With no probe, only the kernel kills this program.
+        terminated: {reason: {oneOf: [OOMKilled, Error]}, exitCode: 137}
       - ask: Which kind of object gave the pod its limit?
         answer: LimitRange
         alsoAccept: [a LimitRange, limit range, a limit range, limitranges, limitrange/house-rules, house-rules]
@@ -43,14 +44,15 @@ steps:
       replica.
     checks:
       - id: own-limit
-        says: The Deployment states a memory limit that the namespace allows
+        says: The Deployment states a memory limit
         object: deployment/{{ name }}
-        fields: {"spec.template.spec.containers[*].resources.limits.memory": {above: 0, atMost: "{{ ceiling }}Mi"}}
+        fields: {"spec.template.spec.containers[*].resources.limits.memory": {above: 0}}
       - id: stays-up
-        says: It holds its cache, and stays up for 5 s
+        says: It holds its cache under a limit that the namespace allows, and stays up for 5 s
         pods: deployment/{{ name }}
         container: app
         ready: true
+        resources: {limits.memory: {atMost: "{{ ceiling }}Mi"}}
         measured: {memory: {atLeast: "{{ cache - 2 }}Mi"}}
         holds: 5s
     guards:

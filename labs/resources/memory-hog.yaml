@@ -19,7 +19,8 @@ steps:
     checks:
       - says: The kernel kills the container at its memory limit
         pods: deployment/memory-hog
-        terminated: {reason: OOMKilled, exitCode: 137}
+        # Under systemd's cgroup driver the reason may be `Error`. With no probe, only the kernel kills this program.
+        terminated: {reason: {oneOf: [OOMKilled, Error]}, exitCode: 137}
       - ask: Which exit code did the container report?
         answer: 137
         type: number
@@ -87,3 +88,6 @@ debrief: |
 
   In production this looks like a service that restarts under load, or just after a deploy that made a cache
   bigger. Read the reason as well as the code: 137 alone says only that something sent SIGKILL.
+
+  Where systemd manages the cgroups, as on kind and minikube, the runtime can miss the kernel's notice and give the
+  reason `Error`. Then look for a memory limit, and for events that show no failed probe.
