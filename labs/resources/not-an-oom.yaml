@@ -29,9 +29,9 @@ steps:
           - The kubelet, because a health check failed
           - The scheduler, to make room for another pod
         answer: The kubelet, because a health check failed
-        explain: The reason is `Error`, not `OOMKilled`, and a `Killing` event names the liveness probe.
+        explain: A `Killing` event names the liveness probe. A kill by the kernel leaves no such event.
     hints:
-      - Read the `Reason` above the exit code, and then the events.
+      - The reason `Error` does not say who sent the signal. The events do.
       - Run `kubectl events --types=Warning`.
   - id: fix
     text: |
@@ -66,6 +66,7 @@ steps:
             - livenessProbe.httpGet.path
             - livenessProbe.initialDelaySeconds
             - livenessProbe.periodSeconds
+            - livenessProbe.timeoutSeconds
             - livenessProbe.failureThreshold
     hints:
       - Compare the address in the `Unhealthy` event with the first line of the log.
@@ -92,14 +93,20 @@ steps:
       - name: scale to zero
         run: kubectl scale deployment/{{ app }} --replicas=0
         caughtBy: stays-up
+      - name: the right port, and an hour to answer
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "livenessProbe": {"httpGet": {"port": "http"}, "timeoutSeconds": 3600} }]} } } }'
+        caughtBy: same-program
 debrief: |
   137 is 128 + 9. It says that the process got SIGKILL, or chose to exit with that code, and nothing about who sent
   the signal. Here the probe failed, and the kubelet sent SIGTERM. A program that runs as PID 1 ignores SIGTERM unless
   it has a handler, so when the grace period ran out, SIGKILL followed.
 
-  Tell the cases apart by the **reason** and the **events**. A kill at the memory limit says `OOMKilled`. A failed
-  probe says `Error`, with `Unhealthy` and `Killing` events. An eviction marks the whole pod `Evicted`. A few runtimes
-  report a real OOM kill as `Error`, so read the events even when the reason looks clear.
+  Tell the cases apart by the **reason** and the **events**. A failed probe says `Error`, with `Unhealthy` and
+  `Killing` events. A kill at the memory limit has neither event, and usually says `OOMKilled`. Where systemd manages
+  the cgroups, as on kind and minikube, it can say `Error` too, so the events decide. An eviction marks the whole pod
+  `Evicted`.
 
   In production, "137, so add memory" is a costly reflex. The limit goes up, the restarts go on, and nobody dares to
   lower it again.
