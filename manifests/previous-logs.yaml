@@ -22,7 +22,7 @@ data:
     : >/state/lock
     require() {
       [ "$2" -ge "$3" ] && [ "$2" -le "$4" ] && return
-      echo "fatal: $1 is $2, and must be from $3 to $4"
+      echo "fatal: $1 is $2, and must be from $3 to $4" | tee /state/last-error
       exit 78
     }
     require WORKERS "$WORKERS" {{ base }} {{ base + 8 }}
