@@ -55,11 +55,12 @@ steps:
         pods: deployment/{{ name }}
         resources: {limits.memory: {atLeast: "{{ size * 3 // 2 }}Mi", atMost: "{{ size * 2 + 3 }}Mi"}}
       - id: stays-up
-        says: It holds its index under a limit, and stays up for 5 s
+        says: Once sized, it holds its index and stays up for 5 s
         pods: deployment/{{ name }}
         container: app
         ready: true
-        resources: {limits.memory: {set: true}}
+        # A limit alone sets the request too, so leaving out one of the two costs only its own point.
+        resources: {requests.memory: {set: true}}
         measured: {memory: {atLeast: "{{ size }}Mi"}}
         holds: 5s
     guards:

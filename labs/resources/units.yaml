@@ -56,15 +56,18 @@ steps:
         says: Its memory request and limit are {{ size }} mebibytes
         pods: deployment/{{ name }}
         resources: {requests.memory: "{{ size }}Mi", limits.memory: "{{ size }}Mi"}
+        # A pod that does not start loses the point of `runs`, and not this one too.
+        any:
+          - logs: {text: {contains: "allows {{ size * 1048576 }} bytes"}}
+          - running: false
       - id: cpu
         says: It requests {{ hundredths }} hundredths of a core
         pods: deployment/{{ name }}
         resources: {requests.cpu: "{{ hundredths * 10 }}m"}
       - id: runs
-        says: It is Ready, and the kernel allows it {{ size * 1048576 }} bytes
+        says: It is Ready
         pods: deployment/{{ name }}
         ready: true
-        logs: {text: {contains: "allows {{ size * 1048576 }} bytes"}}
     guards:
       - id: same-program
         says: It is the same program
