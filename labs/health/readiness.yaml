@@ -9,7 +9,8 @@ vars:
   path: {pick: [/ready, /readyz, /serving]}
 setup: [readiness.yaml]
 outcome:
-  - pods: deployment/client
+  - says: The stable version answers
+    pods: deployment/client
     connects: {to: deployment/stable, port: "{{ port }}", path: /}
 steps:
   - id: observe
@@ -50,11 +51,14 @@ steps:
       image and command of both Deployments behind it.
     checks:
       - id: probe
-        says: The canary's readiness probe asks for {{ path }}
+        says: The canary's readiness probe asks the pod for {{ path }}, over HTTP on port {{ port }}
         pods: deployment/canary
         fields:
           "spec.containers[*].readinessProbe.httpGet.path": "{{ path }}"
           "spec.containers[*].readinessProbe.httpGet.port": {oneOf: ["{{ port }}", http]}
+          # A probe that can never pass would keep the canary out too, even once it could serve.
+          "spec.containers[*].readinessProbe.httpGet.scheme": HTTP
+          "spec.containers[*].readinessProbe.httpGet.host": {set: false}
       # One check, because a few requests can all reach `stable` by luck.
       - id: served
         says: The canary runs without being Ready, and requests through the Service succeed for 10 s
@@ -101,6 +105,11 @@ steps:
       - name: scale the canary to zero
         run: kubectl scale deployment/canary --replicas=0
         caughtBy: served
+      - name: a probe that can never pass, over HTTPS
+        run: |
+          kubectl patch deployment canary -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "readinessProbe": {"httpGet": {"path": "{{ path }}", "port": "http", "scheme": "HTTPS"}}}]}}}}'
+        caughtBy: probe
 debrief: |
   A Service spreads connections over the pods that match its selector and are **Ready**. With no readiness probe,
   the canary was Ready from the moment it ran. With one, its address stayed in the EndpointSlice, marked as not

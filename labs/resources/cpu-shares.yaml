@@ -59,8 +59,10 @@ steps:
         all:
           - pods: deployment/{{ api }}
             resources: {requests.cpu: {set: true}, limits.cpu: {set: false}}
+            fields: {spec.resources.limits.cpu: {set: false}}
           - pods: deployment/{{ batch }}
             resources: {requests.cpu: {set: true}, limits.cpu: {set: false}}
+            fields: {spec.resources.limits.cpu: {set: false}}
       - id: same-programs
         says: They are the same programs, with one replica each
         all:
@@ -88,6 +90,11 @@ steps:
       - name: stop the batch job
         run: kubectl scale deployment/{{ batch }} --replicas=0
         caughtBy: same-programs
+      - name: put a limit on the batch job's whole pod
+        run: |
+          kubectl patch deployment {{ batch }} -p '{"spec": {"template": {"spec": {
+            "resources": {"limits": {"cpu": "{{ share }}m"} } } } } }'
+        caughtBy: requests-only
 debrief: |
   A request does not stop mattering once the pod is placed. It becomes the **weight** of the pod's cgroup, and when
   several want the same CPU, the kernel divides it by weight. `{{ batch }}` won because it had asked for more.

@@ -11,7 +11,8 @@ setup:
   - quota-blocks-policy.yaml
   # Until its controller has counted, a quota refuses every pod, or is not enforced at all.
   - await:
-      - object: resourcequota/budget
+      - says: The quota is in force
+        object: resourcequota/budget
         fields: {"status.used['requests.cpu']": {set: true}}
   - quota-blocks.yaml
 steps:
@@ -71,6 +72,10 @@ steps:
           - can: {as: serviceaccount/deployer, verb: patch, resource: resourcequotas, name: budget, allowed: false}
           - can: {as: serviceaccount/deployer, verb: update, resource: resourcequotas, name: budget, allowed: false}
           - can: {as: serviceaccount/deployer, verb: delete, resource: resourcequotas, name: budget, allowed: false}
+          - can: {as: serviceaccount/deployer, verb: deletecollection, resource: resourcequotas, allowed: false}
+          # Admission enforces the figures in the quota's status.
+          - can: {as: serviceaccount/deployer, verb: patch, resource: resourcequotas/status, name: budget, allowed: false}
+          - can: {as: serviceaccount/deployer, verb: update, resource: resourcequotas/status, name: budget, allowed: false}
       - id: same-program
         says: It is the same program
         unchanged: {object: "deployment/{{ name }}", fields: [image, command, args]}
@@ -100,6 +105,12 @@ steps:
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [
             {"name": "app", "command": ["sleep", "1d"], "resources": null}]} } } }'
         caughtBy: request
+      - name: request less, and let the pipeline delete all quotas at once
+        run: |
+          kubectl set resources deployment/{{ name }} --requests=cpu=50m
+          kubectl create role quota-remover --verb=deletecollection --resource=resourcequotas
+          kubectl create rolebinding quota-remover --role=quota-remover --serviceaccount={{ namespace }}:deployer
+        caughtBy: no-new-rights
 debrief: |
   A ResourceQuota caps a sum over a namespace, here that of CPU requests. The API server checks it when a **pod** is
   created. The Deployment itself requests nothing, so it was accepted, and the refusal went to the ReplicaSet as

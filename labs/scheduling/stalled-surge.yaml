@@ -62,7 +62,7 @@ steps:
         pods: deployment/{{ app }}
         rolledOut: true
         scheduled: true
-        logs: {text: {contains: "running version v{{ new }}"}}
+        logs: {text: "running version v{{ new }}"}
     guards:
       - id: same-program
         says: It is the same program, with the same resources
@@ -92,6 +92,11 @@ steps:
       - name: shrink the request until two fit
         run: kubectl set resources deployment/{{ app }} --requests=cpu=10m
         caughtBy: same-program
+      - name: release a version whose name only starts the same
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"strategy": {"type": "Recreate", "rollingUpdate": null},
+            "template": {"spec": {"containers": [{"name": "app", "env": [{"name": "VERSION", "value": "v{{ new }}0"}]}]}}}}'
+        caughtBy: released
 debrief: |
   By default a rolling update may add 25% more pods, rounded **up**, and take away 25%, rounded **down**. With one
   replica that is one extra pod and none missing. The old pod could not go until the new one was Ready, and the
