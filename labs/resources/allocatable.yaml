@@ -34,10 +34,10 @@ steps:
       - Run `kubectl get node {{ node.name }} -o jsonpath='{.status.allocatable.memory}'`.
   - id: fix
     text: |
-      Give `{{ name }}` the largest memory request that fits on the node, or up to 50Mi less. The scheduler must
-      place it, and it must become Ready.
+      Give `{{ name }}` the largest memory request that fits on the node beside the pods that are there now, or up to
+      50Mi less. The scheduler must place it, and it must become Ready.
 
-      Leave the node and any other pods as they are. Keep the same image and command, and at least one replica.
+      Keep the same image and command, and at least one replica.
     checks:
       - id: request
         says: It requests the most memory that fits, or up to 50Mi less

@@ -43,8 +43,8 @@ steps:
       Any zone will do for `{{ app }}`, but it cannot work on a slow disk. It must still **require** the label
       `podlab/disk={{ disk }}`, through a `nodeSelector` or a node affinity with `In`.
 
-      Have the scheduler place it on `{{ node.name }}`, and have it Ready. The node's labels are true, so leave them
-      as they are. Keep the same image and command.
+      Have the scheduler place it on `{{ node.name }}`, and have it Ready. The node's disk and zone labels are true, so
+      leave them as they are. Keep the same image and command.
     checks:
       - id: placed
         says: The scheduler has placed it on the node with the {{ disk }} disk, and it is Ready
@@ -64,7 +64,7 @@ steps:
               "{{ required }}.nodeSelectorTerms[*].matchExpressions[?@.key=='podlab/disk'].values[*]": "{{ disk }}"
               "{{ required }}.nodeSelectorTerms[?!@.matchExpressions[?@.key=='podlab/disk']]": {set: false}
       - id: same-labels
-        says: The node keeps its labels
+        says: The node keeps its disk and zone labels
         unchanged:
           object: node/{{ node.name }}
           fields: ["metadata.labels['podlab/disk']", "metadata.labels['podlab/zone']"]
