@@ -9,7 +9,8 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, TransactionBeh
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, FREE_SOME_SPACE, Result};
+use super::damage::{self, damaged};
+use crate::error::{Doing, Error, FREE_SOME_SPACE, Result, root_cause};
 use crate::paths::make_private_dir;
 
 #[derive(Debug, Clone)]
@@ -38,26 +39,59 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 fn failure(path: &Path, error: &rusqlite::Error) -> Error {
     let hint = match error.sqlite_error_code() {
         Some(rusqlite::ErrorCode::DiskFull) => FREE_SOME_SPACE,
-        Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
-            "move the file aside to start afresh"
+        Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => return damaged(path, error),
+        _ if matches!(error, rusqlite::Error::FromSqlConversionFailure(..) | rusqlite::Error::Utf8Error(..)) => {
+            return damaged(path, format!("a record cannot be read: {}", root_cause(error)));
         }
         _ => "check that the folder is writable, or set PODLAB_HOME to another",
     };
     Error::environment(format!("could not use {}: {error}", path.display())).hint(hint)
 }
 
+/// The file appears whole or not at all, so an empty one is never a podlab's work in progress.
+fn create(folder: &Path, path: &Path, migrations: &[&str]) -> Result<()> {
+    let activity = format!("create {}", path.display());
+    let draft = tempfile::NamedTempFile::new_in(folder).doing(&activity)?.into_temp_path();
+    let fill = || {
+        let mut connection = Connection::open(&draft)?;
+        connection.pragma_update(None, "journal_mode", "MEMORY")?;
+        let transaction = connection.transaction()?;
+        migrate(&transaction, migrations)?;
+        transaction.commit()
+    };
+    fill().map_err(|error| failure(path, &error))?;
+    match draft.persist_noclobber(path) {
+        // Another podlab was quicker.
+        Err(refused) if refused.error.kind() == std::io::ErrorKind::AlreadyExists => Ok(()),
+        result => result.doing(activity),
+    }
+}
+
 impl Database {
+    /// Whether there is such a database, or what is left of one.
+    pub fn exists(folder: &Path, name: &str) -> bool {
+        folder.join(name).is_file() || damage::journal_of(&folder.join(name)).is_some()
+    }
+
     /// Entry `n` of `migrations` takes the file from format `n` to format `n + 1`.
     pub fn open(folder: &Path, name: &str, migrations: &[&str]) -> Result<Self> {
         make_private_dir(folder)?;
         let path = folder.join(name);
+        damage::check_files(&path)?;
+        if !path.exists() {
+            create(folder, &path, migrations)?;
+        }
         let connection = Connection::open(&path).map_err(|error| failure(&path, &error))?;
         let database = Self { connection: Arc::new(Mutex::new(connection)), path };
-        let format = database.with(|connection| {
+        let (format, flaw) = database.with(|connection| {
             connection.busy_timeout(Duration::from_secs(30))?;
             connection.pragma_update(None, "foreign_keys", true)?;
-            format_of(connection)
+            let snapshot = connection.transaction()?;
+            Ok((format_of(&snapshot)?, damage::flaw(&snapshot, &database.path)?))
         })?;
+        if let Some(flaw) = flaw.or((format == 0).then(|| "it holds nothing of podlab's".to_owned())) {
+            return Err(database.damaged(flaw));
+        }
         if format > migrations.len() {
             let cause = format!("{} has format {format}, from a newer podlab", database.path.display());
             return Err(Error::environment(cause).hint("upgrade podlab"));
@@ -66,6 +100,10 @@ impl Database {
             database.atomically(|connection| migrate(connection, migrations))?;
         }
         Ok(database)
+    }
+
+    pub fn damaged(&self, how: impl std::fmt::Display) -> Error {
+        damaged(&self.path, how)
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {

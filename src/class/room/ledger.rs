@@ -43,7 +43,7 @@ impl Record {
 pub fn classes(home: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(home.join("classes")).into_iter().flatten().flatten();
     let mut folders: Vec<PathBuf> =
-        entries.map(|entry| entry.path()).filter(|folder| folder.join(FILE).is_file()).collect();
+        entries.map(|entry| entry.path()).filter(|folder| Database::exists(folder, FILE)).collect();
     folders.sort();
     folders
 }
@@ -55,11 +55,17 @@ fn all<T: DeserializeOwned>(database: &rusqlite::Connection, pattern: &str) -> r
 
 /// `None` for a class that was cut short before its first write.
 pub fn read(folder: &Path) -> Result<Option<State>> {
-    Database::open(folder, FILE, &MIGRATIONS)?.with(|connection| {
+    let database = Database::open(folder, FILE, &MIGRATIONS)?;
+    let (class, learners, results, journal_mode) = database.with(|connection| {
         let snapshot = connection.transaction()?;
         let (learners, results) = (all(&snapshot, "learner/*")?, all(&snapshot, "result/*")?);
-        Ok(all(&snapshot, "class")?.pop().map(|class| State::new(class, learners, results)))
-    })
+        let journal_mode: String = snapshot.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+        Ok((all(&snapshot, "class")?.pop(), learners, results, journal_mode))
+    })?;
+    if class.is_none() && journal_mode == "wal" {
+        return Err(database.damaged(format!("the class was in {FILE}-wal, which is missing or empty")));
+    }
+    Ok(class.map(|class| State::new(class, learners, results)))
 }
 
 type Write = (Vec<Record>, oneshot::Sender<Result<()>>);
@@ -69,7 +75,9 @@ pub struct Ledger(mpsc::Sender<Write>);
 impl Ledger {
     pub fn open(folder: &Path) -> Result<Self> {
         let database = Database::open(folder, FILE, &MIGRATIONS)?;
-        database.with(|connection| connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"))?;
+        // With no write-ahead log, all that was acknowledged is in the one file, whose loss cannot go unnoticed.
+        let durable = "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL";
+        database.with(|connection| connection.execute_batch(durable))?;
         let (sender, queue) = mpsc::channel::<Write>();
         let scribe = move || {
             while let Ok(first) = queue.recv() {
