@@ -79,8 +79,34 @@ impl LabResult {
         Self { lab: topic.id.clone(), steps: topic.steps.iter().filter_map(fitted).collect() }
     }
 
+    /// A step that was passed stays so, though the learner's store has been replaced or the lab no longer has the step.
+    pub fn keep_points_of(&mut self, earlier: &Self) {
+        for passed in earlier.steps.iter().filter(|step| step.earned.is_some()) {
+            match self.steps.iter_mut().find(|step| step.id == passed.id) {
+                Some(step) if step.earned < passed.earned => step.clone_from(passed),
+                Some(_) => {}
+                None => self.steps.push(passed.clone()),
+            }
+        }
+    }
+
+    /// This lab as far as the `room`'s results show it: each step is worth the most that anyone earned for it.
+    pub fn implied_topic<'a>(&self, room: impl Iterator<Item = &'a Self> + Clone) -> Topic {
+        let stage = |step: &StepResult| {
+            let all = room.clone().filter(|result| result.lab == self.lab).flat_map(|result| &result.steps);
+            let most = all.filter(|other| other.id == step.id).filter_map(|other| other.earned).max();
+            Stage { id: step.id.clone(), possible: most.unwrap_or(0), ..Stage::default() }
+        };
+        let steps = self.steps.iter().map(stage).collect();
+        Topic { id: self.lab.clone(), title: self.lab.clone(), is_open: false, steps }
+    }
+
+    pub fn has_passed(&self, step: &str) -> bool {
+        self.steps.iter().any(|result| result.id == step && result.earned.is_some())
+    }
+
     pub fn is_finished(&self, topic: &Topic) -> bool {
-        topic.steps.iter().all(|stage| self.steps.iter().any(|step| step.id == stage.id && step.earned.is_some()))
+        topic.steps.iter().all(|stage| self.has_passed(&stage.id))
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Topic {
 }
 
 /// One step, and the help that the instructor has released for it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Stage {
     pub id: String,

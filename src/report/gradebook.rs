@@ -82,14 +82,14 @@ fn as_text(cell: &str) -> String {
 impl Gradebook {
     /// Learners who were removed are left out.
     pub fn of(state: &State) -> Self {
-        let labs = &state.class.labs;
+        let labs = state.graded_labs();
         let row = |learner: &Learner| {
             let cell = |topic: &Topic| {
                 let steps =
                     learner.results.get(&topic.id).map(|marks| marks.result.fitted_to(topic).steps).unwrap_or_default();
                 Cell {
                     id: topic.id.clone(),
-                    finished: learner.has_finished(topic),
+                    finished: learner.has_finished(state.class.topic(&topic.id).unwrap_or(topic)),
                     total: Sum::of(steps.iter(), topic.possible()),
                     steps,
                 }

@@ -38,6 +38,16 @@ impl State {
         self.learners.insert(number, Learner { number, token_digest, seed, ..Learner::default() });
         Ok(number)
     }
+
+    /// A learner who had no name before is new.
+    fn take_back_join(&mut self, number: u32, former_name: String) {
+        if former_name.is_empty() {
+            self.learners.remove(&number);
+            self.by_token.retain(|_, known| *known != number);
+        } else if let Some(learner) = self.touch(number) {
+            learner.name = former_name;
+        }
+    }
 }
 
 impl Room {
@@ -69,7 +79,7 @@ impl Room {
         if !TOKEN_LENGTHS.contains(&join.token.len()) {
             return Err(Error::input("a token has from 32 to 128 characters").into());
         }
-        let (welcome, written) = {
+        let (welcome, former_name, written) = {
             let (mut state, token_digest) = (self.state(), digest(&join.token));
             if state.class.has_ended {
                 return Err(forbidden("the class has ended"));
@@ -79,14 +89,16 @@ impl Room {
             let learner = state.touch(number).filter(|learner| !learner.is_removed);
             let learner = learner.ok_or_else(|| forbidden("the instructor has removed you from this class"))?;
             spend(learner)?;
-            learner.name.clone_from(&name);
-            (
-                Welcome { number, name, seed: learner.seed, is_shared },
-                self.ledger.write(vec![Record::learner(learner)?]),
-            )
+            let former_name = std::mem::replace(&mut learner.name, name.clone());
+            let welcome = Welcome { number, name, seed: learner.seed, is_shared };
+            (welcome, former_name, self.ledger.write(vec![Record::learner(learner)?]))
         };
+        let result = written.await;
+        if result.is_err() {
+            self.state().take_back_join(welcome.number, former_name);
+        }
         self.changed.send_replace(());
-        Ok(written.await.map(|()| welcome)?)
+        Ok(result.map(|()| welcome)?)
     }
 
     /// The number of the learner whose token this is. They may have been removed, and the class may have ended.

@@ -35,6 +35,8 @@ pub struct Room {
     edition: String,
     join_command: String,
     guessers: Mutex<HashMap<IpAddr, Allowance>>,
+    /// One order at a time, so that taking one back undoes no other.
+    orders: tokio::sync::Mutex<()>,
     /// Anything that a dashboard shows.
     changed: watch::Sender<()>,
     /// Anything that is in a bulletin.
@@ -53,6 +55,7 @@ impl Room {
             edition: if files.is_empty() { String::new() } else { digest(format!("{files:?}")) },
             join_command,
             guessers: Mutex::default(),
+            orders: tokio::sync::Mutex::default(),
             changed: watch::Sender::new(()),
             announced: watch::Sender::new(()),
         })
@@ -112,12 +115,19 @@ impl Room {
         written.await
     }
 
+    /// An order that cannot be written down is taken back, since the instructor is told that it failed.
     pub async fn obey(&self, order: Order) -> Result<()> {
-        let written = {
+        let _turn = self.orders.lock().await;
+        let (before, written) = {
             let mut state = self.state();
-            self.ledger.write(vec![state.obey(order)?])
+            (state.before(&order), self.ledger.write(vec![state.obey(order)?]))
         };
         let result = written.await;
+        if result.is_err() {
+            let mut state = self.state();
+            // A learner's report may have carried the order to the disk since.
+            drop(self.ledger.write(vec![state.restore(before)?]));
+        }
         self.changed.send_replace(());
         self.announced.send_replace(());
         result

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Class;
 use super::ledger::Record;
-use super::state::{Learner, State};
+use super::state::{Hand, Learner, State};
 use crate::class::bulletin::Message;
 use crate::class::limits::LONGEST_MESSAGE;
 use crate::class::syllabus::Stage;
@@ -46,6 +47,13 @@ pub enum Order {
     End,
 }
 
+/// What an order may change, as it was before.
+pub(super) enum Before {
+    Class(Box<Class>),
+    Hand(u32, Option<Hand>),
+    Removed(u32, bool),
+}
+
 fn missing(what: &str, name: impl ToString) -> Error {
     Error::input(format!("the class has no {what} `{}`", shorten(&name.to_string(), 40))).hint("reload the page")
 }
@@ -76,6 +84,30 @@ impl State {
         Ok(())
     }
 
+    pub(super) fn before(&self, order: &Order) -> Before {
+        match *order {
+            Order::LowerHand { learner } => {
+                Before::Hand(learner, self.learners.get(&learner).and_then(|it| it.hand.clone()))
+            }
+            Order::Remove { learner } => {
+                Before::Removed(learner, self.learners.get(&learner).is_some_and(|it| it.is_removed))
+            }
+            _ => Before::Class(Box::new(self.class.clone())),
+        }
+    }
+
+    /// Takes an order back. Returns what has to be written down.
+    pub(super) fn restore(&mut self, before: Before) -> Result<Record> {
+        match before {
+            Before::Hand(number, hand) => self.change_learner(number, |learner| learner.hand = hand),
+            Before::Removed(number, was) => self.change_learner(number, |learner| learner.is_removed = was),
+            Before::Class(class) => {
+                self.class = *class;
+                self.changed_class()
+            }
+        }
+    }
+
     /// Returns what has to be written down.
     pub(super) fn obey(&mut self, order: Order) -> Result<Record> {
         match order {
@@ -97,6 +129,10 @@ impl State {
             Order::SetJoinable { is_joinable } => self.class.is_joinable = is_joinable,
             Order::End => self.class.has_ended = true,
         }
+        self.changed_class()
+    }
+
+    fn changed_class(&mut self) -> Result<Record> {
         self.revision += 1;
         self.class_revision = self.revision;
         Record::class(&self.class)

@@ -20,6 +20,9 @@ pub struct Class {
     pub secret: String,
     pub instructor_key: String,
     pub labs: Syllabus,
+    /// The labs, and the steps of labs, that it has had and no longer teaches. Their points still count.
+    #[serde(default)]
+    pub former_labs: Syllabus,
     /// Where the instructor's own labs are.
     pub labs_folder: Option<PathBuf>,
     pub withheld: Withheld,
@@ -71,6 +74,7 @@ impl Class {
             secret: secret(SECRET_BYTES)?,
             instructor_key: secret(16)?,
             labs: Syllabus::new(),
+            former_labs: Syllabus::new(),
             labs_folder: None,
             withheld: Withheld::default(),
             shared: None,
@@ -85,6 +89,24 @@ impl Class {
         self.labs.iter().find(|topic| topic.id == lab)
     }
 
+    /// A lab with every step that it has had in this class, whether or not it is still taught.
+    pub fn ever_taught(&self, lab: &str) -> Option<Topic> {
+        let mut parts = self.labs.iter().chain(&self.former_labs).filter(|topic| topic.id == lab).cloned();
+        let mut whole = parts.next()?;
+        whole.steps.extend(parts.flat_map(|former| former.steps));
+        Some(whole)
+    }
+
+    /// The labs that it teaches, and then those that it once did.
+    pub fn all_ever_taught(&self) -> Syllabus {
+        let left = self.former_labs.iter().filter(|former| self.topic(&former.id).is_none());
+        self.labs.iter().chain(left).filter_map(|topic| self.ever_taught(&topic.id)).collect()
+    }
+
+    pub fn teaches(&self, lab: &str, step: &str) -> bool {
+        self.topic(lab).is_some_and(|topic| topic.stage(step).is_some())
+    }
+
     /// Takes these labs in place of its own. One that it had already stays locked or open, with its released help.
     pub fn teach(&mut self, mut labs: Syllabus) {
         for (topic, before) in labs.iter_mut().filter_map(|topic| self.topic(&topic.id).map(|before| (topic, before))) {
@@ -93,6 +115,12 @@ impl Class {
                 stage.released = before.stage(&stage.id).map(|before| before.released).unwrap_or_default();
             }
         }
+        let mut former = self.all_ever_taught();
         self.labs = labs;
+        for topic in &mut former {
+            topic.steps.retain(|stage| !self.teaches(&topic.id, &stage.id));
+        }
+        former.retain(|topic| !topic.steps.is_empty());
+        self.former_labs = former;
     }
 }

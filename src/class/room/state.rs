@@ -8,7 +8,7 @@ use super::Class;
 use crate::class::limits::{Allowance, clipped};
 use crate::class::progress::Activity;
 use crate::class::protocol::{Entry, Report};
-use crate::class::{Bulletin, LabResult, Topic};
+use crate::class::{Bulletin, LabResult, Syllabus, Topic};
 
 const MESSAGES_SHOWN: usize = 10;
 
@@ -74,7 +74,13 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(class: Class, learners: Vec<Learner>, results: Vec<Marks>) -> Self {
+    pub fn new(mut class: Class, learners: Vec<Learner>, results: Vec<Marks>) -> Self {
+        // podlab 0.1.0 kept the results of a lab that left the class, and nothing else about it.
+        for Marks { result, .. } in &results {
+            if class.ever_taught(&result.lab).is_none() {
+                class.former_labs.push(result.implied_topic(results.iter().map(|marks| &marks.result)));
+            }
+        }
         let by_token = learners.iter().map(|learner| (learner.token_digest.clone(), learner.number)).collect();
         let mut learners: BTreeMap<_, _> = learners.into_iter().map(|learner| (learner.number, learner)).collect();
         for marks in results {
@@ -89,6 +95,22 @@ impl State {
         self.learners.values().filter(|learner| !learner.is_removed)
     }
 
+    /// What the grade book covers: the class's labs, and any former lab or step in which a learner has points.
+    pub fn graded_labs(&self) -> Syllabus {
+        let has_points = |lab: &str, step: &str| {
+            self.present().any(|learner| learner.results.get(lab).is_some_and(|marks| marks.result.has_passed(step)))
+        };
+        let mut labs = self.class.all_ever_taught();
+        labs.retain_mut(|Topic { id, steps, .. }| {
+            if self.class.topic(id).is_none() {
+                return steps.iter().any(|stage| has_points(id, &stage.id));
+            }
+            steps.retain(|stage| self.class.teaches(id, &stage.id) || has_points(id, &stage.id));
+            true
+        });
+        labs
+    }
+
     fn hands(&self) -> impl Iterator<Item = &Hand> {
         self.present().filter_map(|learner| learner.hand.as_ref())
     }
@@ -101,21 +123,24 @@ impl State {
         Some(learner)
     }
 
-    /// Takes a report in, unless a later one has been. One about a lab that the class does not have is dropped.
+    /// Takes a report in, unless a later one has been. One about a lab that the class never had is dropped.
     /// `ahead` is how far the sender's clock is in front of `now`.
     pub(super) fn take(&mut self, number: u32, Entry { sequence, report }: Entry, now: i64, ahead: i64) -> Option<()> {
         match report {
             Report::Lab(result) => {
-                let result = result.fitted_to(self.class.topic(&result.lab)?);
+                let mut result = result.fitted_to(&self.class.ever_taught(&result.lab)?);
                 let learner = self.touch(number)?;
-                if learner.results.get(&result.lab).is_none_or(|marks| marks.sequence < sequence) {
+                let before = learner.results.get(&result.lab);
+                if before.is_none_or(|marks| marks.sequence < sequence) {
+                    if let Some(before) = before {
+                        result.keep_points_of(&before.result);
+                    }
                     let marks = Marks { learner: number, sequence, result, revision: learner.revision };
                     learner.results.insert(marks.result.lab.clone(), marks);
                 }
             }
             Report::Activity(activity) => {
-                let activity =
-                    activity.filter(|it| self.class.topic(&it.lab).is_some_and(|lab| lab.stage(&it.step).is_some()));
+                let activity = activity.filter(|it| self.class.teaches(&it.lab, &it.step));
                 let learner = self.touch(number).filter(|learner| learner.activity_sequence < sequence)?;
                 let on_time =
                     |it: Activity| Activity { since: it.since.saturating_sub(ahead).clamp(0, now), ..it.clipped() };

@@ -103,13 +103,61 @@ async fn guessing_shuts_out_its_own_address_and_flooding_its_own_token() {
     assert_eq!((refusal.unwrap().0, room.recognise(&quiet.token).unwrap()), (StatusCode::TOO_MANY_REQUESTS, 2));
 }
 
+/// Until the trigger `full` is dropped.
+fn fill_the_disk(folder: &Path) -> rusqlite::Connection {
+    let file = rusqlite::Connection::open(folder.join("class.db")).unwrap();
+    file.execute_batch("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+        .unwrap();
+    file
+}
+
+#[tokio::test]
+async fn an_order_or_a_join_that_reports_an_error_has_no_effect() {
+    let (room, folder) = room().await;
+    room.join(ROOM, &join(&room, 1)).await.unwrap();
+    room.take(1, Batch { sent_at: 0, entries: vec![entry(1, json!({"hand": ""}))] }).await.unwrap();
+    let before = room.bulletin(1);
+    fill_the_disk(folder.path());
+    let say = Order::Say { text: "Hello".to_owned(), to: None };
+    for order in [say, Order::LowerHand { learner: 1 }, Order::Remove { learner: 1 }, Order::End] {
+        room.obey(order).await.unwrap_err();
+        assert_eq!(room.bulletin(1), before);
+    }
+    for number in [1, 2] {
+        room.join(ROOM, &Join { name: "Bo".to_owned(), ..join(&room, number) }).await.unwrap_err();
+    }
+    assert_eq!(room.state().present().map(|learner| learner.name.clone()).collect::<Vec<_>>(), ["Ada"]);
+}
+
+fn points(sequence: i64, observe: Option<u32>, fix: Option<u32>) -> Entry {
+    let steps = json!([{"id": "observe", "earned": observe}, {"id": "fix", "earned": fix}]);
+    entry(sequence, json!({"lab": {"lab": "memory-hog", "steps": steps}}))
+}
+
+#[test]
+fn a_learner_whose_store_was_replaced_keeps_the_points_that_they_had_reported() {
+    let mut state = state(1);
+    state.take(1, points(1, Some(1), Some(2)), 0, 0);
+    state.take(1, points(2, Some(1), None), 0, 0);
+    assert_eq!(state.bulletin(1, "").finished, ["memory-hog"]);
+}
+
+#[test]
+fn a_lab_that_an_older_podlab_dropped_from_the_class_returns_to_the_grade_book() {
+    let mut state = state(2);
+    state.take(1, points(1, Some(1), None), 0, 0);
+    state.take(2, points(1, Some(1), Some(2)), 0, 0);
+    let results = state.learners.values().flat_map(|learner| learner.results.values().cloned()).collect();
+    let read = State::new(Class::new().unwrap(), state.learners.into_values().collect(), results);
+    let [lab] = &read.graded_labs()[..] else { panic!("{:?}", read.class) };
+    assert_eq!((lab.id.as_str(), lab.possible()), ("memory-hog", 3));
+}
+
 #[tokio::test]
 async fn what_cannot_be_written_is_not_acknowledged() {
     let (room, folder) = room().await;
     room.join(ROOM, &join(&room, 1)).await.unwrap();
-    let file = rusqlite::Connection::open(folder.path().join("class.db")).unwrap();
-    file.execute_batch("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'disk full'); END")
-        .unwrap();
+    let file = fill_the_disk(folder.path());
     let batch = Batch { sent_at: 0, entries: vec![hints(1)] };
     assert!(room.take(1, batch.clone()).await.is_err());
     file.execute_batch("DROP TRIGGER full").unwrap();

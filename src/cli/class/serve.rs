@@ -133,8 +133,10 @@ async fn prepare(
             app.require_trust(lab).await?;
         }
         let link = app.bring_up(&sharing.target, progress).await?;
-        // On the disk before anything is on the cluster, so that `class end` can remove it after a crash.
-        room::save(folder, class).await?;
+        if class.labs.is_empty() {
+            // On the disk before anything is on the cluster, so that `class end` can remove it after a crash.
+            room::save(folder, class).await?;
+        }
         progress.awaiting("Setting the learners' limits up");
         let prepared = grounds.insert(Grounds::prepare(&link, class, sharing).await?);
         labs = prepared.sift(labs, named, progress).await?;
