@@ -80,6 +80,16 @@ impl Lock {
         }
     }
 
+    /// Whether someone holds it. Two who ask at once do not take each other for its holder.
+    pub fn is_held(path: &Path) -> Result<bool> {
+        match File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()) {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) if error.kind() == std::io::ErrorKind::NotFound => Ok(false),
+            Err(TryLockError::Error(error)) => Err(error).doing(format!("look at the lock {}", path.display())),
+        }
+    }
+
     /// Waits for the lock, and calls `on_wait` once if it has to.
     pub async fn take(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         let mut on_wait = Some(on_wait);

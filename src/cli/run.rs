@@ -4,7 +4,7 @@ use super::start::Choice;
 use super::tutor::{Ending, KEPT, Tutor};
 use super::{App, Exit, list, reset};
 use crate::catalog::Listed;
-use crate::engine::{Patience, Plan, clean_up, random_seed};
+use crate::engine::{Patience, Plan, clean_up};
 use crate::error::{ErrorKind, Result};
 use crate::store::Purpose;
 use crate::ui::{self, Line};
@@ -49,8 +49,7 @@ fn plan<'a>(app: &App, lab: &'a Listed, args: Option<&Choice>) -> Result<Plan<'a
     {
         return Ok(plan);
     }
-    let plan = Plan { step, ..Plan::new(lab, Purpose::Learner, seed.map_or_else(random_seed, Ok)?) };
-    plan.validate().map(|()| plan)
+    Plan::chosen(lab, seed, step)
 }
 
 /// The lab that the learner was last in, or else the first unfinished one that this cluster can run.

@@ -1,7 +1,7 @@
 //! `podlab start`
 
 use super::{App, Exit};
-use crate::engine::{Attempt, Link, Patience, Plan, clean_up, random_seed, sweep};
+use crate::engine::{Attempt, Link, Patience, Plan, clean_up, sweep};
 use crate::error::Result;
 use crate::lab::Need;
 use crate::progress::Progress;
@@ -33,18 +33,8 @@ pub struct Args {
 
 pub async fn run(app: &App, Args { choice, no_wait }: &Args) -> Result<Exit> {
     let lab = app.catalog()?.find(&choice.lab)?;
-    let plan = Plan {
-        step: choice.step.clone(),
-        ..Plan::new(&lab, Purpose::Learner, choice.seed.map_or_else(random_seed, Ok)?)
-    };
-    plan.validate()?;
+    let plan = Plan::chosen(&lab, choice.seed, choice.step.clone())?;
     app.require_trust(&lab).await?;
-    let running = Attempt::running(&app.home)?;
-    let is_same = |attempt: &Attempt| {
-        attempt.record.lab == choice.lab && !attempt.record.is_finished && attempt.record.purpose == Purpose::Learner
-    };
-    let running = running.filter(|attempt| is_same(attempt) && choice.step.is_none() && choice.seed.is_none());
-    let plan = running.map_or(plan, |attempt| Plan::continuing(&lab, &attempt.record));
     let (attempt, link) = set_up(app, &plan, &app.target().await?, true, &app.progress).await?;
     if !no_wait {
         attempt.open_step(&link, &app.progress).await?;
@@ -60,14 +50,26 @@ pub async fn set_up(
     reuse: bool,
     progress: &Progress,
 ) -> Result<(Attempt, Link)> {
+    let (home, before) = (&app.home, app.home.current_site()?);
+    let _turn = home.lock_setup(progress).await?;
+    let running = Attempt::running(home)?.filter(|attempt| attempt.record.purpose == Purpose::Learner);
+    // Another podlab has set it up while this one waited, so it is as new.
+    let is_fresh = running.as_ref().is_some_and(|attempt| Some(&attempt.site) != before.as_ref());
+    let resumed = running.as_ref().filter(|it| plan.continuing.is_none() && plan.is_met_by(it, is_fresh));
+    let resumed = resumed.and_then(|attempt| {
+        // One that must be built again cannot go on at a step that its lab no longer has.
+        Some(Plan::continuing(plan.lab, &attempt.record))
+            .filter(|plan| attempt.site.phase == Phase::Ready || plan.validate().is_ok())
+    });
+    let plan = resumed.as_ref().unwrap_or(plan);
+    let running = running.filter(|attempt| Some(attempt.record.id) == plan.continuing);
+
     let needs_two_nodes = plan.lab.file.header.needs.contains(&Need::TwoNodes);
     let may_grow = needs_two_nodes && app.can_resize_freely(target)?;
-    let (home, link) = (&app.home, app.bring_up_with(target, may_grow.then_some(2), progress).await?);
-    let mut standing = home.store.sites()?;
-    standing.retain(|(site, purpose)| site.phase != Phase::Leaving && *purpose == Purpose::Learner);
-    if let Some((site, _)) = standing.first()
-        && reuse
-        && (Some(site.attempt), site.phase, &site.cluster) == (plan.continuing, Phase::Ready, &link.identity)
+    let link = app.bring_up_with(target, may_grow.then_some(2), progress).await?;
+    if let Some(Attempt { site, .. }) = &running
+        && (reuse || is_fresh)
+        && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)
         && link
             .cluster
             .find(&format!("/api/v1/namespaces/{}", site.namespace))
@@ -77,22 +79,24 @@ pub async fn set_up(
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok((Attempt::load(home, site.clone())?, link));
     }
-    let mut survey = app.survey(&link).await?;
+    let (mut survey, mut placeholder) = (app.survey(&link).await?, None);
     if needs_two_nodes && survey.has_node_out_of_service() {
         // That may be the last lab's doing, which its removal mends.
-        stop_others(app, &link, plan.continuing, None, progress).await?;
+        placeholder = running.map(|attempt| attempt.placeholder(&link)).transpose()?;
+        stop_others(app, &link, plan.continuing, placeholder.as_ref().map(|it| &it.site), progress).await?;
         sweep(home, &link, Patience::UntilVacant, progress).await?;
         survey = app.survey(&link).await?;
     }
     // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
     let mut attempt = Attempt::prepare(home, &link, &survey, plan)?;
+    if let Some(folder) = plan.lab.entry.library.root() {
+        home.store.set_setting(&folder_setting(attempt.record.id), &folder.to_string_lossy())?;
+    }
+    drop(placeholder);
     stop_others(app, &link, plan.continuing, Some(&attempt.site), progress).await?;
     // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
     let patience = if attempt.lab.runs_alone() { Patience::UntilVacant } else { Patience::None };
     sweep(home, &link, patience, progress).await?;
-    if let Some(folder) = plan.lab.entry.library.root() {
-        home.store.set_setting(&folder_setting(attempt.record.id), &folder.to_string_lossy())?;
-    }
     attempt.build(&link, progress).await?;
     Ok((attempt, link))
 }

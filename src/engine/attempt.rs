@@ -1,6 +1,6 @@
 //! An attempt as stored: its lab, its site and where the learner stands. Loading one needs no cluster.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,12 +8,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Home;
+use super::survey::NodeReadings;
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Rendered, Step};
 use crate::paths::Lock;
+use crate::progress::Progress;
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
 
 pub(super) const LAB_NOTE: &str = "lab";
+const SITES: &str = "sites";
+const SITE_LOCK: &str = "lock";
+const SETUP_LOCK: &str = "setup.lock";
+const DRILL_LOCK: &str = "drill.lock";
 
 #[derive(Debug, Clone)]
 pub struct Attempt {
@@ -23,13 +29,15 @@ pub struct Attempt {
     pub lab: Arc<Lab>,
     /// How long an outcome or a solution may take to show.
     pub patience: Duration,
+    /// Where the nodes' load is read. Attempts that start together can share one.
+    pub readings: NodeReadings,
     pub(super) rendered: Arc<Rendered>,
     /// Held while this podlab builds or plays the site, so that no other takes it for abandoned.
     pub(super) lock: Option<Arc<Lock>>,
 }
 
 pub(super) fn site_folder(home: &Home, site: &str) -> PathBuf {
-    home.settings.paths.home.join("sites").join(site)
+    home.settings.paths.home.join(SITES).join(site)
 }
 
 pub(super) fn files_folder(home: &Home, site: &str) -> PathBuf {
@@ -38,12 +46,34 @@ pub(super) fn files_folder(home: &Home, site: &str) -> PathBuf {
 
 /// `None` while a living podlab is working on the site.
 pub(super) fn site_lock(home: &Home, site: &str) -> Result<Option<Lock>> {
-    Lock::try_take(&site_folder(home, site).join("lock"))
+    Lock::try_take(&site_folder(home, site).join(SITE_LOCK))
 }
 
 impl Home {
     pub fn is_in_use(&self, site: &Site) -> Result<bool> {
-        Ok(site_lock(self, &site.id)?.is_none())
+        Lock::is_held(&site_folder(self, &site.id).join(SITE_LOCK))
+    }
+
+    /// The ids of the sites that have a folder under `home`, for when its store cannot be read.
+    pub fn site_ids_in(home: &Path) -> Vec<String> {
+        let entries = std::fs::read_dir(home.join(SITES)).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    /// Held while the learner's lab is chosen and set up, so that two podlabs take turns.
+    pub async fn lock_setup(&self, progress: &Progress) -> Result<Lock> {
+        let wait = || progress.awaiting("Waiting for another podlab to finish setting up");
+        Lock::take(&self.settings.paths.home.join(SETUP_LOCK), wait).await
+    }
+
+    /// Held for as long as a drill runs.
+    pub async fn lock_drill(&self, progress: &Progress) -> Result<Lock> {
+        let wait = || progress.awaiting("Waiting for the drill in another terminal to end");
+        Lock::take(&self.settings.paths.home.join(DRILL_LOCK), wait).await
+    }
+
+    pub fn is_drilling(&self) -> Result<bool> {
+        Lock::is_held(&self.settings.paths.home.join(DRILL_LOCK))
     }
 
     /// The site that commands act on: the learner's, or else one that a killed `demo` or `verify --keep` left.
@@ -78,6 +108,7 @@ impl Attempt {
             site,
             patience: lab.patience(),
             lab,
+            readings: NodeReadings::default(),
             rendered: Arc::new(rendered),
             lock: None,
         })

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::grading::BASELINE_NOTE;
-use super::survey::node_load;
 use super::{Attempt, Grader, Link};
 use crate::check::{Check, Finding, Scene, State};
 use crate::error::{Error, Result};
@@ -88,7 +87,7 @@ impl Attempt {
             return Ok(());
         }
         let findings = self.await_each(link, self.lab.outcomes(), limit, progress).await?;
-        let remarks = if self.lab.show_node_load { node_load(&link.cluster).await? } else { Vec::new() };
+        let remarks = if self.lab.show_node_load { self.readings.load(&link.cluster).await? } else { Vec::new() };
         let seen = findings.into_iter().map(|finding| (finding.observed, finding.object)).collect();
         self.set_note(OUTCOME_NOTE, &Outcome { seen, remarks })
     }

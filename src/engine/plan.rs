@@ -1,5 +1,6 @@
 //! What to set up: a lab, a seed and a step.
 
+use super::Attempt;
 use crate::catalog::Listed;
 use crate::error::{Error, Result};
 use crate::lab::Lab;
@@ -13,6 +14,8 @@ pub struct Plan<'a> {
     pub step: Option<String>,
     /// The attempt to go on with, in place of a new one.
     pub continuing: Option<i64>,
+    /// Nobody chose the seed, so an attempt with another serves as well.
+    pub takes_any_seed: bool,
 }
 
 /// Short enough to read out.
@@ -23,7 +26,24 @@ pub fn random_seed() -> Result<u32> {
 
 impl<'a> Plan<'a> {
     pub fn new(lab: &'a Listed, purpose: Purpose, seed: u32) -> Self {
-        Self { lab, purpose, seed, step: None, continuing: None }
+        Self { lab, purpose, seed, step: None, continuing: None, takes_any_seed: false }
+    }
+
+    /// A learner's, with a seed that is drawn unless they chose one.
+    pub fn chosen(lab: &'a Listed, seed: Option<u32>, step: Option<String>) -> Result<Self> {
+        let plan = Self::new(lab, Purpose::Learner, seed.map_or_else(random_seed, Ok)?);
+        let plan = Self { step, takes_any_seed: seed.is_none(), ..plan };
+        plan.validate().map(|()| plan)
+    }
+
+    /// Whether to go on with the attempt that is `running`, in place of beginning one. A chosen seed or step asks for a
+    /// lab in its first state, so only one that `is_fresh` will do.
+    pub fn is_met_by(&self, running: &Attempt, is_fresh: bool) -> bool {
+        let record = &running.record;
+        let is_same = record.lab == self.lab.id() && record.purpose == self.purpose && !record.is_finished;
+        let is_at_step = self.step.as_ref().map_or(running.step_index() == 0, |step| *step == record.step);
+        let is_as_chosen = is_fresh && is_at_step && (self.takes_any_seed || self.seed == record.seed);
+        is_same && (self.takes_any_seed && self.step.is_none() || is_as_chosen)
     }
 
     pub fn continuing(lab: &'a Listed, record: &AttemptRecord) -> Self {

@@ -18,7 +18,7 @@ use crate::object::{Fields, Object};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider;
-use crate::store::{Phase, Purpose};
+use crate::store::{Phase, Purpose, Site};
 
 /// Created as `kubectl apply` would, so that the learner's own `apply`, on either side, can remove fields without a conflict.
 const AS_KUBECTL: &str = "?fieldManager=kubectl-client-side-apply&fieldValidation=Strict";
@@ -65,7 +65,18 @@ impl Attempt {
             None => home.store.begin_attempt(name, plan.purpose, plan.seed, lab.possible(), &step)?,
         };
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
-        Ok(Self { lock, ..Self::load(home, site)? })
+        home.store.carry_step_clock(&site)?;
+        Ok(Self { lock, readings: survey.readings.clone(), ..Self::load(home, site)? })
+    }
+
+    /// Records another site for this attempt, which is never built. It keeps the lab on record while the real one is
+    /// removed, where the next cannot be prepared until then.
+    pub fn placeholder(&self, link: &Link) -> Result<Self> {
+        let site = Site { attempt: self.record.id, ..link.new_site(&self.record.lab)? };
+        let lock = site_lock(&self.home, &site.id)?.map(Arc::new);
+        self.home.store.add_site(&site, (LAB_NOTE, &self.rendered))?;
+        self.home.store.carry_step_clock(&site)?;
+        Ok(Self { site, lock, ..self.clone() })
     }
 
     /// Sets the lab up, and replays the steps before the current one.

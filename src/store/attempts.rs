@@ -114,9 +114,10 @@ impl Store {
         self.execute("UPDATE attempts SET purpose = ? WHERE id = ?", (Json(purpose), attempt))
     }
 
-    /// So that time away from a lab does not count as time spent on it.
-    pub fn restart_step_clock(&self, attempt: i64) -> Result<()> {
-        self.execute("UPDATE attempts SET step_started_at = ? WHERE id = ?", (now(), attempt))
+    /// No attempt that this store has ever held had a higher id.
+    pub fn highest_attempt_id(&self) -> Result<i64> {
+        let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'attempts'";
+        self.with(|connection| connection.query_row(sql, [], |row| row.get(0)))
     }
 
     /// Records `step` as passed and moves to `next`. When two podlabs pass one step at once, it counts once.

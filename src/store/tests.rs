@@ -67,3 +67,46 @@ fn a_resumed_attempt_is_the_one_last_worked_on_though_another_is_newer() {
     store.restart_step_clock(first).unwrap();
     assert_eq!(store.last_worked_on().unwrap().unwrap().lab, "a");
 }
+
+#[test]
+fn a_store_whose_creation_fails_midway_is_not_left_empty() {
+    let home = tempfile::tempdir().unwrap();
+    Database::open(home.path(), "podlab.db", &[MIGRATIONS[0], "not SQL"]).unwrap_err();
+    assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 0);
+    Store::open(home.path()).unwrap();
+}
+
+#[test]
+fn a_record_that_cannot_be_read_is_called_damage() {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(home.path()).unwrap();
+    store.execute("INSERT INTO settings VALUES ('cut', '[1, ')", []).unwrap();
+    assert!(store.setting::<Vec<u32>>("cut").unwrap_err().cause.contains("podlab.db is damaged"));
+}
+
+#[test]
+fn a_steps_time_outlives_resets_even_a_killed_one_and_does_not_reach_the_next_step() {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(home.path()).unwrap();
+    let attempt = store.begin_attempt("lab", Purpose::Learner, 0, 2, "one").unwrap();
+    let replace_site = |id: &str, phase| {
+        let (target, id, old) = (crate::provider::Target::Builtin, id.to_owned(), store.sites().unwrap());
+        let site =
+            Site { id, attempt, target, cluster: String::new(), namespace: String::new(), phase: Phase::Building };
+        store.add_site(&site, ("lab", &())).unwrap();
+        store.carry_step_clock(&site).unwrap();
+        old.iter().for_each(|(old, _)| store.set_phase(&old.id, Phase::Leaving).unwrap());
+        store.set_phase(&site.id, phase).unwrap();
+    };
+    let wait_an_hour = || store.execute("UPDATE attempts SET step_started_at = step_started_at - 3600", []).unwrap();
+    replace_site("first", Phase::Ready);
+    wait_an_hour();
+    replace_site("killed", Phase::Building);
+    wait_an_hour();
+    replace_site("last", Phase::Ready);
+    for (step, next) in [("one", Some("two")), ("two", None)] {
+        store.restart_step_clock(attempt).unwrap();
+        store.pass_step(attempt, step, 1, next).unwrap();
+    }
+    assert_eq!(["one", "two"].map(|step| store.step_record(attempt, step).unwrap().seconds / 3600), [1, 0]);
+}

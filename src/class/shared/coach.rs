@@ -12,7 +12,7 @@ use super::Campus;
 use super::desk::{Desk, Seat, Status};
 use crate::class::protocol::{Entry, Graded, Report};
 use crate::class::{Batch, Bulletin, Scope};
-use crate::engine::{self, Attempt, Home, Patience, remove_site, sweep, timeline};
+use crate::engine::{self, Attempt, Home, Patience, sweep, timeline};
 use crate::error::{Error, Result};
 use crate::progress::{Progress, Update};
 use crate::store::{Phase, now};
@@ -115,23 +115,24 @@ impl Coach {
             (Wish::Lab(lab) | Wish::Afresh(lab), _) => Some(lab),
             (Wish::Nothing, _) => None,
         };
+        // Recorded before the old site goes, so that a server that is killed in between still knows of the lab.
+        let listed = self.campus.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref());
+        let prepare =
+            |listed| Attempt::prepare(home, link, &self.campus.survey, &self.scope.plan(listed, &home.store)?);
+        let next = listed.map(prepare).transpose()?;
         self.seat(None)?;
-        match standing {
-            Some(it) if it.site.cluster == link.identity => {
-                remove_site(home, link, &it.site, Patience::None, &progress).await?
+        for (site, _) in home.store.sites()? {
+            if site.cluster != link.identity {
+                engine::forget(home, &site)?;
+            } else if next.as_ref().is_none_or(|next| next.site != site) {
+                home.store.set_phase(&site.id, Phase::Leaving)?;
             }
-            Some(it) => engine::forget(home, &it.site)?,
-            None => {}
         }
         // Until the old pods are gone, so that no learner holds two namespaces' worth.
         sweep(home, link, Patience::UntilVacant, &progress).await?;
-        let Some(listed) = self.campus.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref()) else {
-            return Ok(());
-        };
-        let plan = self.scope.plan(listed, &home.store)?;
+        let Some(mut attempt) = next else { return Ok(()) };
         progress.awaiting("Waiting for your turn to be set up");
         let _turn = self.campus.setups.acquire().await;
-        let mut attempt = Attempt::prepare(home, link, &self.campus.survey, &plan)?;
         self.seat(Some(&attempt))?;
         self.report().await?;
         attempt.build(link, &progress).await
@@ -159,6 +160,7 @@ impl Coach {
     /// Returns when the step passes, or the lab is locked.
     async fn grade(&self, mut attempt: Attempt) -> Result<()> {
         let link = &self.campus.link;
+        attempt.readings = self.campus.survey.readings.clone();
         // The learner is let in only now, so cannot have touched the baseline or the outcome.
         attempt.open_step(link, &self.progress()).await?;
         self.campus.fence.admit(self.number, &attempt.site.namespace).await?;
@@ -200,7 +202,7 @@ impl Coach {
     /// Tells the room what has changed, as a learner's own laptop would.
     pub async fn report(&self) -> Result<()> {
         let (room, graded) = (&self.campus.room, self.desk.borrow().graded.clone().map(engine::Report::from));
-        let labs = room.state().class.labs.clone();
+        let labs = room.state().class.all_ever_taught();
         let mut reports = self.scope.reports(&self.home, &labs, graded.as_ref())?;
         reports.retain(|report| self.reported.borrow().get(&report.subject()) != Some(report));
         if reports.is_empty() {

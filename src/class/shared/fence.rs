@@ -152,6 +152,25 @@ impl Fence {
         }
     }
 
+    /// Removes the learners' namespaces that no store can vouch for. They are those of the `unknown` sites, and those with
+    /// the class's label whose site is not `known`.
+    pub async fn remove_unrecorded(&self, unknown: &[String], known: &[&str]) -> Result<()> {
+        let is_unrecorded = |namespace: &&Object| {
+            let site = namespace.label(SITE_LABEL).unwrap_or_default();
+            let is_in_class = namespace.label(CLASS_LABEL) == Some(&self.class_id) && site != self.class_id;
+            !known.contains(&site) && (is_in_class || unknown.iter().any(|id| id == site))
+        };
+        let are_gone = async || {
+            let namespaces = self.cluster.list(&format!("{NAMESPACES}?labelSelector={SITE_LABEL}")).await?;
+            let left: Vec<&Object> = namespaces.iter().filter(is_unrecorded).collect();
+            for namespace in left.iter().filter(|namespace| !namespace.is_terminating()) {
+                self.cluster.delete(&format!("{NAMESPACES}/{}", namespace.name()), namespace.uid()).await?;
+            }
+            Ok(left.is_empty())
+        };
+        until("the namespaces of learners with no readable store to be deleted", are_gone).await
+    }
+
     pub async fn take_down(&self) -> Result<()> {
         for (collection, name) in self.parts().iter().rev() {
             let path = format!("{collection}/{name}");

@@ -5,9 +5,9 @@ mod coach;
 mod desk;
 mod fence;
 mod fitness;
-mod gauges;
 mod grounds;
 mod policy;
+mod removal;
 mod rights;
 
 use std::collections::HashMap;
@@ -16,22 +16,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use desk::{Act, Desk, Pass, Reply, Status, no_lab};
 use futures::{StreamExt, stream};
-pub use grounds::{Grounds, clear_away, sift};
+pub use grounds::{Grounds, sift};
+pub use removal::clear_away;
+use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 
 use self::acts::Errand;
 use self::coach::Coach;
 use self::fence::Fence;
-use self::gauges::Gauges;
 use super::Scope;
 use super::room::Room;
 use crate::cluster::Endpoint;
 use crate::engine::{Home, Link, Survey};
 use crate::error::{Error, Result};
-use crate::object::Object;
+use crate::object::{Fields, Object};
 use crate::paths::Paths;
 use crate::progress::Progress;
 use crate::store::Store;
+use crate::text::joined;
 
 /// A whole room starts at once, and the API server is happier to take it a few at a time.
 const SETUPS_AT_ONCE: usize = 8;
@@ -51,7 +53,6 @@ pub struct Campus {
     fence: Fence,
     pub endpoint: Endpoint,
     pub paths: Paths,
-    gauges: Gauges,
     setups: Semaphore,
     posts: Mutex<HashMap<u32, Post>>,
     hires: mpsc::UnboundedSender<Hire>,
@@ -67,6 +68,10 @@ fn learner_home(instructor: &Home, folder: PathBuf) -> Result<Home> {
     Ok(home)
 }
 
+fn store_trouble(learner: impl std::fmt::Display, error: &Error) -> String {
+    format!("Learner {learner}: {}", joined(std::iter::once(&error.cause).chain(&error.hints), "; "))
+}
+
 impl Campus {
     /// The future runs every learner's labs, until it is dropped. What it leaves on the cluster is taken up by the next.
     pub fn open(
@@ -78,18 +83,7 @@ impl Campus {
     ) -> (Arc<Self>, impl Future<Output = ()>) {
         let (Grounds { link, survey, fence, endpoint }, (hires, mut hired)) = (grounds, mpsc::unbounded_channel());
         let (paths, setups, posts) = (home.settings.paths.clone(), Semaphore::new(SETUPS_AT_ONCE), Mutex::default());
-        let campus = Arc::new(Self {
-            room,
-            link,
-            survey,
-            fence,
-            endpoint,
-            paths,
-            gauges: Gauges::default(),
-            setups,
-            posts,
-            hires,
-        });
+        let campus = Arc::new(Self { room, link, survey, fence, endpoint, paths, setups, posts, hires });
         let known: Vec<u32> = campus.room.state().learners.keys().copied().collect();
         for number in known.into_iter().filter(|number| learners_folder(folder).join(number.to_string()).is_dir()) {
             campus.post(number);
@@ -97,11 +91,19 @@ impl Campus {
         let shared = campus.clone();
         let coaching =
             stream::poll_fn(move |context| hired.poll_recv(context)).for_each_concurrent(None, move |hire: Hire| {
-                let (campus, (number, errands, desk)) = (shared.clone(), hire);
+                let (campus, (number, mut errands, desk)) = (shared.clone(), hire);
                 async move {
                     let seed = campus.room.state().learners.get(&number).map_or(0, |learner| learner.seed);
                     let coached = async {
-                        let home = learner_home(home, learners_folder(folder).join(number.to_string()))?;
+                        let home = loop {
+                            match learner_home(home, learners_folder(folder).join(number.to_string())) {
+                                Ok(home) => break home,
+                                Err(error) => progress.note(store_trouble(number, &error)),
+                            }
+                            if !campus.turn_away(number, &mut errands, &desk).await? {
+                                return Ok(());
+                            }
+                        };
                         let (scope, reported) = (Scope { seed, after: 0 }, Default::default());
                         Coach { campus: campus.clone(), number, scope, home, desk, reported }.run(errands).await
                     };
@@ -150,7 +152,14 @@ impl Campus {
         })
     }
 
+    /// The kubelets' figures with the learner's pods only. The right to ask a kubelet would reach every pod on its node.
     pub async fn summaries(&self, number: u32) -> Result<Vec<Object>> {
-        Ok(self.gauges.read(&self.link.cluster, self.namespace(number).await.as_deref()).await?)
+        let namespace = self.namespace(number).await;
+        let is_own = |pod: &&Value| Some(pod["podRef"]["namespace"].text()) == namespace.as_deref();
+        let own = |summary: &Object| {
+            let pods: Vec<_> = summary["pods"].items().iter().filter(is_own).collect();
+            Object(json!({"node": summary["node"], "pods": pods}))
+        };
+        Ok(self.survey.readings.summaries(&self.link.cluster).await?.iter().map(own).collect())
     }
 }

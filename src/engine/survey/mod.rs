@@ -1,9 +1,12 @@
 //! What a cluster has: the sizes that templates see, and whether it can run a lab.
 
+mod readings;
+
 use std::path::Path;
 
+pub use readings::NodeReadings;
+
 use super::{Link, SITE_LABEL};
-use crate::cluster::Cluster;
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
 use crate::object::{Fields, Object};
@@ -21,6 +24,8 @@ pub struct Survey {
     abilities: Abilities,
     /// Labs may change nodes and cluster-wide objects.
     consent: bool,
+    /// For the attempts on this cluster to share.
+    pub readings: NodeReadings,
 }
 
 fn size(node: &Object, side: &str, resource: &str) -> Quantity {
@@ -56,6 +61,7 @@ impl Survey {
             minor_version: version["minor"].text().trim_end_matches('+').parse().unwrap_or(0),
             abilities: link.abilities,
             consent: consent || link.abilities.disposable,
+            readings: NodeReadings::default(),
         })
     }
 
@@ -147,23 +153,4 @@ impl Survey {
             },
         })
     }
-}
-
-/// A line for each of the first few nodes, on how much of its allocatable CPU is really in use.
-pub async fn node_load(cluster: &Cluster) -> Result<Vec<String>> {
-    let mut lines = Vec::new();
-    for node in cluster.list("/api/v1/nodes").await?.iter().filter(|node| takes_pods(node)).take(3) {
-        let (name, allocatable) = (node.name(), size(node, "allocatable", "cpu"));
-        lines.push(match cluster.node_summary(node).await {
-            // Pod by pod, because the node's own figure lags, and would still show the lab that was just removed.
-            Ok(summary) => {
-                let uses = summary["pods"].items().iter().filter_map(|pod| pod["cpu"]["usageNanoCores"].as_u64());
-                let used: Quantity = uses.map(Quantity::from_nanos).sum();
-                let share = used.share_of(allocatable).as_percent();
-                format!("Real load on {name}: its pods use {} of {} CPU ({share})", used.as_cpu(), allocatable.as_cpu())
-            }
-            Err(error) => format!("The load on {name} could not be read: {error}"),
-        });
-    }
-    Ok(lines)
 }

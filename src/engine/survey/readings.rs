@@ -1,0 +1,85 @@
+//! The kubelets' figures, read once for everyone who asks at about the same time.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use tokio::sync::Mutex;
+
+use super::{size, takes_pods};
+use crate::cluster::{ApiError, ApiResult, Cluster};
+use crate::object::{Fields, Object};
+use crate::quantity::Quantity;
+
+/// A kubelet measures no more often.
+const FRESH: Duration = Duration::from_secs(5);
+/// A kubelet that is busy starting pods may miss one request. No try begins after `TRYING_LIMIT`.
+const TRIES: u32 = 3;
+const TRYING_LIMIT: Duration = Duration::from_secs(12);
+const PAUSE: Duration = Duration::from_millis(200);
+const NODES_SHOWN: usize = 3;
+
+#[derive(Debug)]
+struct Reading {
+    node: String,
+    at: Instant,
+    summary: ApiResult<Object>,
+}
+
+/// Its clones share their readings. A kubelet that a whole class asks at once answers nobody in time.
+#[derive(Debug, Clone, Default)]
+pub struct NodeReadings(Arc<Mutex<Vec<Reading>>>);
+
+async fn ask(cluster: &Cluster, node: &Object) -> ApiResult<Object> {
+    let (began, mut summary) = (Instant::now(), cluster.node_summary(node).await);
+    for _ in 1..TRIES {
+        let is_final = matches!(summary, Ok(_) | Err(ApiError::Refused { code: ..429, .. }));
+        if is_final || began.elapsed() > TRYING_LIMIT {
+            break;
+        }
+        tokio::time::sleep(PAUSE).await;
+        summary = cluster.node_summary(node).await;
+    }
+    summary
+}
+
+impl NodeReadings {
+    /// In the order of `nodes`.
+    async fn read(&self, cluster: &Cluster, nodes: &[Object]) -> Vec<ApiResult<Object>> {
+        let mut readings = self.0.lock().await;
+        readings.retain(|reading| reading.at.elapsed() <= FRESH);
+        let unread: Vec<_> = nodes.iter().filter(|node| readings.iter().all(|it| it.node != node.name())).collect();
+        let summaries = join_all(unread.iter().map(|node| ask(cluster, node))).await;
+        let reading =
+            |(node, summary): (&&Object, _)| Reading { node: node.name().into(), at: Instant::now(), summary };
+        readings.extend(unread.iter().zip(summaries).map(reading));
+        let of = |node: &Object| Some(readings.iter().find(|it| it.node == node.name())?.summary.clone());
+        nodes.iter().filter_map(of).collect()
+    }
+
+    /// Of the nodes that answer.
+    pub async fn summaries(&self, cluster: &Cluster) -> ApiResult<Vec<Object>> {
+        Ok(self.read(cluster, &cluster.list("/api/v1/nodes").await?).await.into_iter().flatten().collect())
+    }
+
+    /// A line for each of the first few nodes, on how much of its allocatable CPU is really in use.
+    pub async fn load(&self, cluster: &Cluster) -> ApiResult<Vec<String>> {
+        let nodes: Vec<_> =
+            cluster.list("/api/v1/nodes").await?.into_iter().filter(takes_pods).take(NODES_SHOWN).collect();
+        Ok(nodes.iter().zip(self.read(cluster, &nodes).await).map(|(node, summary)| load_line(node, summary)).collect())
+    }
+}
+
+fn load_line(node: &Object, summary: ApiResult<Object>) -> String {
+    let (name, allocatable) = (node.name(), size(node, "allocatable", "cpu"));
+    match summary {
+        // Pod by pod, because the node's own figure lags, and would still show the lab that was just removed.
+        Ok(summary) => {
+            let uses = summary["pods"].items().iter().filter_map(|pod| pod["cpu"]["usageNanoCores"].as_u64());
+            let used: Quantity = uses.map(Quantity::from_nanos).sum();
+            let share = used.share_of(allocatable).as_percent();
+            format!("Real load on {name}: its pods use {} of {} CPU ({share})", used.as_cpu(), allocatable.as_cpu())
+        }
+        Err(error) => format!("The load on {name} could not be read: {error}"),
+    }
+}
