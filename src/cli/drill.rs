@@ -1,7 +1,7 @@
 //! `podlab drill`
 
 use super::tutor::{Ending, Tutor};
-use super::{App, Exit};
+use super::{App, Exit, class};
 use crate::check::Verdict;
 use crate::engine::{Link, Plan, Score, random_seed};
 use crate::error::{Error, Result};
@@ -51,14 +51,15 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     if tasks.is_empty() {
         return Err(Error::environment("this cluster can run none of those tasks").hint("`podlab list` says why"));
     }
-    let mut done = Vec::new();
+    let (drilling, mut done) = (app.until_interrupted(app.home.lock_drill(&app.progress)).await?, Vec::new());
     let drilled = app.then_sweep(&link, async {
         let _release = Release(app, &tasks);
         drill(app, &link, &tasks, &mut done).await
     });
     let drilled = drilled.await;
     ui::print(summary(&done));
-    drilled.map(|()| Exit::Pass)
+    drop(drilling);
+    drilled.and(class::return_to_class(app).await).map(|()| Exit::Pass)
 }
 
 /// However a drill ends, its task is given up for removal, and not left for the course to resume.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -63,8 +63,8 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         let body = serde_json::to_vec(body).doing("write a request")?;
-        self.json(self.http.post(self.url(route)).header("content-type", "application/json").body(body).timeout(limit))
-            .await
+        let request = self.http.post(self.url(route)).header("content-type", "application/json").body(body);
+        self.json(request.timeout(limit)).await
     }
 
     fn url(&self, route: &str) -> String {
@@ -76,9 +76,15 @@ impl Client {
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Vec<u8>> {
-        let mut response = request.bearer_auth(&self.token).send().await.map_err(|error| self.unreachable(&error))?;
+        let request = request.bearer_auth(&self.token).build().map_err(|error| self.unreachable(&error))?;
+        let asks_for_change = request.method() == Method::POST;
+        let failure = |error: reqwest::Error| match asks_for_change && !error.is_connect() {
+            true => self.unanswered(&error),
+            false => self.unreachable(&error),
+        };
+        let mut response = self.http.execute(request).await.map_err(failure)?;
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
+        while let Some(chunk) = response.chunk().await.map_err(failure)? {
             body.extend_from_slice(&chunk);
             if body.len() > LARGEST_ANSWER {
                 return Err(self.strange());
@@ -101,6 +107,13 @@ impl Client {
         }
         Error::environment(format!("the class at {origin} cannot be reached: {cause}"))
             .hint("check that you are on the instructor's network, and that `podlab class serve` is running")
+    }
+
+    /// The request may have arrived, so this must not read as if nothing had happened.
+    fn unanswered(&self, error: &reqwest::Error) -> Error {
+        let (origin, cause) = (&self.origin, root_cause(error));
+        Error::environment(format!("the class at {origin} did not answer, and may still act on the request: {cause}"))
+            .hint("run the command again once the class answers")
     }
 
     fn strange(&self) -> Error {

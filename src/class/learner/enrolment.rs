@@ -19,6 +19,7 @@ use crate::store::{Database, Json};
 const FILE: &str = "enrolment.db";
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 const MEMBER: &str = "member";
+const AFTER: &str = "after";
 const BULLETIN: &str = "bulletin";
 const MESSAGES_READ: &str = "messages-read";
 const HANDOUT: &str = "handout";
@@ -59,9 +60,13 @@ fn forget_class(home: &Home, database: &Database) -> Result<()> {
     remove_dir(&home.settings.paths.home.join("class-labs"))
 }
 
+fn lasting_name(name: &str, code: &JoinCode) -> String {
+    format!("{name}/{}", digest(&code.secret))
+}
+
 /// Kept for each class beyond leaving it, so that whoever comes back is the same learner.
 fn lasting<T: Serialize + DeserializeOwned>(database: &Database, name: &str, code: &JoinCode, first: T) -> Result<T> {
-    let name = format!("{name}/{}", digest(&code.secret));
+    let name = lasting_name(name, code);
     database.execute("INSERT OR IGNORE INTO facts VALUES (?, ?)", (&name, Json(&first)))?;
     Ok(fact(database, &name)?.unwrap_or(first))
 }
@@ -69,11 +74,18 @@ fn lasting<T: Serialize + DeserializeOwned>(database: &Database, name: &str, cod
 impl Enrolment {
     /// `None` for a learner who is in no class.
     pub fn find(home: &Home) -> Result<Option<Self>> {
-        if !home.settings.paths.home.join(FILE).is_file() {
+        if !Database::exists(&home.settings.paths.home, FILE) {
             return Ok(None);
         }
         let database = open_database(home)?;
-        fact(&database, MEMBER)?.map(|member| Self::of(home, database, member)).transpose()
+        let Some(mut member) = fact::<Member>(&database, MEMBER)? else { return Ok(None) };
+        if member.scope.after > home.store.highest_attempt_id()? {
+            // The store has been replaced, and numbers its attempts from 1 again. None is from before joining.
+            member.scope.after = 0;
+            set_fact(&database, &lasting_name(AFTER, &member.code), &0)?;
+            set_fact(&database, MEMBER, &member)?;
+        }
+        Self::of(home, database, member).map(Some)
     }
 
     pub(super) fn of(home: &Home, database: Database, member: Member) -> Result<Self> {
@@ -84,8 +96,7 @@ impl Enrolment {
     pub async fn join(home: &Home, code: JoinCode, name: &str) -> Result<Self> {
         let (name, database) = (limits::name(name)?, open_database(home)?);
         let token = lasting(&database, "token", &code, secret(32)?)?;
-        let after =
-            lasting(&database, "after", &code, home.store.learner_attempts()?.last().map_or(0, |last| last.id))?;
+        let after = lasting(&database, AFTER, &code, home.store.learner_attempts()?.last().map_or(0, |last| last.id))?;
         let client = Client::new(&code, &token)?;
         let welcome: Welcome =
             client.post("join", &Join { secret: code.secret.clone(), name, token: token.clone() }).await?;
@@ -95,7 +106,7 @@ impl Enrolment {
         let member = Member { code, token, scope: Scope { seed: welcome.seed, after }, welcome };
         let enrolment = Self { home: home.clone(), member, client, database };
         enrolment.remember(MEMBER, &enrolment.member)?;
-        enrolment.hear("").await.map(|_| enrolment)
+        Ok(enrolment)
     }
 
     /// False once another podlab has left the class, or has joined another.
@@ -201,7 +212,10 @@ impl Enrolment {
         let endpoint = Endpoint { address: self.member.code.address.to_string(), name: server_name, authority };
         let (access, paths) = (Access::to(&endpoint, &token, "default")?, &self.home.settings.paths);
         access.write(&class_kubeconfig(paths), namespace.as_deref())?;
-        // Shells that are open read this one.
-        crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref()).map(|_| namespace)
+        // Shells that are open read this one, and a drill or an exam has them pointed at its own cluster.
+        if !self.home.is_drilling()? && self.home.store.unfinished_exam()?.is_none() {
+            crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref())?;
+        }
+        Ok(namespace)
     }
 }

@@ -5,7 +5,7 @@ use crate::class::Batch;
 use crate::class::limits::clipped;
 use crate::class::protocol::{Entry, Graded, Report};
 use crate::engine;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Json, now};
 
 /// Few enough for the largest reports to fit in one body.
@@ -36,7 +36,7 @@ impl Enrolment {
                 Ok(reports) => reports,
                 Err(error) => return Ok(Err(error)),
             };
-            // The server drops a report on a lab that it does not have, so that must be sent afresh if the lab returns.
+            // An older server drops a report on a lab that has left the class, so it is sent afresh if the lab returns.
             let subjects = Json(reports.iter().map(Report::subject).collect::<Vec<_>>());
             let sql = "DELETE FROM outbox WHERE is_delivered AND subject GLOB 'lab/*'
                 AND subject NOT IN (SELECT value FROM json_each(?))";
@@ -55,6 +55,19 @@ impl Enrolment {
     pub fn set_hand(&self, note: Option<&str>) -> Result<()> {
         let report = Report::Hand(note.map(clipped));
         self.database.execute(PUT, (report.subject(), Json(&report)))
+    }
+
+    /// As `set_hand`, and tells the server at once. If the request has to wait for the server, this returns why.
+    /// After an error, it is never sent.
+    pub async fn send_hand(&self, note: Option<&str>) -> Result<Option<Error>> {
+        self.set_hand(note)?;
+        match self.deliver().await {
+            Err(refusal) if refusal.kind == ErrorKind::Input => {
+                self.database.execute("DELETE FROM outbox WHERE subject = ?", [Report::Hand(None).subject()])?;
+                Err(refusal)
+            }
+            delivered => Ok(delivered.err()),
+        }
     }
 
     pub fn undelivered(&self) -> Result<Vec<Entry>> {

@@ -111,3 +111,27 @@ fn a_learner_is_told_of_results_that_an_ended_class_never_got() {
     assert!(enrolment.part().unwrap().unwrap().starts_with("Ended. Some of your results never reached"));
     assert!(Enrolment::find(&enrolment.home).unwrap().is_none());
 }
+
+#[test]
+fn work_in_a_store_that_replaced_a_damaged_one_is_reported() {
+    let (enrolment, folder) = enrolled();
+    std::fs::remove_file(folder.path().join("podlab.db")).unwrap();
+    let home = Home { store: Store::open(folder.path()).unwrap(), ..enrolment.home };
+    pass_a_step(&Enrolment::find(&home).unwrap().unwrap());
+    let enrolment = Enrolment::find(&home).unwrap().unwrap();
+    enrolment.gather().unwrap();
+    assert!(enrolment.has_undelivered_results().unwrap());
+}
+
+#[tokio::test]
+async fn a_request_that_arrived_and_got_no_answer_is_not_said_to_have_failed() {
+    let (enrolment, _folder) = enrolled();
+    let refused = enrolment.client.post::<()>("desk", &()).await.unwrap_err();
+    assert!(refused.cause.contains("cannot be reached"), "{refused}");
+    let (server, mut code) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), enrolment.member.code);
+    code.address.port = Some(server.local_addr().unwrap().port());
+    let client = super::Client::new(&code, "").unwrap();
+    let hang_up = async { server.accept().await.unwrap().0.readable().await.unwrap() };
+    let unanswered = tokio::join!(client.post::<()>("desk", &()), hang_up).0.unwrap_err();
+    assert!(unanswered.cause.contains("may still act on the request"), "{unanswered}");
+}

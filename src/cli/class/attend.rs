@@ -12,10 +12,28 @@ use crate::progress::Progress;
 use crate::provider::{Target, borrow_kubectl};
 use crate::ui::{self, markdown};
 
-/// The shared class that the learner's commands go to. Only `--context` leads past it.
+/// The shared class that the learner's commands go to. Only `--context` and a drill lead past it.
 pub fn sharing(app: &App) -> Result<Option<Enrolment>> {
-    let is_elsewhere = matches!(app.named_target(), Some(Target::Context(_)));
+    let is_elsewhere = matches!(app.named_target(), Some(Target::Context(_))) || app.home.is_drilling()?;
     Ok(Enrolment::find(&app.home)?.filter(|enrolment| enrolment.is_shared() && !is_elsewhere))
+}
+
+/// For what would set up or enter a shared class's lab, since commands act on one lab at a time.
+pub fn require_no_drill(app: &App) -> Result<()> {
+    if app.home.is_drilling()? {
+        return Err(Error::input("a drill is under way, and podlab's commands act on its task")
+            .hint("quit the drill to go on with the class"));
+    }
+    Ok(())
+}
+
+/// Points the shells that are open at the shared class again, if the learner is in one.
+pub async fn return_to_class(app: &App) -> Result<()> {
+    if let Some(enrolment) = sharing(app)? {
+        // If the server is away, so is its cluster, and the next command that reaches it does this.
+        let _ = tokio::time::timeout(BRIEFLY, enrolment.borrow_cluster()).await;
+    }
+    Ok(())
 }
 
 /// If the class cannot supply it, it is downloaded as it always is.
@@ -56,6 +74,9 @@ pub async fn attend(global: &Global, command: Option<&Command>) -> Result<Option
     }
     let mut app = App::open(global.clone())?;
     let Some(enrolment) = Enrolment::find(&app.home)? else { return Ok(None) };
+    if enrolment.is_shared() && matches!(command, None | Some(Run(_) | Start(_))) {
+        require_no_drill(&app)?;
+    }
     if enrolment.is_shared() && sharing(&app)?.is_none() || exam::running(&app)?.is_some() {
         return Ok(None);
     }

@@ -34,10 +34,18 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     }
     app.progress.awaiting("Joining the class");
     let enrolment = Enrolment::join(&app.home, code, &args.name).await?;
-    let (welcome, labs) = (&enrolment.member.welcome, counted(enrolment.bulletin()?.labs.len(), "lab"));
+    // The learner has joined by now, and the next command asks for the labs again.
+    let class = match enrolment.hear("").await {
+        Ok(heard) => format!("a class of {}", counted(heard.value.labs.len(), "lab")),
+        Err(error) => {
+            app.progress.note(format!("The class's labs are not known yet: {error}"));
+            "the class".to_owned()
+        }
+    };
+    let welcome = &enrolment.member.welcome;
     let lines = [
         Line::new(Tone::Good, "✓ ")
-            .and(Tone::Plain, format!("You have joined a class of {labs}, as "))
+            .and(Tone::Plain, format!("You have joined {class}, as "))
             .and(Tone::Strong, &welcome.name),
         Line::default(),
         Line::plain(if welcome.is_shared { SHARED_ON_A_CLUSTER } else { SHARED_FROM_A_LAPTOP }),

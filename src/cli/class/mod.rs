@@ -17,7 +17,7 @@ mod venue;
 
 use std::path::PathBuf;
 
-pub use attend::{attend, note_grading, provide_kubectl, sharing};
+pub use attend::{attend, note_grading, provide_kubectl, return_to_class, sharing};
 
 use super::{App, Exit};
 use crate::class::learner::Enrolment;

@@ -81,15 +81,20 @@ fn introduce(attempt: &Attempt, desk: &Desk) {
     ui::print([step::introduction(attempt, width), seen, Line::new(Tone::Faint, next).wrap(width, 0)].concat());
 }
 
+/// For an error that comes after the server has agreed to a request.
+fn already_taken(error: Error) -> Error {
+    error.within("the server has taken the request, and its result could not be fetched")
+}
+
 async fn set_up(app: &App, enrolment: &Enrolment, wish: &Act, no_wait: bool) -> Result<()> {
     act(enrolment, wish).await?;
     if no_wait {
         ui::print([Line::plain("The server is setting the lab up. `podlab check` waits for it.")]);
         return Ok(());
     }
-    let desk = settled(app, enrolment, |_| false).await?;
+    let desk = settled(app, enrolment, |_| false).await.map_err(already_taken)?;
     let attempt = seated(app, &desk)?;
-    enrolment.borrow_cluster().await?;
+    enrolment.borrow_cluster().await.map_err(already_taken)?;
     introduce(&attempt, &desk);
     note_told(enrolment, &attempt, desk.passed.len())
 }
@@ -161,7 +166,7 @@ async fn perform(app: &App, enrolment: &Enrolment, command: &Command) -> Result<
         Command::Stop(args) => {
             let seat = settled(app, enrolment, |desk| desk.seat.is_some()).await?.seat;
             act(enrolment, &Act::Stop).await?;
-            settled(app, enrolment, |desk| !args.wait && desk.seat.is_none()).await?;
+            settled(app, enrolment, |desk| !args.wait && desk.seat.is_none()).await.map_err(already_taken)?;
             ui::print([Line::plain(
                 seat.map_or("No lab is running.".to_owned(), |seat| format!("Stopped {}.", seat.record.lab)),
             )]);

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures::StreamExt;
 use tokio::time::sleep;
 
+use super::attend::require_no_drill;
 use super::face::{ClassFace, wait, wait_for_labs};
 use super::guide::{ALL_DONE, next_lab};
 use super::news::BRIEFLY;
@@ -155,6 +156,7 @@ impl Screen<'_> {
                 self.face.turn_to(Box::new(move |width| step::answered(Some(&text), is_right, width)));
             }
             Request::Why => {
+                require_no_drill(app)?;
                 self.face.show(&View { status: Some("Gathering evidence…".to_owned()), ..self.view.clone() });
                 let width = self.face.width();
                 let lines = async {
@@ -174,6 +176,7 @@ impl Screen<'_> {
                 );
             }
             Request::Shell => {
+                require_no_drill(app)?;
                 self.face.open_shell(shell::command(app, kubectl::pointed(app, &app.progress).await?)?)?
             }
             Request::Hand(_) | Request::Dismiss => {}
