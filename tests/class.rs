@@ -1,10 +1,14 @@
 //! A class: its server alone, learners on their own laptops with a real browser watching, and one shared cluster.
 
+mod damage;
 mod laptops;
+mod mishaps;
+mod resuming;
 mod server;
 mod shared;
 
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
@@ -89,4 +93,9 @@ fn claim(sequence: u32, earned: u32) -> Value {
 fn column(instructor: &User, field: &str) -> Value {
     let book = instructor.run("class export --format json").exits(0).json();
     book["learners"].as_array().unwrap().iter().map(|learner| learner[field].clone()).collect()
+}
+
+/// The folder of the instructor's only class.
+fn folder_of(instructor: &User) -> PathBuf {
+    std::fs::read_dir(instructor.path("state/classes")).unwrap().flatten().find(|it| it.path().is_dir()).unwrap().path()
 }

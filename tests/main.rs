@@ -8,6 +8,7 @@ mod cluster;
 mod faults;
 mod guided;
 mod labs;
+mod starting;
 mod support;
 mod usage;
 mod verify;

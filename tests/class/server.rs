@@ -73,7 +73,7 @@ async fn a_killed_server_comes_back_at_its_address_with_all_that_it_acknowledged
     assert_eq!(class.call(&ada, "reports", claim(1, 1)).await.0, 200);
     let before = (class.code.clone(), class.dashboard.clone());
     drop(class);
-    bo.run("class hand by the window").exits(3).says("cannot be reached");
+    bo.run("class hand by the window").exits(0).says("Your request is kept");
 
     let class = Class::serve(&instructor, "");
     assert_eq!((class.code.clone(), class.dashboard.clone()), before);
