@@ -3,18 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use futures::future::join_all;
 use serde_json::{Value, json};
 
 use crate::cluster::Cluster;
 use crate::crypto::digest;
-use crate::engine::SITE_LABEL;
+use crate::engine::{self, SITE_LABEL};
 use crate::error::Result;
 use crate::object::{Fields, Object};
-
-/// The cluster writes these by itself, all the time.
-const RESTLESS: [&str; 7] =
-    ["Event", "Lease", "Endpoints", "EndpointSlice", "IPAddress", "CSINode", "ControllerRevision"];
 
 /// Namespace, then `kind/name`.
 type Key = (String, String);
@@ -78,19 +73,8 @@ fn content(object: &Object) -> String {
 
 impl Inventory {
     pub async fn take(cluster: &Cluster) -> Result<Self> {
-        let mut resources = cluster.resources().await?;
-        resources.retain(|resource| !RESTLESS.contains(&resource.kind.as_str()));
-        let paths: Vec<String> = resources.iter().map(|resource| resource.collection(None)).collect();
-        let mut objects = Vec::new();
-        // A few at a time, since each request in flight costs a TLS handshake.
-        for some in paths.chunks(4) {
-            for listed in join_all(some.iter().map(|path| cluster.list(path))).await {
-                match listed {
-                    Err(error) if error.is(403) || error.is(404) => {}
-                    listed => objects.extend(listed?),
-                }
-            }
-        }
+        let objects: Vec<Object> =
+            engine::Inventory::take(cluster).await?.objects.into_iter().map(|(_, object)| object).collect();
         let site_of = |object: &Object| object.label(SITE_LABEL).map(str::to_owned);
         let namespaces: BTreeMap<&str, _> =
             objects.iter().filter(|o| o.kind() == "Namespace").map(|ns| (ns.name(), site_of(ns))).collect();
