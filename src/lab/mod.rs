@@ -1,9 +1,11 @@
 //! The lab model: parse, render, lint, schema.
 
+mod custom_kinds;
 mod facts;
 mod file;
 #[cfg(test)]
 mod fuzz;
+mod kinds;
 mod manifest;
 mod model;
 mod rules;
@@ -14,6 +16,7 @@ mod tests;
 mod variables;
 mod yaml;
 
+pub use custom_kinds::CustomKinds;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Manifests, Rendered};
 pub use model::{Lab, Need, Role, Step};
