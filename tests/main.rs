@@ -7,6 +7,7 @@ mod class;
 mod cluster;
 mod faults;
 mod guided;
+mod isolation;
 mod labs;
 mod starting;
 mod support;

@@ -1,22 +1,22 @@
-//! etcd, the API server, the controller manager and the scheduler: ordinary processes on the host.
-//!
-//! Every path is relative to the state folder, where `assets` links to the cache.
+//! etcd, the API server, the controller manager and the scheduler: confined processes on the host.
 
 use std::path::Path;
 
-use super::daemons::words;
+use super::confinement::Permissions;
+use super::daemons::{Daemon, Role, words};
 use super::debian::unpacked_program;
-use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, SERVICE_RANGE, api_url};
+use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, ReservedPort, SERVICE_RANGE, api_url};
 use super::pki::{self, Authority};
-use crate::error::Result;
-use crate::paths::write_private;
+use crate::error::{Doing, Result};
+use crate::paths::{make_private_dir, write_private};
 
 pub const ADMIN_KUBECONFIG: &str = "admin.conf";
 
 /// A socket in the private state folder keeps other users out without TLS. etcd insists on the `:0`.
-const ETCD_URL: &str = "unix://etcd.sock:0";
+const ETCD_SOCKET: &str = "etcd.sock:0";
 
-pub fn write_credentials(state: &Path, authority: &Authority, port: u16) -> Result<()> {
+/// Gives each process the files that it needs, in its own folder.
+pub fn write_files(state: &Path, authority: &Authority, port: u16) -> Result<()> {
     let api_names = [
         "127.0.0.1",
         "localhost",
@@ -27,39 +27,51 @@ pub fn write_credentials(state: &Path, authority: &Authority, port: u16) -> Resu
         "kubernetes.default.svc",
         "kubernetes.default.svc.cluster.local",
     ];
-    for (name, credential) in [
-        ("ca", authority.own()),
-        ("api", authority.server("kube-apiserver", &api_names)?),
-        ("api-to-kubelet", authority.client("kube-apiserver-kubelet-client", Some("system:masters"))?),
+    let [api, manager, scheduler] =
+        [Role::ApiServer, Role::ControllerManager, Role::Scheduler].map(|role| role.folder(state));
+    for (folder, name, credential) in [
+        (&manager, "ca", authority.own()),
+        (&api, "api", authority.server("kube-apiserver", &api_names)?),
+        (&api, "api-to-kubelet", authority.client("kube-apiserver-kubelet-client", Some("system:masters"))?),
     ] {
-        write_private(&state.join(format!("{name}.crt")), credential.certificate)?;
-        write_private(&state.join(format!("{name}.key")), credential.key)?;
+        write_private(&folder.join(format!("{name}.crt")), credential.certificate)?;
+        write_private(&folder.join(format!("{name}.key")), credential.key)?;
     }
     for (file, user, group) in [
-        (ADMIN_KUBECONFIG, "podlab-admin", Some("system:masters")),
-        ("controller-manager.conf", "system:kube-controller-manager", None),
-        ("scheduler.conf", "system:kube-scheduler", None),
+        (state.join(ADMIN_KUBECONFIG), "podlab-admin", Some("system:masters")),
+        (manager.join("kubeconfig"), "system:kube-controller-manager", None),
+        (scheduler.join("kubeconfig"), "system:kube-scheduler", None),
     ] {
-        write_private(&state.join(file), authority.kubeconfig(&api_url("127.0.0.1", port), user, group)?)?;
+        write_private(&file, authority.kubeconfig(&api_url("127.0.0.1", port), user, group)?)?;
     }
     let token_key = pki::new_key()?;
-    write_private(&state.join("tokens.key"), token_key.serialize_pem())?;
-    write_private(&state.join("tokens.pub"), token_key.public_key_pem())
+    write_private(&manager.join("tokens.key"), token_key.serialize_pem())?;
+    write_private(&api.join("tokens.key"), token_key.serialize_pem())?;
+    write_private(&api.join("tokens.pub"), token_key.public_key_pem())?;
+    write_private(&api.join("ca.crt"), authority.own().certificate)?;
+    make_private_dir(&manager.join("volume-plugins"))?;
+    std::os::unix::fs::symlink(Role::Etcd.folder(Path::new("..")).join(ETCD_SOCKET), api.join(ETCD_SOCKET))
+        .doing(format!("write in {}", api.display()))
 }
 
-pub fn etcd() -> Vec<String> {
+pub fn etcd() -> Daemon {
     // The data never outlives the process, so it need not reach the disk. A lone member wins any election, and a
     // short one starts it sooner.
     let flags = words(&format!(
-        "--data-dir=etcd --unsafe-no-fsync --log-level=warn --heartbeat-interval=50 --election-timeout=250
-         --listen-client-urls={ETCD_URL} --advertise-client-urls={ETCD_URL} --listen-peer-urls=unix://localhost:0"
+        "--data-dir=data --unsafe-no-fsync --log-level=warn --heartbeat-interval=50 --election-timeout=250
+         --listen-client-urls=unix://{ETCD_SOCKET} --advertise-client-urls=unix://{ETCD_SOCKET}
+         --listen-peer-urls=unix://localhost:0"
     ));
-    [unpacked_program("assets/host", "bin/etcd"), flags].concat()
+    let command_line = [unpacked_program("assets/host", "bin/etcd"), flags].concat();
+    let permissions = Permissions { write: vec![".".into()], ..Permissions::default() };
+    Daemon { role: Role::Etcd, command_line, permissions, input: None }
 }
 
-pub fn api_server(port: u16) -> Vec<String> {
-    words(&format!(
-        "assets/bin/kube-apiserver --etcd-servers={ETCD_URL} --profiling=false --allow-privileged
+/// Its permissions cannot be widened later, so the second node's port is among them from the start. It holds that port
+/// itself, or another program could take it and be called by a webhook.
+pub fn api_server(port: u16, first_kubelet: u16, second_kubelet: ReservedPort) -> Daemon {
+    let command_line = words(&format!(
+        "assets/bin/kube-apiserver --etcd-servers=unix://{ETCD_SOCKET} --profiling=false --allow-privileged
          --bind-address=127.0.0.1 --secure-port={port} --advertise-address={API_ADDRESS_IN_GUEST}
          --service-cluster-ip-range={SERVICE_RANGE}
          --tls-cert-file=api.crt --tls-private-key-file=api.key --client-ca-file=ca.crt --anonymous-auth=false
@@ -68,19 +80,32 @@ pub fn api_server(port: u16) -> Vec<String> {
          --service-account-key-file=tokens.pub --service-account-signing-key-file=tokens.key
          --kubelet-preferred-address-types=ExternalIP --kubelet-certificate-authority=ca.crt
          --kubelet-client-certificate=api-to-kubelet.crt --kubelet-client-key=api-to-kubelet.key"
-    ))
+    ));
+    let permissions = Permissions {
+        sockets: vec![Role::Etcd.folder(Path::new(".."))],
+        listen: vec![port],
+        connect: vec![port, first_kubelet, second_kubelet.number],
+        ..Permissions::default()
+    };
+    Daemon { role: Role::ApiServer, command_line, permissions, input: Some(second_kubelet.socket) }
 }
 
-pub fn controller_manager() -> Vec<String> {
+pub fn controller_manager(api_port: u16) -> Daemon {
     // Deleting a namespace takes a request for every kind, which the default rate limit stretches out.
-    words(
-        "assets/bin/kube-controller-manager --kubeconfig=controller-manager.conf --leader-elect=false --secure-port=0
+    let command_line = words(
+        "assets/bin/kube-controller-manager --kubeconfig=kubeconfig --leader-elect=false --secure-port=0
          --use-service-account-credentials --service-account-private-key-file=tokens.key --root-ca-file=ca.crt
          --cluster-signing-cert-file=ca.crt --cluster-signing-key-file=ca.key --flex-volume-plugin-dir=volume-plugins
          --kube-api-qps=500 --kube-api-burst=1000 --node-monitor-grace-period=30s --node-monitor-period=2s",
-    )
+    );
+    // It deletes a released hostPath volume's folder on the machine where it runs. Told that this worked, it goes on to
+    // remove the volume, and `delete-volumes` removes the folder on the nodes.
+    let permissions = Permissions { connect: vec![api_port], skips_deletions: true, ..Permissions::default() };
+    Daemon { role: Role::ControllerManager, command_line, permissions, input: None }
 }
 
-pub fn scheduler() -> Vec<String> {
-    words("assets/bin/kube-scheduler --kubeconfig=scheduler.conf --leader-elect=false --secure-port=0")
+pub fn scheduler(api_port: u16) -> Daemon {
+    let command_line = words("assets/bin/kube-scheduler --kubeconfig=kubeconfig --leader-elect=false --secure-port=0");
+    let permissions = Permissions { connect: vec![api_port], ..Permissions::default() };
+    Daemon { role: Role::Scheduler, command_line, permissions, input: None }
 }

@@ -4,18 +4,26 @@
 //! process ids, this cannot miss a process that a crash left unrecorded, or hit a stranger that reused an id.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::host;
+use super::confinement::Permissions;
 use crate::error::{Doing, Error, Result};
+use crate::paths::make_private_dir;
 use crate::text;
 
 const MARKER_VARIABLE: &str = "PODLAB_CLUSTER_MARKER";
 pub const ROLE_VARIABLE: &str = "PODLAB_CLUSTER_ROLE";
+
+pub const BUSYBOX: &str = "assets/host/usr/bin/busybox";
+
+/// Kubernetes' programs use no library, and are still started through this.
+const SYSTEM_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 
 /// A process shows no environment for an instant while it calls `exec`, so an absence counts once it lasts this long.
 const EXEC_GRACE: Duration = Duration::from_millis(200);
@@ -50,6 +58,11 @@ impl Role {
             Self::Scheduler => "kube-scheduler",
         }
     }
+
+    /// Where its process runs. That holds its credentials, which no other process may read.
+    pub fn folder(self, state: &Path) -> PathBuf {
+        state.join(self.name())
+    }
 }
 
 /// Splits a command line in which no word holds a space.
@@ -57,25 +70,52 @@ pub fn words(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }
 
+/// One process to start.
+pub struct Daemon {
+    pub role: Role,
+    /// Its paths are relative to the role's folder, where `assets` links to the cache.
+    pub command_line: Vec<String>,
+    /// Besides reading its folder and the cache, and writing its log. Relative paths start at its folder.
+    pub permissions: Permissions,
+    /// Stays open for as long as the process lives.
+    pub input: Option<OwnedFd>,
+}
+
 #[derive(Clone)]
 pub struct Daemons {
-    /// Their working folder, which holds their logs.
+    /// Holds their logs, and a folder for each.
     pub state: PathBuf,
     pub marker: String,
 }
 
 impl Daemons {
-    pub fn start(&self, role: Role, command_line: &[String]) -> Result<()> {
-        let activity = format!("start {}", role.name());
+    pub fn start(&self, Daemon { role, command_line, mut permissions, input }: Daemon) -> Result<()> {
+        let (activity, folder) = (format!("start {}", role.name()), role.folder(&self.state));
+        make_private_dir(&folder)?;
+        if !folder.join("assets").is_symlink() {
+            std::os::unix::fs::symlink("../assets", folder.join("assets")).doing(&activity)?;
+        }
         let log = File::options().create(true).append(true).open(self.log(role)).doing(&activity)?;
-        let mut command = Command::new(host::program("setsid")?);
-        command.args(["--fork", "assets/host/usr/bin/busybox", "sh", "-c", CLOSE_INHERITED_FILES, "sh"]);
-        command.args(command_line).current_dir(&self.state);
+        // Landlock itself keeps a process out of the private parts of /proc that belong to others.
+        permissions.read.extend([".", "assets", "/proc", "/dev/urandom", SYSTEM_LOADER].map(PathBuf::from));
+        permissions.write.extend([self.log(role), "/dev/null".into()]);
+        for path in permissions.read.iter_mut().chain(&mut permissions.write).chain(&mut permissions.sockets) {
+            *path = folder.join(&path);
+        }
+
+        let mut command = Command::new(folder.join(BUSYBOX));
+        // As the leader of a group, setsid forks, and so returns at once.
+        command.args(["setsid", BUSYBOX, "sh", "-c", CLOSE_INHERITED_FILES, "sh"]).process_group(0);
+        command.args(command_line).current_dir(&folder);
         command.env_clear().env(MARKER_VARIABLE, &self.marker).env(ROLE_VARIABLE, role.name());
         // QEMU keeps the guest's writes in a temporary file.
-        command.env("TMPDIR", &self.state);
-        command.stdin(Stdio::null()).stderr(log.try_clone().doing(&activity)?).stdout(log);
-        if command.status().doing(&activity)?.success() { Ok(()) } else { Err(self.death(role)) }
+        command.env("TMPDIR", &folder);
+        command
+            .stdin(input.map_or_else(Stdio::null, Stdio::from))
+            .stderr(log.try_clone().doing(&activity)?)
+            .stdout(log);
+        let status = permissions.apply_to(|| command.status().doing(&activity))?;
+        if status.success() { Ok(()) } else { Err(self.death(role)) }
     }
 
     /// The first of `roles` that has no process.

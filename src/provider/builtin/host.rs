@@ -1,7 +1,11 @@
 //! What the builtin cluster needs from this machine.
 
-use std::fs::{self, File};
+use std::ffi::{CStr, CString};
+use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use kvm_ioctls::Kvm;
 
 use super::debian::KEYRING;
 use crate::error::{Error, Result};
@@ -28,10 +32,20 @@ pub fn build_requirements() -> Vec<Requirement> {
     programs.into_iter().chain([Requirement::new("Debian's keyring", keyring())]).collect()
 }
 
+pub const KVM_DEVICE: &str = "/dev/kvm";
+
 /// Some virtual machines offer the device on a CPU that cannot run guests, so both are checked.
 pub fn has_kvm() -> bool {
-    fs::read_to_string("/proc/cpuinfo").is_ok_and(|cpuinfo| can_run_guests(&cpuinfo))
-        && File::options().read(true).write(true).open("/dev/kvm").is_ok()
+    static USABLE: LazyLock<bool> = LazyLock::new(|| {
+        fs::read_to_string("/proc/cpuinfo").is_ok_and(|cpuinfo| can_run_guests(&cpuinfo))
+            && CString::new(KVM_DEVICE).is_ok_and(|device| makes_machines(&device))
+    });
+    *USABLE
+}
+
+/// While another hypervisor such as VirtualBox has the CPU, the device opens, and only making a machine fails.
+fn makes_machines(device: &CStr) -> bool {
+    Kvm::new_with_path(device).and_then(|kvm| kvm.create_vm()).is_ok()
 }
 
 fn can_run_guests(cpuinfo: &str) -> bool {
@@ -42,6 +56,12 @@ fn can_run_guests(cpuinfo: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_device_that_opens_and_makes_no_machine_is_not_used() {
+        assert!(Kvm::new_with_path(c"/dev/null").is_ok());
+        assert!(!makes_machines(c"/dev/null"));
+    }
 
     #[test]
     fn only_a_whole_vmx_or_svm_flag_counts() {

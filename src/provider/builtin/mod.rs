@@ -3,11 +3,13 @@
 mod archive;
 mod assets;
 mod boot;
+mod confinement;
 mod control_plane;
 mod daemons;
 mod debian;
 mod host;
 mod images;
+mod isolation;
 mod network;
 mod node;
 mod pki;
@@ -22,9 +24,9 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use self::daemons::Role;
+use self::daemons::{Daemons, Role};
 use self::node::{FIRST, SECOND};
-use self::state::{Rollback, State};
+use self::state::{Ports, Rollback, State};
 use super::{Abilities, Provider, Requirement, Status, ready};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
@@ -113,18 +115,31 @@ impl Builtin {
     async fn resize(&self, access: &Access, nodes: Option<usize>, progress: &Progress) -> Result<()> {
         let (Some(daemons), Some(mut ports)) = (self.state.daemons()?, self.state.ports()?) else { return Ok(()) };
         let wanted = nodes.unwrap_or(ports.shells.len());
-        if wanted == ports.shells.len() && daemons.is_running(SECOND.role) == (wanted == 2) {
+        if has_size(&daemons, &ports, wanted) {
             return Ok(());
         }
         let cluster = Cluster::connect(access).await?;
         boot::remove_second_node(&daemons, &cluster).await?;
         ports.shells.truncate(1);
         self.state.set_ports(&daemons, &ports)?;
-        if wanted == 2 {
-            ports.shells.push(boot::add_second_node(&daemons, &cluster, ports.api, progress).await?);
+        if let Some(kubelet) = ports.second_kubelet.filter(|_| wanted == 2) {
+            ports.shells.push(boot::add_second_node(&daemons, &cluster, (ports.api, kubelet), progress).await?);
         }
         self.state.set_ports(&daemons, &ports)
     }
+
+    /// Whether there is a cluster that an earlier podlab started, which did not confine its processes.
+    fn is_unconfined(&self) -> Result<bool> {
+        Ok(self.state.kubeconfig().exists() && self.state.ports()?.is_none_or(|ports| ports.second_kubelet.is_none()))
+    }
+
+    fn has_two_nodes(&self) -> Result<bool> {
+        Ok(self.state.daemons()?.zip(self.state.ports()?).is_some_and(|(daemons, ports)| has_size(&daemons, &ports, 2)))
+    }
+}
+
+fn has_size(daemons: &Daemons, ports: &Ports, nodes: usize) -> bool {
+    nodes == ports.shells.len() && daemons.is_running(SECOND.role) == (nodes == 2)
 }
 
 #[async_trait]
@@ -168,10 +183,16 @@ impl Provider for Builtin {
         let _lock = self.lock(progress).await?;
         let nodes = nodes.or(self.nodes()?);
         let access = match self.reuse(progress).await? {
-            Some(_) if nodes == Some(2) && self.state.ports()?.is_none() => {
+            Some(_) if nodes == Some(2) && self.is_unconfined()? && !self.has_two_nodes()? => {
                 progress
                     .note("Replacing the builtin cluster: an earlier podlab made it, and it cannot take a second node");
                 self.create(progress).await?
+            }
+            // It may hold an exam, so the choice is the user's.
+            Some(access) if self.is_unconfined()? => {
+                let warning = isolation::unconfined();
+                progress.note(format!("Warning: {warning}. {}.", warning.hints.concat()));
+                access
             }
             Some(access) => access,
             None => self.create(progress).await?,
@@ -196,7 +217,7 @@ impl Provider for Builtin {
     }
 
     async fn requirements(&self) -> Vec<Requirement> {
-        let mut all = vec![Requirement::new("setsid", host::program("setsid"))];
+        let mut all = Vec::new();
         let assets = assets::folder(&self.paths);
         let files = if assets.is_dir() {
             assets.display().to_string()
@@ -206,6 +227,11 @@ impl Provider for Builtin {
         };
         let cpu = if host::has_kvm() { "KVM" } else { "emulated, which is slower, because KVM is not usable here" };
         all.extend([Requirement::new("cluster files", Ok(files)), Requirement::new("node's CPU", Ok(cpu.to_owned()))]);
+        if self.is_unconfined().unwrap_or(false) {
+            all.push(Requirement::optional("isolation", Err(isolation::unconfined())));
+        } else {
+            all.extend(isolation::protections(confinement::enforced()));
+        }
         all
     }
 }

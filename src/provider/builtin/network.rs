@@ -1,8 +1,12 @@
 //! Addresses and ports. The scripts in `guest/` use the same addresses.
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::Ipv4Addr;
+use std::ops::RangeInclusive;
+use std::os::fd::{AsFd, OwnedFd};
 
-use crate::error::{Doing, Result};
+use tokio::net::TcpSocket;
+
+use crate::error::{Doing, Error, Result};
 
 /// Where a node finds the API server. QEMU relays it to the host's loopback.
 pub const API_ADDRESS_IN_GUEST: &str = "10.0.2.100";
@@ -18,14 +22,33 @@ pub fn api_url(host: &str, port: u16) -> String {
     format!("https://{host}:{port}")
 }
 
-/// Ports on loopback, which is the only place where the cluster listens.
-pub fn free_ports<const COUNT: usize>() -> Result<[u16; COUNT]> {
-    let (mut ports, mut held) = ([0; COUNT], Vec::new());
-    for port in &mut ports {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).doing("find a free port")?;
-        *port = listener.local_addr().doing("find a free port")?.port();
-        // All are held at once, so that they differ.
-        held.push(listener);
+/// A port on loopback, which is the only place where the cluster listens.
+///
+/// While the socket is open, the kernel gives the port to no one who asks for a free one. A process of the cluster can
+/// still listen on it, since this socket does not.
+pub struct ReservedPort {
+    pub number: u16,
+    pub socket: OwnedFd,
+}
+
+impl ReservedPort {
+    pub fn new() -> Result<Self> {
+        let reserve = || -> std::io::Result<Self> {
+            let socket = TcpSocket::new_v4()?;
+            socket.set_reuseaddr(true)?;
+            socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+            Ok(Self { number: socket.local_addr()?.port(), socket: socket.as_fd().try_clone_to_owned()? })
+        };
+        reserve().doing("find a free port")
     }
-    Ok(ports)
+}
+
+/// The ports from which the kernel chooses a free one.
+pub fn automatic_ports() -> Result<RangeInclusive<u16>> {
+    const SETTING: &str = "/proc/sys/net/ipv4/ip_local_port_range";
+    let text = std::fs::read_to_string(SETTING).doing(format!("read {SETTING}"))?;
+    match text.split_whitespace().flat_map(str::parse).collect::<Vec<u16>>()[..] {
+        [first, last] => Ok(first..=last),
+        _ => Err(Error::environment(format!("{SETTING} is not a range of ports"))),
+    }
 }

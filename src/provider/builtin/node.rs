@@ -6,10 +6,11 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::archive::Archive;
-use super::daemons::{ROLE_VARIABLE, Role, words};
+use super::confinement::Permissions;
+use super::daemons::{BUSYBOX, Daemon, ROLE_VARIABLE, Role, words};
 use super::debian::unpacked_program;
 use super::host;
-use super::network::{API_ADDRESS_IN_GUEST, api_url, node_address};
+use super::network::{API_ADDRESS_IN_GUEST, api_url, automatic_ports, node_address};
 use super::pki::Authority;
 use super::shell::NodeKeys;
 use crate::error::{Doing, Result};
@@ -23,6 +24,8 @@ const KERNEL_FLAGS: &str = "console=ttyS0 quiet panic=-1 root=/dev/nvme0n1 rootw
     init=/loader mitigations=off init_on_alloc=0 norandmaps nokaslr psi=0 audit=0 ipv6.disable=1 nowatchdog \
     cryptomgr.notests no_timer_check tsc=reliable";
 
+const BOOT_FILES: &str = "boot.tar";
+
 #[derive(Debug, Clone, Copy)]
 pub struct Node {
     number: u8,
@@ -34,18 +37,16 @@ pub const FIRST: Node = Node { number: 1, name: "node1", role: Role::Node };
 pub const SECOND: Node = Node { number: 2, name: "node2", role: Role::SecondNode };
 
 impl Node {
-    fn boot_files(self) -> String {
-        format!("{}.tar", self.name)
-    }
-
     /// Writes what the guest unpacks over its disk at boot: its scripts, configuration and credentials.
     pub fn write_boot_files(self, state: &Path, authority: &Authority, keys: &NodeKeys, api_port: u16) -> Result<()> {
         let (name, api) = (self.name, api_url(API_ADDRESS_IN_GUEST, api_port));
         let serving = authority.server(name, &["127.0.0.1", &node_address(self.number), name])?;
+        let deleter = authority.client("podlab:volume-deleter", None)?;
         let credentials = [
             ("pki/ca.crt", authority.own().certificate),
             ("pki/kubelet.crt", serving.certificate),
             ("pki/kubelet.key", serving.key),
+            ("pki/volume-deleter.pem", deleter.certificate + &deleter.key),
             ("kubelet.conf", authority.kubeconfig(&api, &format!("system:node:{name}"), Some("system:nodes"))?),
             ("kube-proxy.conf", authority.kubeconfig(&api, "system:kube-proxy", None)?),
         ];
@@ -60,11 +61,11 @@ impl Node {
             archive.file("root/.ssh/authorized_keys", 0o600, &keys.authorized)?;
             archive.finish()
         };
-        write_private(&state.join(self.boot_files()), pack().doing("pack the node's files")?)
+        write_private(&self.role.folder(state).join(BOOT_FILES), pack().doing("pack the node's files")?)
     }
 
-    pub fn qemu(self, api: u16, kubelet: u16, shell: u16) -> Vec<String> {
-        let (number, log, boot_files) = (self.number, self.role.name(), self.boot_files());
+    pub fn qemu(self, api: u16, kubelet: u16, shell: u16) -> Result<Daemon> {
+        let (number, log, link_folder) = (self.number, self.role.name(), FIRST.role.folder(Path::new("..")));
         // An old model is the quickest to emulate: programs then avoid the wide vector instructions.
         let cpu = if host::has_kvm() { "-accel kvm -cpu host" } else { "-accel tcg,tb-size=1024 -cpu Nehalem" };
         // Emulated CPUs that outnumber the host's spend their time waiting for one another.
@@ -74,23 +75,32 @@ impl Node {
         let machine = words(&format!(
             "{cpu} -machine q35,sata=off,smbus=off -smp {cpus} -m 2048 -nodefaults -no-user-config -display none -no-reboot
              -L assets/host/usr/share/qemu -L assets/host/usr/share/seabios -kernel assets/vmlinuz
-             -chardev file,id=console,path={log}.log,append=on -serial chardev:console
+             -chardev file,id=console,path=../{log}.log,append=on -serial chardev:console
              -drive file=assets/node.ext4,format=raw,if=none,id=disk,snapshot=on -device nvme,drive=disk,serial=node
-             -device virtio-net-pci,netdev=net,romfile= -fw_cfg name=opt/podlab,file={boot_files}
+             -device virtio-net-pci,netdev=net,romfile= -fw_cfg name=opt/podlab,file={BOOT_FILES}
              -device virtio-net-pci,netdev=link,romfile=,mac=52:54:00:77:00:0{number}
-             -netdev stream,id=link,{link_end},addr.type=unix,addr.path=link.sock"
+             -netdev stream,id=link,{link_end},addr.type=unix,addr.path={}/link.sock",
+            link_folder.display()
         ));
         // QEMU runs one relay for each connection. Its own role keeps a relay from passing for a live QEMU.
-        let busybox = "assets/host/usr/bin/busybox";
-        let relay = format!("{busybox} env {ROLE_VARIABLE}=relay {busybox} nc 127.0.0.1 {api}");
+        let relay = format!("{BUSYBOX} env {ROLE_VARIABLE}=relay {BUSYBOX} nc 127.0.0.1 {api}");
         // restrict=on seals the guest in. Only these three forwards cross.
         let network = format!(
             "user,id=net,ipv6=off,restrict=on,hostfwd=tcp:127.0.0.1:{kubelet}-:{kubelet},\
              hostfwd=tcp:127.0.0.1:{shell}-:22,guestfwd=tcp:{API_ADDRESS_IN_GUEST}:{api}-cmd:{relay}"
         );
-        let kernel_flags = format!("{KERNEL_FLAGS} NODE={number} KUBELET_PORT={kubelet}");
+        let kernel_flags = format!("{KERNEL_FLAGS} NODE={number} KUBELET_PORT={kubelet} API_PORT={api}");
         let spaced = vec!["-netdev".to_owned(), network, "-append".to_owned(), kernel_flags];
-        [unpacked_program("assets/host", "bin/qemu-system-x86_64"), machine, spaced].concat()
+        let command_line = [unpacked_program("assets/host", "bin/qemu-system-x86_64"), machine, spaced].concat();
+        let permissions = Permissions {
+            write: vec![".".into(), host::KVM_DEVICE.into()],
+            sockets: vec![link_folder],
+            // QEMU joins itself to each relay through a port that the kernel chooses, and Landlock cannot name that one.
+            listen: vec![kubelet, shell, 0],
+            connect: automatic_ports()?.chain([api]).collect(),
+            ..Permissions::default()
+        };
+        Ok(Daemon { role: self.role, command_line, permissions, input: None })
     }
 
     /// The Node, with the forwarded loopback address that a kubelet would refuse to publish for itself.

@@ -22,6 +22,8 @@ pub struct Ports {
     pub api: u16,
     /// One for each node that has finished starting.
     pub shells: Vec<u16>,
+    /// `None` for a cluster from before its processes were confined.
+    pub second_kubelet: Option<u16>,
 }
 
 pub struct State {

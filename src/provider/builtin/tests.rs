@@ -3,9 +3,11 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use super::daemons::{Role, words};
+use super::confinement::Permissions;
+use super::daemons::{Daemon, Role, words};
 use super::state::{Rollback, State};
 use super::*;
+use crate::paths::write_private;
 
 struct Home {
     builtin: Builtin,
@@ -27,10 +29,12 @@ impl Home {
         let daemons = self.state().create().unwrap();
         let programs = daemons.state.join("assets/host/usr/bin");
         fs::create_dir_all(&programs).unwrap();
-        // `bash sh` runs the script of that name, and so does what `busybox sh` would.
+        // `bash NAME` runs the script of that name, and so does what `busybox NAME` would.
         symlink(which::which("bash").unwrap(), programs.join("busybox")).unwrap();
-        fs::write(daemons.state.join("sh"), r#"exec bash "$@""#).unwrap();
-        daemons.start(role, &words(command_line)).unwrap();
+        write_private(&role.folder(&daemons.state).join("sh"), r#"exec bash "$@""#).unwrap();
+        write_private(&role.folder(&daemons.state).join("setsid"), r#"exec setsid --fork "$@""#).unwrap();
+        let permissions = Permissions { read: vec!["/".into()], ..Permissions::default() };
+        daemons.start(Daemon { role, command_line: words(command_line), permissions, input: None }).unwrap();
         daemons
     }
 }
