@@ -3,10 +3,14 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig};
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Error, Result, root_cause};
 use crate::paths::write_private;
+
+const LOADING: &str = "load the cluster's credentials";
 
 /// A kubeconfig cut down to one context, so that nothing given it can reach another cluster.
 #[derive(Clone)]
@@ -108,13 +112,47 @@ impl Access {
     }
 
     pub(super) async fn client_config(&self) -> Result<kube::Config> {
-        let mut config = kube::Config::from_custom_kubeconfig(self.0.clone(), &KubeConfigOptions::default())
-            .await
-            .doing("load the cluster's credentials")?;
-        // kubectl never sends loopback through HTTPS_PROXY; kube would.
-        let names_a_proxy = self.0.clusters.iter().flat_map(|named| &named.cluster).any(|c| c.proxy_url.is_some());
-        if !names_a_proxy && matches!(config.cluster_url.host(), Some("127.0.0.1" | "localhost" | "[::1]")) {
-            config.proxy_url = None;
+        let loaded = kube::Config::from_custom_kubeconfig(self.0.clone(), &KubeConfigOptions::default()).await;
+        // kubectl never sends loopback through HTTPS_PROXY. kube would, and it refuses proxy settings that it cannot read.
+        match (loaded, self.on_loopback()) {
+            (Ok(config), None) => Ok(config),
+            (Ok(mut config), Some(_)) => {
+                config.proxy_url = None;
+                Ok(config)
+            }
+            (Err(KubeconfigError::ParseNoProxy(_) | KubeconfigError::ParseProxyUrl(_)), Some((cluster, url))) => {
+                self.direct_config(cluster, url)
+            }
+            (Err(error @ (KubeconfigError::ParseNoProxy(_) | KubeconfigError::ParseProxyUrl(_))), None) => {
+                Err(Error::input(format!("{error}: {}", root_cause(&error))).hint("check HTTPS_PROXY and NO_PROXY"))
+            }
+            (Err(error), _) => Err(error).doing(LOADING),
+        }
+    }
+
+    /// The cluster and its address, if that is on loopback and the kubeconfig names no proxy for it.
+    fn on_loopback(&self) -> Option<(&kube::config::Cluster, http::Uri)> {
+        let cluster = self.0.clusters.first()?.cluster.as_ref().filter(|cluster| cluster.proxy_url.is_none())?;
+        let url: http::Uri = cluster.server.as_ref()?.parse().ok()?;
+        let address = url.host()?.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+        (url.host()? == "localhost" || address.is_ok_and(|address| address.is_loopback())).then_some((cluster, url))
+    }
+
+    /// What kube would load, without its look at the environment.
+    fn direct_config(&self, cluster: &kube::config::Cluster, url: http::Uri) -> Result<kube::Config> {
+        let authorities = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
+            (Some(data), _) => Some(BASE64_STANDARD.decode(data).doing(LOADING)?),
+            (None, Some(file)) => Some(std::fs::read(file).doing(LOADING)?),
+            (None, None) => None,
+        };
+        let parse = |pem: Vec<u8>| CertificateDer::pem_slice_iter(&pem).map(|der| der.map(|der| der.to_vec())).collect();
+        let mut config = kube::Config::new(url);
+        config.root_cert = authorities.map(parse).transpose().doing(LOADING)?;
+        config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
+        config.tls_server_name.clone_from(&cluster.tls_server_name);
+        config.auth_info = self.0.auth_infos.first().and_then(|user| user.auth_info.clone()).unwrap_or_default();
+        if let Some(namespace) = self.0.contexts.first().and_then(|named| named.context.as_ref()?.namespace.clone()) {
+            config.default_namespace = namespace;
         }
         Ok(config)
     }

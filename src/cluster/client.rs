@@ -1,20 +1,23 @@
 //! Requests to the API server, each with a time limit.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use http::{Method, Request, header};
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::Access;
 use super::hub::Hub;
 use super::kinds::Discovered;
 use crate::error::{Doing, Error, Result, root_cause};
-use crate::object::Object;
+use crate::object::{Fields, Object};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
 const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
+const PAGE_SIZE: usize = 500;
+const MOST_PAGES: usize = 400;
 
 #[derive(Debug, Clone)]
 pub enum ApiError {
@@ -67,6 +70,13 @@ impl From<ApiError> for Error {
 
 pub(super) async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> ApiResult<T> {
     Ok(tokio::time::timeout(REQUEST_LIMIT, request).await.map_err(|_| ApiError::timed_out())??)
+}
+
+fn if_found<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
+    match answer {
+        Err(error) if error.is(404) => Ok(None),
+        answer => answer.map(Some),
+    }
 }
 
 /// A 429 means that nothing was done, and that the server wants to be asked again: it is busy, or is still filling its
@@ -129,26 +139,45 @@ impl Cluster {
 
     /// `None` when there is no such object.
     pub async fn find(&self, path: &str) -> ApiResult<Option<Object>> {
-        match self.get(path).await {
-            Err(error) if error.is(404) => Ok(None),
-            result => result.map(Some),
-        }
+        if_found(self.get(path).await)
     }
 
     pub async fn list(&self, path: &str) -> ApiResult<Vec<Object>> {
-        Ok(self.get(path).await?.into_items())
+        Ok(self.list_with_version(path).await?.0)
+    }
+
+    /// `None` when there is no such collection.
+    pub(super) async fn find_list(&self, path: &str) -> ApiResult<Option<(Vec<Object>, String)>> {
+        if_found(self.list_with_version(path).await)
+    }
+
+    /// In pages, since a long list in one answer takes longer than a request may.
+    pub(super) async fn list_with_version(&self, path: &str) -> ApiResult<(Vec<Object>, String)> {
+        let first = format!("{path}{}limit={PAGE_SIZE}", if path.contains('?') { '&' } else { '?' });
+        let (mut objects, mut url) = (Vec::new(), first.clone());
+        for _ in 0..MOST_PAGES {
+            let page = self.get(&url).await?;
+            let (version, rest) = (page.version().to_owned(), page["metadata"]["continue"].text().to_owned());
+            objects.extend(page.into_items());
+            if rest.is_empty() {
+                return Ok((objects, version));
+            }
+            url = format!("{first}&{}", serde_urlencoded::to_string([("continue", rest)]).unwrap_or_default());
+        }
+        let message = format!("{path} has more than {} objects, which is podlab's limit", MOST_PAGES * PAGE_SIZE);
+        Err(ApiError::Refused { code: 413, message })
     }
 
     pub async fn get_text(&self, path: &str) -> ApiResult<String> {
         use futures::AsyncReadExt;
         // Logs need not be UTF-8, and kube's own text request insists on it.
-        let request = Self::request(Method::GET, path, None)?;
-        let bytes = in_time(async {
+        let read = |request| async move {
             let mut bytes = Vec::new();
             let mut body = std::pin::pin!(self.client.request_stream(request).await?);
             body.read_to_end(&mut bytes).await.map_err(kube::Error::ReadEvents)?;
             Ok(bytes)
-        });
+        };
+        let bytes = when_admitted(|| async { in_time(read(Self::request(Method::GET, path, None)?)).await });
         Ok(String::from_utf8_lossy(&bytes.await?).into_owned())
     }
 

@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::kinds::Resource;
-use super::watch::{BACK_OFF, News};
+use super::watch::{News, with_back_off};
 use super::{ApiResult, Cluster};
 use crate::check::{Scene, Source};
 use crate::object::Object;
@@ -52,13 +52,10 @@ fn is_older(object: &Object, version: Option<u64>) -> bool {
 
 impl Hub {
     pub async fn follow(&self, source: &Source, tell: impl Fn(News)) {
-        loop {
-            match self.list_and_listen(source, &tell).await {
-                Ok(()) => tell(News::Listed(Vec::new())),
-                Err(error) => tell(News::Lost(error)),
-            }
-            tokio::time::sleep(BACK_OFF).await;
-        }
+        with_back_off(|| async {
+            tell(self.list_and_listen(source, &tell).await.map_or_else(News::Lost, |()| News::NotServed));
+        })
+        .await;
     }
 
     /// The list is a real one, and not a copy that the hub keeps: it is what proves that a quiet watch has not stalled.
@@ -74,9 +71,9 @@ impl Hub {
         while let Some(news) = next {
             match news {
                 News::Listed(_) => {
-                    let Some(list) = self.cluster.find(&path).await? else { return Ok(()) };
-                    version = list.version().parse().ok();
-                    tell(News::Listed(list.into_items()));
+                    let Some((objects, listed_at)) = self.cluster.find_list(&path).await? else { return Ok(()) };
+                    version = listed_at.parse().ok();
+                    tell(News::Listed(objects));
                 }
                 News::Changed(object) | News::Deleted(object) if is_older(&object, version) => {}
                 news => tell(news),
@@ -131,7 +128,7 @@ mod tests {
         });
         assert_eq!(heard.collect::<Vec<_>>(), ["a", "c", "mine"]);
         drop(inbox);
-        hand_out(&readers, &News::Gap);
+        hand_out(&readers, &News::Watching);
         assert!(readers.lock().unwrap().is_empty());
     }
 

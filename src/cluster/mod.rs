@@ -2,6 +2,8 @@
 
 mod access;
 mod client;
+#[cfg(test)]
+pub mod fake;
 mod hub;
 mod kinds;
 mod kubelet;
@@ -11,5 +13,4 @@ mod watch;
 
 pub use access::{Access, Endpoint};
 pub use client::{ApiError, ApiResult, Cluster, REQUEST_LIMIT};
-
-pub use observer::Observer;
+pub use observer::{Observer, Sight};

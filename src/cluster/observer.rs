@@ -1,19 +1,30 @@
 //! A local view of the cluster, which observes whatever the checks ask for.
 
-use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tokio::sync::mpsc;
+use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::watch::News;
 use super::{ApiError, Cluster};
 use crate::check::{Probe, Reading, Source, Wants, World};
+use crate::object::Object;
 
 enum Update {
     /// From the watches of this round.
     Watched(u32, Source, News),
     Sampled(Probe, Reading),
+}
+
+/// How well podlab sees some kinds of object.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Sight {
+    Watched,
+    /// A new list has just shown changes that the watch never told of.
+    Missed,
+    /// They can be listed and not watched, for this reason.
+    Unwatched(String),
 }
 
 pub struct Observer {
@@ -22,14 +33,20 @@ pub struct Observer {
     sender: mpsc::UnboundedSender<Update>,
     receiver: mpsc::UnboundedReceiver<Update>,
     watches: HashMap<Source, AbortOnDropHandle<()>>,
+    /// The last round's watches. Each goes on until its successor has a list, so that no moment goes unwatched.
+    retiring: HashMap<Source, AbortOnDropHandle<()>>,
     samplers: HashMap<Probe, AbortOnDropHandle<()>>,
     round: u32,
     unlisted: HashSet<Source>,
     lost: HashMap<Source, (Instant, ApiError)>,
+    gaps: HashMap<Source, ApiError>,
+    missed: Option<Source>,
+    /// Kinds that the cluster itself must have. Any other that it lacks merely has no objects yet.
+    required_kinds: HashSet<String>,
 }
 
 impl Observer {
-    pub fn new(cluster: &Cluster, namespace: &str) -> Self {
+    pub fn new(cluster: &Cluster, namespace: &str, required_kinds: HashSet<String>) -> Self {
         let (sender, receiver) = mpsc::unbounded_channel();
         Self {
             cluster: cluster.clone(),
@@ -37,10 +54,14 @@ impl Observer {
             sender,
             receiver,
             watches: HashMap::new(),
+            retiring: HashMap::new(),
             samplers: HashMap::new(),
             round: 0,
             unlisted: HashSet::new(),
             lost: HashMap::new(),
+            gaps: HashMap::new(),
+            missed: None,
+            required_kinds,
         }
     }
 
@@ -77,7 +98,8 @@ impl Observer {
     /// Lists everything afresh. A quiet watch may be a stalled one; once `is_fresh`, the quiet is known to be real.
     pub fn refresh(&mut self) {
         self.round += 1;
-        for source in std::mem::take(&mut self.watches).into_keys() {
+        self.retiring = std::mem::take(&mut self.watches);
+        for source in self.retiring.keys().cloned().collect::<Vec<_>>() {
             self.watch(source);
         }
     }
@@ -86,15 +108,41 @@ impl Observer {
         self.unlisted.is_empty()
     }
 
-    /// Since when and why the API server has been out of sight.
+    pub fn has_listed(&self, sources: &HashSet<Source>) -> bool {
+        self.unlisted.is_disjoint(sources)
+    }
+
+    pub fn sight_of(&self, sources: &HashSet<Source>) -> Sight {
+        match self.gaps.iter().filter(|(source, _)| sources.contains(source)).min_by_key(|(source, _)| &source.kind) {
+            Some((source, why)) => Sight::Unwatched(format!("podlab cannot watch the kind {}: {why}", source.kind)),
+            None if self.missed.as_ref().is_some_and(|source| sources.contains(source)) => Sight::Missed,
+            None => Sight::Watched,
+        }
+    }
+
+    /// Whether some kind is known only as it was when it was last listed.
+    pub fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
+    /// Since when and why the whole API server has been out of sight. One lost kind concerns only the checks that read it.
     pub fn outage(&self) -> Option<&(Instant, ApiError)> {
-        self.lost.values().min_by_key(|(since, _)| *since)
+        let sees_nothing = || self.world.listings.values().all(Result::is_err);
+        self.lost.values().min_by_key(|(since, _)| *since).filter(|_| sees_nothing())
     }
 
     /// Applies the next update. One at a time, so that no passing state is skipped. It is cancel-safe.
     pub async fn next(&mut self) {
+        self.missed = None;
         match self.receiver.recv().await {
-            Some(Update::Watched(round, source, news)) if round == self.round => self.apply(source, news),
+            Some(Update::Watched(round, source, news)) => {
+                let is_last_change = round + 1 == self.round
+                    && self.retiring.contains_key(&source)
+                    && matches!(news, News::Changed(_) | News::Deleted(_));
+                if round == self.round || is_last_change {
+                    self.apply(source, news);
+                }
+            }
             Some(Update::Sampled(probe, reading)) if self.samplers.contains_key(&probe) => {
                 self.world.samples.entry(probe).or_default().push(reading);
             }
@@ -103,25 +151,44 @@ impl Observer {
     }
 
     fn apply(&mut self, source: Source, news: News) {
-        let listings = &mut self.world.listings;
-        match (news, listings.get_mut(&source)) {
+        match (news, self.world.listings.get_mut(&source)) {
             (News::Changed(object), Some(Ok(objects))) => drop(objects.insert(object.key(), object)),
             (News::Deleted(object), Some(Ok(objects))) => drop(objects.remove(&object.key())),
             (News::Changed(_) | News::Deleted(_), _) => {}
-            (News::Gap, _) => drop(listings.remove(&source)),
-            (News::Listed(objects), _) => {
-                self.unlisted.remove(&source);
-                self.lost.remove(&source);
-                listings.insert(source, Ok(objects.into_iter().map(|object| (object.key(), object)).collect()));
+            (News::Watching, _) => drop(self.gaps.remove(&source)),
+            (News::Gap(why), _) => drop(self.gaps.insert(source, why)),
+            (News::Listed(objects), _) => self.replace(source, Ok(objects)),
+            (News::NotServed, _) => {
+                self.gaps.remove(&source);
+                let why = format!("neither the cluster nor the lab has a kind `{}`", source.kind);
+                let objects = if self.required_kinds.contains(&source.kind) { Err(why) } else { Ok(Vec::new()) };
+                self.replace(source, objects);
             }
             (News::Lost(error), _) => {
-                self.unlisted.remove(&source);
-                listings.insert(source.clone(), Err(error.to_string()));
-                // A kind that these credentials may not read leaves the rest in sight.
+                let since = self.lost.get(&source).map_or_else(Instant::now, |(since, _)| *since);
+                self.replace(source.clone(), Err(format!("podlab cannot list the kind {}: {error}", source.kind)));
+                // A kind that these credentials may not read says nothing about the server.
                 if !error.is(403) {
-                    self.lost.entry(source).or_insert((Instant::now(), error));
+                    self.lost.insert(source, (since, error));
                 }
             }
         }
     }
+
+    fn replace(&mut self, source: Source, objects: Result<Vec<Object>, String>) {
+        self.unlisted.remove(&source);
+        self.retiring.remove(&source);
+        self.lost.remove(&source);
+        let listing = objects.map(|objects| objects.into_iter().map(|object| (object.key(), object)).collect());
+        if let (Some(Ok(before)), Ok(now)) = (self.world.listings.get(&source), &listing)
+            && !versions(before).eq(versions(now))
+        {
+            self.missed = Some(source.clone());
+        }
+        self.world.listings.insert(source, listing);
+    }
+}
+
+fn versions(objects: &BTreeMap<String, Object>) -> impl Iterator<Item = (&String, &str)> {
+    objects.iter().map(|(key, object)| (key, object.version()))
 }

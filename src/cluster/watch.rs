@@ -1,4 +1,7 @@
 //! Keeps one kind of object in view: list, then watch, and say so when the view is lost.
+//!
+//! kube's own watcher cannot serve a grader. It takes a watch that ends at once for a success, and asks again with no
+//! pause and no word to its reader. It also leaves a silent watch alone for five minutes.
 
 use std::time::Duration;
 
@@ -6,6 +9,7 @@ use futures::StreamExt;
 use http::Method;
 use kube::core::WatchEvent;
 use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, timeout};
 
 use super::client::in_time;
 use super::kinds::Resource;
@@ -16,18 +20,39 @@ use crate::object::Object;
 /// A watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
 const RENEWAL: Duration = Duration::from_secs(5);
 const LATENESS: Duration = Duration::from_secs(3);
-pub(super) const BACK_OFF: Duration = Duration::from_secs(1);
+/// A watch that ends sooner than this has failed, whatever the server says.
+const SHORTEST_WATCH: Duration = Duration::from_secs(1);
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
 const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 #[derive(Debug, Clone)]
 pub enum News {
     Listed(Vec<Object>),
+    /// The cluster has no such kind.
+    NotServed,
     Changed(Object),
     Deleted(Object),
-    /// Changes were missed, and a new list follows.
-    Gap,
+    /// The watch works.
+    Watching,
+    /// Changes are being missed, for this reason. The last list was true when it was made, and a new one follows.
+    Gap(ApiError),
     Lost(ApiError),
+}
+
+/// Runs `attempt` again and again. The pause doubles for as long as attempts end early.
+pub(super) async fn with_back_off<F: Future<Output = ()>>(attempt: impl Fn() -> F) {
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let began = Instant::now();
+        attempt().await;
+        if began.elapsed() > RENEWAL {
+            pause = FIRST_PAUSE;
+        }
+        sleep(pause).await;
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
 }
 
 impl Cluster {
@@ -39,53 +64,64 @@ impl Cluster {
     }
 
     pub(super) async fn follow_alone(&self, source: &Source, tell: impl Fn(News)) {
-        loop {
-            match self.list_and_watch(source, &tell).await {
-                Err(error) if error.is(410) => {
-                    tell(News::Gap);
-                    continue;
-                }
-                // The list that follows waits until the server is ready.
-                Err(error) if error.is(429) => tell(News::Gap),
-                Err(error) => tell(News::Lost(error)),
-                // Without the right to watch definitions, all that is left is to ask again.
-                Ok(()) => drop(self.until_defined(&source.kind).await),
+        with_back_off(|| async {
+            if let Err(error) = self.list_and_watch(source, &tell).await {
+                tell(News::Lost(error));
             }
-            tokio::time::sleep(BACK_OFF).await;
-        }
+        })
+        .await;
     }
 
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
-        // A custom kind may not be installed yet, or any more. It has no objects then.
+        // A custom kind may not be installed yet, or any more.
         let path = self.resource(&source.kind).await?.map(|resource| resource.collection(source.only_namespace()));
-        let list = if let Some(path) = &path { self.find(path).await? } else { None };
-        let (Some(path), Some(list)) = (path, list) else {
-            tell(News::Listed(Vec::new()));
+        let list = if let Some(path) = &path { self.find_list(path).await? } else { None };
+        let (Some(path), Some((objects, version))) = (path, list) else {
+            tell(News::NotServed);
+            // Without the right to watch definitions, all that is left is to ask again.
+            let _ = self.until_defined(&source.kind).await;
             return Ok(());
         };
-        let version = list.version().to_owned();
-        tell(News::Listed(list.into_items()));
-        self.keep_watching(&path, version, tell).await
+        tell(News::Listed(objects));
+        match self.keep_watching(&path, version, tell).await {
+            refusal @ ApiError::Refused { .. } => tell(News::Gap(refusal)),
+            unreachable => return Err(unreachable),
+        }
+        Ok(())
     }
 
     /// Returns once there is a definition of this custom kind, or any definition has changed.
     async fn until_defined(&self, kind: &str) -> ApiResult<()> {
-        let list = self.get(DEFINITIONS).await?;
-        let (version, news) = (list.version().to_owned(), Notify::new());
-        if list.into_items().iter().any(|definition| Resource::defined_by(definition).answers_to(kind)) {
+        let (definitions, version) = self.list_with_version(DEFINITIONS).await?;
+        if definitions.iter().any(|definition| Resource::defined_by(definition).answers_to(kind)) {
             return Ok(());
         }
-        let tell = |_| news.notify_one();
+        let changed = Notify::new();
+        let tell = |news| {
+            if !matches!(news, News::Watching) {
+                changed.notify_one();
+            }
+        };
         tokio::select! {
-            lost = self.keep_watching(DEFINITIONS, version, &tell) => lost,
-            () = news.notified() => Ok(()),
+            lost = self.keep_watching(DEFINITIONS, version, &tell) => Err(lost),
+            () = changed.notified() => Ok(()),
         }
     }
 
-    async fn keep_watching(&self, path: &str, mut version: String, tell: &impl Fn(News)) -> ApiResult<()> {
+    /// Returns why it could not go on.
+    async fn keep_watching(&self, path: &str, mut version: String, tell: &impl Fn(News)) -> ApiError {
         loop {
-            let watch = self.watch_once(path, &mut version, tell);
-            tokio::time::timeout(RENEWAL + LATENESS, watch).await.map_err(|_| ApiError::timed_out())??;
+            let mut watch = std::pin::pin!(self.watch_once(path, &mut version, tell));
+            if let Ok(ended) = timeout(SHORTEST_WATCH, &mut watch).await {
+                let message = "the API server closes each watch at once".to_owned();
+                return ended.err().unwrap_or(ApiError::Refused { code: 502, message });
+            }
+            tell(News::Watching);
+            match timeout(RENEWAL + LATENESS - SHORTEST_WATCH, watch).await {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => return error,
+                Err(_) => return ApiError::timed_out(),
+            }
         }
     }
 

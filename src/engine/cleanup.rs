@@ -1,14 +1,16 @@
 //! Removes what podlab recorded, matched by UID, and nothing else.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::future::join_all;
+use tokio::time::Instant;
 
 use super::attempt::{site_folder, site_lock};
+use super::blockers::{self, Blocker};
 use super::journal::{Change, Journal, Undoing};
 use super::{Home, Link};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::Object;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 use crate::provider;
@@ -16,13 +18,17 @@ use crate::store::{Phase, Purpose, Site};
 use crate::text::joined;
 
 const REMOVAL_LIMIT: Duration = Duration::from_mins(2);
+/// A controller that lives removes its finalizer well within this.
+const FINALIZER_LIMIT: Duration = Duration::from_secs(15);
+/// Marks a site whose removal has been waited for in vain.
+const STUCK_NOTE: &str = "stuck";
 const POLL: Duration = Duration::from_millis(250);
 
 /// How much of a removal to wait for. What is not waited for stays in the journal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Patience {
     None,
-    /// Until only empty namespaces remain, so that the next lab has the nodes to itself.
+    /// Until only namespaces with no running pod remain, so that the next lab has the nodes to itself.
     UntilVacant,
     UntilGone,
 }
@@ -48,18 +54,12 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, patience: Patien
         }
         link.require_living_nodes()?;
         let references = joined(going.iter().flatten().map(Object::reference), ", ");
-        if began.elapsed() > REMOVAL_LIMIT
-            || began.elapsed() > REMOVAL_LIMIT / 6 && going.iter().flatten().any(only_finalizers_remain)
-        {
-            if let Some(node) = going.iter().flatten().find(|object| object.kind() == "Node")
-                && began.elapsed() > REMOVAL_LIMIT
-            {
-                return Err(Error::environment(format!("{} has not become Ready since its repair", node.name()))
-                    .hint("run `podlab clean` again, or `podlab cluster down` for a new cluster"));
+        if began.elapsed() > FINALIZER_LIMIT {
+            let blockers = blockers::find(&link.cluster, &going.iter().flatten().collect::<Vec<_>>()).await?;
+            if began.elapsed() > REMOVAL_LIMIT || blockers.iter().any(Blocker::is_lasting) {
+                home.store.set_note(&site.id, STUCK_NOTE, &true)?;
+                return Err(blockers::explain(&references, blockers));
             }
-            let reasons = joined(going.iter().flatten().flat_map(blockers), "; ");
-            return Err(Error::environment(format!("{references} will not go away: {reasons}"))
-                .hint("remove the finalizer that holds it, then run `podlab clean`"));
         }
         // Only a change is news, or several removals at once would take turns without end.
         if announced.replace(references.clone()).as_ref() != Some(&references) {
@@ -89,26 +89,11 @@ async fn undo_all(journal: &Journal<'_>) -> Result<Vec<Option<Object>>> {
 async fn is_vacant(link: &Link, going: &[Option<Object>]) -> Result<bool> {
     for object in going {
         let Some(namespace) = object.as_ref().filter(|object| object.kind() == "Namespace") else { return Ok(false) };
-        if !link.cluster.list(&format!("/api/v1/namespaces/{}/pods", namespace.name())).await?.is_empty() {
+        if blockers::pods_in(&link.cluster, namespace).await?.iter().any(blockers::takes_room) {
             return Ok(false);
         }
     }
     Ok(true)
-}
-
-/// The cluster's own finalizers, such as the one on a volume in use, end by themselves.
-fn only_finalizers_remain(object: &Object) -> bool {
-    let within = object.condition("NamespaceFinalizersRemaining").filter(|condition| condition["status"] == "True");
-    let within = within.into_iter().flat_map(|condition| condition["message"].text().split(", "));
-    let mut names = object["metadata"]["finalizers"].items().iter().map(Fields::text).chain(within);
-    names.any(|name| !name.contains("kubernetes.io/") && !name.contains(".k8s.io"))
-}
-
-fn blockers(object: &Object) -> Vec<String> {
-    let conditions = object["status"]["conditions"].items().iter().filter(|condition| condition["status"] == "True");
-    let finalizers =
-        object["metadata"]["finalizers"].items().iter().map(|name| format!("it has the finalizer {}", name.text()));
-    conditions.map(|condition| condition["message"].text().to_owned()).chain(finalizers).collect()
 }
 
 /// Removes a site wherever it is, or forgets it if its cluster is gone.
@@ -132,6 +117,21 @@ pub async fn clean_up(home: &Home, site: &Site, patience: Patience, progress: &P
     forget(home, site)
 }
 
+/// One site that cannot be removed must not hold up other labs. It is mentioned once, and `clean` reports it.
+async fn remove_or_leave(home: &Home, link: &Link, site: &Site, patience: Patience, progress: &Progress) -> Result<()> {
+    let is_stuck = home.store.note::<bool>(&site.id, STUCK_NOTE)?.is_some();
+    let Err(error) = remove_site(home, link, site, if is_stuck { Patience::None } else { patience }, progress).await
+    else {
+        return Ok(());
+    };
+    link.require_alive().await?;
+    if !is_stuck {
+        home.store.set_note(&site.id, STUCK_NOTE, &true)?;
+        progress.note(format!("{} is left for `podlab clean`: {error}", site.namespace));
+    }
+    Ok(())
+}
+
 /// Finishes the removals that earlier commands began, and removes what a killed `demo` or `verify` left.
 pub async fn sweep(home: &Home, link: &Link, patience: Patience, progress: &Progress) -> Result<()> {
     let remove = async |(site, purpose): &(Site, Purpose)| {
@@ -140,7 +140,7 @@ pub async fn sweep(home: &Home, link: &Link, patience: Patience, progress: &Prog
             return Ok(());
         }
         match site_lock(home, &site.id)? {
-            Some(_lock) if site.cluster == link.identity => remove_site(home, link, site, patience, progress).await,
+            Some(_lock) if site.cluster == link.identity => remove_or_leave(home, link, site, patience, progress).await,
             Some(_lock) if link.abilities.disposable => forget(home, site),
             _ => Ok(()),
         }

@@ -1,10 +1,13 @@
 //! Keeps a list of checks judged against the live cluster.
 
-use std::time::{Duration, Instant};
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::Link;
-use crate::check::{Baseline, Check, Finding, Hold, Scene, State};
-use crate::cluster::Observer;
+use crate::check::{Baseline, Check, Finding, Hold, Scene, State, Wants};
+use crate::cluster::{Observer, Sight};
 use crate::error::{Error, Result};
 
 /// How long a lost API server or a failed sample may take to come back before podlab says `unknown`.
@@ -24,6 +27,43 @@ struct Tracked {
     failure: Option<Finding>,
 }
 
+impl Tracked {
+    /// Judges the check again. It returns what the check wants observed, and whether a new list must confirm its pass.
+    fn update(&mut self, observer: &Observer, scene: Scene, blindness: Option<Finding>, now: Duration) -> (Wants, bool) {
+        let finding = self.check.judge(&scene);
+        let (mut finding, samples, wants) = (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
+        let is_listed = observer.has_listed(&wants.sources);
+        // Lists of different ages could show a state that there never was.
+        let mut must_confirm = observer.has_gaps() && finding.state == State::Pass && self.finding.state != State::Pass;
+        if let Some(span) = &self.check.holds {
+            if self.hold.is_broken_by(&finding) {
+                let observed = format!("{}, but it restarted or was replaced meanwhile", finding.observed);
+                self.failure.get_or_insert(Finding { state: State::Fail, observed, ..finding.clone() });
+            }
+            match observer.sight_of(&wants.sources) {
+                Sight::Unwatched(why) if finding.state == State::Pass => finding = Finding::unknown(why),
+                Sight::Missed => self.hold = Hold::default(),
+                _ => {}
+            }
+            finding = self.hold.update(finding, samples, span.length, now);
+            // A stalled watch looks like a quiet one.
+            must_confirm = finding.state == State::Pass && !self.has_held;
+            self.has_held = finding.state == State::Pass;
+            if self.has_held && (must_confirm || !is_listed && self.finding.state != State::Pass) {
+                finding.state = State::Waiting;
+            }
+        }
+        if is_listed && matches!(finding.state, State::Fail | State::Missing) {
+            self.failure.get_or_insert_with(|| finding.clone());
+        }
+        if finding.state != self.finding.state {
+            self.since = Instant::now();
+        }
+        self.finding = finding;
+        (wants, must_confirm)
+    }
+}
+
 pub struct Grader {
     link: Link,
     observer: Observer,
@@ -39,6 +79,7 @@ impl Grader {
         link: &Link,
         namespace: &str,
         baseline: Baseline,
+        required_kinds: HashSet<String>,
         checks: impl IntoIterator<Item = &'a Check>,
     ) -> Self {
         let now = Instant::now();
@@ -51,7 +92,7 @@ impl Grader {
             failure: None,
         };
         let tracked = checks.into_iter().map(track).collect();
-        let (observer, link) = (Observer::new(&link.cluster, namespace), link.clone());
+        let (observer, link) = (Observer::new(&link.cluster, namespace, required_kinds), link.clone());
         let mut grader =
             Self { link, observer, baseline, tracked, epoch: now, round_began: now, namespace_is_gone: false };
         grader.judge(|_| ());
@@ -86,33 +127,15 @@ impl Grader {
             (None, Err(finding)) if finding.state == State::Waiting => Some(finding),
             _ => None,
         };
-        let (now, is_fresh, mut must_confirm) = (self.epoch.elapsed(), self.observer.is_fresh(), false);
-        for tracked in &mut self.tracked {
-            let finding = tracked.check.judge(&scene);
-            let (mut finding, samples) = (blindness.clone().unwrap_or(finding), scene.take_sample_count());
-            if let Some(span) = &tracked.check.holds {
-                if tracked.hold.is_broken_by(&finding) {
-                    let observed = format!("{}, but it restarted or was replaced meanwhile", finding.observed);
-                    tracked.failure.get_or_insert(Finding { state: State::Fail, observed, ..finding.clone() });
-                }
-                finding = tracked.hold.update(finding, samples, span.length, now);
-                let is_new = finding.state == State::Pass && !tracked.has_held;
-                tracked.has_held = finding.state == State::Pass;
-                must_confirm |= is_new;
-                if tracked.has_held && (is_new || !is_fresh && tracked.finding.state != State::Pass) {
-                    finding.state = State::Waiting;
-                }
-            }
-            if matches!(finding.state, State::Fail | State::Missing) {
-                tracked.failure.get_or_insert_with(|| finding.clone());
-            }
-            if finding.state != tracked.finding.state {
-                tracked.since = Instant::now();
-            }
-            tracked.finding = finding;
-        }
         let seen = also(&scene);
-        let wants = scene.into_wants();
+        let (mut wants, mut must_confirm) = (scene.into_wants(), false);
+        for tracked in &mut self.tracked {
+            let scene = Scene::new(&self.observer.world, &self.baseline);
+            let (its, is_unconfirmed) = tracked.update(&self.observer, scene, blindness.clone(), self.epoch.elapsed());
+            wants.sources.extend(its.sources);
+            wants.probes.extend(its.probes);
+            must_confirm |= is_unconfirmed;
+        }
         self.observer.supply(wants);
         if must_confirm {
             self.observer.refresh();
@@ -125,28 +148,35 @@ impl Grader {
         self.tracked.iter().map(|tracked| tracked.finding.clone()).collect()
     }
 
-    /// Begins one grading, in which a check that fails stays failed.
+    /// Begins one grading, in which a check that fails stays failed. It rests on new lists, and not on what watches told.
     pub fn begin_round(&mut self) {
         self.round_began = Instant::now();
         self.tracked.iter_mut().for_each(|tracked| tracked.failure = None);
+        if !self.observer.world.listings.is_empty() {
+            self.observer.refresh();
+        }
     }
 
     /// The round's result, once every check has one.
     pub fn round_result(&self) -> Option<Vec<Finding>> {
+        let is_in_sight = self.is_in_sight();
         let result = |tracked: &Tracked| {
             let holds = tracked.check.holds.as_ref().map_or(Duration::ZERO, |span| span.length);
+            let is_overdue = self.round_began.elapsed() > holds + MEASURING_LIMIT;
             match tracked.finding.state {
+                _ if !is_in_sight && !is_overdue => None,
                 _ if tracked.failure.is_some() => tracked.failure.clone(),
-                _ if self.round_began.elapsed() > holds + MEASURING_LIMIT => Some(tracked.finding.clone()),
+                _ if !is_in_sight => Some(Finding::unknown("the API server does not stay in sight")),
+                _ if is_overdue => Some(tracked.finding.clone()),
                 State::Waiting => None,
                 State::Unknown if tracked.since.elapsed() < GRACE => None,
                 _ => Some(tracked.finding.clone()),
             }
         };
-        self.tracked.iter().map(result).collect::<Option<_>>().filter(|_| self.is_in_sight())
+        self.tracked.iter().map(result).collect()
     }
 
-    /// Whether everything that is watched has been listed, and none of it lost since.
+    /// Whether everything that is watched has been listed, and the API server has not been lost since.
     pub fn is_in_sight(&self) -> bool {
         self.observer.outage().is_none() && self.observer.is_fresh()
     }

@@ -1,6 +1,8 @@
 //! Grades an attempt's current step: its live checks, its recorded outcome and its answers together.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::outcome::Outcome;
 use super::{Attempt, Grader, Link, Report};

@@ -14,6 +14,8 @@ use crate::store::{Site, Store, now};
 /// Marks what podlab created, for the moment before its UID is known. Its value is the site's id.
 pub const SITE_LABEL: &str = "podlab/site";
 
+const MOST_CONFLICTS: usize = 30;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
@@ -115,15 +117,19 @@ impl<'a> Journal<'a> {
 
     async fn edit_node(&self, name: &str, uid: &str, edit: impl Fn(&Object) -> Value) -> ApiResult<()> {
         // The kubelet writes to the node too, so the patch names the version that it was worked out from.
-        while let Some(node) = self.cluster.find(&node_path(name)).await?.filter(|node| node.uid() == uid) {
+        let mut result = Ok(());
+        for _ in 0..MOST_CONFLICTS {
+            let Some(node) = self.cluster.find(&node_path(name)).await?.filter(|node| node.uid() == uid) else {
+                return Ok(());
+            };
             let mut patch = edit(&node);
             patch["metadata"]["resourceVersion"] = node.version().into();
-            match self.cluster.patch(&node_path(name), &patch).await {
-                Err(error) if error.is(409) => {}
-                result => return result.map(drop),
+            result = self.cluster.patch(&node_path(name), &patch).await.map(drop);
+            if !result.as_ref().is_err_and(|error| error.is(409)) {
+                break;
             }
         }
-        Ok(())
+        result
     }
 
     pub async fn undo(&self, entry: i64, change: &Change) -> Result<Undoing> {

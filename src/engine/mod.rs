@@ -1,6 +1,7 @@
 //! One attempt: set up, watch, grade, clean up. It reports through values and callbacks, and never prints.
 
 mod attempt;
+mod blockers;
 mod cleanup;
 mod desk;
 mod grader;
@@ -20,6 +21,8 @@ mod report;
 mod settle;
 mod setup;
 mod survey;
+#[cfg(test)]
+pub mod tests;
 mod timeline;
 
 pub use attempt::Attempt;

@@ -1,6 +1,8 @@
 //! Gives a change time to show all its effects, so that nothing is failed merely for being early.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::{Attempt, Link};
 use crate::check::{Judged, Scene, is_observed};
@@ -70,7 +72,7 @@ impl Attempt {
         let mut grader = self.grader(link, [])?;
         let (began, mut last_moved, mut last_stirred) = (Instant::now(), Instant::now(), Instant::now());
         loop {
-            match grader.next(motion).await?.unwrap_or_else(|_| Motion::Moving("the first listing".to_owned())) {
+            match grader.next(motion).await?.unwrap_or_else(|unseen| Motion::Moving(format!("its lists ({})", unseen.observed))) {
                 Motion::Moving(what) if began.elapsed() > limit => {
                     return Err(Error::environment(format!(
                         "the cluster did not come to rest: it is still busy with {what}"

@@ -1,0 +1,125 @@
+//! Finds out why objects that podlab has deleted are still there.
+
+use crate::cluster::Cluster;
+use crate::error::{Error, Result};
+use crate::object::{Fields, Object};
+use crate::pod;
+use crate::text::{joined, shell_word};
+
+const MOST_NAMED: usize = 5;
+
+pub enum Blocker {
+    /// Nothing in Kubernetes removes this one.
+    Finalizer { object: Object, name: String },
+    StoppingPod(Object),
+    BrokenNode(String),
+    /// In the cluster's own words.
+    Other(String),
+}
+
+/// A pod that has no node, or that has ended, takes no room on one.
+pub fn takes_room(pod: &Object) -> bool {
+    pod::node_name(pod).is_some() && !pod::is_finished(pod)
+}
+
+pub async fn pods_in(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
+    Ok(cluster.list(&format!("/api/v1/namespaces/{}/pods", namespace.name())).await?)
+}
+
+/// The cluster's own finalizers, such as the one on a volume in use, end by themselves.
+fn is_foreign(finalizer: &str) -> bool {
+    !finalizer.contains("kubernetes.io/")
+        && !finalizer.contains(".k8s.io")
+        && !matches!(finalizer, "foregroundDeletion" | "orphan")
+}
+
+fn of_object(object: &Object) -> Option<Blocker> {
+    let mut finalizers = object["metadata"]["finalizers"].items().iter().map(Fields::text);
+    match object.kind() {
+        "Node" => Some(Blocker::BrokenNode(object.name().to_owned())),
+        // While it runs, no finalizer is what holds it.
+        "Pod" if takes_room(object) => Some(Blocker::StoppingPod(object.clone())),
+        _ => finalizers
+            .find(|name| is_foreign(name))
+            .map(|name| Blocker::Finalizer { object: object.clone(), name: name.to_owned() }),
+    }
+}
+
+/// The namespace's controller says nothing for as long as it waits for pods, so those are always looked at.
+async fn contents(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
+    let mut objects = pods_in(cluster, namespace).await?;
+    let remaining = namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition["message"].text());
+    // "Some resources are remaining: configmaps. has 1 resource instances, widgets.example.com has 2 resource instances"
+    let kinds = remaining.split_once(": ").into_iter().flat_map(|(_, counts)| counts.split(", "));
+    for kind in kinds.filter_map(|count| count.split(' ').next()).filter(|kind| *kind != "pods.") {
+        if let Some(resource) = cluster.resource(kind.trim_end_matches('.')).await? {
+            objects.extend(cluster.list(&resource.collection(Some(namespace.name()))).await?);
+        }
+    }
+    Ok(objects)
+}
+
+pub async fn find(cluster: &Cluster, going: &[&Object]) -> Result<Vec<Blocker>> {
+    let mut blockers = Vec::new();
+    for object in going {
+        let inside = if object.kind() == "Namespace" { contents(cluster, object).await? } else { Vec::new() };
+        let named: Vec<Blocker> = inside.iter().chain([*object]).filter_map(of_object).collect();
+        if named.is_empty() {
+            let conditions = object["status"]["conditions"].items().iter().filter(|it| it["status"] == "True");
+            let finalizers = object["metadata"]["finalizers"].items().iter();
+            blockers.extend(conditions.map(|condition| Blocker::Other(condition["message"].text().to_owned())));
+            blockers.extend(finalizers.map(|name| Blocker::Other(format!("it waits for {}", name.text()))));
+        }
+        blockers.extend(named);
+    }
+    Ok(blockers)
+}
+
+impl Blocker {
+    fn cause(&self) -> String {
+        match self {
+            Self::Finalizer { object, name } => format!("{} has the finalizer {name}", object.reference()),
+            Self::StoppingPod(pod) => {
+                let grace = pod["metadata"]["deletionGracePeriodSeconds"].number();
+                format!("{} is still stopping, and its grace period is {grace} s", pod.reference())
+            }
+            Self::BrokenNode(name) => format!("{name} has not become Ready since its repair"),
+            Self::Other(message) => message.clone(),
+        }
+    }
+
+    fn next_step(&self) -> String {
+        match self {
+            Self::Finalizer { object, .. } => {
+                let place = Some(object.namespace()).filter(|name| !name.is_empty()).map(|name| format!("-n {name} "));
+                format!(
+                    r#"remove the finalizer with `podlab kubectl {}patch {} --type=merge -p '{{"metadata":{{"finalizers":null}}}}'`, then run `podlab clean`"#,
+                    place.unwrap_or_default(),
+                    shell_word(&object.reference())
+                )
+            }
+            Self::BrokenNode(_) => "run `podlab clean` again, or `podlab cluster down` for a new cluster".to_owned(),
+            Self::StoppingPod(_) | Self::Other(_) => "the cluster goes on deleting it; run `podlab clean` later".to_owned(),
+        }
+    }
+
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, Self::Finalizer { .. })
+    }
+}
+
+/// `what` names the objects that were deleted.
+pub fn explain(what: &str, mut blockers: Vec<Blocker>) -> Error {
+    blockers.sort_by_key(|blocker| !blocker.is_lasting());
+    if blockers.is_empty() {
+        blockers.push(Blocker::Other("the cluster gives no reason".to_owned()));
+    }
+    let more = blockers.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    let causes = joined(blockers.iter().take(MOST_NAMED).map(Blocker::cause).chain(more), "; ");
+    let state = match blockers[0] {
+        Blocker::Finalizer { .. } => "will not go away",
+        Blocker::BrokenNode(_) => "is not put right",
+        _ => "is not gone yet",
+    };
+    Error::environment(format!("{what} {state}: {causes}")).hint(blockers[0].next_step())
+}
