@@ -9,11 +9,6 @@ vars:
   value: {between: [20, 95], step: 5}
   file: {pick: [db.pass, login.txt, relay.key]}
   password: {pick: [amber-fox-7, quiet-elm-4, north-owl-9]}
-  # The password in base64, as a Secret holds it.
-  encoded: >-
-    {% if password == 'amber-fox-7' %}YW1iZXItZm94LTc=
-    {%- elif password == 'quiet-elm-4' %}cXVpZXQtZWxtLTQ=
-    {%- else %}bm9ydGgtb3dsLTk={% endif %}
 setup: [cka-config-and-secret.yaml]
 outcome:
   - {pods: "deployment/{{ app }}", ready: true}
@@ -36,30 +31,42 @@ steps:
       - id: secret
         says: The Secret holds the password
         object: secret/{{ app }}-login
-        fields: {data.password: {text: "{{ encoded }}"}}
+        fields: {stringData.password: {text: "{{ password }}"}}
       - id: variable
         says: The container gets {{ key }} from the ConfigMap
         points: 2
         pods: deployment/{{ app }}
-        exec: {command: [sh, -c, 'echo "${{ key }}"'], output: {text: "{{ value }}"}}
-        any:
-          - fields:
-              "spec.containers[*].env[?@.name=='{{ key }}'].valueFrom.configMapKeyRef.name": "{{ app }}-settings"
-          - fields:
-              "spec.containers[*].envFrom[?@.configMapRef.name=='{{ app }}-settings'].configMapRef.name": {set: true}
-              "spec.containers[*].env[?@.name=='{{ key }}'].name": {set: false}
-      - id: file
-        says: The container has the password in /etc/{{ app }}/{{ file }}, mounted from the Secret
-        points: 2
-        pods: deployment/{{ app }}
-        exec: {command: [cat, "/etc/{{ app }}/{{ file }}"], output: "{{ password }}"}
         all:
           - any:
-              - fields: {"spec.volumes[?@.secret.secretName=='{{ app }}-login'].name": {set: true}}
-              - fields: {"spec.volumes[*].projected.sources[?@.secret.name=='{{ app }}-login'].secret.name": {set: true}}
-          # A file written by hand lies on no mount.
-          - fields:
-              "spec.containers[0].volumeMounts": {matches: '"/etc/{{ app }}(/|/{{ file }})?"'}
+              - fields:
+                  "spec.containers[*].env[?@.name=='{{ key }}'].valueFrom.configMapKeyRef.name": "{{ app }}-settings"
+              - fields:
+                  "spec.containers[*].envFrom[?@.configMapRef.name=='{{ app }}-settings'].configMapRef.name": {set: true}
+                  "spec.containers[*].env[?@.name=='{{ key }}'].name": {set: false}
+          - any:
+              - exec: {command: [sh, -c, 'printf %s "${{ key }}"'], trim: false, output: {text: "{{ value }}"}}
+              # A wrong value in the ConfigMap costs the point of `configmap` alone.
+              - says: the variable is set, where the ConfigMap's value is wrong
+                exec: {command: [sh, -c, 'test -n "${{ key }}"']}
+                not: {object: "configmap/{{ app }}-settings", fields: {"data.{{ key }}": {text: "{{ value }}"}}}
+      - id: file
+        says: The container has the Secret's password as /etc/{{ app }}/{{ file }}, mounted from the Secret
+        points: 2
+        pods: deployment/{{ app }}
+        all:
+          # The volume that is mounted there, as a folder or as the one file, is the Secret's.
+          - any:
+              - fields:
+                  "spec.volumes[?(@.secret.secretName=='{{ app }}-login' || @.projected.sources[?@.secret.name=='{{ app }}-login']) && @.name==value($.spec.containers[0].volumeMounts[?@.mountPath=='/etc/{{ app }}' || @.mountPath=='/etc/{{ app }}/'].name)].name":
+                    set: true
+              - fields:
+                  "spec.volumes[?(@.secret.secretName=='{{ app }}-login' || @.projected.sources[?@.secret.name=='{{ app }}-login']) && @.name==value($.spec.containers[0].volumeMounts[?@.mountPath=='/etc/{{ app }}/{{ file }}'].name)].name":
+                    set: true
+          - any:
+              - exec: {command: [cat, "/etc/{{ app }}/{{ file }}"], trim: false, output: {text: "{{ password }}"}}
+              # A wrong password in the Secret costs the point of `secret` alone.
+              - exec: {command: [test, -f, "/etc/{{ app }}/{{ file }}"]}
+                not: {object: "secret/{{ app }}-login", fields: {stringData.password: {text: "{{ password }}"}}}
     guards:
       - id: same-program
         says: The Deployment keeps its image and command
@@ -102,9 +109,39 @@ steps:
         caughtBy: variable
       - name: a password with a newline at its end
         run: |
+          kubectl create configmap {{ app }}-settings --from-literal={{ key }}={{ value }}
           echo {{ password }} >password
           kubectl create secret generic {{ app }}-login --from-file=password
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "volumes": [{"name": "login", "secret": {"secretName": "{{ app }}-login"} }],
+            "containers": [{"name": "app",
+              "envFrom": [{"configMapRef": {"name": "{{ app }}-settings"} }],
+              "volumeMounts": [{"name": "login", "mountPath": "/etc/{{ app }}/{{ file }}", "subPath": "password"}]}]} } } }'
         caughtBy: secret
+      - name: mend the Secret, and leave the newline in the running container
+        run: |
+          kubectl create configmap {{ app }}-settings --from-literal={{ key }}={{ value }}
+          echo {{ password }} >password
+          kubectl create secret generic {{ app }}-login --from-file=password
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "volumes": [{"name": "login", "secret": {"secretName": "{{ app }}-login"} }],
+            "containers": [{"name": "app",
+              "envFrom": [{"configMapRef": {"name": "{{ app }}-settings"} }],
+              "volumeMounts": [{"name": "login", "mountPath": "/etc/{{ app }}/{{ file }}", "subPath": "password"}]}]} } } }'
+          kubectl rollout status deployment/{{ app }}
+          kubectl patch secret {{ app }}-login -p '{"stringData": {"password": "{{ password }}"} }'
+        caughtBy: file
+      - name: mount the password from a ConfigMap, beside the Secret's unused volume
+        run: |
+          kubectl create configmap {{ app }}-settings --from-literal={{ key }}={{ value }}
+          kubectl create secret generic {{ app }}-login --from-literal=password={{ password }}
+          kubectl create configmap copy --from-literal={{ file }}={{ password }}
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "volumes": [{"name": "login", "secret": {"secretName": "{{ app }}-login"} }, {"name": "copy", "configMap": {"name": "copy"} }],
+            "containers": [{"name": "app",
+              "envFrom": [{"configMapRef": {"name": "{{ app }}-settings"} }],
+              "volumeMounts": [{"name": "copy", "mountPath": "/etc/{{ app }}"}]}]} } } }'
+        caughtBy: file
 debrief: |
   A variable comes from one key with `valueFrom`, or from every key with `envFrom`. It is read once, when the
   container starts. A volume shows each key as a file of that name. `items` renames it and keeps it up to date, while

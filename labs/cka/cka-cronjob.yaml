@@ -23,18 +23,20 @@ steps:
       - A run is skipped while the one before is still going. The last {{ kept }} successful Jobs are kept.
       - Each Job has a back-off limit of {{ retries }}, and is ended after {{ deadline }} seconds, all its retries included.
 
-      These are judged from the object. Then do the same work once now, in a Job named `{{ name }}-now`.
-      It must complete, with that line in its pod's log.
+      Grading tries the CronJob's template once, in a Job of its own. Do the same work once now yourself, in a Job
+      named `{{ name }}-now`. It must complete, with that line in its pod's log.
     checks:
       - id: schedule
-        says: The CronJob prints {{ things }}-done with busybox:1.37, every day at 0{{ hour }}:{{ minute }}
+        says: The CronJob's one container prints {{ things }}-done with busybox:1.37, every day at 0{{ hour }}:{{ minute }}
         points: 2
         object: cronjob/{{ name }}
         fields:
-          spec.schedule: {matches: '^\s*{{ minute }}\s+0?{{ hour }}(\s+[*?](/1)?){2}\s+([*?](/1)?|0-6)\s*$'}
+          spec.schedule:
+            matches: '(?i)^\s*{{ minute }}\s+0?{{ hour }}\s+([*?](/1)?|1-31)\s+([*?](/1)?|1-12|jan-dec)\s+([*?](/1)?|0-6|sun-sat)\s*$'
           spec.suspend: false
           "spec.jobTemplate.spec.template.spec.containers[*].image": {matches: '(^|/)busybox:1\.37$'}
-          "spec.jobTemplate.spec.template.spec.containers[*]": {contains: "{{ things }}-done"}
+          "spec.jobTemplate.spec.template.spec.containers[1].name": {set: false}
+        trial: {log: {contains: "{{ things }}-done"}}
       - id: runs
         says: Runs never overlap, and {{ kept }} successful Jobs are kept
         object: cronjob/{{ name }}
@@ -95,6 +97,12 @@ steps:
                           requests: {cpu: 5m, memory: 8Mi}
           EOF
           kubectl create job {{ name }}-now --from=cronjob/{{ name }}
+      - name: a Job made by hand, beside a CronJob that works
+        run: |
+          kubectl create cronjob {{ name }} --image=busybox:1.37 --schedule='{{ minute }} {{ hour }} * * *' -- sh -c 'printf "%s-done\n" {{ things }}'
+          kubectl patch cronjob {{ name }} -p '{"spec": {"concurrencyPolicy": "Forbid", "successfulJobsHistoryLimit": {{ kept }},
+            "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
+          kubectl create job {{ name }}-now --image=busybox:1.37 -- echo {{ things }}-done
     cheats:
       - name: put the deadline on the pod
         run: |
@@ -105,6 +113,20 @@ steps:
       - name: the right time, on Sundays only
         run: |
           kubectl create cronjob {{ name }} --image=busybox:1.37 --schedule='{{ minute }} {{ hour }} * * 0' -- echo {{ things }}-done
+        caughtBy: schedule
+      - name: a mistyped command, beside a Job made by hand
+        run: |
+          kubectl create cronjob {{ name }} --image=busybox:1.37 --schedule='{{ minute }} {{ hour }} * * *' -- ehco {{ things }}-done
+          kubectl patch cronjob {{ name }} -p '{"spec": {"concurrencyPolicy": "Forbid", "successfulJobsHistoryLimit": {{ kept }},
+            "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
+          kubectl create job {{ name }}-now --image=busybox:1.37 -- echo {{ things }}-done
+        caughtBy: schedule
+      - name: a command that names the line and does not print it
+        run: |
+          kubectl create cronjob {{ name }} --image=busybox:1.37 --schedule='{{ minute }} {{ hour }} * * *' -- true {{ things }}-done
+          kubectl patch cronjob {{ name }} -p '{"spec": {"concurrencyPolicy": "Forbid", "successfulJobsHistoryLimit": {{ kept }},
+            "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
+          kubectl create job {{ name }}-now --image=busybox:1.37 -- echo {{ things }}-done
         caughtBy: schedule
 debrief: |
   A CronJob makes Jobs, and a Job makes pods. The schedule (minute first), `concurrencyPolicy` and the history limits

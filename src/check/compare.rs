@@ -4,10 +4,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::encoded::looks_encoded;
 use super::members::Members;
 use super::scalar::{Amount, Pattern, Scalar, Short, plain};
+use super::value_words::stray_space;
 use crate::quantity::Quantity;
 use crate::text::joined;
+
+/// Stands for a demand that has no plain words, in a check that has no `says` to fall back on.
+pub const AS_DESCRIBED: &str = "as the task describes";
 
 pub type Compare = Short<Comparison>;
 
@@ -69,7 +74,7 @@ impl Comparison {
     }
 
     /// For everything that a path found.
-    pub fn accepts_values(&self, found: &[&Value]) -> bool {
+    pub fn accepts_values(&self, found: &[Value]) -> bool {
         if found.is_empty() {
             return self.accepts(None);
         }
@@ -105,13 +110,49 @@ impl Comparison {
             phrase("below ", self.below.as_ref()),
             phrase("containing ", self.contains.as_ref().map(|part| format!("\"{part}\""))),
             phrase("including ", self.includes.as_ref().map(Members::describe)),
-            phrase("matching ", self.matches.as_ref().map(|pattern| format!("/{pattern}/"))),
+            phrase("", self.matches.as_ref().map(|_| AS_DESCRIBED)),
         ];
         phrases.into_iter().flatten().collect()
     }
 
     pub fn describe(&self) -> String {
-        self.phrases().join(" and ")
+        if self.names_base64() { AS_DESCRIBED.to_owned() } else { self.phrases().join(" and ") }
+    }
+
+    /// Whether `describe` leaves nothing out.
+    pub fn is_worded(&self) -> bool {
+        self.matches.is_none() && !self.names_base64()
+    }
+
+    fn names_base64(&self) -> bool {
+        self.values().any(|value| looks_encoded(&value.written))
+    }
+
+    fn values(&self) -> impl Iterator<Item = &Scalar> {
+        let single = [&self.equals, &self.not, &self.text, &self.contains];
+        single.into_iter().flatten().chain(self.one_of.iter().flatten())
+    }
+
+    /// Whether the lab wrote this value in it, as one to have, to avoid or to stay within.
+    pub fn names(&self, value: &str) -> bool {
+        let mut bounds = [&self.at_least, &self.at_most, &self.above, &self.below].into_iter().flatten();
+        self.values().any(|written| written.equals(value))
+            || bounds.any(|bound| bound.to_string() == value)
+            || self.matches.as_ref().is_some_and(|pattern| pattern.to_string().contains(value))
+    }
+
+    /// The one value that it asks for, if it does.
+    pub fn exact(&self) -> Option<&str> {
+        self.text.as_ref().or(self.equals.as_ref()).map(|value| value.written.as_str())
+    }
+
+    pub fn asks_only_if_set(&self) -> bool {
+        self.set.is_some() && self.phrases().len() == 1
+    }
+
+    /// "ends with a newline", when the white space around `observed` is all that is wrong with it.
+    pub fn fault_of_space(&self, observed: &str) -> Option<String> {
+        stray_space(observed).filter(|_| !self.accepts(Some(observed)) && self.accepts(Some(observed.trim())))
     }
 
     pub fn validate(&self) -> Result<(), String> {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::finding::{Finding, Judged, settle};
+use super::finding::{Finding, Judged, State, settle};
 use super::kinds::{self, Test};
 use super::lists::leads_to_a_list;
 use super::question::{AnswerFrom, AnswerType};
@@ -32,7 +32,8 @@ macro_rules! check_with_kinds {
         pub struct Check {
             /// A name by which cheats and hints refer to the check. They may also quote its `says`.
             pub id: Option<String>,
-            /// What the learner reads. It defaults to the expectation in podlab's words.
+            /// What the learner reads. It defaults to the expectation in podlab's words, and stands in for that where
+            /// words fail, as with `matches` or an intricate filter.
             says: Option<String>,
             /// What it earns: 1 by default. Guards and outcomes earn nothing.
             pub points: Option<u8>,
@@ -116,6 +117,8 @@ check_with_kinds! {
     exec: kinds::Exec,
     /// A connection from the pods, which need `nc`, or `wget` for HTTP.
     connects: kinds::Connects,
+    /// One run of a CronJob's or a Job's own template, which podlab starts.
+    trial: kinds::TrialRun,
     /// Whether the NetworkPolicies allow a connection, judged from the objects.
     policy_allows: kinds::PolicyAllows,
     /// Where the selected Ingresses or HTTPRoutes send a request, judged from the objects.
@@ -153,9 +156,25 @@ impl Check {
         if self.is_question() {
             return "the right answer".to_owned();
         }
-        let tests = joined(self.tests().iter().map(|test| test.expected()), ", ");
+        self.expected_of("")
+    }
+
+    /// `inherited` is the kind of the objects that an outer check selects.
+    pub(super) fn expected_of(&self, inherited: &str) -> String {
+        let kind = self.kind_within(inherited);
+        let tests = joined(self.tests().iter().map(|test| test.expected(kind)), ", ");
         let lasting = self.holds.as_ref().map(|span| format!(" for {span}")).unwrap_or_default();
-        format!("{tests}{lasting}")
+        self.says.clone().filter(|_| !self.is_worded(inherited)).unwrap_or_else(|| format!("{tests}{lasting}"))
+    }
+
+    fn kind_within<'a>(&'a self, inherited: &'a str) -> &'a str {
+        self.selector().map_or(inherited, |selector| &selector.kind)
+    }
+
+    fn is_worded(&self, inherited: &str) -> bool {
+        let kind = self.kind_within(inherited);
+        let is_told = |nested: &Self| nested.says.is_some() || nested.is_worded(kind);
+        self.tests().iter().all(|test| test.is_worded(kind) && test.nested().iter().all(is_told))
     }
 
     pub fn judge(&self, scene: &Scene) -> Finding {
@@ -186,8 +205,15 @@ impl Check {
         if subject.is_selected() && subject.objects.is_empty() && !self.can_pass_on_nothing() {
             return Finding::missing(&subject.why_none);
         }
-        let tests = self.tests();
-        let on = |subject: &Subject<'a>| Finding::all(tests.iter().map(|test| settle(test.judge(scene, subject))));
+        let (starting, reading): (Vec<_>, Vec<_>) = self.tests().into_iter().partition(|test| test.starts_something());
+        let on = |subject: &Subject<'a>| {
+            let judge = |test: &&'a dyn Test| settle(test.judge(scene, subject));
+            let mut findings: Vec<Finding> = reading.iter().map(judge).collect();
+            if findings.iter().all(|finding| finding.state == State::Pass) {
+                findings.extend(starting.iter().map(judge));
+            }
+            Finding::all(findings)
+        };
         match self.quorum {
             Quorum::Any if !subject.objects.is_empty() => Finding::any(subject.one_by_one().map(|one| on(&one))),
             _ => on(subject),
@@ -214,6 +240,15 @@ impl Check {
     /// The selectors whose objects must be recorded after setup.
     pub fn baselines(&self) -> Vec<&Selector> {
         self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
+    }
+
+    /// Whether any of its `fields`, at any depth, is compared with this value.
+    pub fn names_value(&self, value: &str) -> bool {
+        self.with_nested().iter().filter_map(|check| check.fields.as_ref()).any(|fields| fields.names_value(value))
+    }
+
+    pub(super) fn starts_something(&self) -> bool {
+        self.with_nested().iter().flat_map(|check| check.tests()).any(|test| test.starts_something())
     }
 
     /// Every selector that it names, at any depth.

@@ -1,7 +1,5 @@
 //! Which fields hold lists, as far as a lab file shows.
 
-use serde_json::Value;
-
 use super::path::FieldPath;
 use crate::object::Object;
 
@@ -35,5 +33,5 @@ pub fn leads_to_a_list(path: &FieldPath, examples: &[&Object]) -> bool {
         [.., Some(last)] => LIST_FIELDS.split(' ').any(|name| name == *last),
         _ => false,
     };
-    is_known || examples.iter().flat_map(|example| path.find(example)).any(Value::is_array)
+    is_known || examples.iter().flat_map(|example| path.find(example)).any(|value| value.is_array())
 }

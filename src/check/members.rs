@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::scalar::{Scalar, plain};
+use super::value_words;
 use crate::text::joined;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -45,14 +46,18 @@ impl Members {
     }
 
     /// Every list among the values found must have them. Single values are taken together as one list.
-    pub fn are_in(&self, found: &[&Value]) -> bool {
-        let has_all = |items: &[&Value]| self.wanted().iter().all(|wanted| items.iter().any(|it| is_met(wanted, it)));
-        let lists: Vec<Vec<&Value>> = found.iter().filter_map(|it| Some(it.as_array()?.iter().collect())).collect();
+    pub fn are_in(&self, found: &[Value]) -> bool {
+        let has_all = |items: &[Value]| self.wanted().iter().all(|wanted| items.iter().any(|it| is_met(wanted, it)));
+        let lists: Vec<&Vec<Value>> = found.iter().filter_map(Value::as_array).collect();
         if lists.is_empty() { has_all(found) } else { lists.iter().all(|items| has_all(items)) }
     }
 
     pub fn describe(&self) -> String {
-        joined(self.wanted().iter().map(plain), " and ")
+        let item = |wanted: &Value| {
+            let words = value_words::describe(wanted);
+            if wanted.is_object() { format!("an item with {words}") } else { words }
+        };
+        joined(self.wanted().iter().map(item), " and ")
     }
 
     pub fn validate(&self) -> Result<(), String> {

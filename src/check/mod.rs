@@ -3,6 +3,7 @@
 mod compare;
 pub mod counters;
 mod definition;
+mod encoded;
 mod finding;
 mod hold;
 mod kinds;
@@ -10,13 +11,17 @@ mod labels;
 mod lists;
 mod members;
 mod path;
+mod path_words;
 mod question;
 mod scalar;
 mod selector;
 mod subject;
 #[cfg(test)]
 mod tests;
+pub mod tool;
+pub mod trial;
 mod validate;
+mod value_words;
 mod world;
 
 pub use definition::Check;

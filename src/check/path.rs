@@ -1,8 +1,10 @@
 //! Paths into objects.
 
-use jsonpath_rust::parser::model::{JpQuery, Segment, Selector};
+use jsonpath_rust::parser::model::JpQuery;
 use serde_json::Value;
 
+use super::encoded::string_data;
+use super::path_words::{self, is_filter, key_of};
 use super::scalar::written_as_scalar;
 
 /// Far more than a real path needs; the JSONPath parser takes exponential time over nested brackets.
@@ -15,16 +17,8 @@ pub struct FieldPath {
 }
 written_as_scalar!(
     FieldPath,
-    "A JSONPath, with or without its leading `$.`: `spec.replicas`, `spec.containers[?@.name=='app'].image`, `metadata.labels['a/b']`."
+    "A JSONPath, with or without its leading `$.`: `spec.replicas`, `spec.containers[?@.name=='app'].image`, `metadata.labels['a/b']`. In a Secret, `stringData.KEY` is the text that `data.KEY` holds in base64."
 );
-
-fn key_of(segment: &Segment) -> Option<&str> {
-    match segment {
-        Segment::Selector(Selector::Name(name)) => Some(name.trim_matches(['\'', '"'])),
-        Segment::Descendant(inner) => key_of(inner),
-        _ => None,
-    }
-}
 
 impl FieldPath {
     pub(super) fn parse(written: String) -> Result<Self, String> {
@@ -46,10 +40,36 @@ impl FieldPath {
         self.query.segments.iter().map(key_of).collect()
     }
 
-    pub fn find<'a>(&self, object: &'a Value) -> Vec<&'a Value> {
-        let found = jsonpath_rust::query::js_path_process(&self.query, object).unwrap_or_default();
-        found.into_iter().map(|found| found.val()).filter(|value| !value.is_null()).collect()
+    pub fn find(&self, object: &Value) -> Vec<Value> {
+        if object["kind"] == "Secret" && self.keys().first() == Some(&Some("stringData")) {
+            return values_at(&self.query, &string_data(object));
+        }
+        values_at(&self.query, object)
     }
+
+    pub fn describe(&self) -> String {
+        path_words::describe(&self.query.segments)
+    }
+
+    /// Whether `describe` is complete, and easy to follow.
+    pub fn is_worded(&self) -> bool {
+        path_words::can_describe(&self.query.segments)
+    }
+
+    /// For a path that finds nothing in `object`. It names the first item that is not there.
+    pub fn describe_absence(&self, object: &Value) -> String {
+        let segments = &self.query.segments;
+        let mut filtered = (0..segments.len()).filter(|at| is_filter(&segments[*at])).map(|at| &segments[..=at]);
+        match filtered.find(|steps| values_at(&JpQuery::new(steps.to_vec()), object).is_empty()) {
+            Some(steps) => format!("{} is not there", path_words::describe(steps)),
+            None => format!("{} is not set", self.describe()),
+        }
+    }
+}
+
+fn values_at(query: &JpQuery, object: &Value) -> Vec<Value> {
+    let found = jsonpath_rust::query::js_path_process(query, object).unwrap_or_default();
+    found.into_iter().map(|found| found.val()).filter(|value| !value.is_null()).cloned().collect()
 }
 
 // As the key of a mapping, a path is its text.

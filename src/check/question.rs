@@ -49,7 +49,7 @@ impl AnswerFrom {
         };
         let mut found = Vec::new();
         for object in &subject.objects {
-            found.extend(self.field.iter().flat_map(|field| field.find(object)).map(plain));
+            found.extend(self.field.iter().flat_map(|field| field.find(object)).map(|value| plain(&value)));
             if let Some(gauge) = self.measured {
                 found.push(gauge.show(window(scene, object, &subject.main_container(object)?, gauge.usual_window())?));
             }

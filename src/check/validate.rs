@@ -26,6 +26,9 @@ impl Check {
                 "`match: any` judges objects one by one, so it cannot count them or follow their routes".to_owned()
             );
         }
+        if self.holds.is_some() && self.starts_something() {
+            return Err("a `trial` is run once, so it cannot be watched with `holds`".to_owned());
+        }
         for test in tests {
             if test.needs() > selected {
                 let key = if test.needs() == Needs::Pods { "`pods`" } else { "`pods` or `object`" };

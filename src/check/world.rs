@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use super::counters::Counters;
 use super::finding::{Finding, Judged};
+use super::trial::{Trial, is_of_a_trial};
 use crate::object::{Fields, Object};
 use crate::pod::Container;
 
@@ -54,6 +55,7 @@ pub enum Probe {
     },
     /// The spec of a `SubjectAccessReview`, as JSON.
     Access(String),
+    Trial(Trial),
 }
 
 #[derive(Debug, Clone)]
@@ -61,6 +63,7 @@ pub enum Reading {
     Counters(Counters),
     Output { code: i32, text: String },
     Allowed(bool),
+    Trial { succeeded: bool, how: String, log: String },
     Failed(String),
 }
 
@@ -132,7 +135,7 @@ impl<'a> Scene<'a> {
         match listing {
             None => Err(Finding::waiting("looking")),
             Some(Err(why)) => Err(Finding::unknown(why)),
-            Some(Ok(objects)) => Ok(objects.values()),
+            Some(Ok(objects)) => Ok(objects.values().filter(|object| !is_of_a_trial(object))),
         }
     }
 

@@ -1,4 +1,6 @@
-//! Samples what has no watch: cgroup counters, commands, logs and RBAC answers.
+//! Samples what has no watch: cgroup counters, commands, logs, RBAC answers and trial runs.
+
+mod trial;
 
 use std::time::{Duration, Instant};
 
@@ -9,13 +11,16 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufRead
 
 use super::{ApiError, ApiResult, Cluster};
 use crate::check::counters::{self, Counters};
+use crate::check::tool::code_of_refusal;
 use crate::check::{Instance, Probe, Reading};
-use crate::text::shorten;
+use crate::text::{gist, shorten};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 /// A command in a throttled container on an emulated node is slow.
 const EXEC_LIMIT: Duration = Duration::from_secs(20);
+/// Before a trial that could not be made is tried again.
+const TRIAL_PAUSE: Duration = Duration::from_secs(15);
 const MOST_OUTPUT: u64 = 256 << 10;
 const END_OF_SAMPLE: &str = "end";
 
@@ -25,6 +30,15 @@ fn failure(cause: impl std::fmt::Display) -> ApiError {
 
 async fn within_limit<T>(work: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
     tokio::time::timeout(EXEC_LIMIT, work).await.map_err(|_| failure("the command gave no answer within 20 s"))?
+}
+
+/// A runtime that cannot start the program gives an error, where a shell would give an exit code.
+fn output_of(result: ApiResult<(i32, String)>) -> ApiResult<Reading> {
+    let (code, text) = result.or_else(|error| {
+        let message = error.to_string();
+        code_of_refusal(&message).map(|code| (code, message)).ok_or(error)
+    })?;
+    Ok(Reading::Output { code, text })
 }
 
 /// Keeps the start, and drains the rest so that the other stream cannot block.
@@ -44,7 +58,7 @@ async fn next_sample(output: &mut BufReader<impl AsyncRead + Unpin>) -> ApiResul
             return Err(failure("the container has ended, or has no `sh`"));
         }
     }
-    Counters::parse(&text).ok_or_else(|| failure("the container cannot read its cgroup"))
+    Counters::parse(&text).ok_or_else(|| failure("the container has no `cat`, or cannot read its cgroup"))
 }
 
 impl Cluster {
@@ -53,13 +67,22 @@ impl Cluster {
             let began = Instant::now();
             let reading = match probe {
                 Probe::Counters(instance) => self.stream_counters(instance, &tell).await.map(|never| match never {}),
-                Probe::Exec(instance, command) => {
-                    self.exec(instance, command).await.map(|(code, text)| Reading::Output { code, text })
-                }
+                Probe::Exec(instance, command) => output_of(self.exec(instance, command).await),
                 Probe::Logs { of, previous, lines } => {
                     self.logs(of, *previous, *lines).await.map(|text| Reading::Output { code: 0, text })
                 }
                 Probe::Access(spec) => self.allows(spec).await.map(Reading::Allowed),
+                Probe::Trial(trial) => match self.run_trial(trial).await {
+                    Ok(result) => return tell(result),
+                    Err(error) => {
+                        tell(Reading::Failed(format!(
+                            "a trial run could not be made: {}",
+                            gist(&error.to_string(), 240)
+                        )));
+                        tokio::time::sleep(TRIAL_PAUSE).await;
+                        continue;
+                    }
+                },
             };
             tell(reading.unwrap_or_else(|error| {
                 Reading::Failed(format!("could not sample: {}", shorten(&error.to_string(), 200)))

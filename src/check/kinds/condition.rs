@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, clause, suits, validate_optional};
+use super::{Needs, Test, are_worded, clause, suits, validate_optional};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Judged, Scalar, Scene, Subject, is_observed};
 use crate::object::Fields;
@@ -35,9 +35,13 @@ impl Test for Condition {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         let (reason, message) = (clause("reason", self.reason.as_ref()), clause("message", self.message.as_ref()));
         format!("{} is {}{reason}{message}", self.name, self.status())
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.reason, &self.message])
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {

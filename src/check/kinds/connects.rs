@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, clause, suits, validate_optional, yes};
+use super::{Test, are_worded, clause, suits, validate_optional, yes};
 use crate::check::compare::Compare;
 use crate::check::scalar::Port;
 use crate::check::subject::running;
+use crate::check::tool::{NOT_FOUND, require_tools};
 use crate::check::{Finding, Judged, Probe, Scene, Selector, Subject};
 use crate::object::{Fields, Object};
 use crate::text::shorten;
@@ -50,6 +51,19 @@ fn is_host_name(host: &str) -> bool {
         && host.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
 }
 
+/// A client that is missing, takes other options or was killed has shown nothing about the network.
+fn require_working_client(command: &[String], code: i32, text: &str) -> Judged<()> {
+    require_tools(command, code, text)?;
+    let is_misused =
+        ["usage:", "invalid option", "unrecognized option"].iter().any(|it| text.to_lowercase().contains(it));
+    match command.first() {
+        Some(client) if is_misused || code > NOT_FOUND => {
+            Err(Finding::unknown(format!("the container's `{client}` could not try it: {}", shorten(text, 120))))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Connects {
     fn addresses<'a>(&'a self, scene: &Scene<'a>) -> Judged<Vec<&'a str>> {
         let Some(to) = &self.to else { return Ok(self.host.as_deref().into_iter().collect()) };
@@ -76,11 +90,15 @@ impl Connects {
 }
 
 impl Test for Connects {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         let result = if self.works { "answers" } else { "does not answer" };
         let path = self.path.as_deref().unwrap_or_default();
         let target = self.to.as_ref().map(Selector::to_string).or_else(|| self.host.clone()).unwrap_or_default();
         format!("{target}:{}{path} {result}{}", self.port, clause("body", self.body.as_ref()))
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.body])
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -89,9 +107,9 @@ impl Test for Connects {
             let client = running(pod, &subject.main_container(pod)?)?;
             let attempt = |address: &&str| {
                 let (code, text) = scene.output(Probe::Exec(client.clone(), self.command(address)))?;
-                // A client that is missing or was killed has shown nothing about the network.
-                if code >= 126 || text.contains("Usage:") {
-                    return Err(Finding::unknown(format!("the client could not run: {}", shorten(text, 120))));
+                // After a success, the text is the server's.
+                if code != 0 {
+                    require_working_client(&self.command(address), code, text)?;
                 }
                 let passed = if self.works { code == 0 && suits(self.body.as_ref(), text.trim()) } else { code != 0 };
                 let result = if code == 0 { "answered" } else { "did not answer" };

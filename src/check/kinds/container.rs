@@ -13,7 +13,7 @@ use crate::text::counted;
 pub struct Running(bool);
 
 impl Test for Running {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("{}running", negation(self.0))
     }
 
@@ -27,8 +27,12 @@ impl Test for Running {
 pub struct Waiting(Compare);
 
 impl Test for Waiting {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("waiting, reason {}", self.0.describe())
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        self.0.is_worded()
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -47,7 +51,7 @@ impl Test for Waiting {
 pub struct Restarts(Compare);
 
 impl Test for Restarts {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("restarts {}", self.0.describe())
     }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, clause, suits, validate_optional};
+use super::{Needs, Test, are_worded, clause, suits, validate_optional};
 use crate::check::compare::Compare;
 use crate::check::subject::replica_sets;
 use crate::check::{Finding, Judged, Scene, Subject};
@@ -36,8 +36,12 @@ impl Test for Event {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("a {} event{}", self.reason, clause("message", self.message.as_ref()))
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.message])
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {

@@ -7,8 +7,8 @@ use super::{Needs, Test};
 use crate::check::{Check, Finding, Judged, Scene, Subject};
 use crate::text::joined;
 
-fn describe(checks: &[Check], word: &str) -> String {
-    format!("({})", joined(checks.iter().map(Check::expected), word))
+fn describe(checks: &[Check], kind: &str, word: &str) -> String {
+    format!("({})", joined(checks.iter().map(|check| check.expected_of(kind)), word))
 }
 
 pub type All = Group<true>;
@@ -23,8 +23,8 @@ impl<const NEEDS_ALL: bool> Test for Group<NEEDS_ALL> {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
-        describe(&self.0, if NEEDS_ALL { " and " } else { " or " })
+    fn expected(&self, kind: &str) -> String {
+        describe(&self.0, kind, if NEEDS_ALL { " and " } else { " or " })
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -50,8 +50,8 @@ impl Test for Not {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
-        format!("not {}", describe(self.nested(), ""))
+    fn expected(&self, kind: &str) -> String {
+        format!("not {}", describe(self.nested(), kind, ""))
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {

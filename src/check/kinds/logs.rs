@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Test;
+use super::{Test, suits};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Instance, Judged, Probe, Scene, Subject};
 use crate::pod;
@@ -22,9 +22,23 @@ pub struct Logs {
     previous: bool,
 }
 
+/// The last line that suits `wanted` as the whole log does or does not.
+pub(super) fn telling_line(log: &str, wanted: Option<&Compare>) -> String {
+    let passed = suits(wanted, log);
+    let telling = log.lines().rev().find(|line| suits(wanted, line) == passed);
+    match shorten(&telling.map_or_else(|| tail(log, 1), str::to_owned), 120) {
+        line if line.is_empty() => "the log is empty".to_owned(),
+        line => format!("logged \"{line}\""),
+    }
+}
+
 impl Test for Logs {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("{}log {}", if self.previous { "previous " } else { "" }, self.text.describe())
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        self.text.is_worded()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -47,13 +61,7 @@ impl Test for Logs {
             let (_, log) =
                 scene.output(Probe::Logs { of: Instance::of(pod, &container), previous: self.previous, lines })?;
             let log = log.trim_end();
-            let passed = self.text.accepts(Some(log));
-            let telling = log.lines().rev().find(|line| self.text.accepts(Some(line)) == passed);
-            let observed = match shorten(&telling.map_or_else(|| tail(log, 1), str::to_owned), 120) {
-                line if line.is_empty() => "the log is empty".to_owned(),
-                line => format!("logged \"{line}\""),
-            };
-            Ok(Finding::of(passed, observed))
+            Ok(Finding::of(self.text.accepts(Some(log)), telling_line(log, Some(&self.text))))
         })
     }
 

@@ -131,7 +131,7 @@ fn judge_gauge(gauge: Gauge, wanted: &Compare, counted: Counters) -> Finding {
 }
 
 impl Test for Measured {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         let gauges = self.gauges().map(|(gauge, wanted)| match gauge {
             Gauge::Cpu => format!("CPU use {}", wanted.describe()),
             Gauge::Throttled => format!("throttled periods {}", wanted.describe()),

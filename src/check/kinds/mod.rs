@@ -17,6 +17,7 @@ mod ready;
 mod resources;
 mod routes;
 mod terminated;
+mod trial;
 mod unchanged;
 
 pub use condition::Condition;
@@ -36,6 +37,7 @@ pub use ready::{Ready, RolledOut};
 pub use resources::{PodResources, Resources};
 pub use routes::Routes;
 pub use terminated::Terminated;
+pub use trial::TrialRun;
 pub use unchanged::Unchanged;
 
 use super::Check;
@@ -58,7 +60,18 @@ pub trait Test {
         Needs::Pods
     }
 
-    fn expected(&self) -> String;
+    /// `kind` is that of the selected objects, as the selector writes it.
+    fn expected(&self, kind: &str) -> String;
+
+    /// Whether `expected` says it all. It cannot for a regular expression, and the check's `says` then stands in.
+    fn is_worded(&self, _kind: &str) -> bool {
+        true
+    }
+
+    /// Whether judging it makes something on the cluster.
+    fn starts_something(&self) -> bool {
+        false
+    }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged;
 
@@ -84,6 +97,10 @@ fn suits(comparison: Option<&Compare>, observed: &str) -> bool {
 /// ", message containing …" for a comparison that is there, and nothing for one that is not.
 fn clause(name: &str, comparison: Option<&Compare>) -> String {
     comparison.map(|comparison| format!(", {name} {}", comparison.describe())).unwrap_or_default()
+}
+
+fn are_worded<'a>(comparisons: impl IntoIterator<Item = &'a Option<Compare>>) -> bool {
+    comparisons.into_iter().flatten().all(|comparison| comparison.is_worded())
 }
 
 fn validate_optional(comparison: Option<&Compare>) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, clause, negation, suits, validate_optional};
+use super::{Test, are_worded, clause, negation, suits, validate_optional};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Judged, Scalar, Scene, Selector, Subject};
 use crate::object::Object;
@@ -17,7 +17,7 @@ use crate::text::{counted, joined};
 pub struct Scheduled(bool);
 
 impl Test for Scheduled {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("{}placed by the scheduler", negation(self.0))
     }
 
@@ -92,13 +92,17 @@ impl Placement {
 }
 
 impl Test for Placement {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         let labels = self.node_labels.iter().map(|(key, value)| format!(", labelled {key}={value}"));
         let beside = self.beside.iter().map(|others| format!(", with {others}"));
         let apart = self.apart_from.iter().map(|others| format!(", without {others}"));
         let (node, spread) =
             (clause("named", self.node.as_ref()), clause("distinct nodes", self.distinct_nodes.as_ref()));
         format!("on a node{node}{}{spread}", joined(labels.chain(beside).chain(apart), ""))
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.node])
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {

@@ -29,7 +29,7 @@ impl Test for Exists {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         "it exists".to_owned()
     }
 
@@ -51,7 +51,7 @@ impl Test for Absent {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         "none".to_owned()
     }
 
@@ -73,7 +73,7 @@ impl Test for Count {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("count {}", self.0.describe())
     }
 

@@ -17,7 +17,7 @@ fn replicas_wanted(workload: &Object) -> i64 {
 pub struct Ready(bool);
 
 impl Test for Ready {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("{}Ready", negation(self.0))
     }
 
@@ -41,7 +41,7 @@ impl Test for RolledOut {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("rollout {}complete", negation(self.0))
     }
 

@@ -70,7 +70,7 @@ impl Resources {
 }
 
 impl Test for Resources {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         describe(&self.0)
     }
 
@@ -93,7 +93,7 @@ impl Test for Resources {
 pub struct PodResources(Wanted);
 
 impl Test for PodResources {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("whole pod's {}", describe(&self.0))
     }
 

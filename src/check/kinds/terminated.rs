@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Test, clause, suits, validate_optional};
+use super::{Test, are_worded, clause, suits, validate_optional};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Judged, Scene, Subject};
 use crate::object::{Fields, Object};
@@ -32,8 +32,12 @@ fn node_saw_oom(scene: &Scene, pod: &Object, container: &Container, end: &Value)
 }
 
 impl Test for Terminated {
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         format!("terminated{}{}", clause("reason", self.reason.as_ref()), clause("exit code", self.exit_code.as_ref()))
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.reason, &self.exit_code])
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {

@@ -5,10 +5,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Needs, Test};
+use crate::check::encoded::is_withheld;
 use crate::check::finding::settle;
 use crate::check::path::FieldPath;
 use crate::check::subject::current_pods;
-use crate::check::{Finding, Judged, Scene, Selector, Subject, plain};
+use crate::check::{Finding, Judged, Scene, Selector, Subject, value_words};
 use crate::object::{Fields, Object};
 use crate::pod::{self, Container};
 use crate::quantity::Quantity;
@@ -74,15 +75,24 @@ fn meaning(value: &Value, is_amount: bool) -> Value {
 fn read(path: &FieldPath, within: &Value) -> Vec<Value> {
     let written = path.to_string();
     let is_amount = written.contains("resources") || written.contains("hard");
-    path.find(within).into_iter().map(|value| meaning(value, is_amount)).filter(|value| !value.is_null()).collect()
+    path.find(within).iter().map(|value| meaning(value, is_amount)).filter(|value| !value.is_null()).collect()
 }
 
 fn compare(name: &str, before: &[Value], now: &[Value]) -> Finding {
+    let words = || shorten(&joined(now.iter().map(value_words::describe), " "), 100);
     match now {
         _ if before == now => Finding::of(true, "unchanged"),
         [] => Finding::of(false, format!("{name} was removed")),
-        _ => Finding::of(false, format!("{name} is now {}", shorten(&joined(now.iter().map(plain), " "), 100))),
+        _ => Finding::of(false, format!("{name} is now {}", words())),
     }
+}
+
+fn compare_own(path: &FieldPath, before: &Object, now: &Object) -> Finding {
+    let (name, was, is) = (path.describe(), read(path, before), read(path, now));
+    if is_withheld(now.kind(), &path.keys()) && was != is {
+        return Finding::of(false, format!("{name} has changed"));
+    }
+    compare(&name, &was, &is)
 }
 
 fn short_image(image: &str) -> &str {
@@ -117,7 +127,7 @@ impl Unchanged {
         {
             Some(container) => {
                 let [before, now] = [original.spec, container.spec].map(|spec| self.read_container(path, spec));
-                let name = path.to_string();
+                let name = path.describe();
                 compare(if name == "args" && self.guards("command") { "command" } else { &name }, &before, &now)
             }
             None => Finding::of(false, format!("container {} is gone", original.name())),
@@ -127,7 +137,7 @@ impl Unchanged {
 
     fn judge_object(&self, scene: &Scene, before: &Object, now: &Object) -> Judged {
         let (of_containers, of_object): (Vec<_>, Vec<_>) = self.fields.iter().partition(|path| is_of_container(path));
-        let own = of_object.iter().map(|path| compare(&path.to_string(), &read(path, before), &read(path, now)));
+        let own = of_object.iter().map(|path| compare_own(path, before, now));
         let mut findings = vec![Finding::all(own.chain(self.judge_containers(before, now, &of_containers))).about(now)];
         // The image is the one part of a program that can be swapped in a running pod.
         let image: Vec<&FieldPath> = of_containers.into_iter().filter(|path| path.to_string() == "image").collect();
@@ -145,8 +155,16 @@ impl Test for Unchanged {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
-        format!("{} keeps its {}", self.object, joined(&self.fields, ", "))
+    fn expected(&self, _: &str) -> String {
+        format!(
+            "{} keeps its {}",
+            self.object,
+            joined(self.fields.iter().map(|path| path.describe().trim_start_matches("the ").to_owned()), ", ")
+        )
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        self.fields.iter().all(FieldPath::is_worded)
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {

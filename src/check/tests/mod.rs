@@ -8,7 +8,11 @@ mod questions;
 mod rights;
 mod routes;
 mod samples;
+mod shipped;
+mod tools;
+mod trials;
 mod verdicts;
+mod wording;
 
 use serde_json::Value;
 
@@ -77,12 +81,15 @@ impl Stage {
         (check.judge(&scene), scene.into_wants())
     }
 
-    /// Lists whatever the check asks for, as the observer would, and gives each probe these readings.
     fn judge_with(&mut self, yaml: &str, readings: &[Reading]) -> Finding {
-        let check = check(yaml);
+        self.judge_check(&check(yaml), readings)
+    }
+
+    /// Lists whatever the check asks for, as the observer would, and gives each probe these readings.
+    fn judge_check(&mut self, check: &Check, readings: &[Reading]) -> Finding {
         self.world.samples.clear();
         loop {
-            let (finding, mut wants) = self.look(&check);
+            let (finding, mut wants) = self.look(check);
             wants.sources.retain(|source| !self.world.listings.contains_key(source));
             wants.probes.retain(|probe| !readings.is_empty() && !self.world.samples.contains_key(probe));
             if wants.sources.is_empty() && wants.probes.is_empty() {

@@ -63,7 +63,7 @@ impl Test for PolicyAllows {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         self.sentence(self.allowed)
     }
 

@@ -40,7 +40,7 @@ impl Test for Can {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         self.sentence(self.allowed)
     }
 

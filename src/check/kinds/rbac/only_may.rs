@@ -76,7 +76,7 @@ impl Test for OnlyMay {
         Needs::Nothing
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         match self.rules.as_slice() {
             [] => format!("{} has no rights of its own", self.who),
             rules => format!("{} may only {}", self.who, joined(rules.iter().map(Permission::describe), "; ")),

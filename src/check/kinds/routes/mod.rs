@@ -101,7 +101,7 @@ impl Test for Routes {
         Needs::Objects
     }
 
-    fn expected(&self) -> String {
+    fn expected(&self, _: &str) -> String {
         let parts = [
             self.port.as_ref().map(|port| format!(":{port}")),
             self.share.as_ref().map(|share| format!(" ({}%)", share.describe())),
