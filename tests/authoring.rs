@@ -14,8 +14,50 @@ fn author_who_changed(from: &str, to: &str) -> User {
 }
 
 #[test]
-fn every_built_in_lab_passes_lint() {
-    User::new().run("lint").exits(0).says(" labs, 0 problems");
+fn every_built_in_lab_passes_lint_with_no_warning() {
+    User::new().run("lint").exits(0).says(" labs, 0 problems\n");
+}
+
+fn author_who_checks(check: &str) -> User {
+    author_who_changed("    guards:\n", &format!("    guards:\n      - {check}\n"))
+}
+
+#[test]
+fn lint_warns_of_a_misspelt_kind_wherever_a_check_names_it() {
+    for check in ["{object: pdo/idle, absent: true}", "not: {unchanged: {object: pdo/idle, fields: [spec]}}"] {
+        let linted = author_who_checks(check).run("lint").exits(0).says("1 lab, 0 problems, 1 warning\n");
+        linted.says("warning: labs/custom/mine.yaml:").says("the kind `pdo`").says("hint: did you mean `pod`?");
+    }
+}
+
+#[test]
+fn lint_warns_of_contains_on_a_list_and_not_on_a_text() {
+    let lint = |path: &str| {
+        author_who_checks(&format!("{{object: role/a, fields: {{'{path}': {{contains: delete}}}}}}"))
+            .run("lint")
+            .exits(0)
+    };
+    lint("rules[0].verbs").says("`rules[0].verbs` is a list").says("`includes`");
+    lint("metadata.name").says("0 problems\n");
+}
+
+#[test]
+fn a_lab_with_an_object_in_another_namespace_is_cluster_wide_and_lint_warns() {
+    let user = author_who_changed("[mine.yaml]", "[mine.yaml, till.yaml]");
+    user.write("manifests/till.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: till, namespace: shop}}");
+    user.run("lint").exits(0).says("secret/till is outside the lab's namespace").says("1 warning");
+    let labs = user.run("--labs . list --json").exits(0).json();
+    assert!(labs.as_array().unwrap().last().unwrap()["needs"].as_array().unwrap().contains(&"cluster-wide".into()));
+}
+
+#[test]
+fn a_track_that_is_no_id_gets_a_warning_and_one_that_cannot_be_shown_is_refused() {
+    for (track, code, label) in [("Week 1", 0, "warning: "), ("a\nb", 2, "error: "), ("a\x1b[2J", 2, "error: ")] {
+        let user = author_who_changed("minutes: 5", "minutes: 5");
+        std::fs::rename(user.path("labs/custom"), user.path(&format!("labs/{track}"))).unwrap();
+        user.run("lint").exits(code).says(label).says("the folder's name is the track's id");
+        user.run("--labs . list").exits(code);
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ steps:
   - id: fix
     text: Make it 5 or more.
     checks:
-      - {id: big, object: configmap/app, fields: {data.size: {atLeast: 5}}}
+      - {id: big, points: 2, object: configmap/app, fields: {data.size: {atLeast: 5}}}
     solutions:
       - kubectl patch configmap app -p 'data:{size:\"5\"}'
       - kubectl patch configmap app -p 'data:{size:\"6\"}'
@@ -52,6 +52,7 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
         (("wrong-solution", "\"6\"", "\"4\""), "the solution does not pass"),
         (("twins", "\"6\"", "\"5\""), "all solutions leave the same objects"),
         (("leak", "\"6\"}'", "\"6\"}'; kubectl create priorityclass leaked"), "cleanup left priorityclass/leaked"),
+        (("dear", "big}\ndebrief", "big, costs: 1}\ndebrief"), "the cheat costs 2 points, not 1"),
         (("typo", "kubectl label", "kubectl lable"), "exited 1"),
         (("no-op", "kubectl label configmap app size=5", "kubectl get configmap app"), "changes nothing"),
         (
@@ -100,6 +101,34 @@ fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
     assert_eq!(user.kubectl("get configmap app -o jsonpath={.data.size}"), "3");
     user.run("clean").exits(0);
     assert_eq!(user.lab_namespaces(), [""; 0]);
+}
+
+#[test]
+fn credentials_that_may_not_list_every_kind_give_no_clean_pass() {
+    let _turn = alone();
+    let user = author_of(&[("sound", "Done.", "Done.")]);
+    let kinds = "namespaces,nodes,pods,configmaps,serviceaccounts,events,services,*.apps,*.batch";
+    owner().kubectl(&format!("create clusterrole some-kinds --verb=* --resource={kinds}"));
+    owner().kubectl("create clusterrolebinding some-kinds --clusterrole=some-kinds --user=limited");
+    let unlimited = std::fs::read_to_string(user.path("kubeconfig")).unwrap();
+    user.write("kubeconfig", &unlimited.replace("\n  user:\n", "\n  user:\n    as: limited\n"));
+    let (lenient, strict) = (user.run("verify --json"), user.run("verify --json --strict --resume"));
+    owner().kubectl("delete clusterrole,clusterrolebinding some-kinds");
+    assert!(reasons(&lenient.exits(0).json(), "all labs", "skipped")[0].contains("Secret"));
+    assert!(reasons(&strict.exits(1).json(), "all labs", "failed")[0].contains("may not list"));
+
+    user.write("kubeconfig", &unlimited);
+    assert!(!user.run("verify --strict --resume").exits(0).stdout.contains("earlier run"));
+}
+
+#[test]
+fn a_lab_that_reaches_outside_its_namespace_unannounced_needs_consent() {
+    let _turn = alone();
+    let user = author_of(&[("elsewhere", "setup: [", "setup: [shop.yaml, ")]);
+    user.write("manifests/shop.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+    for command in ["start elsewhere", "verify"] {
+        user.run(command).exits(3).says("--allow-cluster-changes");
+    }
 }
 
 #[test]

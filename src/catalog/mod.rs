@@ -10,7 +10,8 @@ pub use index::shelf as index_shelf;
 pub use library::Library;
 
 use crate::error::{Error, Result};
-use crate::lab::{self, Facts, Header, LabFile, Rendered};
+use crate::lab::{self, Facts, Header, LabFile, Linted, Rendered};
+use crate::text::printable;
 
 /// A lab that has been found, and not yet read.
 #[derive(Debug, Clone)]
@@ -34,7 +35,22 @@ impl Entry {
             let place = self.library.display(&self.path);
             return Err(Error::input(format!("{place}:1:1: the file's name is the lab's id, and {}", lab::ID_RULE)));
         }
-        Ok(Listed { entry: self.clone(), file: LabFile::parse(self.library.read(&self.path)?)? })
+        if printable(&self.track) != self.track || self.track.contains(['\n', char::REPLACEMENT_CHARACTER]) {
+            return Err(self.misnamed_track());
+        }
+        let mut file = LabFile::parse(self.library.read(&self.path)?)?;
+        // The tests have already shown that the built-in labs declare all their needs.
+        if self.library.root().is_some() {
+            file.infer_needs(&|name| self.library.manifest(name));
+        }
+        Ok(Listed { entry: self.clone(), file })
+    }
+
+    /// Only a name that cannot be shown is refused, so that a track such as `Week 1` keeps working.
+    fn misnamed_track(&self) -> Error {
+        let place = self.library.display(&self.path).replace('\n', "\\n");
+        Error::input(format!("{place}:1:1: the folder's name is the track's id, and {}", lab::ID_RULE))
+            .hint("rename the folder")
     }
 
     fn place_in_course(&self, header: &Header) -> (u32, String) {
@@ -53,8 +69,10 @@ impl Listed {
         &self.entry.id
     }
 
-    pub fn lint(&self) -> Vec<Error> {
-        lab::lint(&self.file, &|name| self.entry.library.manifest(name))
+    pub fn lint(&self) -> Linted {
+        let mut linted = lab::lint(&self.file, &|name| self.entry.library.manifest(name));
+        linted.warnings.extend((!lab::is_id(&self.entry.track)).then(|| self.entry.misnamed_track()));
+        linted
     }
 
     pub fn heading(&self) -> (&Entry, &Header) {

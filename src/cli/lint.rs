@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Exit;
 use super::app::Global;
-use crate::catalog::{Entry, Library};
+use crate::catalog::{Entry, Library, Listed};
 use crate::error::{Error, Result};
 use crate::text::counted;
 use crate::ui::{self, Line};
@@ -27,7 +27,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         return Err(Error::input("there are no labs to lint").hint("labs are the files `labs/TRACK/ID.yaml`"));
     }
     let (built_in, mut first_with_id) = (Library::BuiltIn.entries()?, HashMap::new());
-    let mut problems = Vec::new();
+    let (mut problems, mut warnings) = (Vec::new(), Vec::new());
     for entry in &entries {
         let first: &Entry = first_with_id.entry((entry.library.root(), &entry.id)).or_insert(entry);
         let clash = built_in.iter().find(|other| other.id == entry.id && other.track != entry.track);
@@ -35,7 +35,13 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             Some(first).filter(|first| first.path != entry.path).or(clash).map(|other| entry.duplicate_of(other)),
         );
         let lab = entry.read();
-        problems.extend(lab.as_ref().map_or_else(|error| vec![error.clone()], |lab| lab.lint()));
+        match lab.as_ref().map(Listed::lint) {
+            Ok(linted) => {
+                problems.extend(linted.problems);
+                warnings.extend(linted.warnings);
+            }
+            Err(error) => problems.push(error.clone()),
+        }
         if lab.is_ok_and(|lab| crate::exam::is_stray(&lab)) {
             let domains = "troubleshooting, architecture, networking, workloads or storage";
             let place = entry.library.display(&entry.path);
@@ -43,8 +49,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 .note(format!("note: {place}: drills and exams leave it out, since its domain is not {domains}"));
         }
     }
+    warnings.iter().for_each(ui::show_warning);
     problems.iter().for_each(ui::show_error);
-    ui::print([Line::plain(format!("{}, {}", counted(entries.len(), "lab"), counted(problems.len(), "problem")))]);
+    let warned = if warnings.is_empty() { String::new() } else { format!(", {}", counted(warnings.len(), "warning")) };
+    let (labs, found) = (counted(entries.len(), "lab"), counted(problems.len(), "problem"));
+    ui::print([Line::plain(format!("{labs}, {found}{warned}"))]);
     Ok(if problems.is_empty() { Exit::Pass } else { Exit::BadInput })
 }
 

@@ -8,12 +8,13 @@ use serde_json::{Map, Value, json};
 use super::facts::Facts;
 use super::model::{FORMAT, Lab, Need, Step};
 use super::source::{Place, SourceFile};
+use super::template::Renderer;
 use super::variables::Variable;
 use super::yaml::{self, Dialect};
-use super::{manifest, rules, template};
+use super::{manifest, reach, rules};
 use crate::check::{Check, Short};
 use crate::error::{Doing, Result};
-use crate::object::Object;
+use crate::object::{Fields, Object};
 
 const HEADER_KEYS: [&str; 7] = ["format", "title", "domain", "minutes", "order", "demo", "needs"];
 const LONGEST_VARIABLE: usize = 4096;
@@ -91,41 +92,60 @@ impl LabFile {
     }
 
     pub fn render(&self, seed: u32, facts: &Facts, read_manifest: Manifests) -> Result<Rendered> {
-        let context = self.context(seed, facts)?;
+        let mut renderer = self.renderer(seed, facts)?;
         let mut document = self.document.clone();
         for (key, node) in document.as_object_mut().into_iter().flatten() {
             if !HEADER_KEYS.contains(&key.as_str()) {
-                self.fill(node, &Place::at(key), &context)?;
+                self.fill(node, &Place::at(key), &mut renderer)?;
             }
         }
         let lab: Lab = yaml::typed(&self.source, &Place::default(), &document)?;
         if let Some((place, cause)) = rules::broken(&lab).into_iter().next() {
             return Err(self.source.error_at(&place, cause));
         }
-        let mut manifests = BTreeMap::new();
+        let mut manifests = BTreeMap::<String, Vec<Object>>::new();
         for (index, action) in lab.setup.iter().enumerate() {
-            let Some(name) = &action.apply else { continue };
-            let place = Place::at("setup").index(index);
-            let file = read_manifest(name).map_err(|error| crate::error::Error {
-                hints: error.hints.clone(),
-                ..self.source.error_at(&place, error)
-            })?;
-            manifests.insert(name.clone(), manifest::render(&file, &context)?);
+            let Some(name) = action.apply.as_ref().filter(|name| !manifests.contains_key(*name)) else { continue };
+            let file =
+                read_manifest(name).map_err(|error| self.source.placed(&Place::at("setup").index(index), error))?;
+            manifests.insert(name.clone(), manifest::render(&file, &mut renderer)?);
+        }
+        let reaches_outside = manifests.values().flatten().any(|object| reach::is_outside(object, &facts.namespace));
+        if reaches_outside && !self.declares_cluster_wide() {
+            document["needs"] = json!([lab.needs.as_slice(), &[Need::ClusterWide]].concat());
         }
         Ok(Rendered { document, manifests })
     }
 
-    /// What tells one variant of the lab from another.
-    pub fn variant(&self, seed: u32) -> Result<Map<String, Value>> {
-        self.context(seed, &Facts::example(&self.header.needs))
+    pub(super) fn declares_cluster_wide(&self) -> bool {
+        self.document["needs"].items().contains(&json!(Need::ClusterWide))
     }
 
-    fn context(&self, seed: u32, facts: &Facts) -> Result<Map<String, Value>> {
-        let mut context: Map<String, Value> =
+    /// Gives the header the needs that rendering adds. A lab that cannot be rendered says why when it is used.
+    pub fn infer_needs(&mut self, read_manifest: Manifests) {
+        if !self.declares_cluster_wide()
+            && let Ok(rendered) = self.render(0, &Facts::example(&self.header.needs), read_manifest)
+            && let Ok(lab) = rendered.lab()
+        {
+            self.header.needs = lab.needs;
+        }
+    }
+
+    /// What tells one variant of the lab from another.
+    pub fn variant(&self, seed: u32) -> Result<Map<String, Value>> {
+        self.renderer(seed, &Facts::example(&self.header.needs)).map(Renderer::into_variables)
+    }
+
+    fn renderer(&self, seed: u32, facts: &Facts) -> Result<Renderer> {
+        let mut renderer = Renderer::default();
+        let facts: Map<String, Value> =
             serde_json::to_value(facts).and_then(serde_json::from_value).doing("describe the cluster")?;
+        for (name, value) in facts {
+            renderer.define(&name, value);
+        }
         for (name, node) in self.document["vars"].as_object().into_iter().flatten() {
             let (place, mut node) = (Place::at("vars").key(name), node.clone());
-            self.fill(&mut node, &place, &context)?;
+            self.fill(&mut node, &place, &mut renderer)?;
             let variable: Short<Variable> = yaml::typed(&self.source, &place, &node)?;
             let value = variable.draw(seed, name).map_err(|cause| self.source.error_at(&place, cause))?;
             if value.as_str().is_some_and(|text| text.len() > LONGEST_VARIABLE) {
@@ -133,30 +153,30 @@ impl LabFile {
                     .source
                     .error_at(&place, format!("a variable may hold {LONGEST_VARIABLE} bytes at most")));
             }
-            if context.insert(name.clone(), value).is_some() && name != "podlab" {
+            if !renderer.define(name, value) && name != "podlab" {
                 return Err(self.source.error_at(&place, format!("`{name}` is one of podlab's own variables")));
             }
         }
-        Ok(context)
+        Ok(renderer)
     }
 
     /// Renders each text by itself, so that no value can change the file's structure.
-    fn fill(&self, node: &mut Value, place: &Place, context: &Map<String, Value>) -> Result<()> {
-        let render = |text: &str, place: &Place| {
-            template::render(text, context).map_err(|e| self.source.error_at(place, e.cause))
+    fn fill(&self, node: &mut Value, place: &Place, renderer: &mut Renderer) -> Result<()> {
+        let render = |text: &str, place: &Place, renderer: &mut Renderer| {
+            renderer.render(text).map_err(|error| self.source.error_at(place, error.cause))
         };
         match node {
-            Value::String(text) => *text = render(text, place)?,
+            Value::String(text) => *text = render(text, place, renderer)?,
             Value::Array(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    self.fill(item, &place.index(index), context)?;
+                    self.fill(item, &place.index(index), renderer)?;
                 }
             }
             Value::Object(fields) => {
                 for (key, mut value) in std::mem::take(fields) {
                     let place = place.key(&key);
-                    self.fill(&mut value, &place, context)?;
-                    fields.insert(render(&key, &place)?, value);
+                    self.fill(&mut value, &place, renderer)?;
+                    fields.insert(render(&key, &place, renderer)?, value);
                 }
             }
             _ => {}

@@ -141,7 +141,8 @@ fn mistakes(lab: &str, of_manifests: &[Mutation]) -> Vec<Error> {
             drop((check.says(), check.expected(), check.judge(&Scene::new(&world, &baseline))));
         }
     }
-    lint(&file, &manifests)
+    let linted = lint(&file, &manifests);
+    [linted.problems, linted.warnings].concat()
 }
 
 proptest! {

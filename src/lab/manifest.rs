@@ -1,9 +1,9 @@
 //! The Kubernetes objects in one file of `manifests/`.
 
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use super::source::SourceFile;
-use super::template;
+use super::template::Renderer;
 use super::yaml::{self, Dialect};
 use crate::check::{is_object_name, plain};
 use crate::error::{Error, Result};
@@ -12,8 +12,8 @@ use crate::quantity::Quantity;
 
 const MOST_OBJECTS: usize = 500;
 
-pub fn render(file: &SourceFile, context: &Map<String, Value>) -> Result<Vec<Object>> {
-    let text = template::render(&file.text, context).map_err(|e| file.error_on_line(e.line, e.column, e.cause))?;
+pub fn render(file: &SourceFile, renderer: &mut Renderer) -> Result<Vec<Object>> {
+    let text = renderer.render(&file.text).map_err(|e| file.error_on_line(e.line, e.column, e.cause))?;
     let rendered = SourceFile { path: file.path.clone(), text };
     let documents = yaml::documents(&rendered, Dialect::Kubectl)?;
     let objects: Vec<Object> = documents.into_iter().map(Object).flat_map(unlist).collect();

@@ -6,41 +6,28 @@ mod file;
 #[cfg(test)]
 mod fuzz;
 mod kinds;
+mod lint;
 mod manifest;
 mod model;
+mod reach;
 mod rules;
 mod source;
 mod template;
 #[cfg(test)]
 mod tests;
 mod variables;
+mod warnings;
 mod yaml;
 
 pub use custom_kinds::CustomKinds;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Manifests, Rendered};
+pub use lint::{Linted, lint};
 pub use model::{Lab, Need, Role, Step};
 pub use rules::{ID_RULE, is_id, parse_taint};
 pub use source::SourceFile;
 pub use variables::drawn_below;
 pub use yaml::LARGEST_FILE;
-
-use crate::error::Error;
-
-/// Seeds that lint renders with, so that a mistake in one variant is likely to be met.
-const LINT_SEEDS: std::ops::Range<u32> = 0..8;
-
-/// Everything wrong with a lab that can be found with no cluster.
-pub fn lint(file: &LabFile, manifests: Manifests) -> Vec<Error> {
-    let mut unproven = Vec::new();
-    for seed in LINT_SEEDS {
-        match file.render(seed, &Facts::example(&file.header.needs), manifests).and_then(|rendered| rendered.lab()) {
-            Ok(lab) => unproven = rules::unproven(&lab),
-            Err(error) => return vec![error],
-        }
-    }
-    unproven.into_iter().map(|(place, cause)| file.source.error_at(&place, cause)).collect()
-}
 
 pub fn schema() -> serde_json::Value {
     schemars::schema_for!(Lab).to_value()

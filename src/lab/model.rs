@@ -220,6 +220,8 @@ pub struct Cheat {
     pub run: String,
     /// The `id` or `says` of the check or guard that must fail.
     pub caught_by: String,
+    /// The points that it must lose, no more and no fewer.
+    pub costs: Option<u32>,
 }
 
 /// What a check is to its step.

@@ -1,5 +1,6 @@
 //! What a lab must be beyond its types.
 
+use std::collections::HashSet;
 use std::path::{Component, Path};
 
 use super::model::{Lab, Need, Role, Step};
@@ -57,6 +58,11 @@ impl Problems {
                 self.unless(step.position_of(id) == Some(position), &place.key(list).index(index), &cause);
             }
         }
+        for (index, cheat) in step.cheats.iter().enumerate() {
+            let is_possible = cheat.costs.is_none_or(|costs| (1..=step.possible()).contains(&costs));
+            let place = place.key("cheats").index(index).key("costs");
+            self.unless(is_possible, &place, "a cheat costs from 1 point to all the points of its step");
+        }
         let cheats = step
             .cheats
             .iter()
@@ -89,10 +95,10 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
         );
         problems.checks(&action.awaits, &place.key("await"), false);
     }
+    let mut step_ids = HashSet::new();
     for (index, step) in lab.steps.iter().enumerate() {
         let place = Place::at("steps").index(index);
-        let is_new = lab.steps.iter().position(|other| other.id == step.id) == Some(index);
-        problems.unless(is_new, &place.key("id"), &format!("duplicate step id `{}`", step.id));
+        problems.unless(step_ids.insert(&step.id), &place.key("id"), &format!("duplicate step id `{}`", step.id));
         problems.step(step, &place, index == 0);
     }
     let learner = &lab.learner;

@@ -19,7 +19,7 @@ enum Segment {
 }
 
 /// The way from a document's root to one of its nodes.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Place(Vec<Segment>);
 
 impl Place {
@@ -58,6 +58,11 @@ impl SourceFile {
         let mut prefixes = (1..=place.0.len()).rev().map(|length| &place.0[..length]);
         let (line, column) = prefixes.find_map(|segments| self.locate(segments)).unwrap_or((1, 1));
         self.error_on_line(line, column, cause)
+    }
+
+    /// As `error_at`, for an error whose hints are to be kept.
+    pub fn placed(&self, place: &Place, error: Error) -> Error {
+        Error { hints: error.hints, ..self.error_at(place, error.cause) }
     }
 
     /// The YAML library gives positions only in errors, so this walks to the node and fails there.

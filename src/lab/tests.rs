@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const LAB: &str = "\
 format: 1
@@ -45,6 +45,7 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
         ("'{{ twice }}Mi'", "256MB", "lab.yaml:15:37: `256MB` is not a quantity"),
         ("{{ namespace }}", "{{ nmespace }}", "lab.yaml:11:5: template:"),
         ("run: b, caughtBy: limit", "run: b, caughtBy: other", "lab.yaml:19:27: no check or guard"),
+        ("run: b,", "run: b, costs: 2,", "lab.yaml:19:27: a cheat costs from 1 point"),
         ("debrief: Done.\n", "", "lab.yaml:1:1: the key `debrief` is missing"),
         ("minutes: 1", "minutes: 1\nminutes: 2", "lab.yaml:5:1: duplicate"),
         ("{{ namespace }}", "{{\u{a0}namespace }}", "lab.yaml:11:5: template: a no-break space"),
@@ -66,7 +67,7 @@ fn lint_wants_two_solutions_and_two_cheats() {
     let thin = LAB.replace("[one, two]", "[one]").replace("      - {name: b, run: b, caughtBy: limit}\n", "");
     let file = LabFile::parse(SourceFile::new("lab.yaml", &thin)).unwrap();
     let causes: Vec<String> =
-        lint(&file, &|name| Ok(SourceFile::new(name, MAP))).into_iter().map(|error| error.cause).collect();
+        lint(&file, &|name| Ok(SourceFile::new(name, MAP))).problems.into_iter().map(|error| error.cause).collect();
     assert_eq!(
         causes,
         [
@@ -125,6 +126,66 @@ fn bombs_and_runaways_are_refused() {
             render(LAB, &format!("apiVersion: v1\nkind: Thing\nmetadata: {{name: a}}\nz:\n  y: 1\n{manifest}"), 0)
                 .unwrap_err();
         assert!(error.cause.starts_with("app.yaml:") && !error.cause.contains("every object needs"), "{error}");
+    }
+}
+
+#[test]
+fn each_of_thousands_of_variables_sees_the_one_before() {
+    let chain: String = (1..=3000).map(|n| format!("  v{n}: '{{{{ v{} + 1 }}}}'\n", n - 1)).collect();
+    let lab = LAB.replace("vars:\n", &format!("vars:\n  v0: 0\n{chain}")).replace("Done.", "'{{ v3000 }}'");
+    assert_eq!(render(&lab, MAP, 0).unwrap().lab().unwrap().debrief, "3000");
+}
+
+#[test]
+fn a_manifest_that_reaches_outside_the_namespace_makes_its_lab_cluster_wide() {
+    for (api_version, kind, namespace, is_outside) in [
+        ("v1", "ConfigMap", "", false),
+        ("v1", "ConfigMap", ", namespace: {{ namespace }} ", false),
+        ("example.com/v1", "Node", "", false),
+        ("v1", "ConfigMap", ", namespace: default", true),
+        ("example.com/v1", "Widget", ", namespace: shop", true),
+        ("v1", "Namespace", "", true),
+        ("v1", "PersistentVolume", ", namespace: {{ namespace }} ", true),
+        ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "", true),
+    ] {
+        let object = format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: a{namespace}}} }}");
+        for manifest in [format!("{MAP}\n---\n{object}"), format!("{{kind: List, items: [{object}]}}")] {
+            let lab = render(LAB, &manifest, 0).unwrap().lab().unwrap();
+            assert_eq!((lab.needs == [Need::ClusterWide], lab.runs_alone()), (is_outside, is_outside), "{manifest}");
+        }
+    }
+}
+
+#[test]
+fn a_lab_defines_the_kinds_of_its_manifests_files_scripts_and_learner() {
+    let definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a}, \
+        spec: {group: example.com, names: {kind: Policy, plural: policies, shortNames: [pol]}} }";
+    let with = |keys: &str| LAB.replace("setup: [app.yaml]", keys);
+    for (lab, manifest) in [
+        (LAB.to_owned(), definition),
+        (with(&format!("files: {{crd.yaml: '{definition}'}}")), MAP),
+        (with(&format!("setup: [{{run: 'echo {definition} | kubectl apply -f -'}}]")), MAP),
+        (LAB.replace("[one, two]", &format!("[one, '{definition}']")), MAP),
+        (with("needs: [cluster-wide]\nlearner: {creates: [crd/policies.example.com]}"), MAP),
+        (with("setup: [{run: 'kubectl apply -f https://example.com/all.yaml'}]"), MAP),
+    ] {
+        let rendered = render(&lab, manifest, 0).unwrap();
+        let kinds = CustomKinds::of(&rendered, &rendered.lab().unwrap());
+        let written = ["Policy", "policies", "policies.example.com", "policy.example.com", "pdo"];
+        assert_eq!(written.map(|kind| kinds.defines(kind)), [true, true, true, true, false], "{lab}");
+    }
+    let plain = render(&LAB.replace("[one, two]", "[one, kubectl get policy]"), MAP, 0).unwrap();
+    assert!(!CustomKinds::of(&plain, &plain.lab().unwrap()).defines("policy"));
+}
+
+#[test]
+fn a_built_in_kind_is_known_by_each_name_and_a_slip_finds_it() {
+    for written in ["po", "endpoints", "networkpolicies", "ingresses.networking.k8s.io", "deploy.apps", "crds"] {
+        assert!(kinds::built_in(written).is_some(), "{written}");
+    }
+    for (slip, meant) in [("pdo", "pod"), ("deploymnet", "deployment"), ("scv", "svc"), ("job.apps", "job")] {
+        assert!(kinds::built_in(slip).is_none());
+        assert_eq!(kinds::meant(slip, &[]), Some(meant));
     }
 }
 

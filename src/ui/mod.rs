@@ -13,6 +13,6 @@ pub mod top;
 pub mod why;
 
 pub use line::{Line, Tone};
-pub use output::{WIDEST, confirm, has_no_reader, json, print, raw, require_written, show_error, width};
+pub use output::{WIDEST, confirm, has_no_reader, json, print, raw, require_written, show_error, show_warning, width};
 pub use redraw::redraw;
 pub use spinner::{progress, stop as stop_spinner};

@@ -59,8 +59,18 @@ pub(super) fn tell(line: &Line) {
 }
 
 pub fn show_error(error: &Error) {
+    show(Tone::Bad, "error: ", error);
+}
+
+pub fn show_warning(warning: &Error) {
+    show(Tone::Unsure, "warning: ", warning);
+}
+
+fn show(tone: Tone, label: &str, error: &Error) {
     for (index, text) in error.cause.lines().enumerate() {
-        tell(&Line::new(Tone::Bad, if index == 0 { "error: " } else { "       " }).and(Tone::Plain, text));
+        tell(
+            &Line::new(tone, format!("{:1$}", if index == 0 { label } else { "" }, label.len())).and(Tone::Plain, text),
+        );
     }
     for hint in &error.hints {
         tell(&Line::new(Tone::Code, "hint: ").and(Tone::Plain, hint));

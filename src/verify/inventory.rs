@@ -16,6 +16,7 @@ type Key = (String, String);
 
 #[derive(Debug, Clone)]
 struct Item {
+    kind: String,
     uid: String,
     /// What people write, as opposed to what the cluster fills in.
     content: String,
@@ -25,12 +26,16 @@ struct Item {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Inventory(BTreeMap<Key, Item>);
+pub struct Inventory {
+    items: BTreeMap<Key, Item>,
+    /// The kinds that could not be listed.
+    pub forbidden: BTreeSet<String>,
+}
 
 #[derive(Debug)]
 pub struct Leak {
     key: Key,
-    pub is_new: bool,
+    is_new: bool,
 }
 
 impl Leak {
@@ -38,8 +43,9 @@ impl Leak {
         self.key.1.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn is_node(&self) -> bool {
-        self.key.1.starts_with("node/")
+    /// Other objects that were there before may be changed by whoever else uses the cluster.
+    pub fn is_a_labs_doing(&self) -> bool {
+        self.is_new || self.key.1.starts_with("node/")
     }
 }
 
@@ -71,10 +77,9 @@ fn content(object: &Object) -> String {
     written.to_string()
 }
 
-impl Inventory {
-    pub async fn take(cluster: &Cluster) -> Result<Self> {
-        let objects: Vec<Object> =
-            engine::Inventory::take(cluster).await?.objects.into_iter().map(|(_, object)| object).collect();
+impl From<engine::Inventory> for Inventory {
+    fn from(listed: engine::Inventory) -> Self {
+        let objects: Vec<Object> = listed.objects.into_iter().map(|(_, object)| object).collect();
         let site_of = |object: &Object| object.label(SITE_LABEL).map(str::to_owned);
         let namespaces: BTreeMap<&str, _> =
             objects.iter().filter(|o| o.kind() == "Namespace").map(|ns| (ns.name(), site_of(ns))).collect();
@@ -84,6 +89,7 @@ impl Inventory {
             .filter(|object| object.namespace().is_empty() || namespaces.contains_key(object.namespace()));
         let entry = |object: &Object| {
             let item = Item {
+                kind: object.kind().to_owned(),
                 uid: object.uid().to_owned(),
                 content: content(object),
                 is_owned: !object["metadata"]["ownerReferences"].items().is_empty(),
@@ -91,19 +97,25 @@ impl Inventory {
             };
             ((object.namespace().to_owned(), object.reference()), item)
         };
-        Ok(Self(placed.map(entry).collect()))
+        Self { items: placed.map(entry).collect(), forbidden: listed.forbidden.into_iter().collect() }
+    }
+}
+
+impl Inventory {
+    pub async fn take(cluster: &Cluster) -> Result<Self> {
+        engine::Inventory::take(cluster).await.map(Self::from)
     }
 
     /// A site's own objects, and those that are no site's.
     fn within_reach_of<'a>(&'a self, site: &'a str) -> impl Iterator<Item = (&'a Key, &'a Item)> {
-        self.0.iter().filter(move |(_, item)| item.site.as_ref().is_none_or(|other| other == site))
+        self.items.iter().filter(move |(_, item)| item.site.as_ref().is_none_or(|other| other == site))
     }
 
     /// Pods that a controller made come and go by themselves, so only losing one counts.
     pub fn was_changed_for(&self, site: &str, later: &Self) -> bool {
         let is_same = |a: &Item, b: &Item| a.uid == b.uid && a.content == b.content;
-        let was_touched = |(key, item): (&Key, &Item)| later.0.get(key).is_none_or(|now| !is_same(item, now));
-        let is_new = |(key, item): (&Key, &Item)| !item.is_owned && !self.0.contains_key(key);
+        let was_touched = |(key, item): (&Key, &Item)| later.items.get(key).is_none_or(|now| !is_same(item, now));
+        let is_new = |(key, item): (&Key, &Item)| !item.is_owned && !self.items.contains_key(key);
         self.within_reach_of(site).any(was_touched) || later.within_reach_of(site).any(is_new)
     }
 
@@ -125,17 +137,25 @@ impl Inventory {
             None => !item.is_owned,
             Some(owner) => Some(owner.as_str()) == site && namespace.is_empty() && !reference.starts_with("namespace/"),
         };
-        let differs = |key: &Key, item: &Item| self.0.get(key).is_none_or(|before| before.content != item.content);
-        let present = now.0.iter().filter(|(key, item)| is_loose(key, item) && differs(key, item));
-        let lost =
-            self.0.iter().filter(|(key, item)| item.site.is_none() && !item.is_owned && !now.0.contains_key(*key));
-        present.chain(lost).map(|(key, _)| Leak { key: key.clone(), is_new: !self.0.contains_key(key) }).collect()
+        let differs = |key: &Key, item: &Item| self.items.get(key).is_none_or(|before| before.content != item.content);
+        let present = now.items.iter().filter(|(key, item)| is_loose(key, item) && differs(key, item));
+        let lost = self
+            .items
+            .iter()
+            .filter(|(key, item)| item.site.is_none() && !item.is_owned && !now.items.contains_key(*key));
+        let was_listed_twice =
+            |item: &Item| !self.forbidden.contains(&item.kind) && !now.forbidden.contains(&item.kind);
+        present
+            .chain(lost)
+            .filter(|(_, item)| was_listed_twice(item))
+            .map(|(key, _)| Leak { key: key.clone(), is_new: !self.items.contains_key(key) })
+            .collect()
     }
 
     pub fn accept(&mut self, now: &Self, leaks: &[Leak]) {
         for Leak { key, .. } in leaks {
-            self.0.remove(key);
-            self.0.extend(now.0.get(key).map(|item| (key.clone(), item.clone())));
+            self.items.remove(key);
+            self.items.extend(now.items.get(key).map(|item| (key.clone(), item.clone())));
         }
     }
 }

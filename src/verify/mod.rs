@@ -3,10 +3,12 @@
 mod case;
 mod evidence;
 mod inventory;
+mod leaks;
 mod play;
 mod proof;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -16,11 +18,16 @@ use tokio::sync::Semaphore;
 
 use self::case::Case;
 use self::inventory::Inventory;
+use self::leaks::LeakCheck;
+use self::play::Pass;
 use self::proof::Proof;
 use crate::catalog::Listed;
 use crate::engine::{Home, Link, Survey};
 use crate::error::Result;
 use crate::lab::Lab;
+
+/// The name of the one case of a lab that the cluster cannot run.
+const NEEDS: &str = "needs";
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -43,8 +50,15 @@ pub enum Status {
     Passed,
     Failed,
     Skipped,
-    /// The cluster went away, so the case says nothing about the lab.
+    /// The cluster went away or could not be listed, so the case says nothing about the lab.
     Unknown,
+}
+
+impl Status {
+    /// For what this cluster, or these credentials, cannot do.
+    fn of_passed_over(strict: bool) -> Self {
+        if strict { Self::Failed } else { Self::Skipped }
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -68,8 +82,7 @@ pub struct Run<'a> {
     options: &'a Options,
     /// First come, first served, so a lab that needs them all is not starved.
     slots: Semaphore,
-    /// What was on the cluster before, and the leaks already reported.
-    known: RefCell<Inventory>,
+    leaks: RefCell<LeakCheck>,
     tell: &'a dyn Fn(&CaseResult),
     results: RefCell<Vec<CaseResult>>,
 }
@@ -90,16 +103,19 @@ impl<'a> Run<'a> {
         options: &'a Options,
         tell: &'a dyn Fn(&CaseResult),
     ) -> Result<Self> {
-        let (slots, known) = (Semaphore::new(options.jobs as usize), Inventory::take(&link.cluster).await?.into());
-        Ok(Self { home, link, survey, options, slots, known, tell, results: RefCell::default() })
+        let before = Inventory::take(&link.cluster).await;
+        let before =
+            before.map_err(|error| error.within("verify needs an inventory, to tell what labs leave behind"))?;
+        let (slots, leaks) = (Semaphore::new(options.jobs as usize), LeakCheck::new(before).into());
+        Ok(Self { home, link, survey, options, slots, leaks, tell, results: RefCell::default() })
     }
 
     pub async fn verify(self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
         let mut rounds = Vec::new();
         for listed in labs {
             if let Some(reason) = self.survey.lack(&listed.file.header.needs) {
-                let status = if self.options.strict { Status::Failed } else { Status::Skipped };
-                self.record(CaseResult::new(listed.id(), "needs", self.options.seed, status, Some(reason)));
+                let status = Status::of_passed_over(self.options.strict);
+                self.record(CaseResult::new(listed.id(), NEEDS, self.options.seed, status, Some(reason)));
                 continue;
             }
             for seed in (0..self.options.repeat).map(|round| self.options.seed.wrapping_add(round)) {
@@ -109,11 +125,12 @@ impl<'a> Run<'a> {
         rounds.sort_by_key(|round| round.lab.runs_alone());
         join_all(rounds.iter().map(|round| self.verify_round(round))).await;
 
-        // Whatever no case could be blamed for, since several ran at once.
-        if let Ok(now) = Inventory::take(&self.link.cluster).await
-            && let Some(leak) = self.blame(&now, None, |leak| leak.is_new || leak.is_node())
-        {
-            self.record(CaseResult::new("all labs", "cleanup", self.options.seed, Status::Failed, Some(leak)));
+        if self.results.borrow().iter().any(|result| result.case != NEEDS) {
+            let now = Inventory::take(&self.link.cluster).await;
+            let conclusion = self.leaks.borrow_mut().conclude(now, self.options.strict);
+            if let Some((status, reason)) = conclusion {
+                self.record(CaseResult::new("all labs", "cleanup", self.options.seed, status, Some(reason)));
+            }
         }
         Ok(self.results.take())
     }
@@ -136,8 +153,9 @@ impl<'a> Run<'a> {
         let mut result = CaseResult::new(round.listed.id(), &case.name(&round.lab), round.seed, Status::Passed, None);
         let memo = proof::memo_name(round.listed, &round.lab, &result.case, round.seed);
         let remembered = || self.home.store.setting::<Memo>(&memo.as_ref().ok()?.0).ok()?;
-        if let Some(Memo { fingerprint, proof }) = self.options.resume.then(remembered).flatten()
+        if let Some(Memo { fingerprint, proof, forbidden }) = self.options.resume.then(remembered).flatten()
             && memo.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
+            && forbidden.is_subset(&self.leaks.borrow().forbidden)
         {
             self.record(CaseResult { reason: Some("passed in an earlier run".to_owned()), ..result });
             return Some(proof);
@@ -145,15 +163,22 @@ impl<'a> Run<'a> {
         let slots = self.slots.acquire_many(if round.lab.runs_alone() { self.options.jobs } else { 1 }).await.ok()?;
         let began = Instant::now();
         let played = self.play(round, case, slots, &mut result).await;
-        let played = played.and_then(|proof| {
+        let played = played.and_then(|Pass { proof, is_clear }| {
             let (name, fingerprint) = memo.clone()?;
-            self.home.store.set_setting(&name, &Memo { fingerprint, proof: proof.clone() }).map(|()| proof)
+            if is_clear {
+                let forbidden = self.leaks.borrow().forbidden.clone();
+                self.home.store.set_setting(&name, &Memo { fingerprint, proof: proof.clone(), forbidden })?;
+            } else {
+                // A resumed run would take the leak for a part of the cluster, so it must play the case again.
+                self.home.store.remove_setting(&name)?;
+            }
+            Ok(proof)
         });
         result.seconds = Duration::from_millis(began.elapsed().as_millis() as u64).as_secs_f64();
         if let Err(error) = &played {
             let is_lost = self.link.require_alive().await.is_err();
-            (result.status, result.reason) =
-                (if is_lost { Status::Unknown } else { Status::Failed }, Some(error.to_string()));
+            result.status = if is_lost || result.status == Status::Unknown { Status::Unknown } else { Status::Failed };
+            result.reason = Some(error.to_string());
             // An earlier pass no longer speaks for it.
             let _ = memo.and_then(|(name, _)| self.home.store.remove_setting(&name));
             if is_lost {
@@ -168,16 +193,6 @@ impl<'a> Run<'a> {
         (self.tell)(&result);
         self.results.borrow_mut().push(result);
     }
-
-    /// Names the leaks that `is_mine` owns up to. Each is reported once.
-    fn blame(&self, now: &Inventory, site: Option<&str>, is_mine: impl Fn(&inventory::Leak) -> bool) -> Option<String> {
-        let mut known = self.known.borrow_mut();
-        let leaks: Vec<_> = known.leaks(now, site).into_iter().filter(is_mine).collect();
-        known.accept(now, &leaks);
-        let listed = crate::text::joined(&leaks, ", ");
-        (!leaks.is_empty())
-            .then(|| format!("cleanup left {listed}; declare it under `learner`, and undo it by hand this once"))
-    }
 }
 
 /// A case's last pass, kept for `--resume`.
@@ -185,6 +200,9 @@ impl<'a> Run<'a> {
 struct Memo {
     fingerprint: String,
     proof: Proof,
+    /// The kinds that its leak check could not list.
+    #[serde(default)]
+    forbidden: BTreeSet<String>,
 }
 
 impl CaseResult {

@@ -5,13 +5,19 @@ use tokio::sync::SemaphorePermit;
 use super::inventory::{Inventory, Leak};
 use super::proof::Proof;
 
-use super::{Case, CaseResult, Round, Run, evidence};
+use super::{Case, CaseResult, Round, Run, Status, evidence, leaks};
 use crate::check::Verdict;
 use crate::engine::{Attempt, Link, Patience, Plan, Report, remove_site};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Purpose;
-use crate::text::joined;
+use crate::text::{counted, joined};
+
+pub(super) struct Pass {
+    pub proof: Proof,
+    /// Nothing was left on the cluster that may yet prove to be this case's leak.
+    pub is_clear: bool,
+}
 
 struct Player<'a> {
     attempt: Attempt,
@@ -28,7 +34,7 @@ impl Run<'_> {
         case: Case,
         slots: SemaphorePermit<'_>,
         result: &mut CaseResult,
-    ) -> Result<Proof> {
+    ) -> Result<Pass> {
         let step = Some(round.lab.steps[case.first_step()].id.clone());
         let plan = Plan { step, ..Plan::new(round.listed, Purpose::Verify, round.seed) };
         let mut attempt = Attempt::prepare(self.home, self.link, self.survey, &plan)?;
@@ -49,12 +55,22 @@ impl Run<'_> {
         }
         remove_site(self.home, self.link, site, Patience::UntilVacant, &player.quiet).await?;
         let (commands, was_alone) = (case.commands(&attempt.lab), slots.num_permits() == self.options.jobs as usize);
-        let is_mine = |leak: &Leak| was_alone && (leak.is_new || leak.is_node()) || commands.contains(leak.name());
-        let leak = self.blame(&Inventory::take(&self.link.cluster).await?, Some(&site.id), is_mine);
+        let is_mine = |leak: &Leak| was_alone && leak.is_a_labs_doing() || commands.contains(leak.name());
+        let checked = Inventory::take(&self.link.cluster).await.map(|now| {
+            let mut leaks = self.leaks.borrow_mut();
+            (leaks.blame(&now, Some(&site.id), is_mine), leaks.is_clear(&now))
+        });
         drop(slots);
         remove_site(self.home, self.link, site, Patience::UntilGone, &player.quiet).await?;
         played?;
-        leak.map_or(Ok(player.proof), |leak| Err(Error::environment(leak)))
+        match checked {
+            Ok((None, is_clear)) => Ok(Pass { proof: player.proof, is_clear }),
+            Ok((Some(leak), _)) => Err(Error::environment(leak)),
+            Err(error) => {
+                result.status = Status::Unknown;
+                Err(Error::environment(leaks::unchecked(&error)))
+            }
+        }
     }
 }
 
@@ -144,8 +160,15 @@ impl Player<'_> {
             return Err(Error::environment("the cheat changes nothing on the cluster"));
         }
         let report = self.grade_settled().await?;
+        let lost = report.score.possible.saturating_sub(report.score.earned);
         match report.verdict {
-            _ if catcher.is_some_and(|position| report.failing().contains(&position)) => Ok(()),
+            _ if catcher.is_some_and(|position| report.failing().contains(&position)) => match cheat.costs {
+                Some(costs) if costs != lost => {
+                    let cause = format!("the cheat costs {}, not {costs}", counted(lost as usize, "point"));
+                    Err(self.failure(&cause, |verdict| verdict != Verdict::Pass))
+                }
+                _ => Ok(()),
+            },
             Verdict::Pass => Err(self.failure("the cheat passes", |_| true)),
             _ => Err(self.failure(&format!("`{}` does not catch the cheat", cheat.caught_by), |_| true)),
         }

@@ -41,10 +41,8 @@ pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
     }
     match (failed, unknown, passed) {
         (1.., _, _) => Ok(Exit::Fail),
-        (_, 1.., _) => {
-            Err(Error::environment("the cluster went away before every case was played")
-                .hint("run it again with --resume"))
-        }
+        (_, 1.., _) => Err(Error::environment("the cluster went away or did not answer, so not every case was judged")
+            .hint("run it again with --resume")),
         (_, _, 0) => Err(Error::environment("no lab was verified, since this cluster can run none of them")),
         _ => Ok(Exit::Pass),
     }

@@ -1,0 +1,45 @@
+//! Everything that can be found wrong with a lab with no cluster.
+
+use super::facts::Facts;
+use super::file::{LabFile, Manifests};
+use super::{rules, warnings};
+use crate::error::{Error, Result};
+
+/// Seeds that lint renders with, so that a mistake in one variant is likely to be met.
+const SEEDS: std::ops::Range<u32> = 0..8;
+/// Finding a warning's line reads the whole file again.
+const MOST_WARNINGS: usize = 50;
+
+#[derive(Debug, Default)]
+pub struct Linted {
+    pub problems: Vec<Error>,
+    /// These stop nothing.
+    pub warnings: Vec<Error>,
+}
+
+pub fn lint(file: &LabFile, manifests: Manifests) -> Linted {
+    lint_variants(file, manifests).unwrap_or_else(|error| Linted { problems: vec![error], warnings: Vec::new() })
+}
+
+fn lint_variants(file: &LabFile, manifests: Manifests) -> Result<Linted> {
+    let facts = Facts::example(&file.header.needs);
+    let (mut unproven, mut warned) = (Vec::new(), Vec::<warnings::Warning>::new());
+    for seed in SEEDS {
+        let rendered = file.render(seed, &facts, manifests)?;
+        let lab = rendered.lab()?;
+        unproven = rules::unproven(&lab);
+        let mut found = warnings::about_checks(&rendered, &lab);
+        if !file.declares_cluster_wide() {
+            found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));
+        }
+        // Variants word one mistake differently, so a place is reported for the first that has it.
+        found.retain(|(place, _)| warned.iter().all(|(earlier, _)| earlier != place));
+        found.dedup_by(|a, b| a.0 == b.0 && a.1.cause == b.1.cause);
+        warned.extend(found);
+        warned.truncate(MOST_WARNINGS);
+    }
+    Ok(Linted {
+        problems: unproven.into_iter().map(|(place, cause)| file.source.error_at(&place, cause)).collect(),
+        warnings: warned.into_iter().map(|(place, warning)| file.source.placed(&place, warning)).collect(),
+    })
+}
