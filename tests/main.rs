@@ -10,6 +10,7 @@ mod guided;
 mod isolation;
 mod labs;
 mod starting;
+mod providers;
 mod support;
 mod usage;
 mod verify;

@@ -10,20 +10,22 @@ pub async fn run(app: &App) -> Result<Exit> {
     let (target, paths) = (app.target().await?, &app.home.settings.paths);
     let provider = provider::open(&target, &app.home.settings);
     let mut requirements = provider.requirements().await;
-    requirements.push(provider::kubectl_requirement(paths));
+    requirements.push(provider::kubectl_requirement(&target, &app.home.settings).await);
     let mut lines = vec![Line::new(Tone::Strong, format!("Provider: {target}"))];
     lines.extend(requirements.iter().flat_map(describe));
     let is_ready = !requirements.iter().any(Requirement::is_blocking);
-    if is_ready {
-        lines.push(Line::plain(match provider.status().await? {
+    let status = if is_ready { Some(provider.status().await) } else { None };
+    lines.extend(status.iter().flatten().map(|status| {
+        Line::plain(match status {
             Status::Running => "Cluster: running".to_owned(),
             Status::Absent => "Cluster: none yet; the first lab starts it".to_owned(),
             Status::Down(why) => format!("Cluster: down ({why})"),
-        }));
-    }
+        })
+    }));
     lines.push(Line::plain(format!("State: {}", paths.home.display())));
     lines.push(Line::plain(format!("Downloads: {}", paths.cache.display())));
     ui::print(lines);
+    status.transpose()?;
     Ok(if is_ready { Exit::Pass } else { Exit::Fail })
 }
 

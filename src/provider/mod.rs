@@ -5,6 +5,7 @@ mod builtin;
 mod class;
 mod context;
 mod managed;
+mod node_file;
 mod ready;
 mod record;
 mod tools;
@@ -19,8 +20,9 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use self::managed::{Engine, Kind, Managed, Minikube};
+pub use self::node_file::NodeFile;
 pub use self::ready::{dns_obstacle, has_started};
-use self::tools::{HELM, KUBECTL, SearchPath, Toolbox};
+use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};
 pub use self::tools::{borrow_kubectl, lend_kubectl};
 use crate::cluster::Access;
 use crate::error::Result;
@@ -173,6 +175,11 @@ pub async fn kubectl(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
     Toolbox::new(paths).get(&KUBECTL, progress).await
 }
 
+/// As `kubectl`, but the pinned build also replaces one on PATH that does not suit the cluster of `kubeconfig`.
+pub async fn kubectl_for(paths: &Paths, kubeconfig: &Path, progress: &Progress) -> Result<PathBuf> {
+    tools::kubectl::choose(&Toolbox::new(paths), &Channel::from_environment(), kubeconfig, progress).await
+}
+
 /// Helm, fetched as kubectl is.
 pub async fn helm(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
     Toolbox::new(paths).get(&HELM, progress).await
@@ -183,8 +190,11 @@ pub fn found_helm(paths: &Paths) -> Option<PathBuf> {
     Toolbox::new(paths).find(&HELM)
 }
 
-pub fn kubectl_requirement(paths: &Paths) -> Requirement {
-    Toolbox::new(paths).requirement(&KUBECTL)
+pub async fn kubectl_requirement(target: &Target, settings: &Settings) -> Requirement {
+    let running = async { tools::kubectl::server_minor(&open(target, settings).access().ok()??).await };
+    // The version of any other cluster is known only once it runs.
+    let planned = (*target == Target::Builtin).then_some(tools::kubectl::PINNED_MINOR);
+    tools::kubectl::requirement(&Toolbox::new(&settings.paths), running.await.or(planned)).await
 }
 
 /// Lets one podlab at a time change the cluster whose state is in `folder`. The lock outlasts the folder.

@@ -1,13 +1,14 @@
 //! What podlab remembers about a cluster that it made.
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Doing, Error, Result};
 use crate::paths::write_private;
+use crate::text;
 
 const FILE: &str = "cluster.json";
 const FORMAT: u32 = 1;
@@ -19,21 +20,55 @@ struct Versioned<T> {
     record: T,
 }
 
-/// `None` when `folder` has no record. A damaged one counts as none: it proves nothing to be podlab's.
+enum Stored<T> {
+    Absent,
+    Whole(T),
+    Damaged { bytes: Vec<u8>, how: String },
+}
+
+/// `None` when `folder` has no record. A damaged one is an error, since its cluster may still be running.
 pub fn read<T: DeserializeOwned>(folder: &Path) -> Result<Option<T>> {
+    match load(folder)? {
+        Stored::Absent => Ok(None),
+        Stored::Whole(record) => Ok(Some(record)),
+        Stored::Damaged { how, .. } => {
+            let provider = folder.file_name().unwrap_or_default().display();
+            Err(Error::environment(format!("{} is damaged: {how}", folder.join(FILE).display())).hint(format!(
+                "`podlab --provider {provider} cluster down` keeps a copy of the file, and lets you start afresh"
+            )))
+        }
+    }
+}
+
+/// Copies a damaged record to beside `folder`, so that it outlasts the cluster, and returns where.
+pub fn keep_if_damaged<T: DeserializeOwned>(folder: &Path) -> Result<Option<PathBuf>> {
+    let Stored::Damaged { bytes, .. } = load::<T>(folder)? else { return Ok(None) };
+    // Named by its contents, so that no copy replaces a different one.
+    let copy = folder.with_extension(format!("damaged-{}.json", &crate::crypto::digest(&bytes)[..8]));
+    write_private(&copy, bytes).map(|()| Some(copy))
+}
+
+fn load<T: DeserializeOwned>(folder: &Path) -> Result<Stored<T>> {
     let path = folder.join(FILE);
     let bytes = match std::fs::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::Absent),
         result => result.doing(format!("read {}", path.display()))?,
     };
-    match serde_json::from_slice::<Versioned<serde_json::Value>>(&bytes) {
-        Ok(Versioned { format: FORMAT, record }) => Ok(serde_json::from_value(record).ok()),
+    let parsed = match serde_json::from_slice::<Versioned<serde_json::Value>>(&bytes) {
+        Ok(Versioned { format: FORMAT, record }) => serde_json::from_value(record),
         Ok(Versioned { format, .. }) => {
-            Err(Error::environment(format!("{} has the unknown format {format}", path.display()))
-                .hint("upgrade podlab, or run `podlab cluster down` with the version that made the cluster"))
+            return Err(Error::environment(format!("{} has the unknown format {format}", path.display()))
+                .hint("upgrade podlab, or run `podlab cluster down` with the version that made the cluster"));
         }
-        Err(_) => Ok(None),
-    }
+        Err(error) => Err(error),
+    };
+    let how = match parsed {
+        Ok(record) => return Ok(Stored::Whole(record)),
+        Err(_) if bytes.is_empty() => "it is empty".to_owned(),
+        Err(error) if error.is_eof() => "it is cut short".to_owned(),
+        Err(error) => format!("it is not a cluster's record ({})", text::shorten(&error.to_string(), 100)),
+    };
+    Ok(Stored::Damaged { bytes, how })
 }
 
 pub fn write(folder: &Path, record: &impl Serialize) -> Result<()> {
@@ -55,8 +90,21 @@ mod tests {
 
         std::fs::write(folder.path().join(FILE), r#"{"format": 2}"#).unwrap();
         assert!(read::<Value>(folder.path()).unwrap_err().cause.contains("unknown format 2"));
+    }
 
-        std::fs::write(folder.path().join(FILE), "{").unwrap();
-        assert_eq!(read::<Value>(folder.path()).unwrap(), None);
+    #[test]
+    fn a_damaged_record_says_how_it_is_damaged() {
+        let folder = tempfile::tempdir().unwrap();
+        for (contents, how) in [
+            ("", "it is empty"),
+            (r#"{"format": 1, "nod"#, "it is cut short"),
+            ("\0\0\0", "it is not a cluster's record"),
+            (r#"{"nodes": 2}"#, "missing field `format`"),
+            (r#"{"format": 1, "nodes": "two"}"#, "invalid type"),
+        ] {
+            std::fs::write(folder.path().join(FILE), contents).unwrap();
+            let error = read::<std::collections::BTreeMap<String, u32>>(folder.path()).unwrap_err();
+            assert!(error.cause.contains("cluster.json is damaged") && error.cause.contains(how), "{error}");
+        }
     }
 }

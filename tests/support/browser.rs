@@ -16,9 +16,7 @@ pub const HOME: &str = "\u{e011}";
 pub const RIGHT: &str = "\u{e014}";
 
 fn installed(program: &str) -> PathBuf {
-    which::which(program).unwrap_or_else(|_| {
-        panic!("these tests need `{program}` on PATH. On Debian: apt-get install chromium chromium-driver")
-    })
+    which::which(program).unwrap_or_else(|_| panic!("these tests need `{program}` on PATH; scripts/test installs it"))
 }
 
 pub struct Browser {
@@ -50,7 +48,11 @@ impl Browser {
         ];
         // Chromium will not start as root with its sandbox on.
         args.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        let wanted = json!({"goog:chromeOptions": {"binary": chromium, "args": args}});
+        let mut wanted = json!({"goog:chromeOptions": {"args": args}});
+        // Ubuntu's driver runs inside Chromium's snap, where it finds the browser by itself and cannot start a snap.
+        if !chromium.starts_with("/snap") {
+            wanted["goog:chromeOptions"]["binary"] = json!(chromium);
+        }
         let opened = browser.post("", json!({"capabilities": {"alwaysMatch": wanted}})).await;
         browser.session += &format!("/{}", opened["sessionId"].as_str().unwrap());
         browser

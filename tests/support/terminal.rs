@@ -21,7 +21,7 @@ impl<'a> Terminal<'a> {
             .args(["-S", "tmux.sock"])
             .args(arguments)
             .output()
-            .expect("these tests need tmux");
+            .expect("these tests need tmux; scripts/test installs it");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }

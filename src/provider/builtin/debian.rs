@@ -14,6 +14,12 @@ use crate::progress::Progress;
 pub const SUITE: &str = "trixie";
 pub const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
+/// For a host with no keyring, or one from before `SUITE`'s keys, as Ubuntu 22.04's is.
+const PINNED_KEYRING: &str = "pool/main/d/debian-archive-keyring/debian-archive-keyring_2025.1_all.deb";
+const PINNED_KEYRING_SHA256: &str = "9ea7778e443144ca490668737a8ab22dd3e748bb99e805e22ec055abeb3c7fac";
+/// It downloads as apt does, through apt's proxies, and checks the file against a hash.
+const APT_HELPER: &str = "/usr/lib/apt/apt-helper";
+
 /// apt gives up on a stalled connection by itself, so this only has to suit the slowest line.
 const DOWNLOAD_LIMIT: Duration = Duration::from_hours(2);
 const UNPACK_LIMIT: Duration = Duration::from_mins(10);
@@ -37,6 +43,8 @@ APT::Install-Recommends "false";
 APT::Install-Suggests "false";
 APT::Sandbox::User "root";
 APT::Update::Error-Mode "any";
+APT::Get::AllowUnauthenticated "false";
+Acquire::AllowInsecureRepositories "false";
 Acquire::Languages "none";
 Acquire::GzipIndexes "false";
 Acquire::Retries "3";
@@ -44,7 +52,9 @@ Debug::NoLocking "true";
 "#;
 
 /// Each of apt's places, inside the private folder.
-const PLACES: [(&str, &str); 11] = [
+const PLACES: [(&str, &str); 13] = [
+    ("Dir::Etc::Trusted", "trusted.gpg"),
+    ("Dir::Etc::TrustedParts", "keys"),
     ("Dir::Etc::SourceList", "sources.list"),
     ("Dir::Etc::SourceParts", "empty"),
     ("Dir::Etc::Preferences", "preferences"),
@@ -65,17 +75,47 @@ pub struct Apt {
 
 impl Apt {
     pub async fn prepare(folder: PathBuf) -> Result<Self> {
-        for needed in ["lists/partial", "archives/partial", "empty"] {
+        Self::prepare_with(folder, &mirror(), Path::new(KEYRING)).await
+    }
+
+    async fn prepare_with(folder: PathBuf, mirror: &str, host_keyring: &Path) -> Result<Self> {
+        for needed in ["lists/partial", "archives/partial", "empty", "keys"] {
             make_private_dir(&folder.join(needed))?;
         }
-        let mirror = std::env::var("PODLAB_DEBIAN_MIRROR").ok().filter(|url| !url.is_empty());
-        let mirror = mirror.as_deref().unwrap_or("http://deb.debian.org/debian");
-        write_private(&folder.join("sources.list"), format!("deb [signed-by={KEYRING}] {mirror} {SUITE} main\n"))?;
+        // apt trusts only what is in `keys`. `signed-by` could not name a path that holds a space.
+        write_private(&folder.join("sources.list"), format!("deb {mirror} {SUITE} main\n"))?;
         write_private(&folder.join("apt.conf"), SETTINGS)?;
         write_private(&folder.join("status"), "")?;
         let apt = Self { folder };
-        apt.run("apt-get", &["update"]).await?;
-        Ok(apt)
+        // The host's comes first, because it is kept up to date, and a mirror drops a package that is superseded.
+        if host_keyring.is_file() {
+            match apt.update(host_keyring).await {
+                Err(error) if is_unverified(&error) => {}
+                result => return result.map(|()| apt),
+            }
+        }
+        let keyring = apt.fetch_keyring(mirror).await.map_err(|error| {
+            error
+                .within(format!("this machine has no key for Debian {SUITE}, and the pinned keyring could not be had"))
+                .hint(format!("or install a debian-archive-keyring that knows {SUITE}"))
+        })?;
+        apt.update(&keyring).await.map(|()| apt)
+    }
+
+    async fn update(&self, keyring: &Path) -> Result<()> {
+        let keys = fs::read(keyring).doing(format!("read {}", keyring.display()))?;
+        write_private(&self.folder.join("keys/debian.gpg"), keys)?;
+        self.run("apt-get", &["update"]).await.map(drop)
+    }
+
+    async fn fetch_keyring(&self, mirror: &str) -> Result<PathBuf> {
+        let url = format!("{}/{PINNED_KEYRING}", mirror.trim_end_matches('/'));
+        let package = self.folder.join("archives/keyring.deb");
+        let hash = format!("SHA256:{PINNED_KEYRING_SHA256}");
+        self.run(APT_HELPER, &["download-file", &url, &package.to_string_lossy(), &hash]).await?;
+        let root = self.folder.join("keyring");
+        self.unpack_downloads(&root, &Progress::silent()).await?;
+        Ok(root.join(KEYRING.trim_start_matches('/')))
     }
 
     /// Unpacks `packages` and all that they depend on into `root`.
@@ -120,12 +160,20 @@ impl Apt {
             setting.push(self.folder.join(place));
             command.arg("--option").arg(setting);
         }
-        process::output(command.args(arguments), DOWNLOAD_LIMIT).await.map_err(|error| {
-            error
-                .hint("try again, or set PODLAB_DEBIAN_MIRROR to another Debian mirror")
-                .hint(format!("if a signature was refused, upgrade debian-archive-keyring to one that knows {SUITE}"))
-        })
+        process::output(command.args(arguments), DOWNLOAD_LIMIT)
+            .await
+            .map_err(|error| error.hint("try again, or set PODLAB_DEBIAN_MIRROR to another Debian mirror"))
     }
+}
+
+fn mirror() -> String {
+    let chosen = std::env::var("PODLAB_DEBIAN_MIRROR").ok().filter(|url| !url.is_empty());
+    chosen.unwrap_or_else(|| "http://deb.debian.org/debian".to_owned())
+}
+
+/// apt exits 100 for every failure, so only its words tell a missing key from a broken line.
+fn is_unverified(error: &Error) -> bool {
+    error.cause.contains("is not signed")
 }
 
 fn kernel_release(dependencies: &str) -> Option<&str> {
@@ -142,6 +190,58 @@ pub fn unpacked_program(host: &str, program: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Debian 11's key, which is the newest that Ubuntu 22.04 has, is in the pinned keyring's package too.
+    const OLD_KEYRING: &str = "keyring/usr/share/keyrings/debian-archive-bullseye-automatic.gpg";
+
+    /// A mirror with the real keyring package, and a list of packages that nobody signed.
+    async fn unsigned_mirror(folder: &Path) -> String {
+        let package = folder.join(PINNED_KEYRING);
+        make_private_dir(package.parent().unwrap()).unwrap();
+        let mut download = Command::new(APT_HELPER);
+        download.args(["-o", "APT::Sandbox::User=root", "download-file", &format!("{}/{PINNED_KEYRING}", mirror())]);
+        process::output(download.arg(package), DOWNLOAD_LIMIT).await.unwrap();
+        write_private(&folder.join(format!("dists/{SUITE}/Release")), format!("Codename: {SUITE}\n")).unwrap();
+        write_private(&folder.join(format!("dists/{SUITE}/main/binary-amd64/Packages")), "").unwrap();
+        format!("copy:{}", folder.display())
+    }
+
+    #[tokio::test]
+    async fn a_host_whose_keyring_is_missing_or_too_old_uses_the_pinned_one() {
+        let folder = tempfile::Builder::new().prefix("podlab test ").tempdir().unwrap();
+        let (first, second) = (folder.path().join("first"), folder.path().join("second"));
+
+        Apt::prepare_with(first.clone(), &mirror(), &folder.path().join("missing.gpg")).await.unwrap();
+        assert!(first.join(OLD_KEYRING).is_file());
+        let apt = Apt::prepare_with(second.clone(), &mirror(), &first.join(OLD_KEYRING)).await.unwrap();
+
+        assert!(second.join("keyring").is_dir(), "the old keyring was enough, so this shows nothing");
+        assert!(apt.run("apt-cache", &["depends", "busybox"]).await.unwrap().contains("libc6"));
+    }
+
+    #[tokio::test]
+    async fn an_unsigned_mirror_is_refused_with_the_pinned_keyring_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let mirror = unsigned_mirror(&folder.path().join("mirror")).await;
+
+        let prepared = Apt::prepare_with(folder.path().join("apt"), &mirror, Path::new(KEYRING)).await;
+
+        let error = prepared.err().unwrap();
+        assert!(is_unverified(&error) && folder.path().join("apt/keyring").is_dir(), "{error}");
+    }
+
+    #[tokio::test]
+    async fn a_keyring_package_that_is_not_the_pinned_one_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        write_private(&folder.path().join(PINNED_KEYRING), "another keyring").unwrap();
+        let mirror = format!("copy:{}", folder.path().display());
+
+        let prepared = Apt::prepare_with(folder.path().join("apt"), &mirror, &folder.path().join("missing.gpg")).await;
+
+        let error = prepared.err().unwrap();
+        assert!(error.cause.contains("pinned keyring") && !error.cause.contains("dpkg-deb"), "{error}");
+        assert!(!folder.path().join("apt/keyring").exists());
+    }
 
     #[test]
     fn the_kernel_is_the_metapackages_dependency() {

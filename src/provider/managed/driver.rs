@@ -30,8 +30,10 @@ pub trait Driver: Send + Sync {
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<()>;
     /// Starts whatever has stopped, and writes `TOOL_KUBECONFIG` again.
     async fn resume(&self, progress: &Progress) -> Result<()>;
-    /// Loads `archive`, or else pulls the labs' image.
+    /// Loads `archive`, or else the labs' image by way of this machine.
     async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()>;
+    /// Has each node pull the labs' image by itself.
+    async fn pull_images(&self, progress: &Progress) -> Result<()>;
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command>;
     async fn delete(&self, progress: &Progress) -> Result<()>;
     async fn requirements(&self) -> Vec<Requirement>;

@@ -15,13 +15,15 @@ use crate::provider::{LAB_IMAGE, Requirement, Settings};
 use crate::{process, text};
 
 const CONFIG: &str = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n";
-/// Without it, a learner waits up to five minutes to see a crashing container start again.
-const BACK_OFF_CAP: &str = "\
+/// Without the cap, a learner waits up to five minutes to see a crashing container start again. From 1.35, the kubelet
+/// refuses a cgroup v1 host unless it is told otherwise.
+const KUBELET_SETTINGS: &str = "\
 kubeadmConfigPatches:
   - |
     kind: KubeletConfiguration
     featureGates: {KubeletCrashLoopBackOffMax: true}
     crashLoopBackOff: {maxContainerRestartPeriod: 10s}
+    failCgroupV1: false
 ";
 
 /// kind leaves the control plane's taint on when there is a worker.
@@ -43,7 +45,28 @@ pub struct Kind {
 
 struct Container {
     id: String,
-    state: String,
+    state: State,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Running,
+    Paused,
+    Stopped,
+}
+
+impl Container {
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_whitespace();
+        let id = words.next()?.to_owned();
+        let state = match words.next()?.to_lowercase().as_str() {
+            // Older Podman prints a phrase, such as "Up 3 minutes ago".
+            "running" | "up" => State::Running,
+            "paused" => State::Paused,
+            _ => State::Stopped,
+        };
+        Some(Self { id, state })
+    }
 }
 
 impl Kind {
@@ -62,8 +85,7 @@ impl Kind {
         let filter = format!("label=io.x-k8s.kind.cluster={CLUSTER_NAME}");
         let query = ["ps", "--all", "--no-trunc", "--filter", &filter, "--format", "{{.ID}} {{.State}}"];
         let listing = self.engine().await?.ask(&query).await?;
-        let containers = listing.lines().filter_map(|line| line.split_once(' '));
-        Ok(containers.map(|(id, state)| Container { id: id.to_owned(), state: state.to_lowercase() }).collect())
+        Ok(listing.lines().filter_map(Container::parse).collect())
     }
 
     async fn command(&self, arguments: &[&str], progress: &Progress) -> Result<Command> {
@@ -97,7 +119,7 @@ impl Driver for Kind {
 
     async fn find(&self, _: &Progress) -> Result<Option<Found>> {
         let containers = self.containers().await?;
-        let running = containers.iter().all(|container| container.state == "running");
+        let running = containers.iter().all(|container| container.state == State::Running);
         Ok(containers.into_iter().map(|container| container.id).min().map(|identity| Found { identity, running }))
     }
 
@@ -106,8 +128,8 @@ impl Driver for Kind {
         let image = self.node_image.as_deref();
         let version = run(self.command(&["version"], progress).await?).await?;
         let config = self.folder.join("kind.yaml");
-        let cap = if can_cap_back_off(&version, image) { BACK_OFF_CAP } else { "" };
-        write_private(&config, [CONFIG, cap, if nodes == 2 { SECOND_NODE } else { "" }].concat())?;
+        let kubelet = if takes_kubelet_settings(&version, image) { KUBELET_SETTINGS } else { "" };
+        write_private(&config, [CONFIG, kubelet, if nodes == 2 { SECOND_NODE } else { "" }].concat())?;
 
         let mut command = self.cluster_command(&["create", "cluster"], progress).await?;
         command.arg("--config").arg(config).args(image.map(|image| format!("--image={image}")));
@@ -117,8 +139,8 @@ impl Driver for Kind {
     }
 
     async fn resume(&self, progress: &Progress) -> Result<()> {
-        for container in self.containers().await?.iter().filter(|container| container.state != "running") {
-            let verb = if container.state == "paused" { "unpause" } else { "start" };
+        for container in self.containers().await?.iter().filter(|container| container.state != State::Running) {
+            let verb = if container.state == State::Paused { "unpause" } else { "start" };
             self.engine().await?.run(&[verb, &container.id]).await?;
         }
         run(self.cluster_command(&["export", "kubeconfig"], progress).await?).await.map(drop)
@@ -129,11 +151,19 @@ impl Driver for Kind {
         let scratch = tempfile::tempdir_in(&self.folder).doing(format!("write in {}", self.folder.display()))?;
         let exported = scratch.path().join("images.tar");
         if archive.is_none() {
-            self.engine().await?.export(&format!("docker.io/library/{LAB_IMAGE}"), &exported, progress).await?;
+            self.engine().await?.export(&full_image_name(), &exported, progress).await?;
         }
         let mut command = self.command(&["load", "image-archive", "--name", CLUSTER_NAME], progress).await?;
         command.arg("--").arg(archive.unwrap_or(&exported));
         run(command).await.map(drop)
+    }
+
+    async fn pull_images(&self, _: &Progress) -> Result<()> {
+        let engine = self.engine().await?;
+        for container in self.containers().await? {
+            engine.run(&["exec", &container.id, "crictl", "pull", &full_image_name()]).await?;
+        }
+        Ok(())
     }
 
     async fn node_shell(
@@ -162,6 +192,11 @@ impl Driver for Kind {
     }
 }
 
+/// Podman assumes no registry.
+fn full_image_name() -> String {
+    format!("docker.io/library/{LAB_IMAGE}")
+}
+
 async fn run(mut command: Command) -> Result<String> {
     let finished = process::capture(&mut command, TOOL_LIMIT).await?;
     if finished.code == 0 { Ok(finished.stdout) } else { Err(Error::environment(failure(&finished.stderr))) }
@@ -178,7 +213,7 @@ fn failure(stderr: &str) -> String {
 }
 
 /// A kubelet before 1.32 refuses the feature gate. kind 0.26 was the first to start 1.32 by default.
-fn can_cap_back_off(kind_version: &str, node_image: Option<&str>) -> bool {
+fn takes_kubelet_settings(kind_version: &str, node_image: Option<&str>) -> bool {
     let minor = |text: &str, prefix: &str| text.split_once(prefix)?.1.split('.').next()?.parse::<u32>().ok();
     match node_image {
         Some(image) => minor(image, ":v1.").is_none_or(|minor| minor >= 32),
@@ -198,10 +233,10 @@ mod tests {
     }
 
     #[test]
-    fn the_back_off_is_capped_unless_the_kubelet_is_too_old() {
-        assert!(can_cap_back_off("kind v0.31.0 go1.25.5 linux/amd64", None));
-        assert!(!can_cap_back_off("kind v0.20.0 go1.20.4 linux/amd64", None));
-        assert!(can_cap_back_off("kind v0.20.0", Some("kindest/node:v1.34.3@sha256:08")));
-        assert!(!can_cap_back_off("kind v0.31.0", Some("kindest/node:v1.31.0")));
+    fn the_kubelet_gets_its_settings_unless_it_is_too_old() {
+        assert!(takes_kubelet_settings("kind v0.31.0 go1.25.5 linux/amd64", None));
+        assert!(!takes_kubelet_settings("kind v0.20.0 go1.20.4 linux/amd64", None));
+        assert!(takes_kubelet_settings("kind v0.20.0", Some("kindest/node:v1.34.3@sha256:08")));
+        assert!(!takes_kubelet_settings("kind v0.31.0", Some("kindest/node:v1.31.0")));
     }
 }

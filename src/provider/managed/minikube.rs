@@ -15,7 +15,18 @@ use crate::provider::tools::{MINIKUBE, Toolbox};
 use crate::provider::{LAB_IMAGE, Requirement, Settings};
 use crate::text;
 
+const GET_A_DRIVER: &str = "minikube needs a driver, such as Docker: https://minikube.sigs.k8s.io/docs/drivers/";
+
 const NO_SUCH_PROFILE: i32 = 85;
+/// Up to this, the exit code of `status` is a mask of the parts that are stopped. Above it, `status` itself failed.
+const ALL_PARTS_STOPPED: i32 = 7;
+
+/// `minikube ssh` exits 1 whatever the command's own code. So the first command, `$1`, leaves its code on the node, and
+/// the second, `$2`, fetches it. The other arguments are `minikube ssh`. 3 is podlab's code for "could not act".
+const KEEP_EXIT_CODE: &str = r#"run=$1 fetch=$2; shift 2
+"$@" "$run" && code=$("$@" "$fetch" </dev/null) || exit 3
+code=${code%%[!0-9]*}
+exit "${code:-3}""#;
 
 /// The setting has no kubelet flag, so `--extra-config` cannot reach it. kubeadm writes the empty field only for a
 /// kubelet that knows it, and writes the file anew at each start.
@@ -47,12 +58,24 @@ impl Minikube {
         Ok(())
     }
 
+    /// `image load` and `image pull` can exit 0 on failure, so only the node's own list counts.
+    async fn get_image(&self, verb: &str, source: &Path, progress: &Progress) -> Result<()> {
+        let mut command = self.command(&["image", verb, "--"], progress).await?;
+        let finished = process::capture(command.arg(source), TOOL_LIMIT).await?;
+        let listed = self.run(&["image", "ls"], progress).await?;
+        if listed.lines().any(|image| image.trim().trim_start_matches("docker.io/library/") == LAB_IMAGE) {
+            return Ok(());
+        }
+        let said = text::printable(&text::tail(&finished.stderr, 8));
+        Err(Error::environment(format!("{LAB_IMAGE} did not reach the node. {said}").trim_end()))
+    }
+
     async fn start(&self, options: &[&str], progress: &Progress) -> Result<()> {
         let start = ["start", "--container-runtime=containerd", "--interactive=false", "--embed-certs", "--wait=all"];
         let mut command = self.command(&start, progress).await?;
         let finished = process::capture(command.arg("--output=json").args(options), TOOL_LIMIT).await?;
         if finished.code != 0 {
-            return Err(refusal(&finished));
+            return Err(refusal(&finished, GET_A_DRIVER));
         }
         if let Err(error) = self.cap_back_off(progress).await {
             progress.note(format!("Crashing containers may wait up to 5 minutes between restarts: {error}"));
@@ -71,14 +94,17 @@ impl Driver for Minikube {
     }
 
     async fn find(&self, progress: &Progress) -> Result<Option<Found>> {
-        // Any other code is a mask of the parts that are stopped.
-        let status = process::capture(&mut self.command(&["status"], progress).await?, TOOL_LIMIT).await?.code;
-        if status == NO_SUCH_PROFILE {
+        let mut command = self.command(&["status", "--output=json"], progress).await?;
+        let status = process::capture(&mut command, TOOL_LIMIT).await?;
+        if status.code == NO_SUCH_PROFILE {
             return Ok(None);
+        }
+        if status.code > ALL_PARTS_STOPPED {
+            return Err(refusal(&status, &format!("if the profile is beyond repair, run `{}`", Self::DELETE_COMMAND)));
         }
         let profiles = self.run(&["profile", "list", "--light", "--output=json"], progress).await?;
         let profiles = serde_json::from_str(&profiles).doing("read minikube's list of profiles")?;
-        Ok(Some(Found { identity: identity(&profiles), running: status == 0 }))
+        Ok(Some(Found { identity: identity(&profiles), running: machines_run(&status.stdout) }))
     }
 
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<()> {
@@ -93,15 +119,11 @@ impl Driver for Minikube {
     }
 
     async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()> {
-        let mut command = self.command(&["image", "load", "--"], progress).await?;
-        let loaded = process::capture(command.arg(archive.unwrap_or(Path::new(LAB_IMAGE))), TOOL_LIMIT).await?;
-        // `image load` can exit 0 on failure, so only the node's own list counts.
-        let listed = self.run(&["image", "ls"], progress).await?;
-        if listed.lines().any(|image| image.trim().trim_start_matches("docker.io/library/") == LAB_IMAGE) {
-            return Ok(());
-        }
-        let said = text::printable(&text::tail(&loaded.stderr, 8));
-        Err(Error::environment(format!("{LAB_IMAGE} did not reach the node. {said}").trim_end()))
+        self.get_image("load", archive.unwrap_or(Path::new(LAB_IMAGE)), progress).await
+    }
+
+    async fn pull_images(&self, progress: &Progress) -> Result<()> {
+        self.get_image("pull", Path::new(LAB_IMAGE), progress).await
     }
 
     async fn node_shell(
@@ -112,9 +134,16 @@ impl Driver for Minikube {
         progress: &Progress,
     ) -> Result<std::process::Command> {
         // minikube's own client always asks for a terminal, which would mangle piped input.
-        let (client, as_root) =
-            (format!("--native-ssh={on_terminal}"), format!("sudo sh -c {}", text::shell_word(script)));
-        Ok(self.command(&["ssh", &client, "--node", node, "--", &as_root], progress).await?.into_std())
+        let client = format!("--native-ssh={on_terminal}");
+        let ssh = self.command(&["ssh", &client, "--node", node, "--"], progress).await?.into_std();
+        let code_file = format!("/tmp/podlab-exit-{}", crate::crypto::secret(8)?);
+        // The trap lets the outer shell outlive a Ctrl-C that ends the script.
+        let run = format!("trap : INT; sudo sh -c {}; echo $? >{code_file}", text::shell_word(script));
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-c", KEEP_EXIT_CODE, "podlab", &run, &format!("cat {code_file} && rm {code_file}")]);
+        shell.arg(ssh.get_program()).args(ssh.get_args());
+        shell.envs(ssh.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        Ok(shell)
     }
 
     async fn delete(&self, progress: &Progress) -> Result<()> {
@@ -130,6 +159,16 @@ impl Driver for Minikube {
     }
 }
 
+/// The exit code cannot say: it is 0 when a machine has been removed, and 2 when a task has only stopped a kubelet.
+fn machines_run(status: &str) -> bool {
+    let runs = |node: &Value| node["Host"] == "Running";
+    // One node is an object, and several are an array. Warnings are events on lines of their own.
+    status.lines().filter_map(|line| serde_json::from_str(line).ok()).any(|said| match &said {
+        Value::Array(nodes) => !nodes.is_empty() && nodes.iter().all(runs),
+        node => runs(node),
+    })
+}
+
 fn identity(profiles: &Value) -> String {
     let mut all = profiles["valid"].items().iter().chain(profiles["invalid"].items());
     let profile = all.find(|profile| profile["Name"] == CLUSTER_NAME).unwrap_or(&Value::Null);
@@ -138,7 +177,7 @@ fn identity(profiles: &Value) -> String {
 }
 
 /// With JSON output, the reason is the last error event among the lines of standard output.
-fn refusal(finished: &Finished) -> Error {
+fn refusal(finished: &Finished, next_step: &str) -> Error {
     let mut events = finished.stdout.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let event = events.find(|event| event["type"] == "io.k8s.sigs.minikube.error").unwrap_or_default();
     let or = |field: &str, otherwise: &str| {
@@ -146,7 +185,7 @@ fn refusal(finished: &Finished) -> Error {
         text::printable(&text::tail(if said.is_empty() { otherwise } else { said }, 8))
     };
     Error::environment(format!("minikube exited {}: {}", finished.code, or("message", &finished.stderr)))
-        .hint(or("advice", "minikube needs a driver, such as Docker: https://minikube.sigs.k8s.io/docs/drivers/"))
+        .hint(or("advice", next_step))
 }
 
 #[cfg(test)]
@@ -160,13 +199,13 @@ mod tests {
         let event =
             json!({"type": "io.k8s.sigs.minikube.error", "data": {"message": "no driver", "advice": "get one"}});
         let stdout = format!("{{\"type\": \"io.k8s.sigs.minikube.step\"}}\n{event}\nnot JSON\n");
-        let error = refusal(&Finished { code: 56, stdout, stderr: "noise".to_owned() });
+        let error = refusal(&Finished { code: 56, stdout, stderr: "noise".to_owned() }, GET_A_DRIVER);
         assert_eq!((error.cause.as_str(), error.hints), ("minikube exited 56: no driver", vec!["get one".to_owned()]));
     }
 
     #[test]
     fn a_refusal_with_no_event_falls_back_to_standard_error() {
-        let error = refusal(&Finished { code: 2, stdout: String::new(), stderr: "panic\n".to_owned() });
+        let error = refusal(&Finished { code: 2, stdout: String::new(), stderr: "panic\n".to_owned() }, GET_A_DRIVER);
         assert_eq!(error.cause, "minikube exited 2: panic");
     }
 

@@ -32,7 +32,8 @@ const START_AFRESH: &str = "`podlab cluster down` removes the cluster, so that t
 /// Written before the cluster is created, so that podlab knows a half-made one for its own.
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
-    /// `None` until creation has finished.
+    /// `None` until creation has finished. It must be present, so that a record that lost it is seen to be damaged.
+    #[serde(deserialize_with = "Option::deserialize")]
     identity: Option<String>,
     /// Where the images came from, once they are loaded.
     images: Option<String>,
@@ -112,6 +113,52 @@ impl<D: Driver> Managed<D> {
         record::write(&self.folder, &record)?;
         Ok(record)
     }
+
+    /// Loading comes first, because a registry limits how often a class behind one address may pull.
+    async fn provide_images(&self, progress: &Progress) -> Result<()> {
+        progress.awaiting("Loading the labs' images");
+        let Err(unloaded) = self.driver.load_images(self.image_archive.as_deref(), progress).await else {
+            return Ok(());
+        };
+        progress.awaiting("Pulling the labs' images on the node");
+        self.driver.pull_images(progress).await.map_err(|unpulled| {
+            Error::environment(format!(
+                "could not load the labs' images: {unloaded}\nnor pull them on the node: {unpulled}"
+            ))
+            .hint("try again; where nothing can be pulled, name a `docker save` file with --image-archive")
+        })?;
+        progress.note(format!("The node pulled {} by itself, because loading failed: {unloaded}", super::LAB_IMAGE));
+        Ok(())
+    }
+
+    async fn delete_if_recorded(&self, progress: &Progress) -> Result<()> {
+        let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
+        match self.driver.find(progress).await? {
+            Some(found) if record.owns(&found) => return self.delete(progress).await,
+            Some(_) => progress.note(format!("Left the cluster `{CLUSTER_NAME}`: this podlab did not create it")),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// With no usable record, only a cluster that accepts podlab's credentials is known to be podlab's.
+    async fn delete_if_it_answers(&self, progress: &Progress) -> Result<()> {
+        if self.working_access().await.is_some() {
+            return self.delete(progress).await;
+        }
+        if self.driver.find(progress).await?.is_some() {
+            progress.note(format!(
+                "Left the cluster `{CLUSTER_NAME}`: nothing shows that this podlab created it. `{}` deletes it",
+                D::DELETE_COMMAND
+            ));
+        }
+        Ok(())
+    }
+
+    async fn delete(&self, progress: &Progress) -> Result<()> {
+        progress.awaiting(format!("Deleting the {} cluster", D::NAME));
+        self.driver.delete(progress).await
+    }
 }
 
 /// Changes when the file does, so that a new archive is loaded into a cluster that is reused.
@@ -174,12 +221,7 @@ impl<D: Driver> Provider for Managed<D> {
         // On a cluster that has been used, a task may have broken a node, and only cleaning it up repairs that.
         let awaited = if self.kubeconfig().exists() { 1 } else { nodes };
         if !record.has_images(archive.as_ref()) {
-            progress.awaiting("Loading the labs' images");
-            self.driver.load_images(self.image_archive.as_deref(), progress).await.map_err(|error| {
-                error
-                    .within("could not load the labs' images")
-                    .hint("try again; where nothing can be pulled, name a `docker save` file with --image-archive")
-            })?;
+            self.provide_images(progress).await?;
             record.images = archive.or_else(|| Some("the registry".to_owned()));
             record::write(&self.folder, &record)?;
         }
@@ -192,15 +234,12 @@ impl<D: Driver> Provider for Managed<D> {
 
     async fn down(&self, progress: &Progress) -> Result<()> {
         let _lock = lock_cluster(&self.folder, progress).await?;
-        if let Some(record) = record::read::<Record>(&self.folder)? {
-            match self.driver.find(progress).await? {
-                Some(found) if record.owns(&found) => {
-                    progress.awaiting(format!("Deleting the {} cluster", D::NAME));
-                    self.driver.delete(progress).await?;
-                }
-                Some(_) => progress.note(format!("Left the cluster `{CLUSTER_NAME}`: this podlab did not create it")),
-                None => {}
+        match record::keep_if_damaged::<Record>(&self.folder)? {
+            Some(copy) => {
+                self.delete_if_it_answers(progress).await?;
+                progress.note(format!("The damaged record is kept as {}", copy.display()));
             }
+            None => self.delete_if_recorded(progress).await?,
         }
         remove_dir(&self.folder)
     }

@@ -3,6 +3,7 @@
 mod cache;
 mod conda;
 mod download;
+pub mod kubectl;
 mod lending;
 #[cfg(test)]
 mod tests;

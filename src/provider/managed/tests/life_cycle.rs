@@ -1,6 +1,7 @@
 //! What kind and minikube must both do.
 
 use super::*;
+use crate::provider::NodeFile;
 
 /// Runs each test once for each tool.
 macro_rules! for_both_tools {
@@ -25,10 +26,15 @@ for_both_tools!(
     another_number_of_nodes_rebuilds_the_cluster_and_is_then_kept,
     a_failed_creation_is_rolled_back,
     a_creation_that_was_killed_is_redone,
+    the_node_pulls_an_image_that_could_not_be_loaded,
     a_failed_load_is_tried_again_on_the_same_cluster,
     a_new_archive_is_loaded_into_a_reused_cluster,
     a_strangers_cluster_is_neither_used_nor_deleted,
     a_cluster_that_replaced_ours_is_a_strangers,
+    a_damaged_record_is_reported_and_kept_and_down_is_the_way_out,
+    a_damaged_record_does_not_let_down_delete_a_cluster_that_may_be_a_strangers,
+    a_command_on_a_node_keeps_its_input_output_and_exit_code,
+    a_file_on_a_node_is_read_and_written_byte_for_byte,
 );
 
 async fn a_cluster_is_created_reused_and_deleted<D: Driver>(bench: Bench) {
@@ -97,11 +103,21 @@ async fn a_creation_that_was_killed_is_redone<D: Driver>(bench: Bench) {
     assert_ne!(bench.read("cluster").unwrap(), "half-made");
 }
 
+async fn the_node_pulls_an_image_that_could_not_be_loaded<D: Driver>(bench: Bench) {
+    bench.write("load-fails", "");
+
+    up(&bench.provider::<D>()).await.unwrap();
+
+    assert_eq!(bench.read("loaded").unwrap(), "pulled by the node");
+}
+
 async fn a_failed_load_is_tried_again_on_the_same_cluster<D: Driver>(bench: Bench) {
     let provider = bench.provider::<D>();
     bench.write("load-fails", "");
+    bench.write("node-pull-fails", "");
     let error = up(&provider).await.unwrap_err();
     assert!(error.cause.contains("no space left") && error.hints[0].contains("--image-archive"), "{error:?}");
+    assert!(error.cause.contains("no such host"), "{error}");
     assert!(matches!(provider.status().await.unwrap(), Status::Down(_)));
     let created = bench.read("cluster");
 
@@ -142,4 +158,78 @@ async fn a_strangers_cluster_is_neither_used_nor_deleted<D: Driver>(bench: Bench
 async fn a_cluster_that_replaced_ours_is_a_strangers<D: Driver>(bench: Bench) {
     up(&bench.provider::<D>()).await.unwrap();
     a_strangers_cluster_is_neither_used_nor_deleted::<D>(bench).await;
+}
+
+async fn a_damaged_record_is_reported_and_kept_and_down_is_the_way_out<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    let file = format!("home/clusters/{}/cluster.json", D::NAME);
+    for damaged in ["", r#"{"format":1,"ident"#, r#"{"format":1}"#, "[]"] {
+        up(&provider).await.unwrap();
+        let created = bench.read("cluster");
+        bench.write(&file, damaged);
+
+        for error in [provider.status().await.unwrap_err(), up(&provider).await.unwrap_err()] {
+            assert!(error.cause.contains("cluster.json is damaged"), "{error}");
+            assert!(error.hints[0].contains("cluster down"), "{error:?}");
+        }
+        assert_eq!((bench.read(&file).unwrap().as_str(), bench.read("cluster")), (damaged, created));
+
+        let notes = notes_of(async |progress| provider.down(progress).await.unwrap()).await;
+        assert_eq!(bench.read("cluster"), None);
+        assert_eq!(provider.status().await.unwrap(), Status::Absent);
+        let (_, copy) = notes.split_once("is kept as ").unwrap();
+        assert_eq!(std::fs::read_to_string(copy.trim()).unwrap(), damaged);
+    }
+}
+
+async fn a_damaged_record_does_not_let_down_delete_a_cluster_that_may_be_a_strangers<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    up(&provider).await.unwrap();
+    bench.write(&format!("home/clusters/{}/cluster.json", D::NAME), "");
+    bench.write("state", "exited");
+
+    let notes = notes_of(async |progress| provider.down(progress).await.unwrap()).await;
+
+    assert!(bench.read("cluster").is_some());
+    assert!(notes.contains(D::DELETE_COMMAND), "{notes}");
+}
+
+async fn a_command_on_a_node_keeps_its_input_output_and_exit_code<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    up(&provider).await.unwrap();
+    bench.write("input", "it's here\n");
+    for code in [0, 1, 42, 255] {
+        let script = format!("cat; echo 'a warning' >&2; exit {code}");
+        let mut shell = provider.node_shell("podlab", &script, false, &Progress::silent()).await.unwrap();
+
+        let output = shell.stdin(std::fs::File::open(bench.path("input")).unwrap()).output().unwrap();
+
+        assert_eq!(output.status.code(), Some(code));
+        assert_eq!((&output.stdout[..], &output.stderr[..]), (&b"it's here\n"[..], &b"a warning\n"[..]));
+    }
+}
+
+async fn a_file_on_a_node_is_read_and_written_byte_for_byte<D: Driver>(bench: Bench) {
+    let (provider, progress) = (bench.provider::<D>(), Progress::silent());
+    up(&provider).await.unwrap();
+    let path = bench.path("it's a $file").display().to_string();
+    let file = NodeFile { provider: &provider, node: "podlab", path: &path };
+    assert_eq!(file.read(&progress).await.unwrap(), b"");
+
+    let contents = b"a: 1\r\n\xff\n\n";
+    std::fs::write(bench.path("edited"), contents).unwrap();
+    file.write(&bench.path("edited"), &progress).await.unwrap();
+
+    assert_eq!(std::fs::read(&path).unwrap(), contents);
+    assert_eq!(file.read(&progress).await.unwrap(), contents);
+    std::fs::File::create(&path).unwrap().set_len(17 << 20).unwrap();
+    for (path, cause) in [
+        (path.as_str(), "larger than 16 MiB"),
+        (&bench.path("home").display().to_string(), "not a regular file"),
+        (&bench.path("nowhere/file").display().to_string(), "folder does not exist"),
+        ("config.yaml", "not a full path"),
+    ] {
+        let error = NodeFile { path, ..file }.read(&progress).await.unwrap_err();
+        assert!(error.cause.contains(cause), "{error}");
+    }
 }

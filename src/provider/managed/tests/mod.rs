@@ -1,9 +1,12 @@
 mod bench;
 mod life_cycle;
 
+use std::sync::mpsc;
+
 use self::bench::Bench;
 use super::*;
 use crate::error::ErrorKind;
+use crate::progress::Update;
 
 async fn up(provider: &impl Provider) -> Result<()> {
     provider.up(None, &Progress::silent()).await.map(drop)
@@ -11,6 +14,16 @@ async fn up(provider: &impl Provider) -> Result<()> {
 
 async fn down(provider: &impl Provider) {
     provider.down(&Progress::silent()).await.unwrap();
+}
+
+/// What `work` leaves for the user to read.
+async fn notes_of(work: impl AsyncFnOnce(&Progress)) -> String {
+    let (sender, updates) = mpsc::channel();
+    work(&Progress::new(move |update| sender.send(update).unwrap())).await;
+    updates
+        .try_iter()
+        .filter_map(|update| if let Update::Note(note) = update { Some(note + "\n") } else { None })
+        .collect()
 }
 
 #[tokio::test]
@@ -52,6 +65,95 @@ async fn kind_gets_the_node_image_and_the_back_off_cap() {
     assert!(bench.take_calls().contains("--image=example.test/node:v1.34.3"));
     let config: serde_json::Value = serde_yaml::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
     assert!(config["kubeadmConfigPatches"][0].as_str().unwrap().contains("maxContainerRestartPeriod: 10s"));
+}
+
+#[tokio::test]
+async fn kinds_kubelet_is_allowed_to_start_on_cgroup_v1() {
+    let bench = Bench::new().await;
+
+    up(&bench.provider::<Kind>()).await.unwrap();
+
+    let config: serde_json::Value = serde_yaml::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
+    let patch: serde_json::Value = serde_yaml::from_str(config["kubeadmConfigPatches"][0].as_str().unwrap()).unwrap();
+    assert_eq!((&patch["kind"], &patch["failCgroupV1"]), (&"KubeletConfiguration".into(), &false.into()));
+}
+
+#[tokio::test]
+async fn kinds_node_pulls_an_image_that_the_engine_cannot_pull_or_save() {
+    for (fault, cause) in [("engine-pull-fails", "toomanyrequests"), ("save-fails", "content digest not found")] {
+        let bench = Bench::new().await;
+        bench.write(fault, "");
+
+        let notes = notes_of(async |progress| drop(bench.provider::<Kind>().up(None, progress).await.unwrap())).await;
+
+        assert_eq!(bench.read("loaded").unwrap(), "pulled by the node");
+        assert!(notes.contains(cause), "{notes}");
+    }
+}
+
+#[tokio::test]
+async fn the_states_that_podman_3_prints_are_understood() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Kind>();
+    up(&provider).await.unwrap();
+    for (state, running, remedy) in [
+        ("Up 3 minutes ago", true, None),
+        ("Exited (137) 2 hours ago", false, Some("start")),
+        ("Created", false, Some("start")),
+        ("paused", false, Some("unpause")),
+    ] {
+        bench.write("state", state);
+        assert_eq!(provider.driver.find(&Progress::silent()).await.unwrap().unwrap().running, running, "{state}");
+
+        bench.take_calls();
+        provider.driver.resume(&Progress::silent()).await.unwrap();
+        let calls = bench.take_calls();
+        assert_eq!(["start", "unpause"].into_iter().find(|verb| calls.contains(&format!("docker {verb}"))), remedy);
+    }
+}
+
+#[tokio::test]
+async fn a_minikube_whose_kubelet_a_task_stopped_is_still_running() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Minikube>();
+    up(&provider).await.unwrap();
+    bench.write("kubelet-is-stopped", "");
+
+    assert_eq!(provider.status().await.unwrap(), Status::Running);
+}
+
+#[tokio::test]
+async fn a_minikube_whose_machine_was_removed_is_stopped_although_status_exits_0() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Minikube>();
+    up(&provider).await.unwrap();
+    bench.write("state", "machine-removed");
+
+    assert_eq!(provider.status().await.unwrap(), Status::Down("it is stopped".to_owned()));
+}
+
+#[tokio::test]
+async fn a_failure_of_minikube_status_is_not_taken_for_a_stopped_cluster() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Minikube>();
+    up(&provider).await.unwrap();
+    bench.write("state", "unreadable");
+
+    let status = provider.status().await.unwrap();
+
+    assert!(matches!(&status, Status::Down(why) if why.contains("Error getting cluster config")), "{status:?}");
+}
+
+#[tokio::test]
+async fn a_minikube_node_that_cannot_be_reached_gives_podlabs_own_exit_code() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Minikube>();
+    up(&provider).await.unwrap();
+    bench.write("state", "exited");
+
+    let output = provider.node_shell("podlab", "true", false, &Progress::silent()).await.unwrap().output().unwrap();
+
+    assert_eq!(output.status.code(), Some(3));
 }
 
 #[tokio::test]
