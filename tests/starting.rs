@@ -106,3 +106,25 @@ fn a_drill_counts_the_time_before_a_reset() {
     Ran::from(drill.wait_with_output().unwrap()).exits(0);
     assert!(shown().contains("over the target of 3 min"), "{}", shown());
 }
+
+#[test]
+fn an_object_that_only_the_cluster_knows_to_be_cluster_wide_needs_consent() {
+    let _turn = alone();
+    let user = guest().with_lab("issuer", &format!("setup: [issuer.yaml], {QUESTIONS}"));
+    user.write("manifests/issuer.yaml", "{apiVersion: example.com/v1, kind: Stamp, metadata: {name: it}}");
+    user.write(
+        "kind.yaml",
+        "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: stamps.example.com},
+          spec: {group: example.com, scope: Cluster, names: {kind: Stamp, plural: stamps},
+            versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}",
+    );
+    user.kubectl("create -f kind.yaml");
+    user.kubectl("wait --for=condition=Established -f kind.yaml");
+    let (refused, made) = (user.run("start issuer"), user.kubectl("get stamps -o name"));
+    let allowed = user.run("--allow-cluster-changes start issuer");
+    user.run("stop").exits(0);
+    user.kubectl("delete -f kind.yaml");
+    refused.exits(3).says("--allow-cluster-changes permits");
+    assert_eq!(made, "");
+    allowed.exits(0);
+}

@@ -31,6 +31,8 @@ pub struct Attempt {
     pub patience: Duration,
     /// Where the nodes' load is read. Attempts that start together can share one.
     pub readings: NodeReadings,
+    /// Whether its setup may create objects outside its namespace, and if not, why.
+    pub(super) consent: Result<()>,
     pub(super) rendered: Arc<Rendered>,
     /// Held while this podlab builds or plays the site, so that no other takes it for abandoned.
     pub(super) lock: Option<Arc<Lock>>,
@@ -109,6 +111,7 @@ impl Attempt {
             patience: lab.patience(),
             lab,
             readings: NodeReadings::default(),
+            consent: Ok(()),
             rendered: Arc::new(rendered),
             lock: None,
         })

@@ -58,6 +58,8 @@ impl Attempt {
         let mut site = link.new_site(name)?;
         let rendered = plan.lab.render(plan.seed, &survey.facts(&site.namespace, &files_folder(home, &site.id))?)?;
         let lab = rendered.lab()?;
+        // This seed's manifests may reach further than the header shows.
+        survey.require(name, &lab.needs)?;
         let step = plan.first_step(&lab)?;
         let lock = site_lock(home, &site.id)?.map(Arc::new);
         site.attempt = match plan.continuing {
@@ -66,7 +68,8 @@ impl Attempt {
         };
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
         home.store.carry_step_clock(&site)?;
-        Ok(Self { lock, readings: survey.readings.clone(), ..Self::load(home, site)? })
+        let consent = survey.require(name, &[Need::ClusterWide]);
+        Ok(Self { lock, consent, readings: survey.readings.clone(), ..Self::load(home, site)? })
     }
 
     /// Records another site for this attempt, which is never built. It keeps the lab on record while the real one is
@@ -166,6 +169,10 @@ impl Attempt {
                 Err(error @ ApiError::Refused { code: 400 | 422, .. }) => Err(Error::input(error)),
                 result => Ok(result.map(drop)?),
             };
+        }
+        if kind != "Namespace" || name != self.site.namespace {
+            // Only the cluster knows that a custom kind is cluster-wide.
+            self.consent.clone()?;
         }
         journal.create(&collection, AS_KUBECTL, object).await?;
         if kind == "Namespace" {
