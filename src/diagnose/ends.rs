@@ -102,10 +102,18 @@ fn plain_exit(pod: &Object, container: &Container, end: &Value) -> Explanation {
         _ if end["reason"] == "StartError" => {
             Explanation::new(pod, Cause::Exit, format!("The runtime could not start container {name}"))
         }
-        137 => ended(Cause::Exit137).fact("The reason is not OOMKilled, and no event ties this run to a probe.").means(
-            "137 means only SIGKILL, or a program that chose that code. It does not prove a lack of memory. \
-             Read the log of the run that ended.",
-        ),
+        137 => ended(Cause::Exit137)
+            .fact("The reason is not OOMKilled, and no event ties this run to a probe.")
+            .facts(container.resource("limits", "memory").as_str().map(|limit| {
+                format!(
+                    "It may have reached its memory limit of {limit}: where systemd manages the cgroups, as on kind \
+                     and minikube, an OOM kill can be reported as Error."
+                )
+            }))
+            .means(
+                "137 means only SIGKILL, or a program that chose that code. It does not prove a lack of memory. \
+                 Read the log of the run that ended.",
+            ),
         0 => ended(Cause::Exit).means(
             "With restartPolicy Always, even a program that succeeds is started again. Work that ends belongs in a Job.",
         ),

@@ -15,6 +15,20 @@ fn three_ends_with_code_137_get_three_causes() {
 }
 
 #[test]
+fn an_oom_kill_that_the_runtime_calls_an_error_still_points_to_the_limit() {
+    let mut evidence = shop();
+    evidence.objects.retain(|object| object.kind() != "Event");
+    let status = &mut edit(&mut evidence, "hog")["status"]["containerStatuses"][0];
+    for path in ["/state/terminated/reason", "/lastState/terminated/reason"] {
+        if let Some(reason) = status.pointer_mut(path) {
+            *reason = "Error".into();
+        }
+    }
+    assert_shows(&only(&evidence, "hog", Cause::Exit137), "may have reached its memory limit of 40Mi");
+    assert!(!only(&evidence, "quitter", Cause::Exit137).evidence.iter().any(|fact| fact.contains("memory limit")));
+}
+
+#[test]
 fn a_probe_is_not_blamed_without_its_event() {
     let mut evidence = shop();
     evidence.objects.retain(|object| object.kind() != "Event");
