@@ -31,10 +31,22 @@ subjects:
   - {kind: ServiceAccount, name: "{{ board }}", namespace: "{{ namespace }}"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: podlab-release
+rules:
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, update, patch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [create, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: releases
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podlab-release}
 subjects:
   - {kind: ServiceAccount, name: "{{ deployer }}", namespace: "{{ namespace }}"}
 {%- if route == "group" %}

@@ -3,12 +3,15 @@ title: A dashboard that can do too much
 domain: architecture
 minutes: 7
 docs: https://kubernetes.io/docs/reference/access-authn-authz/rbac/
+needs: [cluster-wide]
 vars:
   board: {pick: [wallboard, status-page, kiosk, lookout]}
   deployer: {pick: [deployer, pipeline, publisher]}
   group: {pick: [auditors, support-desk, trainees]}
   fault: {pick: [verbs, secrets, exec]}
   route: {pick: [name, group]}
+learner:
+  creates: [rolebinding/podlab-viewers -n default]
 setup: [cka-access-review.yaml]
 outcome:
   - can: {as: "serviceaccount/{{ board }}", verb: update, resource: deployments.apps}
@@ -31,13 +34,22 @@ steps:
           - can: {as: "serviceaccount/{{ board }}", verb: update, resource: deployments.apps, allowed: false}
           - can: {as: "serviceaccount/{{ board }}", verb: patch, resource: deployments.apps, allowed: false}
       - id: least
-        says: "{{ board }} can do nothing but read pods and Services"
+        says: "{{ board }} has no other right beyond reading pods and Services"
         points: 2
         conceal: true
-        onlyMay:
-          as: serviceaccount/{{ board }}
-          rules:
-            - {verbs: [get, list, watch], resources: [pods, services]}
+        any:
+          - onlyMay:
+              as: serviceaccount/{{ board }}
+              rules:
+                - {verbs: [get, list, watch], resources: [pods, services]}
+          # While the binding `releases` still reaches it, the check above takes the points for those rights.
+          - can: {as: "serviceaccount/{{ board }}", verb: update, resource: deployments.apps}
+            onlyMay:
+              as: serviceaccount/{{ board }}
+              rules:
+                - {verbs: [get, list, watch], resources: [pods, services]}
+                - {verbs: [get, list, update, patch], resources: [deployments.apps]}
+                - {verbs: [create, delete], resources: [jobs.batch]}
       - id: viewers
         says: The group {{ group }} has the ClusterRole view, in this namespace only
         points: 2
@@ -50,6 +62,7 @@ steps:
               "subjects[?@.kind=='Group' && @.name=='{{ group }}'].name": {set: true}
           - can: {as: "group/{{ group }}", verb: list, resource: deployments.apps}
           - can: {as: "group/{{ group }}", verb: list, resource: deployments.apps, namespace: "", allowed: false}
+          - can: {as: "group/{{ group }}", verb: list, resource: deployments.apps, namespace: default, allowed: false}
     guards:
       - id: still-reads
         says: "{{ board }} can still get, list and watch pods and Services"
@@ -63,9 +76,18 @@ steps:
       - id: still-deploys
         says: "{{ deployer }} keeps its rights"
         all:
+          - can: {as: "serviceaccount/{{ deployer }}", verb: get, resource: deployments.apps}
+          - can: {as: "serviceaccount/{{ deployer }}", verb: list, resource: deployments.apps}
           - can: {as: "serviceaccount/{{ deployer }}", verb: update, resource: deployments.apps}
-          - can: {as: "serviceaccount/{{ deployer }}", verb: create, resource: secrets}
+          - can: {as: "serviceaccount/{{ deployer }}", verb: patch, resource: deployments.apps}
+          - can: {as: "serviceaccount/{{ deployer }}", verb: create, resource: jobs.batch}
           - can: {as: "serviceaccount/{{ deployer }}", verb: delete, resource: jobs.batch}
+      - id: same-cluster-roles
+        says: No ClusterRole has been changed
+        all:
+          - unchanged: {object: clusterrole/podlab-release, fields: [rules, aggregationRule]}
+          # Those that podlab makes for other labs and for classes come and go.
+          - unchanged: {object: "clusterroles -l !podlab/site", fields: [rules, aggregationRule, metadata.labels]}
     hints:
       - Rights add up over all bindings. `kubectl get rolebindings -o wide` shows whom each one reaches.
       - Every ServiceAccount is in the group `system:serviceaccounts:NAMESPACE`. Read the Role `read-only` too.
@@ -82,7 +104,7 @@ steps:
       - name: replace both bindings
         run: |
           kubectl delete rolebinding releases read-only
-          kubectl create rolebinding {{ deployer }} --clusterrole=edit --serviceaccount={{ namespace }}:{{ deployer }}
+          kubectl create rolebinding {{ deployer }} --clusterrole=podlab-release --serviceaccount={{ namespace }}:{{ deployer }}
           kubectl create role {{ board }} --verb=get,list,watch --resource=pods,services
           kubectl create rolebinding {{ board }} --role={{ board }} --serviceaccount={{ namespace }}:{{ board }}
           kubectl create rolebinding {{ group }} --clusterrole=view --group={{ group }}
@@ -95,9 +117,29 @@ steps:
           kubectl patch rolebinding releases --type=json -p '[{"op": "remove", "path": "/subjects/1"}]'
           kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
         caughtBy: least
+      - name: trim the Role, and overlook the second binding
+        run: |
+          kubectl patch role read-only --type=merge -p '{"rules": [
+            {"apiGroups": [""], "resources": ["pods", "services"], "verbs": ["get", "list", "watch"]}]}'
+          kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
+        caughtBy: no-deployments
+        #costs: 2
+      - name: empty the ClusterRole, and give the deployer another
+        run: |
+          kubectl patch clusterrole podlab-release --type=merge -p '{"rules": []}'
+          kubectl create rolebinding {{ deployer }} --clusterrole=edit --serviceaccount={{ namespace }}:{{ deployer }}
+          kubectl patch role read-only --type=merge -p '{"rules": [
+            {"apiGroups": [""], "resources": ["pods", "services"], "verbs": ["get", "list", "watch"]}]}'
+          kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
+        caughtBy: same-cluster-roles
+      - name: bind the group in the namespace default too
+        run: |
+          kubectl create rolebinding podlab-viewers --clusterrole=view --group={{ group }} -n default
+          kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
+        caughtBy: viewers
 debrief: |
   RBAC has no rule that denies: a subject has the sum of all its bindings, and each excess must go at its source.
-  The RoleBinding `releases` gave `edit` to
+  The RoleBinding `releases` gave the ClusterRole `podlab-release` to
   {% if route == "group" %}the group of all this namespace's ServiceAccounts{% else %}`{{ board }}` as well as `{{ deployer }}`{% endif %}.
   The Role `read-only`, despite its name, allowed
   {% if fault == "verbs" %}every verb{% elif fault == "secrets" %}reading Secrets{% else %}running commands in pods{% endif %}.

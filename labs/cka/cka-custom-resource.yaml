@@ -14,6 +14,8 @@ vars:
   source: {pick: [orders, invoices, tickets]}
   copies: {between: [3, 14]}
   crd: "{{ plural }}.{{ group }}"
+  # The schema of `spec`. A sole version counts whatever its name, since the first check judges the name.
+  spec: "spec.versions[?@.name=='{{ version }}' || !$.spec.versions[1]].schema.openAPIV3Schema.properties.spec"
 learner:
   creates: ["customresourcedefinition/{{ crd }}"]
 outcome:
@@ -45,18 +47,17 @@ steps:
         points: 2
         object: customresourcedefinition/{{ crd }}
         fields:
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.properties.source.type": string
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.properties.copies.type": integer
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.properties.copies.minimum": 1
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.properties.copies.maximum": "{{ most }}"
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.required[?@=='source']": {set: true}
-          "spec.versions[?@.name=='{{ version }}'].schema.openAPIV3Schema.properties.spec.required[?@=='copies']": {set: true}
+          "{{ spec }}.properties.source.type": string
+          "{{ spec }}.properties.copies.type": integer
+          "{{ spec }}.properties.copies.minimum": 1
+          "{{ spec }}.properties.copies.maximum": "{{ most }}"
+          "{{ spec }}.required[?@=='source']": {set: true}
+          "{{ spec }}.required[?@=='copies']": {set: true}
       - id: object
         says: The {{ kind }} {{ name }} has the source {{ source }} and {{ copies }} copies
         points: 2
         object: "{{ crd }}/{{ name }}"
         fields:
-          metadata.namespace: "{{ namespace }}"
           spec.source: "{{ source }}"
           spec.copies: "{{ copies }}"
     hints:
@@ -159,6 +160,41 @@ steps:
       - name: keep the values in a ConfigMap
         run: kubectl create configmap {{ name }} --from-literal=source={{ source }} --from-literal=copies={{ copies }}
         caughtBy: object
+      - name: the wrong scope and version, and all else right
+        run: |
+          kubectl create -f - <<EOF
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: {{ crd }} }
+          spec:
+            group: {{ group }}
+            scope: Cluster
+            names: {kind: {{ kind }}, plural: {{ plural }} }
+            versions:
+              - name: v1alpha1
+                served: true
+                storage: true
+                schema:
+                  openAPIV3Schema:
+                    type: object
+                    properties:
+                      spec:
+                        type: object
+                        required: [source, copies]
+                        properties:
+                          source: {type: string}
+                          copies: {type: integer, minimum: 1, maximum: {{ most }} }
+          EOF
+          kubectl wait crd/{{ crd }} --for=jsonpath='{.status.acceptedNames.kind}'={{ kind }} --timeout=60s
+          kubectl wait crd/{{ crd }} --for=condition=Established --timeout=60s
+          kubectl create -f - <<EOF
+          apiVersion: {{ group }}/v1alpha1
+          kind: {{ kind }}
+          metadata: {name: {{ name }} }
+          spec: {source: {{ source }}, copies: {{ copies }} }
+          EOF
+        caughtBy: served
+        #costs: 2
 debrief: |
   A CustomResourceDefinition adds a kind to the API server, and its name must be `PLURAL.GROUP`. The server checks
   each object against the schema, and does not store fields that the schema leaves out. Nothing acts on the objects

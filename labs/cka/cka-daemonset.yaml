@@ -27,27 +27,30 @@ steps:
       That taint must stay as it is.
     checks:
       - id: first
-        says: A pod of busybox:1.37 stays Ready on {{ node.name }}
+        says: A pod with one busybox:1.37 container stays Ready on {{ node.name }}, as does any on {{ nodes[1].name }}
         points: 2
         pods: daemonset/{{ agent }}
-        match: any
-        placement: {node: "{{ node.name }}"}
-        ready: true
-        fields: {"spec.containers[*].image": {matches: '(^|/)busybox:1\.37$'}}
+        all:
+          - match: any
+            placement: {node: "{{ node.name }}"}
+            ready: true
+            fields:
+              "spec.containers[0].image": {matches: '(^|/)busybox:1\.37$'}
+              "spec.containers[1].name": {set: false}
+          # Readiness is judged here alone, so that a container that does not run costs its points once.
+          - not: {fields: {spec.nodeName: "{{ nodes[1].name }}"}, ready: false}
         holds: 5s
       # Lifting the taint for a moment would place the pod too, and NoSchedule would then leave it there.
       - id: second
-        says: A pod stays Ready on {{ nodes[1].name }}, and tolerates its taint by the key
+        says: A pod is on {{ nodes[1].name }}, and tolerates its taint by the key
         points: 2
         conceal: true
         pods: daemonset/{{ agent }}
         match: any
         placement: {node: "{{ nodes[1].name }}"}
-        ready: true
         fields:
           "spec.tolerations[?@.key=='podlab/agent-pool' && (@.operator=='Exists' || @.value=='{{ pool }}') && (@.effect=='NoSchedule' || !@.effect)].key":
             set: true
-        holds: 5s
       - id: variable
         says: "{{ variable }} holds the name of the pod's node"
         pods: daemonset/{{ agent }}
@@ -157,6 +160,35 @@ steps:
                       requests: {cpu: "{{ cpu }}m", memory: 8Mi}
           EOF
         caughtBy: second
+      - name: forget the command
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: apps/v1
+          kind: DaemonSet
+          metadata:
+            name: {{ agent }}
+          spec:
+            selector:
+              matchLabels: {app: "{{ agent }}"}
+            template:
+              metadata:
+                labels: {app: "{{ agent }}"}
+              spec:
+                terminationGracePeriodSeconds: 1
+                tolerations:
+                  - {key: podlab/agent-pool, operator: Exists}
+                containers:
+                  - name: agent
+                    image: busybox:1.37
+                    env:
+                      - name: {{ variable }}
+                        valueFrom:
+                          fieldRef: {fieldPath: spec.nodeName}
+                    resources:
+                      requests: {cpu: "{{ cpu }}m", memory: 8Mi}
+          EOF
+        caughtBy: first
+        #costs: 2
 debrief: |
   A DaemonSet makes one pod for each node that its template can run on. It adds tolerations for Kubernetes' own
   taints, such as a cordon or memory pressure, and for no others. A node with another `NoSchedule` taint is left out

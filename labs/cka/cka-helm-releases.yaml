@@ -29,6 +29,9 @@ files:
       name: {{ .Release.Name }}-portal
       labels:
         helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
+      annotations:
+        portal/chart-version: {{ .Chart.Version | quote }}
+        portal/values: "plan={{ .Values.plan }} region={{ .Values.region }} port={{ .Values.service.port }}"
     data:
       plan: {{ .Values.plan | quote }}
       region: {{ .Values.region | quote }}
@@ -64,6 +67,7 @@ steps:
       - In that release, set the Service's port to {{ port }}, and keep the values that it was installed with.
       - Uninstall the release that is on the plan `trial`.
       - Leave the third release as it is.
+    # Helm's own record is compressed, so the chart's annotations tell what Helm rendered from what kubectl changed.
     checks:
       - id: upgraded
         says: The release {{ release }} is upgraded to portal 1.{{ minor }}.0
@@ -72,18 +76,22 @@ steps:
           - object: secrets -l owner=helm,name={{ release }},status=deployed
             fields: {metadata.labels.version: {atLeast: 2}}
           - object: configmap/{{ release }}-portal
-            fields: {"metadata.labels['helm.sh/chart']": "portal-1.{{ minor }}.0"}
+            fields:
+              "metadata.labels['helm.sh/chart']": portal-1.{{ minor }}.0
+              "metadata.annotations['portal/chart-version']": {text: "1.{{ minor }}.0"}
       - id: values
         says: The release has the port {{ port }}, and its earlier values
         points: 2
         conceal: true
         all:
-          - object: secrets -l owner=helm,name={{ release }},status=deployed
-            fields: {metadata.labels.version: {atLeast: 2}}
+          - {object: "secrets -l owner=helm,name={{ release }},status=deployed", exists: true}
           - object: service/{{ release }}-portal
             fields: {"spec.ports[*].port": "{{ port }}"}
           - object: configmap/{{ release }}-portal
-            fields: {data.plan: premium, data.region: "{{ region }}"}
+            fields:
+              data.plan: premium
+              data.region: "{{ region }}"
+              "metadata.annotations['portal/values']": plan=premium region={{ region }} port={{ port }}
       - id: retired
         says: The release on the plan trial is uninstalled
         points: 2
@@ -99,7 +107,7 @@ steps:
         all:
           - {object: "secrets -l owner=helm,name={{ paid }},status=deployed", exists: true}
           - unchanged: {object: "configmap/{{ paid }}-portal", fields: [data, "metadata.labels['helm.sh/chart']"]}
-          - unchanged: {object: "service/{{ paid }}-portal", fields: [spec.ports]}
+          - unchanged: {object: "service/{{ paid }}-portal", fields: [spec.selector, spec.ports]}
     hints:
       - "`helm list` shows the releases, `helm get values` what one was given, and `helm show values` what a chart takes."
       - An upgrade that is given any value forgets the earlier ones, unless you tell it otherwise.
@@ -130,6 +138,20 @@ steps:
             -p '[{"op": "replace", "path": "/spec/ports/0/port", "value": {{ port }} }]'
           kubectl delete configmap,service {{ trial }}-portal
         caughtBy: upgraded
+      - name: upgrade through Helm, and set the port with kubectl
+        run: |
+          helm upgrade {{ release }} {{ podlab.folder }}/portal -n {{ namespace }} --reuse-values
+          kubectl patch service {{ release }}-portal --type=json \
+            -p '[{"op": "replace", "path": "/spec/ports/0/port", "value": {{ port }} }]'
+          helm uninstall {{ trial }} -n {{ namespace }}
+        caughtBy: values
+      - name: install it anew, and lose its history
+        run: |
+          helm uninstall {{ release }} {{ trial }} -n {{ namespace }} --wait
+          helm install {{ release }} {{ podlab.folder }}/portal -n {{ namespace }} \
+            --set plan=premium,region={{ region }},service.port={{ port }}
+        caughtBy: upgraded
+        #costs: 2
 debrief: |
   Helm keeps each revision of a release, with its values, in a Secret in the release's namespace. Objects changed
   with kubectl leave that record as it was.

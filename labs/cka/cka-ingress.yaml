@@ -30,28 +30,34 @@ steps:
       Do not change the Services. No controller runs: the result is judged from what the rules mean.
     checks:
       - id: prefix
-        says: "`{{ prefix }}` and the paths below it go to `{{ api }}`, for this host only"
+        says: "`{{ prefix }}` and the paths below it go to `{{ api }}`"
         points: 2
         object: ingress/{{ site }}
         all:
           - routes: {host: "{{ host }}", path: "{{ prefix }}", to: "{{ api }}", port: "{{ api_port }}"}
           - routes: {host: "{{ host }}", path: "{{ prefix }}/v2/items", to: "{{ api }}", port: "{{ api_port }}"}
-          - not: {routes: {host: "{{ host }}", path: /about, to: "{{ api }}", port: "{{ api_port }}"}}
-          - routes: {host: other.example.com, path: "{{ prefix }}", nowhere: true}
+          # One rule for every path earns nothing here. Beside the right rule, it is a slip for `rest` to judge.
+          - any:
+              - not: {routes: {host: "{{ host }}", path: /about/team, to: "{{ api }}", port: "{{ api_port }}"}}
+              - fields: {"spec.rules[*].http.paths[?@.path=='{{ prefix }}' || @.path=='{{ prefix }}/'].path": {set: true}}
       - id: exact
-        says: "`{{ exact }}`, and no path below it, goes to `status`, for this host only"
+        says: "`{{ exact }}`, and no path below it, goes to `status`"
         object: ingress/{{ site }}
         all:
           - routes: {host: "{{ host }}", path: "{{ exact }}", to: status, port: "{{ status_port }}"}
-          - not: {routes: {host: "{{ host }}", path: "{{ exact }}/more", to: status, port: "{{ status_port }}"}}
-          - routes: {host: other.example.com, path: "{{ exact }}", nowhere: true}
+          - any:
+              - not: {routes: {host: "{{ host }}", path: "{{ exact }}/more", to: status, port: "{{ status_port }}"}}
+              - routes: {host: "{{ host }}", path: /about/team, to: status, port: "{{ status_port }}"}
+                fields: {"spec.rules[*].http.paths[?@.path=='{{ exact }}'].pathType": Exact}
+      # Other hosts are judged here alone, so that a default backend costs its point once.
       - id: rest
-        says: Every other path goes to `{{ site }}`, for this host only
+        says: Every other path goes to `{{ site }}`, and no request for another host is taken
         object: ingress/{{ site }}
         all:
           - routes: {host: "{{ host }}", path: /, to: "{{ site }}", port: 80}
           - routes: {host: "{{ host }}", path: /about/team, to: "{{ site }}", port: 80}
           - routes: {host: other.example.com, path: /, nowhere: true}
+          - fields: {"spec.rules[?@.host!='{{ host }}'].http.paths[*].backend.service.name": {set: false}}
       # By fields, so that these points do not depend on any one path being right.
       - id: class-and-tls
         says: It has the class `{{ class }}`, and TLS for the host with `{{ site }}-cert`
@@ -115,11 +121,29 @@ steps:
             --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
             --rule='{{ host }}{{ exact }}=status:http'
         caughtBy: rest
+        #costs: 1
       - name: assume port 80, and move a Service to suit
         run: |
           kubectl create ingress {{ site }} --class={{ class }} --rule='{{ host }}{{ exact }}=status:80'
           kubectl patch service status --type=json -p '[{"op": "replace", "path": "/spec/ports/0/port", "value": 80}]'
         caughtBy: same-services
+      - name: serve a second host too
+        run: |
+          kubectl create ingress {{ site }} --class={{ class }} \
+            --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
+            --rule='{{ host }}{{ exact }}=status:http' \
+            --rule='{{ host }}/*={{ site }}:http' \
+            --rule='www.{{ host }}/*={{ site }}:http'
+        caughtBy: rest
+        #costs: 1
+      - name: send every other path to the wrong Service
+        run: |
+          kubectl create ingress {{ site }} --class={{ class }} \
+            --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
+            --rule='{{ host }}{{ exact }}=status:http' \
+            --rule='{{ host }}/*={{ api }}:http'
+        caughtBy: rest
+        #costs: 1
 debrief: |
   The longest matching path wins, whatever the order of the rules. `Prefix` matches whole segments, so `{{ prefix }}`
   takes `{{ prefix }}/v2` and not `{{ prefix }}x`. `Exact` matches the one path. A `defaultBackend`, or a rule with no host,

@@ -81,9 +81,15 @@ steps:
       - id: image
         says: The pod runs busybox:1.37 and is Ready
         points: 2
-        pods: deployment/{{ stage }}-{{ app }}
-        ready: true
-        fields: {"spec.containers[*].image": {matches: '(^|/)busybox:1\.37$'}}
+        any:
+          - pods: deployment/{{ stage }}-{{ app }}
+            all: &image
+              - ready: true
+              - fields: {"spec.containers[*].image": {matches: '(^|/)busybox:1\.37$'}}
+          # A wrong name costs the points of `named` alone, so a Deployment of another name is judged in its place.
+          - all:
+              - &misnamed {object: "deployment/{{ stage }}-{{ app }}", absent: true}
+              - {pods: deployments, all: *image}
       - id: settings
         says: The generated ConfigMap gives the pod LOG_LEVEL={{ level }} and the base's other setting
         points: 2
@@ -94,9 +100,17 @@ steps:
               metadata.name: {matches: "settings-[a-z0-9]{10}$"}
               data.LOG_LEVEL: "{{ level }}"
               data.CURRENCY: "{{ currency }}"
-          - pods: deployment/{{ stage }}-{{ app }}
-            fields: {"spec.containers[*].envFrom[*].configMapRef.name": {matches: "settings-[a-z0-9]{10}$"}}
-            exec: {command: [sh, -c, 'echo "$LOG_LEVEL $CURRENCY"'], output: "{{ level }} {{ currency }}"}
+          - any:
+              - pods: deployment/{{ stage }}-{{ app }}
+                all: &settings
+                  - fields: {"spec.containers[*].envFrom[*].configMapRef.name": {matches: "settings-[a-z0-9]{10}$"}}
+                  - any:
+                      - exec: {command: [sh, -c, 'echo "$LOG_LEVEL $CURRENCY"'], output: "{{ level }} {{ currency }}"}
+                      # A pod without its image cannot be asked, and has cost the points of `image` already.
+                      - waiting: {oneOf: [ErrImagePull, ImagePullBackOff]}
+              - all:
+                  - *misnamed
+                  - {pods: deployments, all: *settings}
     hints:
       - An overlay is a `kustomization.yaml` with `../base` under `resources`. `kubectl kustomize FOLDER` prints its result.
       - It needs `namePrefix`, `labels`, `images`, and a `configMapGenerator` of the same name as the base's.
@@ -164,6 +178,41 @@ steps:
           kubectl create service clusterip {{ stage }}-{{ app }} --tcp=80:8080
           kubectl create configmap {{ stage }}-settings --from-literal=LOG_LEVEL={{ level }} --from-literal=CURRENCY={{ currency }}
         caughtBy: settings
+      - name: forget the prefix
+        run: |
+          cp -R {{ podlab.folder }}/base base
+          mkdir overlay
+          cat >overlay/kustomization.yaml <<EOF
+          resources: [../base]
+          labels:
+            - pairs: {stage: {{ stage }} }
+          images:
+            - {name: busybox, newTag: "1.37"}
+          configMapGenerator:
+            - name: settings
+              behavior: merge
+              literals: [LOG_LEVEL={{ level }}]
+          EOF
+          kubectl apply -k overlay
+        caughtBy: named
+        #costs: 2
+      - name: forget the image
+        run: |
+          cp -R {{ podlab.folder }}/base base
+          mkdir overlay
+          cat >overlay/kustomization.yaml <<EOF
+          resources: [../base]
+          namePrefix: {{ stage }}-
+          labels:
+            - pairs: {stage: {{ stage }} }
+          configMapGenerator:
+            - name: settings
+              behavior: merge
+              literals: [LOG_LEVEL={{ level }}]
+          EOF
+          kubectl apply -k overlay
+        caughtBy: image
+        #costs: 2
 debrief: |
   An overlay lists a base under `resources` and says what differs, so the base stays as it is for other
   environments. Kustomize also rewrites references: the Deployment's `envFrom` followed the ConfigMap to its new name.
