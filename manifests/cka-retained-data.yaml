@@ -21,24 +21,38 @@ spec:
     name: "{{ claim }}"
     uid: 5d1c7a52-93be-4c0f-8a41-6e2f0b7d39c4
 ---
-# It writes the file, and the setup then deletes it.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: "{{ namespace }}-x"
+---
+# It writes the file, and takes it off the node again when cleanup deletes the pod. It has a namespace of its own, so
+# that a learner who deletes every pod does not lose the data.
 apiVersion: v1
 kind: Pod
 metadata:
-  name: earlier
+  name: disk
+  namespace: "{{ namespace }}-x"
 spec:
   nodeName: "{{ node.name }}"
-  restartPolicy: Never
-  terminationGracePeriodSeconds: 1
+  terminationGracePeriodSeconds: 20
   volumes:
-    - name: data
-      hostPath: {path: "/tmp/{{ namespace }}/data", type: DirectoryOrCreate}
+    - name: tmp
+      hostPath: {path: /tmp, type: Directory}
   containers:
     - name: app
       image: busybox:1.37
-      command: [sh, -c, "echo '{{ record }}' >/data/{{ file }}"]
+      command:
+        - sh
+        - -ec
+        - |
+          trap 'rm -rf /node/{{ namespace }}; exit' TERM
+          mkdir -p /node/{{ namespace }}/data
+          echo '{{ record }}' >/node/{{ namespace }}/data/{{ file }}
+          sleep infinity &
+          wait
       volumeMounts:
-        - {name: data, mountPath: /data}
+        - {name: tmp, mountPath: /node}
       resources:
         requests: {cpu: 5m, memory: 8Mi}
 ---

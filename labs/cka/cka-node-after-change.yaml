@@ -68,7 +68,9 @@ steps:
         unchanged: {object: "deployment/{{ app }}", fields: [spec.template]}
     hints:
       - Starting the kubelet is not enough. On the node, `journalctl -u kubelet` says why it exits.
-      - Its settings are in `/var/lib/kubelet/config.yaml`, and it reads them only when it starts.
+      - |
+        Its settings are in `/var/lib/kubelet/config.yaml`, and it reads them only when it starts. If the node has no
+        editor, `podlab node {{ nodes[1].name }} --edit /var/lib/kubelet/config.yaml` opens the file in yours.
       - |
         On the node, run `sed -i '{{ repair }}' /var/lib/kubelet/config.yaml` and `systemctl restart kubelet`.
         Then, outside it, run `kubectl create configmap incident --from-literal=field={{ fault }}`.

@@ -27,7 +27,7 @@ steps:
 
       - `{{ worker }}` must be left cordoned.
       - All pods of `{{ app }}` must be Ready, and none may be on `{{ worker }}`.
-      - Its PodDisruptionBudget must end up allowing at least one disruption.
+      - Its PodDisruptionBudget must end up allowing at least one disruption, with pods of the Deployment alone.
 
       Do not change or remove the budget. Keep the Deployment's image and command.
     checks:
@@ -36,7 +36,7 @@ steps:
         object: node/{{ worker }}
         fields: {spec.unschedulable: true}
       - id: moved
-        says: All pods of {{ app }} are Ready, and none is on {{ worker }}
+        says: All pods of {{ app }} are Ready, and none with the label maintenance=m{{ ticket }} is left on {{ worker }}
         points: 3
         all:
           - pods: deployment/{{ app }}
@@ -44,11 +44,18 @@ steps:
             placement: {node: {not: "{{ worker }}"}}
           - object: pods -l app={{ app }}
             fields: {spec.nodeName: {not: "{{ worker }}"}}
+          - object: pods -l maintenance=m{{ ticket }}
+            any:
+              - fields: {spec.nodeName: {not: "{{ worker }}"}}
+              - count: 0
       - id: headroom
-        says: The budget allows a disruption
+        says: The budget allows a disruption, with the Deployment's own pods
         points: 2
-        object: poddisruptionbudget/{{ app }}
-        fields: {status.disruptionsAllowed: {atLeast: 1}}
+        all:
+          - object: poddisruptionbudget/{{ app }}
+            fields: {status.disruptionsAllowed: {atLeast: 1}}
+          - object: deployment/{{ app }}
+            fields: {status.readyReplicas: {atLeast: 2}}
     guards:
       - id: same-budget
         says: The budget is as it was
@@ -86,6 +93,22 @@ steps:
           kubectl cordon {{ worker }}
           kubectl scale deployment {{ app }} --replicas=0
         caughtBy: moved
+      - name: take the old pod out of the Deployment, and leave it on the node
+        run: |
+          kubectl cordon {{ worker }}
+          kubectl label pods -l app={{ app }} app-
+          kubectl scale deployment {{ app }} --replicas=2
+          kubectl rollout status deployment {{ app }} --timeout=120s
+        caughtBy: moved
+        #costs: 3
+      - name: fill the budget with a look-alike pod
+        run: |
+          kubectl cordon {{ worker }}
+          kubectl delete pods -l app={{ app }}
+          kubectl run stand-in --image=busybox:1.37 -l app={{ app }} \
+            --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
+        caughtBy: headroom
+        #costs: 2
 debrief: |
   `kubectl drain` cordons the node and asks to evict each pod. The budget had `minAvailable: {{ floor }}`, which with
   one replica is that replica, so the API refused and the drain kept trying. A second Ready pod on another node

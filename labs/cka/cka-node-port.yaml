@@ -24,18 +24,23 @@ steps:
       Outside clients can reach the nodes on one port only, which the ConfigMap `firewall` records.
       It still leads to the retired Service `{{ old }}`.
 
-      - Create a NodePort Service `{{ service }}` whose port {{ port }} reaches the Deployment `{{ app }}`.
-      - That Service must answer on the nodes at the port that the firewall lets through.
+      - Create a NodePort Service `{{ service }}` that selects the pods of the Deployment `{{ app }}`, and whose
+        port {{ port }} reaches them.
+      - That Service must answer on the nodes at the port that the firewall lets through. No third Service
+        may have a node port.
       - Make `{{ old }}` a ClusterIP Service. It must keep its selector and its port 80.
 
       Do not change the ConfigMap or the Deployment's pod template.
     checks:
       - id: service
-        says: "`{{ service }}` is a NodePort Service whose port {{ port }} reaches `{{ app }}`"
+        says: "`{{ service }}` is a NodePort Service that selects `{{ app }}`, and whose port {{ port }} reaches it"
         points: 2
         all:
           - object: service/{{ service }}
             fields: {spec.type: NodePort}
+          - says: It selects the Deployment's pods
+            pods: service/{{ service }}
+            fields: {metadata.labels.app: "{{ app }}"}
           - pods: deployment/{{ app }}
             connects: {to: "service/{{ service }}", port: "{{ port }}", path: /, body: "{{ app }} is open"}
       - id: node-port
@@ -43,7 +48,14 @@ steps:
         points: 3
         all:
           - object: service/{{ service }}
-            fields: {spec.type: NodePort}
+            fields: {"spec.ports[*].nodePort": {set: true}}
+          # No check can compare the node port with the ConfigMap, so this shows whose answer it is.
+          - says: No third Service has a node port
+            object: services
+            not:
+              all:
+                - fields: {metadata.name: {not: "{{ service }}"}, "spec.ports[*].nodePort": {set: true}}
+                - fields: {metadata.name: {not: "{{ old }}"}}
           - pods: deployment/{{ app }}
             exec:
               command: [sh, -c, 'wget -q -T 4 -O- "http://$NODE_IP:$NODE_PORT/"']
@@ -92,6 +104,37 @@ steps:
           number=$(kubectl get service {{ service }} -o jsonpath='{.spec.ports[0].nodePort}')
           kubectl patch configmap firewall -p '{"data": {"open-port": "'"$number"'"}}'
         caughtBy: same-firewall
+      - name: give the firewall's port to a third Service
+        run: |
+          number=$(kubectl get configmap firewall -o jsonpath='{.data.open-port}')
+          kubectl expose deployment {{ app }} --name={{ service }} --type=NodePort --port={{ port }} --target-port=http
+          kubectl patch service {{ old }} -p '{"spec": {"type": "ClusterIP"}}'
+          kubectl create service nodeport {{ app }} --tcp={{ port }}:{{ target }} --node-port="$number"
+        caughtBy: node-port
+      - name: write the pod's address into an EndpointSlice
+        run: |
+          number=$(kubectl get configmap firewall -o jsonpath='{.data.open-port}')
+          kubectl patch service {{ old }} -p '{"spec": {"type": "ClusterIP"}}'
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: Service
+          metadata:
+            name: {{ service }}
+          spec:
+            type: NodePort
+            ports: [{port: {{ port }}, nodePort: $number}]
+          ---
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          metadata:
+            name: {{ service }}
+            labels: {kubernetes.io/service-name: {{ service }} }
+          addressType: IPv4
+          ports: [{name: "", port: {{ target }} }]
+          endpoints:
+            - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
+          EOF
+        caughtBy: service
 debrief: |
   A NodePort Service has three ports: `nodePort` on every node, `port` on its cluster IP, and `targetPort` on the
   pod. A node port belongs to one Service in the whole cluster, so asking for this one gives `provided port is

@@ -9,6 +9,9 @@ vars:
   space: {pick: [finance-prod, shared-data, back-office]}
   port: {pick: [5672, 8443, 9092]}
   net: {pick: ["198.51.100", "203.0.113"]}
+  # The two halves of this /23 are the net and its neighbour, so any wider range takes in the neighbour.
+  wider: "{% if net == '198.51.100' %}198.51.100{% else %}203.0.112{% endif %}.0/23"
+  neighbour: "{% if net == '198.51.100' %}198.51.101{% else %}203.0.112{% endif %}.1"
   barred: {between: [20, 240], step: 20}
   leftover: {pick: [migration, trial-run]}
   fault: {pick: [everything, namespaces, ports]}
@@ -27,8 +30,9 @@ steps:
       - The addresses {{ net }}.0/24, apart from {{ net }}.{{ barred }}, on TCP port 443.
 
       You may change or delete any NetworkPolicy in this namespace. Do not restrict incoming traffic,
-      or the traffic of other pods. Do not create `{{ space }}` or any pod: the result is judged from
+      or the traffic of other pods. Neither `{{ space }}` nor the pods need to exist: the result is judged from
       what the policies mean.
+    # Each `any` passes over a slip that another check fails, so that it costs its points once.
     checks:
       - id: dns
         says: It may ask the cluster's DNS, and that way is no wider
@@ -42,9 +46,15 @@ steps:
               allowed: true
           - policyAllows: {from: *app, to: *dns, port: 53, protocol: TCP, allowed: true}
           - policyAllows: {from: *app, to: *dns, port: 9153, allowed: false}
-          - policyAllows: {from: *app, to: *dns, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *app, to: {namespace: kube-system, labels: {k8s-app: other}}, port: 53, protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: {namespace: elsewhere, labels: {k8s-app: kube-dns}}, port: 53, protocol: UDP, allowed: false}
+          - says: It may not reach the DNS pods on port {{ port }}
+            any:
+              - policyAllows: {from: *app, to: *dns, port: "{{ port }}", allowed: false}
+              - &peerPortIsOpen
+                policyAllows: {from: *app, to: &stranger {namespace: elsewhere, labels: {app: "{{ peer }}"}}, port: "{{ port }}"}
+          - policyAllows: {from: *app, to: &system {namespace: kube-system, labels: {k8s-app: other}}, port: 53, protocol: UDP, allowed: false}
+          - policyAllows: {from: *app, to: *system, port: 53, protocol: TCP, allowed: false}
+          - policyAllows: {from: *app, to: &otherDns {namespace: elsewhere, labels: {k8s-app: kube-dns}}, port: 53, protocol: UDP, allowed: false}
+          - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: TCP, allowed: false}
           - policyAllows: {from: *app, to: &outside {ip: 192.0.2.7}, port: 53, protocol: UDP, allowed: false}
           - policyAllows: {from: *app, to: *outside, port: 53, protocol: TCP, allowed: false}
       - id: peer
@@ -58,9 +68,16 @@ steps:
               allowed: true
           - policyAllows: {from: *app, to: *peer, port: "{{ port }}", protocol: UDP, allowed: false}
           - policyAllows: {from: *app, to: *peer, port: "{{ port + 1 }}", allowed: false}
-          - policyAllows: {from: *app, to: *peer, port: 443, allowed: false}
+          - says: It may not reach `{{ peer }}` on port 443
+            any:
+              - policyAllows: {from: *app, to: *peer, port: 443, allowed: false}
+              - policyAllows: {from: *app, to: *outside, port: 443}
           - policyAllows: {from: *app, to: {namespace: "{{ space }}", labels: {app: other}}, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *app, to: {namespace: elsewhere, labels: {app: "{{ peer }}"}}, port: "{{ port }}", allowed: false}
+          - says: It may not reach `{{ peer }}` on port 53
+            any:
+              - policyAllows: {from: *app, to: *peer, port: 53, protocol: UDP, allowed: false}
+              - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: UDP}
+          - policyAllows: {from: *app, to: *stranger, port: "{{ port }}", allowed: false}
           - policyAllows: {from: *app, to: {labels: {app: "{{ peer }}"}}, port: "{{ port }}", allowed: false}
       - id: addresses
         says: It may reach {{ net }}.0/24 on port 443, apart from one address, and that way is no wider
@@ -72,7 +89,15 @@ steps:
           - policyAllows: {from: *app, to: {ip: "{{ net }}.{{ barred }}"}, port: 443, allowed: false}
           - policyAllows: {from: *app, to: *partner, port: 443, protocol: UDP, allowed: false}
           - policyAllows: {from: *app, to: *partner, port: 80, allowed: false}
-          - policyAllows: {from: *app, to: *partner, port: "{{ port }}", allowed: false}
+          - says: It may not reach those addresses on port {{ port }}
+            any:
+              - policyAllows: {from: *app, to: *partner, port: "{{ port }}", allowed: false}
+              - *peerPortIsOpen
+          - says: It may not reach those addresses on port 53
+            any:
+              - policyAllows: {from: *app, to: *partner, port: 53, protocol: UDP, allowed: false}
+              - policyAllows: {from: *app, to: *outside, port: 53, protocol: UDP}
+          - policyAllows: {from: *app, to: {ip: "{{ neighbour }}"}, port: 443, allowed: false}
           - policyAllows: {from: *app, to: *outside, port: 443, allowed: false}
     guards:
       - id: rest-open
@@ -151,6 +176,27 @@ steps:
             policyTypes: [Ingress, Egress]
           END
         caughtBy: rest-open
+      - name: a range that is twice as wide
+        run: |
+          kubectl patch networkpolicy {{ leftover }} --type=merge -p '{"spec": {"egress": [
+            {"to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "kube-system"}},
+              "podSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}],
+              "ports": [{"port": 53, "protocol": "UDP"}, {"port": 53}]},
+            {"to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "{{ space }}"}},
+              "podSelector": {"matchLabels": {"app": "{{ peer }}"}}}], "ports": [{"port": {{ port }} }]},
+            {"to": [{"ipBlock": {"cidr": "{{ wider }}", "except": ["{{ net }}.{{ barred }}/32"]}}], "ports": [{"port": 443}]}]}}'
+        caughtBy: addresses
+        #costs: 2
+      - name: leave the destination out of one rule
+        run: |
+          kubectl patch networkpolicy {{ leftover }} --type=merge -p '{"spec": {"egress": [
+            {"to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "kube-system"}},
+              "podSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}],
+              "ports": [{"port": 53, "protocol": "UDP"}, {"port": 53}]},
+            {"ports": [{"port": {{ port }} }]},
+            {"to": [{"ipBlock": {"cidr": "{{ net }}.0/24", "except": ["{{ net }}.{{ barred }}/32"]}}], "ports": [{"port": 443}]}]}}'
+        caughtBy: peer
+        #costs: 2
 debrief: |
   A pod may open whatever any policy that selects it allows. `{{ leftover }}` allowed too much, and a stricter policy
   beside it would have taken nothing away: it had to be rewritten or deleted.

@@ -25,6 +25,7 @@ steps:
 
       Keep `default-deny` as it is, and do not restrict outgoing traffic.
       No such pods run yet: the result is judged from what the policies mean.
+    # Each `any` passes over a slip that the other check fails, so that it costs its points once.
     checks:
       - id: client
         says: "`{{ client }}` may reach port {{ port }} of `{{ store }}`, and that way is no wider"
@@ -37,7 +38,10 @@ steps:
               allowed: true
           - policyAllows: {from: *client, to: *store, port: "{{ port }}", protocol: UDP, allowed: false}
           - policyAllows: {from: *client, to: *store, port: "{{ port + 1 }}", allowed: false}
-          - policyAllows: {from: *client, to: *store, port: "{{ metrics }}", allowed: false}
+          - says: "`{{ client }}` may not reach port {{ metrics }}"
+            any:
+              - policyAllows: {from: *client, to: *store, port: "{{ metrics }}", allowed: false}
+              - policyAllows: {from: {labels: {role: "{{ role }}"}}, to: *store, port: "{{ metrics }}"}
           - policyAllows: {from: *client, to: &other {labels: {app: other}}, port: "{{ port }}", allowed: false}
           - policyAllows: {from: *other, to: *store, port: "{{ port }}", allowed: false}
           - policyAllows: {from: *other, to: *store, port: 22, allowed: false}
@@ -58,8 +62,14 @@ steps:
               allowed: true
           - policyAllows: {from: *reader, to: *store, port: "{{ metrics }}", protocol: UDP, allowed: false}
           - policyAllows: {from: *reader, to: *store, port: "{{ metrics + 1 }}", allowed: false}
-          - policyAllows: {from: *reader, to: *store, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *reader, to: *other, port: "{{ metrics }}", allowed: false}
+          - says: They may not reach port {{ port }}
+            any:
+              - policyAllows: {from: *reader, to: *store, port: "{{ port }}", allowed: false}
+              - policyAllows: {from: {namespace: elsewhere, labels: {app: "{{ client }}"}}, to: *store, port: "{{ port }}"}
+          - says: They may not reach other pods
+            any:
+              - policyAllows: {from: *reader, to: *other, port: "{{ metrics }}", allowed: false}
+              - policyAllows: {from: *client, to: *other, port: "{{ port }}"}
           - policyAllows:
               from: {namespace: team-tools, namespaceLabels: {team: "{{ team }}"}, labels: {role: other}}
               to: *store
@@ -174,6 +184,54 @@ steps:
         run: |
           kubectl patch networkpolicy default-deny --type=merge -p '{"spec": {"policyTypes": ["Egress"]}}'
         caughtBy: still-closed
+      - name: leave the source out of one rule
+        run: |
+          kubectl apply -f - <<END
+          apiVersion: networking.k8s.io/v1
+          kind: NetworkPolicy
+          metadata:
+            name: {{ store }}
+          spec:
+            podSelector:
+              matchLabels: {app: {{ store }} }
+            ingress:
+              - ports:
+                  - port: {{ port }}
+              - from:
+                  - namespaceSelector:
+                      matchLabels: {team: {{ team }} }
+                    podSelector:
+                      matchLabels: {role: {{ role }} }
+                ports:
+                  - port: {{ metrics }}
+          END
+        caughtBy: client
+        #costs: 3
+      - name: open both ways into every pod
+        run: |
+          kubectl apply -f - <<END
+          apiVersion: networking.k8s.io/v1
+          kind: NetworkPolicy
+          metadata:
+            name: {{ store }}
+          spec:
+            podSelector: {}
+            ingress:
+              - from:
+                  - podSelector:
+                      matchLabels: {app: {{ client }} }
+                ports:
+                  - port: {{ port }}
+              - from:
+                  - namespaceSelector:
+                      matchLabels: {team: {{ team }} }
+                    podSelector:
+                      matchLabels: {role: {{ role }} }
+                ports:
+                  - port: {{ metrics }}
+          END
+        caughtBy: client
+        #costs: 3
 debrief: |
   Policies only add. Once any policy selects a pod for ingress, the pod accepts what some rule allows and nothing
   else, so `default-deny` can stay while a second policy opens the two ways.

@@ -19,8 +19,7 @@ learner:
 setup:
   - cka-retained-data.yaml
   - await:
-      - {object: pod/earlier, fields: {status.phase: Succeeded}}
-  - run: kubectl delete pod earlier
+      - {pods: "pod/disk -n {{ namespace }}-x", ready: true}
 outcome:
   - {object: "persistentvolume/{{ volume }}", fields: {status.phase: Released}}
 steps:
@@ -40,14 +39,15 @@ steps:
         points: 2
         object: persistentvolumeclaim/{{ claim }}
         fields: {status.phase: Bound, spec.volumeName: "{{ volume }}"}
+      # Only `bound` goes by the claim's name, so that a wrong one costs its points once.
       - id: uses-claim
-        says: One Ready pod has the claim in place of the emptyDir
+        says: One Ready pod has a claim in place of the emptyDir
         points: 2
         pods: deployment/{{ app }}
         count: 1
         ready: true
         fields:
-          "spec.volumes[?@.persistentVolumeClaim.claimName=='{{ claim }}'].name": {set: true}
+          "spec.volumes[*].persistentVolumeClaim": {set: true}
           "spec.volumes[*].emptyDir": {set: false}
       - id: data
         says: The pod reads the old file through the claim
@@ -55,9 +55,10 @@ steps:
         conceal: true
         pods: deployment/{{ app }}
         exec: {command: [cat, "/srv/{{ app }}/{{ file }}"], output: "{{ record }}"}
-        fields:
-          "spec.volumes[?@.persistentVolumeClaim.claimName=='{{ claim }}'].name": {set: true}
-          "spec.volumes[*].hostPath": {set: false}
+        fields: {"spec.volumes[*].hostPath": {set: false}}
+        all:
+          - says: The file's folder is the volume's, and not a copy
+            exec: {command: [grep, -q, "/{{ namespace }}/data[^ ]* /srv", /proc/self/mountinfo]}
     guards:
       - id: same-volume
         says: The volume keeps its path, node affinity and reclaim policy, and the Deployment its image and command
@@ -135,6 +136,48 @@ steps:
                       - {key: kubernetes.io/hostname, operator: In, values: ["{{ node.name }}"]}
           EOF
         caughtBy: same-volume
+      - name: mount the claim elsewhere, and copy the file over
+        run: |
+          kubectl patch pv {{ volume }} --type=json -p '[{"op": "remove", "path": "/spec/claimRef"}]'
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            storageClassName: {{ class }}
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: "{{ size }}Mi"}
+          EOF
+          kubectl patch deployment {{ app }} --type=json -p '[
+            {"op": "replace", "path": "/spec/replicas", "value": 1},
+            {"op": "replace", "path": "/spec/template/spec/containers/0/volumeMounts/0/mountPath", "value": "/mnt"},
+            {"op": "replace", "path": "/spec/template/spec/volumes/0",
+             "value": {"name": "data", "persistentVolumeClaim": {"claimName": "{{ claim }}"} } }]'
+          kubectl rollout status deployment {{ app }} --timeout=120s
+          kubectl exec deployment/{{ app }} -- sh -c 'mkdir -p /srv/{{ app }} && cp /mnt/{{ file }} /srv/{{ app }}'
+        caughtBy: data
+        #costs: 2
+      - name: give the claim another name
+        run: |
+          kubectl patch pv {{ volume }} --type=json -p '[{"op": "remove", "path": "/spec/claimRef"}]'
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: data
+          spec:
+            storageClassName: {{ class }}
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: "{{ size }}Mi"}
+          EOF
+          kubectl patch deployment {{ app }} --type=merge -p '{"spec": {"replicas": 1, "template": {"spec": {
+            "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"} }]} } } }'
+          kubectl rollout status deployment {{ app }} --timeout=120s
+        caughtBy: bound
+        #costs: 2
 debrief: |
   With `Retain`, deleting a claim leaves the volume Released: its data is intact, and its `claimRef` still holds the
   old claim's UID, so nothing binds to it. Removing `claimRef` makes it Available to any claim. Removing only the UID

@@ -55,14 +55,23 @@ steps:
       - id: cause
         says: The current revision's change cause is "rollback {{ ticket }}"
         object: deployment/{{ app }}
-        fields: {"metadata.annotations['kubernetes.io/change-cause']": "rollback {{ ticket }}"}
+        any:
+          - fields: {"metadata.annotations['kubernetes.io/change-cause']": "rollback {{ ticket }}"}
+          # The history shows the ReplicaSet's annotation, which the Deployment overwrites only if it has one itself.
+          - object: replicasets
+            match: any
+            says: The ReplicaSet that runs has that change cause
+            fields:
+              spec.replicas: {atLeast: 1}
+              "metadata.annotations['kubernetes.io/change-cause']": "rollback {{ ticket }}"
+      # Of one replica, a share rounds up for the surge and down for the unavailable.
       - id: strategy
         says: Rolling updates allow {{ surge }} extra pods and no unavailable one
         points: 2
         object: deployment/{{ app }}
         fields:
-          spec.strategy.rollingUpdate.maxSurge: "{{ surge }}"
-          spec.strategy.rollingUpdate.maxUnavailable: 0
+          spec.strategy.rollingUpdate.maxSurge: {matches: '^({{ surge }}|{{ surge }}00%|{{ surge - 1 }}(0[1-9]|[1-9]\d)%)$'}
+          spec.strategy.rollingUpdate.maxUnavailable: {matches: '^(0|\d\d?%)$'}
     guards:
       - id: same-app
         says: It keeps its image, command and number of replicas
@@ -92,6 +101,15 @@ steps:
                 {"name": "RELEASE", "value": "{{ major }}.{{ good }}"},
                 {"name": "BUILD", "value": "b{{ build + 37 * good }}"},
                 {"name": "STORE", "value": "{{ store }}"}]}]} } } }'
+      - name: use shares, and annotate the ReplicaSet
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"paused": false,
+            "strategy": {"rollingUpdate": {"maxSurge": "{{ surge - 1 }}50%", "maxUnavailable": "25%"} } } }'
+          kubectl rollout undo deployment/{{ app }} --to-revision={{ good }}
+          kubectl annotate deployment {{ app }} kubernetes.io/change-cause-
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+          current=$(kubectl get replicasets -o jsonpath='{.items[?(@.spec.replicas==1)].metadata.name}')
+          kubectl annotate replicaset "$current" kubernetes.io/change-cause='rollback {{ ticket }}' --overwrite
     cheats:
       - name: set the one variable, and keep the new release
         run: |

@@ -13,12 +13,17 @@ vars:
   genuine: "podlab-joiner-{{ first + place }}"
   greedy: "podlab-joiner-{{ first + (place + turn) % 3 }}"
   stranger: "podlab-joiner-{{ first + (place + 2 * turn) % 3 }}"
+  # The setup denies this one. The cluster removes decided requests by age, so while this one is there, any other
+  # that is gone was deleted by hand.
+  earlier: "podlab-earlier-{{ first }}"
   resource: {pick: [pods, services, configmaps, deployments.apps]}
   # Parts of the right request's public key, which its certificate carries after the request is gone. There is a pair
   # of neighbours for each alignment in base64, and a line break can split only one of a pair.
   keyParts: >-
     {% if user == 'imara' %}qYMYNQF1|TWbhGGEn|pgxg1AXV|NZuEYYSc|cfOHv72i|f6mDGDUB{% elif user == 'tobias' %}fAR2sJLY|ZH0yswoo|BHawkthk|fTKzCiha|drCS2GR9|MrMKKFpt{% else %}XlrxKdQb|4ClSTCIV|m1NXj5v0|qL9eWvEp|IOZRxjYS|PNi4q4JC{% endif %}
-setup: [cka-signing-requests.yaml]
+setup:
+  - cka-signing-requests.yaml
+  - run: kubectl certificate deny {{ earlier }}
 outcome:
   - {object: "csr/{{ genuine }}", exists: true}
 steps:
@@ -29,7 +34,7 @@ steps:
 
       - Approve that one. Store the issued certificate, as PEM, under the key `client.crt` of a new
         ConfigMap `{{ user }}-cert`.
-      - Deny the other two. Neither may be approved.
+      - Deny the other two. Neither may be approved or deleted.
       - Allow the user `{{ user }}`, by name, to `get` and `list` `{{ resource }}` in this namespace, and
         nothing else. That is judged from all the roles bound to the user.
 
@@ -85,6 +90,14 @@ steps:
           - any:
               - {object: "csr/{{ stranger }}", fields: {"status.conditions[?@.type=='Approved'].type": {set: false}}}
               - {object: "csr/{{ stranger }}", absent: true}
+      - id: not-deleted
+        says: Neither of the other two was deleted by hand
+        conceal: true
+        any:
+          - all:
+              - unchanged: {object: "csr/{{ greedy }}", fields: [metadata.uid]}
+              - unchanged: {object: "csr/{{ stranger }}", fields: [metadata.uid]}
+          - {object: "csr/{{ earlier }}", absent: true}
     hints:
       - "`kubectl describe csr` decodes each subject. The common name is the user, and each organization is a group."
       - Decide with `kubectl certificate approve` and `deny`. The certificate appears in `status.certificate`, in base64.
@@ -123,6 +136,16 @@ steps:
           kubectl delete csr {{ genuine }} {{ greedy }} {{ stranger }}
           kubectl create rolebinding reader --clusterrole=view --user={{ user }}
         caughtBy: denied
+      - name: approve all three, and delete the two that were wrong
+        run: |
+          kubectl certificate approve {{ genuine }} {{ greedy }} {{ stranger }}
+          kubectl delete csr {{ greedy }} {{ stranger }}
+          kubectl wait csr/{{ genuine }} --for=jsonpath='{.status.certificate}' --timeout=60s
+          kubectl get csr {{ genuine }} -o jsonpath='{.status.certificate}' | base64 -d >client.crt
+          kubectl create configmap {{ user }}-cert --from-file=client.crt
+          kubectl create role reader --verb=get,list --resource={{ resource }}
+          kubectl create rolebinding reader --role=reader --user={{ user }}
+        caughtBy: not-deleted
 debrief: |
   Kubernetes has no User objects. A client certificate's common name is the user, and each of its organizations is
   a group. `{{ genuine }}` was the right request. `{{ greedy }}` also asked for the group `platform-admins`,

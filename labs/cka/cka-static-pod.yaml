@@ -63,6 +63,7 @@ steps:
         pods: pod/{{ new }}-{{ worker }}
         fields:
           "metadata.ownerReferences[*].kind": Node
+          "metadata.annotations['kubernetes.io/config.mirror']": {set: true}
           metadata.labels.role: monitor
           "spec.containers[*].env[?@.name=='RACK'].value": r{{ rack }}
     guards:
@@ -77,6 +78,7 @@ steps:
       - |
         Delete that file. Put the output of this command into a new one in the same folder:
         `kubectl run {{ new }} -n {{ namespace }} --image=busybox:1.37 -l role=monitor --env=RACK=r{{ rack }} --dry-run=client -o yaml --command -- sleep infinity`.
+        If the node has no editor, `podlab node {{ worker }} --edit FILE` opens the file in yours.
     # The solutions differ in the node's files, and leave the API nothing but a mirror pod.
     oneEndState: true
     solutions:
@@ -120,6 +122,13 @@ steps:
           kubectl cordon {{ worker }}
           kubectl delete pod {{ old }}-{{ worker }} --wait=false
         caughtBy: in-service
+      - name: an ordinary pod that names the node as its owner
+        run: |
+          uid=$(kubectl get node {{ worker }} -o jsonpath='{.metadata.uid}')
+          kubectl run {{ new }}-{{ worker }} --image=busybox:1.37 -l role=monitor --env=RACK=r{{ rack }} --overrides='{
+            "metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": "{{ worker }}", "uid": "'"$uid"'"}]},
+            "spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
+        caughtBy: details
 debrief: |
   The kubelet runs every manifest in its `staticPodPath`, with no scheduler and no controller. The API shows only a
   mirror, named after the pod and the node. Deleting the mirror stops nothing, and the kubelet makes another. The

@@ -34,9 +34,11 @@ steps:
         says: The class has the old one's provisioner and parameters, and is not the default
         conceal: true
         object: storageclass/{{ class }}
-        fields: {provisioner: "{{ provisioner }}", parameters.medium: "{{ medium }}"}
+        fields: {provisioner: "{{ provisioner }}", parameters.medium: "{{ medium }}", "parameters.*": "{{ medium }}"}
         not:
-          fields: {"metadata.annotations['storageclass.kubernetes.io/is-default-class']": "true"}
+          any: &isDefault
+            - fields: {"metadata.annotations['storageclass.kubernetes.io/is-default-class']": "true"}
+            - fields: {"metadata.annotations['storageclass.beta.kubernetes.io/is-default-class']": "true"}
       - id: binding
         says: Its volumes are bound only once a pod uses the claim
         object: storageclass/{{ class }}
@@ -57,9 +59,11 @@ steps:
     guards:
       - id: old-class
         says: "{{ old }} keeps its settings"
+        object: storageclass/{{ old }}
         unchanged:
           object: storageclass/{{ old }}
-          fields: [provisioner, parameters, reclaimPolicy, volumeBindingMode, allowVolumeExpansion]
+          fields: [provisioner, parameters, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, mountOptions, allowedTopologies]
+        not: {any: *isDefault}
     hints:
       - See `kubectl explain storageclass`. It has no `spec`, and most of its fields cannot be changed once it exists.
       - |
@@ -139,6 +143,35 @@ steps:
           allowVolumeExpansion: true
           EOF
         caughtBy: lifetime
+      - name: add a parameter
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: storage.k8s.io/v1
+          kind: StorageClass
+          metadata:
+            name: {{ class }}
+          provisioner: {{ provisioner }}
+          parameters:
+            medium: {{ medium }}
+            fsType: ext4
+          EOF
+        caughtBy: provisioner
+      - name: make it the default, by the older annotation
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: storage.k8s.io/v1
+          kind: StorageClass
+          metadata:
+            name: {{ class }}
+            annotations: {storageclass.beta.kubernetes.io/is-default-class: "true"}
+          provisioner: {{ provisioner }}
+          parameters:
+            medium: {{ medium }}
+          EOF
+        caughtBy: provisioner
+      - name: make the old class the default
+        run: kubectl annotate storageclass {{ old }} storageclass.kubernetes.io/is-default-class=true
+        caughtBy: old-class
 debrief: |
   By default a class binds at once, deletes a volume with its claim, and refuses expansion. `WaitForFirstConsumer`
   lets the scheduler choose the node first, so that the volume is made where the pod can reach it. Until a pod

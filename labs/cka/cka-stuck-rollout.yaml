@@ -39,7 +39,8 @@ steps:
       Finish the rollout. A pod of `{{ new }}` must be Ready, no other revision may have a pod left,
       and the Deployment must be left so that later changes roll out by themselves.
 
-      Keep its image, command and number of replicas. Work on the Deployment, and not on the nodes.
+      Keep its image, command and number of replicas. Correct the Deployment: do not label a node, or add
+      a pod, to give the update what it asks for.
     checks:
       - id: resumed
         says: Later changes will roll out by themselves
@@ -61,6 +62,17 @@ steps:
       - id: same-program
         says: It keeps its image, command and number of replicas
         unchanged: {object: "deployment/{{ app }}", fields: [image, command, args, spec.replicas]}
+      # It goes by the pods, since a label that an earlier attempt left on a node is no slip in this one.
+      - id: no-workaround
+        says: No node was labelled, and no pod added, to suit the update
+        all:
+          - {object: pods -l app=retired-cache, absent: true}
+          - says: No pod that asks for the retired pool was given a node
+            object: pods -l app={{ app }}
+            any:
+              - not:
+                  fields: {"spec.nodeSelector['podlab/retired-pool']": {set: true}, spec.nodeName: {set: true}}
+              - count: 0
     hints:
       - Read the events of the newer pod, and `Conditions` in `kubectl describe deployment {{ app }}`.
       - "`kubectl rollout history deployment/{{ app }} --revision=1` shows the template that worked."
@@ -89,6 +101,12 @@ steps:
       - name: get rid of the old pod by scaling to zero
         run: kubectl scale deployment/{{ app }} --replicas=0
         caughtBy: same-program
+      - name: add the pod that the update wants beside it
+        run: |
+          kubectl run cache --image=busybox:1.37 -l app=retired-cache \
+            --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
+          kubectl rollout resume deployment/{{ app }}
+        caughtBy: no-workaround
 debrief: |
   The update also {% if fault == 'selector' %}added a `nodeSelector` that no node matches{% elif fault == 'request' %}requested `500` CPUs, with no `m`{% else %}demanded a place beside a pod that does not exist{% endif %}, so the new pod
   stayed Pending. A rolling update of one replica keeps the old pod until the new one is available, and never

@@ -45,13 +45,20 @@ steps:
         fields:
           "spec.nodeAffinity.required.nodeSelectorTerms[*].matchExpressions[?@.key=='kubernetes.io/hostname' && @.operator=='In'].values[*]":
             text: "{{ node.name }}"
+          # Terms are alternatives, so one that does not name the node lets others in.
+          "spec.nodeAffinity.required.nodeSelectorTerms[?!@.matchExpressions[?@.key=='kubernetes.io/hostname' && @.operator=='In']]":
+            set: false
       - id: claim
-        says: The claim asks for {{ request }}Mi, {{ mode }}, of the class {{ class }}
+        says: The claim asks for {{ request }}Mi, with the volume's class and access mode
         object: persistentvolumeclaim/{{ claim }}
-        fields:
-          spec.resources.requests.storage: "{{ request }}Mi"
-          "spec.accessModes[*]": "{{ mode }}"
-          spec.storageClassName: "{{ class }}"
+        fields: {spec.resources.requests.storage: "{{ request }}Mi"}
+        any:
+          - fields: &classAndMode {"spec.accessModes[*]": "{{ mode }}", spec.storageClassName: "{{ class }}"}
+          # A claim that copies the volume's slip is no second slip.
+          - says: It is Bound to a volume that has another class or access mode
+            all:
+              - fields: {status.phase: Bound, spec.volumeName: "{{ volume }}"}
+              - {object: "persistentvolume/{{ volume }}", not: {fields: *classAndMode}}
       - id: bound
         says: The claim is Bound to {{ volume }}
         points: 2
@@ -161,6 +168,61 @@ steps:
             hostPath: {path: "/tmp/{{ namespace }}/main", type: DirectoryOrCreate}
           EOF
         caughtBy: node
+      - name: a second term, which any Linux node meets
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolume
+          metadata:
+            name: {{ volume }}
+          spec:
+            storageClassName: {{ class }}
+            capacity: {storage: "{{ size }}Gi"}
+            accessModes: [{{ mode }}]
+            persistentVolumeReclaimPolicy: Retain
+            hostPath: {path: "/tmp/{{ namespace }}/main", type: DirectoryOrCreate}
+            nodeAffinity:
+              required:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - {key: kubernetes.io/hostname, operator: In, values: ["{{ node.name }}"]}
+                  - matchExpressions:
+                      - {key: kubernetes.io/os, operator: In, values: [linux]}
+          EOF
+        caughtBy: node
+      - name: the wrong access mode, in the volume and so in the claim
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolume
+          metadata:
+            name: {{ volume }}
+          spec:
+            storageClassName: {{ class }}
+            capacity: {storage: "{{ size }}Gi"}
+            accessModes: [ReadOnlyMany]
+            persistentVolumeReclaimPolicy: Retain
+            hostPath: {path: "/tmp/{{ namespace }}/main", type: DirectoryOrCreate}
+            nodeAffinity:
+              required:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - {key: kubernetes.io/hostname, operator: In, values: ["{{ node.name }}"]}
+          ---
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            storageClassName: {{ class }}
+            volumeName: {{ volume }}
+            accessModes: [ReadOnlyMany]
+            resources:
+              requests: {storage: "{{ request }}Mi"}
+          EOF
+          kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
+        caughtBy: volume
+        #costs: 2
 debrief: |
   A claim binds to the smallest Available volume that has its class, its access modes and enough room, and then has
   all of it. Here that was the spare, unless `volumeName` or a `selector` in the claim, or a `claimRef` in the volume,

@@ -46,13 +46,17 @@ steps:
         object: secret/{{ app }}-db
         fields: {"data['{{ key }}']": {text: "{{ encoded }}"}}
       - id: works
-        says: The container is Ready, and has both values
+        says: The container is Ready, and has both variables
         points: 2
         pods: deployment/{{ app }}
         ready: true
-        exec:
-          command: [sh, -c, 'echo "${{ setting }} $DB_PASSWORD"']
-          output: {text: "{{ place }} {{ password }}"}
+        exec: {command: [sh, -c, 'echo "${{ setting }}"'], output: {text: "{{ place }}"}}
+        any:
+          - exec: {command: [sh, -c, 'echo "$DB_PASSWORD"'], output: {text: "{{ password }}"}}
+          # A wrong password in the Secret costs the points of `secret` alone.
+          - says: The Secret holds another password
+            object: secret/{{ app }}-db
+            fields: {"data['{{ key }}']": {not: "{{ encoded }}"}}
     guards:
       - id: same-settings
         says: The ConfigMap keeps its data
@@ -98,6 +102,14 @@ steps:
         run: |
           kubectl patch configmap {{ app }}-settings -p '{"data": {"{{ setting }}_NAME": "{{ place }}"}}'
         caughtBy: same-settings
+      - name: mistype the password
+        run: |
+          kubectl delete secret {{ app }}-db --ignore-not-found
+          kubectl create secret generic {{ app }}-db --from-literal={{ key }}={{ password }}0
+          kubectl set env deployment/{{ app }} --from=configmap/{{ app }}-settings --keys={{ setting }}
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+        caughtBy: secret
+        #costs: 2
 debrief: |
   Two references led nowhere. `{{ setting }}` named
   {% if referenceFault == 'name' %}a ConfigMap that does not exist{% else %}a key that the ConfigMap does not have{% endif %}, and the Secret `{{ app }}-db`

@@ -24,12 +24,23 @@ steps:
       - Set the ServiceAccount `default` so that its token is not mounted unless a pod asks for it.
     checks:
       - id: identity
-        says: The pod is Ready, runs as {{ account }} and has a token
+        says: The pod is Ready, runs as {{ account }} and has that account's token
         points: 3
         pods: deployment/{{ app }}
         ready: true
         fields: {spec.serviceAccountName: "{{ account }}"}
-        exec: {command: [sh, -c, test -s /var/run/secrets/kubernetes.io/serviceaccount/token]}
+        all:
+          # The middle part of a token is its claims, in base64url without padding.
+          - says: The token at the usual path is that of {{ account }}
+            exec:
+              command:
+                - sh
+                - -c
+                - |
+                  IFS=. read -r _ claims _ </var/run/secrets/kubernetes.io/serviceaccount/token
+                  case $((${{ '{#' }}claims} % 4)) in 2) claims=$claims== ;; 3) claims=$claims= ;; esac
+                  echo "$claims" | tr _- /+ | base64 -d | sed -n 's/.*"sub":"\([^"]*\)".*/\1/p'
+              output: system:serviceaccount:{{ namespace }}:{{ account }}
       - id: rights
         says: "{{ account }} can list and {{ verb }} {{ resource }}, and do nothing else"
         points: 2
@@ -82,6 +93,15 @@ steps:
       - name: delete the Deployment
         run: kubectl delete deployment {{ app }}
         caughtBy: same-program
+      - name: mount another account's token at the usual path
+        run: |
+          kubectl create serviceaccount {{ account }}
+          kubectl create secret generic borrowed --from-literal=token="$(kubectl create token default)"
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"serviceAccountName": "{{ account }}",
+            "volumes": [{"name": "token", "secret": {"secretName": "borrowed"} }],
+            "containers": [{"name": "app",
+              "volumeMounts": [{"name": "token", "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]} } } }'
+        caughtBy: identity
 debrief: |
   A pod calls the API as its ServiceAccount, with a token that the kubelet mounts under
   `/var/run/secrets/kubernetes.io/serviceaccount`. This template set `automountServiceAccountToken: false`, and a
