@@ -69,7 +69,8 @@ fn report(what: &str, result: Result<()>, exit: &mut Exit) {
 async fn remove_clusters(app: &App) -> Result<Exit> {
     let mut exit = Exit::Pass;
     for target in [Target::Builtin, Target::Kind, Target::Minikube] {
-        if provider::open(&target, &app.home.settings).nodes()?.is_some() {
+        // A record that cannot be read may have a cluster behind it.
+        if !matches!(provider::open(&target, &app.home.settings).nodes(), Ok(None)) {
             report(&format!("the {target} cluster"), cluster::take_down(app, &target).await, &mut exit);
         }
     }

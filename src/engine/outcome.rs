@@ -8,7 +8,7 @@ use super::grading::BASELINE_NOTE;
 use super::{Attempt, Grader, Link};
 use crate::check::{Check, Finding, Scene, State};
 use crate::error::{Error, Result};
-use crate::lab::Role;
+use crate::lab::{CustomKinds, Role};
 use crate::pod;
 use crate::progress::Progress;
 
@@ -30,7 +30,11 @@ fn unpullable(scene: &Scene) -> Option<String> {
 
 impl Attempt {
     pub fn grader<'a>(&self, link: &Link, checks: impl IntoIterator<Item = &'a Check>) -> Result<Grader> {
-        Ok(Grader::new(link, &self.site.namespace, self.note(BASELINE_NOTE)?.unwrap_or_default(), checks))
+        let (checks, custom) = (Vec::from_iter(checks), CustomKinds::of(&self.rendered, &self.lab));
+        let kinds = checks.iter().flat_map(|check| check.selectors()).map(|selector| selector.kind.clone());
+        let required_kinds = kinds.filter(|kind| !custom.defines(kind)).collect();
+        let baseline = self.note(BASELINE_NOTE)?.unwrap_or_default();
+        Ok(Grader::new(link, &self.site.namespace, baseline, required_kinds, checks))
     }
 
     pub(super) fn outcome(&self) -> Result<Option<Outcome>> {

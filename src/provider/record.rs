@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Doing, Error, Result};
 use crate::paths::write_private;
+use crate::progress::Progress;
 use crate::text;
 
 const FILE: &str = "cluster.json";
@@ -46,6 +47,10 @@ pub fn keep_if_damaged<T: DeserializeOwned>(folder: &Path) -> Result<Option<Path
     // Named by its contents, so that no copy replaces a different one.
     let copy = folder.with_extension(format!("damaged-{}.json", &crate::crypto::digest(&bytes)[..8]));
     write_private(&copy, bytes).map(|()| Some(copy))
+}
+
+pub fn tell_of_copy(copy: &Path, progress: &Progress) {
+    progress.note(format!("The damaged record is kept as {}", copy.display()));
 }
 
 fn load<T: DeserializeOwned>(folder: &Path) -> Result<Stored<T>> {

@@ -174,14 +174,34 @@ impl Daemons {
 
     /// Each process with the marker, and its role.
     fn find(&self) -> Vec<(Pid, String)> {
-        let inspect = |entry: fs::DirEntry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let environment = fs::read(entry.path().join("environ")).ok()?;
-            let role = variable(&environment, ROLE_VARIABLE)?;
-            (variable(&environment, MARKER_VARIABLE)? == self.marker).then(|| (pid, role.to_owned()))
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(inspect).collect()
+        marked().filter(|process| process.marker == self.marker).map(|process| (process.pid, process.role)).collect()
     }
+
+    /// Finds a cluster whose marker is lost, by a process that runs in its folder.
+    pub fn running_in(state: &Path) -> Option<Self> {
+        let folder = state.canonicalize().ok()?;
+        let runs_there = |process: &Marked| {
+            fs::read_link(format!("/proc/{}/cwd", process.pid.as_raw_pid())).is_ok_and(|cwd| cwd.starts_with(&folder))
+        };
+        marked().find(runs_there).map(|process| Self { state: state.to_owned(), marker: process.marker })
+    }
+}
+
+/// A process of any builtin cluster.
+struct Marked {
+    pid: Pid,
+    marker: String,
+    role: String,
+}
+
+fn marked() -> impl Iterator<Item = Marked> {
+    let inspect = |entry: fs::DirEntry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let environment = fs::read(entry.path().join("environ")).ok()?;
+        let read = |name| variable(&environment, name).map(str::to_owned);
+        Some(Marked { pid, marker: read(MARKER_VARIABLE)?, role: read(ROLE_VARIABLE)? })
+    };
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(inspect)
 }
 
 fn variable<'a>(environment: &'a [u8], name: &str) -> Option<&'a str> {

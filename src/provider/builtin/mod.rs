@@ -27,7 +27,7 @@ use async_trait::async_trait;
 use self::daemons::{Daemons, Role};
 use self::node::{FIRST, SECOND};
 use self::state::{Ports, Rollback, State};
-use super::{Abilities, Provider, Requirement, Status, ready};
+use super::{Abilities, Provider, Requirement, Status, ready, record};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::paths::{Lock, Paths};
@@ -213,7 +213,8 @@ impl Provider for Builtin {
     async fn down(&self, progress: &Progress) -> Result<()> {
         let _lock = self.lock(progress).await?;
         progress.awaiting("Stopping the builtin cluster");
-        self.state.destroy()
+        self.state.destroy_as_it_is()?.iter().for_each(|copy| record::tell_of_copy(copy, progress));
+        Ok(())
     }
 
     async fn requirements(&self) -> Vec<Requirement> {

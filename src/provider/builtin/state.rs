@@ -56,7 +56,17 @@ impl State {
     }
 
     pub fn destroy(&self) -> Result<()> {
-        if let Some(daemons) = self.daemons()? {
+        self.remove(self.daemons()?)
+    }
+
+    /// Does the same even if the record is damaged, and then returns where a copy of that is kept.
+    pub fn destroy_as_it_is(&self) -> Result<Option<PathBuf>> {
+        let copy = record::keep_if_damaged::<Record>(&self.folder)?;
+        self.remove(if copy.is_some() { Daemons::running_in(&self.folder) } else { self.daemons()? }).map(|()| copy)
+    }
+
+    fn remove(&self, daemons: Option<Daemons>) -> Result<()> {
+        if let Some(daemons) = daemons {
             daemons.stop(None)?;
         }
         remove_dir(&self.folder)

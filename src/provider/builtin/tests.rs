@@ -59,6 +59,22 @@ async fn down_ends_its_own_processes_and_no_others() {
 }
 
 #[tokio::test]
+async fn a_cluster_whose_record_is_damaged_is_named_so_and_can_still_be_taken_down() {
+    let (ours, theirs) = (Home::new(), Home::new());
+    let (our_daemons, their_daemons) = (ours.start(Role::Etcd, "sleep 600"), theirs.start(Role::Etcd, "sleep 600"));
+    fs::write(ours.state().folder.join("cluster.json"), r#"{"format": 1, "mar"#).unwrap();
+    assert_eq!(our_daemons.first_dead(&[Role::Etcd]).await, None);
+    assert!(ours.builtin.status().await.unwrap_err().cause.contains("is damaged: it is cut short"));
+
+    ours.builtin.down(&Progress::silent()).await.unwrap();
+
+    assert_eq!(our_daemons.first_dead(&[Role::Etcd]).await, Some(Role::Etcd));
+    assert_eq!(their_daemons.first_dead(&[Role::Etcd]).await, None);
+    let kept: Vec<_> = fs::read_dir(ours.state().folder.parent().unwrap()).unwrap().flatten().collect();
+    assert!(kept.iter().any(|file| fs::read(file.path()).is_ok_and(|bytes| bytes.ends_with(b"\"mar"))), "{kept:?}");
+}
+
+#[tokio::test]
 async fn an_abandoned_start_kills_what_it_started() {
     let home = Home::new();
     let rollback = Rollback::arm(home.state());

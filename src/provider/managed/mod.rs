@@ -237,7 +237,7 @@ impl<D: Driver> Provider for Managed<D> {
         match record::keep_if_damaged::<Record>(&self.folder)? {
             Some(copy) => {
                 self.delete_if_it_answers(progress).await?;
-                progress.note(format!("The damaged record is kept as {}", copy.display()));
+                record::tell_of_copy(&copy, progress);
             }
             None => self.delete_if_recorded(progress).await?,
         }
