@@ -3,27 +3,42 @@
 use futures::future::join_all;
 
 use super::{App, Exit, class, cluster};
-use crate::engine::{Kubectl, Patience, clean_up};
+use crate::engine::{ClusterObject, Kubectl, Link, Patience, Strays, clean_up};
 use crate::error::{Error, Result};
 use crate::exam::Exam;
 use crate::paths::remove_dir;
 use crate::provider::{self, Target};
 use crate::store::Purpose;
+use crate::text::joined;
 use crate::ui::{self, Line};
 use crate::{book, catalog};
+
+const OWN_CLUSTERS: [Target; 3] = [Target::Builtin, Target::Kind, Target::Minikube];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Also delete podlab's own clusters and its downloads. Progress, exam reports and grade books are kept
     #[arg(long)]
     all: bool,
+    /// Remove the cluster-wide objects that an exam left outside its tasks, without asking
+    #[arg(long)]
+    strays: bool,
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     if !args.all {
-        let had_labs = !app.home.store.sites()?.is_empty();
-        let exit = remove_labs(app).await?;
-        ui::print((!had_labs).then(|| Line::plain("Nothing to clean.")));
+        let mut found_any = !app.home.store.sites()?.is_empty();
+        let mut exit = remove_labs(app).await?;
+        for target in OWN_CLUSTERS {
+            match offer_to_remove_strays(app, &target, args.strays).await {
+                Ok(found) => found_any |= found,
+                Err(error) => {
+                    found_any = true;
+                    report(&format!("what an exam left on the {target} cluster"), Err(error), &mut exit);
+                }
+            }
+        }
+        ui::print((!found_any).then(|| Line::plain("Nothing to clean.")));
         return Ok(exit);
     }
     require_idle(app)?;
@@ -36,6 +51,28 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     remove_files(app).await?;
     ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
     Ok(Exit::Pass)
+}
+
+/// Returns whether there were any.
+async fn offer_to_remove_strays(app: &App, target: &Target, is_agreed: bool) -> Result<bool> {
+    if !Strays::are_recorded(&app.home, target)? {
+        return Ok(false);
+    }
+    let link = Link::existing(&app.home, target).await?;
+    let strays = Strays::remaining(&app.home, &link).await?;
+    if strays.objects.is_empty() {
+        return Ok(false);
+    }
+    let all = joined(strays.objects.iter().map(ClusterObject::reference), ", ");
+    let found = format!("An exam left these on the {target} cluster: {all}.");
+    let outcome = if is_agreed || ui::confirm(&format!("{found} Remove them?")).await == Some(true) {
+        strays.remove(&app.home, &link).await?;
+        format!("Removed {all}.")
+    } else {
+        format!("{found} `podlab clean --strays` removes them.")
+    };
+    ui::print(Line::plain(outcome).wrap(ui::width(), 0));
+    Ok(true)
 }
 
 fn require_idle(app: &App) -> Result<()> {
@@ -68,7 +105,7 @@ fn report(what: &str, result: Result<()>, exit: &mut Exit) {
 
 async fn remove_clusters(app: &App) -> Result<Exit> {
     let mut exit = Exit::Pass;
-    for target in [Target::Builtin, Target::Kind, Target::Minikube] {
+    for target in OWN_CLUSTERS {
         // A record that cannot be read may have a cluster behind it.
         if !matches!(provider::open(&target, &app.home.settings).nodes(), Ok(None)) {
             report(&format!("the {target} cluster"), cluster::take_down(app, &target).await, &mut exit);

@@ -1,7 +1,7 @@
 //! `podlab cluster up|status|down`
 
 use super::{App, Exit};
-use crate::engine::forget;
+use crate::engine::{Strays, forget};
 use crate::error::{Error, Result};
 use crate::provider::{self, Status, Target};
 use crate::ui::{self, Line};
@@ -51,6 +51,7 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
 
 pub async fn take_down(app: &App, target: &Target) -> Result<()> {
     provider::open(target, &app.home.settings).down(&app.progress).await?;
+    Strays::forget(&app.home, target)?;
     let sites = app.home.store.sites()?;
     sites.iter().filter(|(site, _)| site.target == *target).try_for_each(|(site, _)| forget(&app.home, site))
 }

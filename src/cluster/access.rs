@@ -145,7 +145,8 @@ impl Access {
             (None, Some(file)) => Some(std::fs::read(file).doing(LOADING)?),
             (None, None) => None,
         };
-        let parse = |pem: Vec<u8>| CertificateDer::pem_slice_iter(&pem).map(|der| der.map(|der| der.to_vec())).collect();
+        let parse =
+            |pem: Vec<u8>| CertificateDer::pem_slice_iter(&pem).map(|der| der.map(|der| der.to_vec())).collect();
         let mut config = kube::Config::new(url);
         config.root_cert = authorities.map(parse).transpose().doing(LOADING)?;
         config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);

@@ -86,7 +86,10 @@ fn answer(code: u16, body: &Value) -> Response {
 }
 
 fn refusal(code: u16) -> Response {
-    answer(code, &json!({"kind": "Status", "status": "Failure", "code": code, "message": format!("refused with {code}")}))
+    answer(
+        code,
+        &json!({"kind": "Status", "status": "Failure", "code": code, "message": format!("refused with {code}")}),
+    )
 }
 
 impl Objects {
@@ -98,7 +101,10 @@ impl Objects {
 
     fn put(&mut self, path: &str, mut object: Value) -> Value {
         let (name, plural) = (path.rsplit('/').next().unwrap(), path.rsplit('/').nth(1).unwrap());
-        let uid = self.by_path.get(path).map_or(format!("uid-{}", self.changes.len()).into(), |old| old["metadata"]["uid"].clone());
+        let uid = self
+            .by_path
+            .get(path)
+            .map_or(format!("uid-{}", self.changes.len()).into(), |old| old["metadata"]["uid"].clone());
         (object["metadata"]["name"], object["metadata"]["uid"]) = (name.into(), uid);
         if let Some((kind, _)) = KINDS.iter().find(|(kind, _)| plural == format!("{}s", kind.to_lowercase())) {
             object["kind"] = (*kind).into();
@@ -113,7 +119,8 @@ impl Objects {
 
     /// What has a finalizer or a grace period stays, and so does the namespace that holds it.
     fn delete(&mut self, path: &str) {
-        let inside: Vec<String> = self.by_path.keys().filter(|other| other.starts_with(&format!("{path}/"))).cloned().collect();
+        let inside: Vec<String> =
+            self.by_path.keys().filter(|other| other.starts_with(&format!("{path}/"))).cloned().collect();
         inside.iter().for_each(|other| self.delete(other));
         let Some(mut object) = self.by_path.get(path).cloned() else { return };
         let is_held = !object["metadata"]["finalizers"].items().is_empty()
@@ -129,7 +136,8 @@ impl Objects {
     }
 
     fn page(&self, request: &Request) -> Value {
-        let number = |name: &str| request.query.get(name).map(|text| text.trim_start_matches("+/").parse::<usize>().unwrap());
+        let number =
+            |name: &str| request.query.get(name).map(|text| text.trim_start_matches("+/").parse::<usize>().unwrap());
         let (skipped, limit) = (number("continue").unwrap_or(0), number("limit").unwrap_or(usize::MAX));
         let all = self.by_path.iter().filter(|(path, _)| is_in(path, &request.path)).map(|(_, object)| object);
         let is_chosen = |object: &&Value| {

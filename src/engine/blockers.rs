@@ -10,7 +10,10 @@ const MOST_NAMED: usize = 5;
 
 pub enum Blocker {
     /// Nothing in Kubernetes removes this one.
-    Finalizer { object: Object, name: String },
+    Finalizer {
+        object: Object,
+        name: String,
+    },
     StoppingPod(Object),
     BrokenNode(String),
     /// In the cluster's own words.
@@ -48,7 +51,8 @@ fn of_object(object: &Object) -> Option<Blocker> {
 /// The namespace's controller says nothing for as long as it waits for pods, so those are always looked at.
 async fn contents(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
     let mut objects = pods_in(cluster, namespace).await?;
-    let remaining = namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition["message"].text());
+    let remaining =
+        namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition["message"].text());
     // "Some resources are remaining: configmaps. has 1 resource instances, widgets.example.com has 2 resource instances"
     let kinds = remaining.split_once(": ").into_iter().flat_map(|(_, counts)| counts.split(", "));
     for kind in kinds.filter_map(|count| count.split(' ').next()).filter(|kind| *kind != "pods.") {
@@ -99,7 +103,9 @@ impl Blocker {
                 )
             }
             Self::BrokenNode(_) => "run `podlab clean` again, or `podlab cluster down` for a new cluster".to_owned(),
-            Self::StoppingPod(_) | Self::Other(_) => "the cluster goes on deleting it; run `podlab clean` later".to_owned(),
+            Self::StoppingPod(_) | Self::Other(_) => {
+                "the cluster goes on deleting it; run `podlab clean` later".to_owned()
+            }
         }
     }
 

@@ -29,9 +29,16 @@ struct Tracked {
 
 impl Tracked {
     /// Judges the check again. It returns what the check wants observed, and whether a new list must confirm its pass.
-    fn update(&mut self, observer: &Observer, scene: Scene, blindness: Option<Finding>, now: Duration) -> (Wants, bool) {
+    fn update(
+        &mut self,
+        observer: &Observer,
+        scene: Scene,
+        blindness: Option<Finding>,
+        now: Duration,
+    ) -> (Wants, bool) {
         let finding = self.check.judge(&scene);
-        let (mut finding, samples, wants) = (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
+        let (mut finding, samples, wants) =
+            (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
         let is_listed = observer.has_listed(&wants.sources);
         // Lists of different ages could show a state that there never was.
         let mut must_confirm = observer.has_gaps() && finding.state == State::Pass && self.finding.state != State::Pass;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::outcome::Outcome;
-use super::{Attempt, Grader, Link, Report};
-use crate::check::{Finding, Scene, Verdict};
+use super::{Attempt, CheckReport, Grader, Link, Report};
+use crate::check::{Finding, Scene, State, Verdict};
 use crate::error::Result;
 use crate::lab::Role;
 use crate::progress::Progress;
@@ -49,7 +49,7 @@ impl Attempt {
         Ok(Grading {
             grader: self.grader(link, live.map(|(_, check)| check))?,
             outcome: self.outcome()?.unwrap_or_default(),
-            open: self.note(&self.of_step(OPEN_NOTE))?.unwrap_or_default(),
+            open: self.open_checks()?,
             failing: None,
             attempt: self.clone(),
         })
@@ -58,6 +58,24 @@ impl Attempt {
     /// What is on record, without a look at the cluster.
     pub fn recorded(&self) -> Result<Report> {
         self.report(Vec::new(), &self.outcome()?.unwrap_or_default(), &[])
+    }
+
+    /// Scores checks that may have been judged at different times. Each that was not judged counts as `unjudged`.
+    pub fn rescore(&self, checks: &[CheckReport], unjudged: State) -> Result<Report> {
+        let finding = |check: &CheckReport| {
+            let state = match check.verdict {
+                Verdict::Pass => State::Pass,
+                Verdict::Fail => State::Fail,
+                Verdict::Unknown => unjudged,
+            };
+            Finding { object: check.object.clone(), ..Finding::new(state, &check.observed) }
+        };
+        let findings: Vec<Finding> = checks.iter().map(finding).collect();
+        Ok(Report::new(&self.record.lab, self.step(), &findings, &self.open_checks()?))
+    }
+
+    fn open_checks(&self) -> Result<Vec<usize>> {
+        Ok(self.note(&self.of_step(OPEN_NOTE))?.unwrap_or_default())
     }
 
     /// Puts the findings of the tasks and guards together with the outcome and the answers.

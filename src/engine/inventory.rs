@@ -30,6 +30,13 @@ pub struct ClusterObject {
     pub created: Option<Timestamp>,
 }
 
+impl ClusterObject {
+    /// As kubectl takes it.
+    pub fn reference(&self) -> String {
+        format!("{}/{}", self.kind.to_lowercase(), self.name)
+    }
+}
+
 impl Inventory {
     pub async fn take(cluster: &Cluster) -> Result<Self> {
         Self::of_kinds(cluster, true).await

@@ -132,13 +132,29 @@ impl<'a> Journal<'a> {
         result
     }
 
+    /// `None` for a kind that the cluster does not serve.
+    async fn path_of(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<String>> {
+        Ok(self.cluster.resource(kind).await?.map(|resource| resource.path(namespace, name)))
+    }
+
+    /// Where the objects are that the lab says its learner makes.
+    pub async fn learners_paths(&self) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for (_, change) in self.store.journal::<Change>(self.site)? {
+            if let Change::LearnerCreates { kind, namespace, name } = change {
+                paths.extend(self.path_of(&kind, &namespace, &name).await?);
+            }
+        }
+        Ok(paths)
+    }
+
     pub async fn undo(&self, entry: i64, change: &Change) -> Result<Undoing> {
         match change {
             Change::NodeLabel { node, uid, key, before } => self.set_label(node, uid, key, before.as_deref()).await?,
             Change::NodeTaint { node, uid, key, before } => self.set_taints(node, uid, key, before).await?,
             Change::NodeLent(loan) => return self.return_node(entry, loan).await,
             Change::LearnerCreates { kind, namespace, name } => {
-                if let Some(path) = self.cluster.resource(kind).await?.map(|resource| resource.path(namespace, name))
+                if let Some(path) = self.path_of(kind, namespace, name).await?
                     && let Some(object) = self.cluster.find(&path).await?
                 {
                     // Bound to its UID from here on, so that a later lab's object of this name is safe.

@@ -20,6 +20,7 @@ mod repair;
 mod report;
 mod settle;
 mod setup;
+mod strays;
 mod survey;
 #[cfg(test)]
 pub mod tests;
@@ -38,6 +39,7 @@ pub use meter::Meter;
 pub use plan::{Plan, random_seed};
 pub use report::{CheckReport, Report, Score};
 pub use setup::soon;
+pub use strays::Strays;
 pub use survey::Survey;
 pub use timeline::timeline;
 

@@ -72,7 +72,11 @@ impl Attempt {
         let mut grader = self.grader(link, [])?;
         let (began, mut last_moved, mut last_stirred) = (Instant::now(), Instant::now(), Instant::now());
         loop {
-            match grader.next(motion).await?.unwrap_or_else(|unseen| Motion::Moving(format!("its lists ({})", unseen.observed))) {
+            match grader
+                .next(motion)
+                .await?
+                .unwrap_or_else(|unseen| Motion::Moving(format!("its lists ({})", unseen.observed)))
+            {
                 Motion::Moving(what) if began.elapsed() > limit => {
                     return Err(Error::environment(format!(
                         "the cluster did not come to rest: it is still busy with {what}"

@@ -1,146 +1,200 @@
-//! Grades an exam, and ends it.
+//! Grades an exam's tasks. What one try cannot judge is tried again, and what it could judge is kept.
 
 use std::cell::Cell;
 use std::time::Duration;
 
 use futures::future::join_all;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
+use tokio::time::Instant;
 
 use super::marks::verdict_of;
-use super::sitting::lock_path;
-use super::staging::AT_ONCE;
 use super::{Exam, Marks, PASS_MARK, Seat, TaskMarks, by_domain};
-use crate::check::{Finding, Verdict};
-use crate::engine::{Attempt, Link, Report, Score};
-use crate::error::{Error, Result};
-use crate::lab::Role;
-use crate::paths::Lock;
+use crate::check::{Finding, State, Verdict};
+use crate::engine::{Attempt, CheckReport, Link, Report, Score};
+use crate::error::Result;
 use crate::progress::Progress;
-use crate::store::Practice;
 
 /// A change made at the last moment gets this long to take effect.
 const SETTLING_LIMIT: Duration = Duration::from_secs(90);
 /// Some effects show in no pod, such as a node's return or a Service's new rules. A task that has earned something
 /// is being worked on, and gets this long to earn the rest.
 const LAST_CALL: Duration = Duration::from_secs(15);
+/// Checks run commands in pods, and too many at once make a small node miss their time limits.
+const AT_ONCE: usize = 4;
+/// No second try begins later than this after the first of them.
+const SECOND_TRIES_LIMIT: Duration = Duration::from_mins(5);
 
-/// Why a report says nothing certain about the candidate. A broken guard is certain, whatever else is unknown.
-pub(super) fn doubt(report: &Report) -> Option<String> {
-    let is_zeroed = report.checks.iter().any(|check| check.role == Role::Guard && check.verdict == Verdict::Fail);
-    let unknown = report.checks.iter().find(|check| check.verdict == Verdict::Unknown).filter(|_| !is_zeroed);
-    unknown.map(|check| format!("\"{}\" could not be judged: {}", check.says, check.observed))
+/// A task whose points are not certain yet.
+struct Paper {
+    attempt: Attempt,
+    /// Each check's latest verdict that was not `unknown`, if it has had one.
+    checks: Vec<CheckReport>,
+    is_at_rest: bool,
 }
 
-async fn grade(attempt: &Attempt, link: &Link) -> Result<Report> {
-    let namespace = link.cluster.find(&format!("/api/v1/namespaces/{}", attempt.site.namespace)).await?;
-    if namespace.is_none_or(|namespace| namespace.is_terminating()) {
-        // Left out of the total, it would be a way to be rid of a hard task.
-        let findings = vec![Finding::missing("the task's namespace was deleted"); attempt.step().graded().count()];
-        return Ok(Report::new(&attempt.record.lab, attempt.step(), &findings, &[]));
+impl Paper {
+    fn add(&mut self, report: Report) {
+        let newer = self.checks.iter_mut().zip(report.checks);
+        for (kept, new) in newer.filter(|(kept, new)| new.verdict != Verdict::Unknown || kept.verdict == new.verdict) {
+            *kept = new;
+        }
     }
-    let report = attempt.grade(link, None, &Progress::silent()).await?;
-    if report.verdict == Verdict::Pass || report.verdict == Verdict::Fail && report.score.earned == 0 {
-        return Ok(report);
+
+    fn give_up(&mut self, why: &str) {
+        self.add(Report::unknown(&self.attempt.record.lab, self.attempt.step(), why));
     }
-    attempt.grade(link, Some(LAST_CALL), &Progress::silent()).await
+
+    /// What is certain, and the best score if that is not all.
+    fn standing(&self) -> Result<(Report, Option<Score>)> {
+        let certain = self.attempt.rescore(&self.checks, State::Unknown)?;
+        let best = self.attempt.rescore(&self.checks, State::Pass)?.score;
+        let is_open = best != certain.score || certain.verdict == Verdict::Unknown;
+        Ok((certain, is_open.then_some(best)))
+    }
+
+    fn deserves_a_second_try(&self) -> Result<bool> {
+        let (certain, best) = self.standing()?;
+        Ok(best.is_some() || !self.is_at_rest && certain.verdict != Verdict::Pass)
+    }
+
+    async fn grade(&mut self, link: &Link) -> Result<()> {
+        let attempt = self.attempt.clone();
+        let namespace = link.cluster.find(&format!("/api/v1/namespaces/{}", attempt.site.namespace)).await?;
+        if namespace.is_none_or(|namespace| namespace.is_terminating()) {
+            // As unjudged, it would be a way to be rid of a hard task.
+            let findings = vec![Finding::missing("the task's namespace was deleted"); self.checks.len()];
+            self.add(Report::new(&attempt.record.lab, attempt.step(), &findings, &[]));
+            return Ok(());
+        }
+        self.add(attempt.grade(link, None, &Progress::silent()).await?);
+        let (certain, _) = self.standing()?;
+        if certain.verdict == Verdict::Fail && certain.score.earned > 0 {
+            self.add(attempt.grade(link, Some(LAST_CALL), &Progress::silent()).await?);
+        }
+        Ok(())
+    }
+
+    /// A task's trouble is its own, and leaves it unjudged.
+    async fn try_to_grade(&mut self, link: &Link) {
+        if let Err(error) = self.grade(link).await {
+            self.give_up(&error.cause);
+        }
+    }
+
+    async fn settle(&mut self, link: &Link) {
+        self.is_at_rest = self.attempt.settle(link, SETTLING_LIMIT).await.is_ok();
+    }
+}
+
+async fn grade_all(papers: &mut [(u32, Paper)], link: &Link, progress: &Progress) -> Result<()> {
+    progress.awaiting("Waiting for the last changes to take effect");
+    join_all(papers.iter_mut().map(|(_, paper)| paper.settle(link))).await;
+    link.require_alive().await?;
+
+    progress.awaiting("Grading the exam");
+    let (done, count) = (Cell::new(0), papers.len());
+    let grade_one = async |(_, paper): &mut (u32, Paper)| {
+        paper.try_to_grade(link).await;
+        done.set(done.get() + 1);
+        progress.detail(format!("{} of {count}", done.get()));
+    };
+    stream::iter(papers.iter_mut()).for_each_concurrent(AT_ONCE, grade_one).await;
+
+    let began = Instant::now();
+    for (number, paper) in papers {
+        if paper.deserves_a_second_try()? && began.elapsed() < SECOND_TRIES_LIMIT {
+            if link.require_alive().await.is_err() {
+                break;
+            }
+            progress.awaiting(format!("Grading task {number} again, by itself"));
+            // What never comes to rest is graded as it is.
+            paper.settle(link).await;
+            paper.try_to_grade(link).await;
+        }
+    }
+    Ok(())
 }
 
 impl Exam<'_> {
-    /// `None` when the exam's cluster no longer exists. One that only does not answer may come back.
-    async fn link(&self) -> Result<Option<Link>> {
-        let Some(desk) = self.site(&self.record.desk)? else { return Ok(None) };
-        if crate::provider::open(&desk.target, &self.home.settings).access()?.is_none() {
-            return Ok(None);
-        }
-        Ok(Some(Link::existing(self.home, &desk.target).await?).filter(|link| link.identity == desk.cluster))
+    fn earlier(&self, seat: &Seat) -> Option<&TaskMarks> {
+        self.handed_in.as_ref()?.tasks.iter().find(|task| task.number == seat.number)
     }
 
-    async fn mark_task(&self, seat: &Seat, link: Option<&Link>) -> Result<TaskMarks> {
+    /// `None` for a task that is judged, was never set up, or is no longer on record.
+    fn paper(&self, seat: &Seat, why_unjudged: &str) -> Option<Paper> {
+        let earlier = self.earlier(seat);
+        let is_open = seat.problem.is_none() && earlier.is_none_or(|task| task.at_best.is_some());
+        let attempt = self.attempt(seat).ok().filter(|_| is_open)?;
+        let blank = || Report::unknown(&seat.lab, attempt.step(), why_unjudged).checks;
+        Some(Paper { checks: earlier.map_or_else(blank, |task| task.checks.clone()), attempt, is_at_rest: true })
+    }
+
+    fn task_marks(&self, seat: &Seat, paper: Option<&Paper>, why_unjudged: &str) -> Result<TaskMarks> {
+        if let (None, Some(earlier)) = (paper, self.earlier(seat)) {
+            return Ok(earlier.clone());
+        }
         let attempt = self.attempt(seat).ok();
-        let report = match (&seat.problem, &attempt, link) {
-            (Some(problem), ..) => Err(problem.clone()),
-            (None, Some(attempt), Some(link)) => match grade(attempt, link).await {
-                Ok(report) => doubt(&report).map_or(Ok(report), Err),
-                // If the cluster has gone, nothing is recorded, and the exam can be graded when it is back.
-                Err(error) => link.require_alive().await.map(|()| Err(error.cause))?,
-            },
-            _ => Err("the cluster was deleted or replaced".to_owned()),
-        };
         let step = attempt.as_ref().map(Attempt::step);
-        Ok(TaskMarks {
+        let left_out = TaskMarks {
             number: seat.number,
             lab: seat.lab.clone(),
             seed: seat.seed,
             title: seat.title.clone(),
             domain: seat.domain,
-            verdict: report.as_ref().map_or(Verdict::Unknown, |report| report.verdict),
-            score: report.as_ref().map(|report| report.score).unwrap_or_default(),
-            not_judged: report.as_ref().err().cloned(),
+            verdict: Verdict::Unknown,
+            score: Score::default(),
+            at_best: None,
+            not_judged: Some(seat.problem.clone().unwrap_or_else(|| why_unjudged.to_owned())),
             text: step.map(|step| step.text.clone()).unwrap_or_default(),
-            checks: report.map(|report| report.checks).unwrap_or_default(),
+            checks: Vec::new(),
             solution: step.and_then(|step| step.solutions.first()).map(|it| it.run.clone()).unwrap_or_default(),
             docs: attempt.as_ref().and_then(|attempt| attempt.lab.docs.clone()),
+        };
+        let Some((report, at_best)) = paper.map(Paper::standing).transpose()? else { return Ok(left_out) };
+        let unknown = report.checks.iter().find(|check| check.verdict == Verdict::Unknown && at_best.is_some());
+        let not_judged = unknown.map(|check| format!("\"{}\" could not be judged: {}", check.says, check.observed));
+        Ok(TaskMarks {
+            verdict: report.verdict,
+            score: report.score,
+            at_best,
+            not_judged,
+            checks: report.checks,
+            ..left_out
         })
     }
 
-    /// Grades every task as it stands, and records nothing.
-    pub async fn mark(&self, progress: &Progress) -> Result<Marks> {
-        let seconds_used = self.length().saturating_sub(self.time_left().unwrap_or(self.length())).as_secs() as u32;
-        let link = self.link().await?;
-        if let Some(link) = &link {
-            progress.awaiting("Waiting for the last changes to take effect");
-            let attempts: Vec<Attempt> = self.seats.iter().filter_map(|seat| self.attempt(seat).ok()).collect();
-            // What never comes to rest is graded as it is.
-            join_all(attempts.iter().map(|attempt| attempt.settle(link, SETTLING_LIMIT))).await;
+    /// Grades every task that is not judged yet, and records nothing. In place of a link, it takes why there is none.
+    pub async fn mark(&self, link: Result<&Link, &str>, progress: &Progress) -> Result<Marks> {
+        let used = self.length().saturating_sub(self.time_left().unwrap_or(self.length()));
+        let why = link.err().unwrap_or("its record is gone");
+        let mut papers: Vec<_> =
+            self.seats.iter().filter_map(|seat| Some((seat.number, self.paper(seat, why)?))).collect();
+        if let Ok(link) = link {
+            grade_all(&mut papers, link, progress).await?;
         }
-        progress.awaiting("Grading the exam");
-        let done = Cell::new(0);
-        let mark_one = async |seat| {
-            let marks = self.mark_task(seat, link.as_ref()).await;
-            done.set(done.get() + 1);
-            progress.detail(format!("{} of {}", done.get(), self.seats.len()));
-            marks
-        };
-        let mut tasks: Vec<TaskMarks> =
-            stream::iter(&self.seats).map(mark_one).buffer_unordered(AT_ONCE).try_collect().await?;
-        tasks.sort_by_key(|task| task.number);
+        let paper_of = |seat: &Seat| papers.iter().find(|(number, _)| *number == seat.number).map(|(_, paper)| paper);
+        let tasks = self.seats.iter().map(|seat| self.task_marks(seat, paper_of(seat), why));
+        let tasks: Vec<TaskMarks> = tasks.collect::<Result<_>>()?;
         let score: Score = tasks.iter().map(|task| task.score).sum();
+        let best: Score = tasks.iter().map(|task| task.at_best.unwrap_or(task.score)).sum();
+        let judged = tasks.iter().filter(|task| task.not_judged.is_none());
+        let first = self.handed_in.as_ref();
         Ok(Marks {
             id: self.record.id,
             seed: self.record.seed,
-            verdict: verdict_of(score),
+            verdict: verdict_of(score, best),
             score,
             percent: score.percent(),
+            at_best: tasks.iter().any(|task| task.at_best.is_some()).then_some(best),
+            open: false,
             pass_mark: PASS_MARK,
             minutes: self.record.minutes,
-            seconds_used,
-            finished_at: Timestamp::now(),
-            domains: by_domain(&tasks.iter().map(|task| (task.domain, task.score)).collect::<Vec<_>>()),
+            seconds_used: first.map_or(used.as_secs() as u32, |marks| marks.seconds_used),
+            finished_at: first.map_or_else(Timestamp::now, |marks| marks.finished_at),
+            domains: by_domain(&judged.map(|task| (task.domain, task.score)).collect::<Vec<_>>()),
             tasks,
+            strays: Vec::new(),
         })
-    }
-
-    /// Grades it, keeps the result and begins the removal of its sites. Of two podlabs at once, one does that.
-    pub async fn finish(&self, progress: &Progress) -> Result<()> {
-        let on_wait = || progress.awaiting("Waiting for another podlab, which is grading the exam");
-        let _lock = Lock::take(&lock_path(self.home), on_wait).await?;
-        if self.home.store.unfinished_exam()?.is_none_or(|exam| exam.id != self.record.id) {
-            return Ok(());
-        }
-        let kept = |error: Error| {
-            error.hint("the exam is kept: `podlab exam finish` tries again, and `podlab exam abandon` drops it")
-        };
-        let marks = self.mark(progress).await.map_err(kept)?;
-        let result = |task: &TaskMarks| Practice {
-            lab: task.lab.clone(),
-            seed: task.seed,
-            earned: task.score.earned,
-            possible: task.score.possible,
-            at: marks.finished_at.as_second(),
-            ..Practice::default()
-        };
-        let results: Vec<Practice> = marks.tasks.iter().filter(|task| task.not_judged.is_none()).map(result).collect();
-        self.home.store.finish_exam(self.record.id, &marks, &results)
     }
 }

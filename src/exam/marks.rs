@@ -16,16 +16,27 @@ pub struct Marks {
     /// Counts this learner's exams.
     pub id: i64,
     pub seed: u32,
-    /// `unknown` when no task could be judged.
+    /// `unknown` when it depends on what is unjudged.
     pub verdict: Verdict,
+    /// The points that are certain.
     pub score: Score,
     pub percent: u32,
+    /// The score if everything that is unjudged is right. `None` when nothing is.
+    #[serde(default)]
+    pub at_best: Option<Score>,
+    /// Its unjudged work is kept, and can be judged again.
+    #[serde(default)]
+    pub open: bool,
     pub pass_mark: u32,
     pub minutes: u32,
     pub seconds_used: u32,
     pub finished_at: jiff::Timestamp,
+    /// Of the tasks that are judged.
     pub domains: Vec<DomainScore>,
     pub tasks: Vec<TaskMarks>,
+    /// The cluster-wide objects that appeared during it, and that no task declares.
+    #[serde(default)]
+    pub strays: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,9 +54,12 @@ pub struct TaskMarks {
     pub title: String,
     pub domain: Domain,
     pub verdict: Verdict,
-    /// 0 of 0 for a task that was not judged.
+    /// The points that are certain. It is 0 of 0 for a task that is left out of the total.
     pub score: Score,
-    /// Why it is left out of the total.
+    /// Its score if its unjudged checks pass.
+    #[serde(default)]
+    pub at_best: Option<Score>,
+    /// Why it is unjudged or left out.
     pub not_judged: Option<String>,
     /// Markdown.
     pub text: String,
@@ -56,29 +70,63 @@ pub struct TaskMarks {
 }
 
 impl Marks {
-    /// The result, in a sentence or two.
+    /// The result, in a few sentences.
     pub fn summary(&self) -> String {
         let word = match self.verdict {
             Verdict::Pass => "Passed",
             Verdict::Fail => "Not passed",
-            Verdict::Unknown => return "No task could be judged, so there is no score.".to_owned(),
+            Verdict::Unknown if self.score.possible == 0 => {
+                return "No task could be judged, so there is no score.".to_owned();
+            }
+            Verdict::Unknown if self.open => "No verdict yet",
+            Verdict::Unknown => "No verdict",
         };
-        let left_out = match self.tasks.iter().filter(|task| task.not_judged.is_some()).count() {
-            0 => String::new(),
-            count => format!(" Left out, since podlab could not judge: {}.", counted(count, "task")),
+        let mention = |what: &str, is_such: fn(&TaskMarks) -> bool| {
+            let count = self.tasks.iter().filter(|task| is_such(task)).count();
+            if count == 0 { String::new() } else { format!(" {what}: {}.", counted(count, "task")) }
         };
-        let (Score { earned, possible }, time) = (self.score, minutes_and_seconds(self.seconds_used));
         format!(
-            "{word}: {}% ({earned} of {possible} points) in {time}. The pass mark is {}%.{left_out}",
-            self.percent, self.pass_mark
+            "{word}: {} ({} points) in {}. The pass mark is {}%.{}{}",
+            self.percentage(),
+            points(self.score, self.at_best),
+            minutes_and_seconds(self.seconds_used),
+            self.pass_mark,
+            mention("Not fully judged", |task| task.at_best.is_some()),
+            mention("Left out of the total", TaskMarks::is_left_out),
         )
+    }
+
+    /// One figure, or the range of those that are possible.
+    pub fn percentage(&self) -> String {
+        let highest = self.at_best.map(|best| format!(" to {}%", best.percent()));
+        format!("{}%{}", self.percent, highest.unwrap_or_default())
     }
 }
 
+fn points(score: Score, at_best: Option<Score>) -> String {
+    let highest = at_best.map(|best| format!(" to {}", best.earned));
+    format!("{}{} of {}", score.earned, highest.unwrap_or_default(), score.possible)
+}
+
 impl TaskMarks {
+    pub fn is_left_out(&self) -> bool {
+        self.not_judged.is_some() && self.at_best.is_none()
+    }
+
+    /// Its points, or their range.
+    pub fn result(&self) -> String {
+        if self.is_left_out() { "left out".to_owned() } else { points(self.score, self.at_best) }
+    }
+
+    /// What to say of a task that is unjudged or left out.
+    pub fn doubt(&self) -> Option<String> {
+        let state = if self.is_left_out() { "Left out of the total" } else { "Not fully judged" };
+        self.not_judged.as_ref().map(|why| format!("{state}: {why}"))
+    }
+
     /// The checks and guards that cost points.
     pub fn faults(&self) -> impl Iterator<Item = &CheckReport> {
-        self.checks.iter().filter(|check| self.not_judged.is_none() && check.verdict == Verdict::Fail)
+        self.checks.iter().filter(|check| check.verdict == Verdict::Fail)
     }
 
     pub fn replay_command(&self) -> String {
@@ -93,10 +141,12 @@ pub fn by_domain(scores: &[(Domain, Score)]) -> Vec<DomainScore> {
     all.filter(|row| row.score.possible > 0).collect()
 }
 
-pub fn verdict_of(score: Score) -> Verdict {
-    match score.percent() {
-        _ if score.possible == 0 => Verdict::Unknown,
-        PASS_MARK.. => Verdict::Pass,
-        _ => Verdict::Fail,
+/// The verdict on a score that lies somewhere from `lowest` to `highest`.
+pub fn verdict_of(lowest: Score, highest: Score) -> Verdict {
+    match (lowest.percent(), highest.percent()) {
+        _ if lowest.possible == 0 => Verdict::Unknown,
+        (PASS_MARK.., _) => Verdict::Pass,
+        (_, ..PASS_MARK) => Verdict::Fail,
+        _ => Verdict::Unknown,
     }
 }

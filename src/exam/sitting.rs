@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Domain;
+use super::{Domain, Marks};
 use crate::engine::{Attempt, Desk, Home};
 use crate::error::{Error, Result};
 use crate::paths::Lock;
@@ -30,7 +30,17 @@ pub struct Exam<'a> {
     pub(super) home: &'a Home,
     pub record: ExamRecord,
     pub seats: Vec<Seat>,
+    /// The marks so far, once it has been handed in and some of it is unjudged.
+    pub handed_in: Option<Marks>,
 }
+
+#[derive(Serialize, Deserialize)]
+struct HandedIn {
+    format: u32,
+    marks: Marks,
+}
+
+const HANDED_IN_FORMAT: u32 = 1;
 
 /// Held while an exam is set up or graded.
 pub(super) fn lock_path(home: &Home) -> std::path::PathBuf {
@@ -52,7 +62,15 @@ impl<'a> Exam<'a> {
         }
         let Some(record) = record else { return Ok(None) };
         let seats = home.store.exam_tasks(record.id)?.into_iter().map(|(seat, is_flagged)| Seat { is_flagged, ..seat });
-        Ok(Some(Self { home, seats: seats.collect(), record }))
+        let handed_in = home.store.handed_in_exam::<HandedIn>()?.filter(|stored| stored.marks.id == record.id);
+        if handed_in.as_ref().is_some_and(|stored| stored.format != HANDED_IN_FORMAT) {
+            return Err(Error::environment("a later podlab has graded part of this exam").hint("upgrade podlab"));
+        }
+        Ok(Some(Self { home, seats: seats.collect(), record, handed_in: handed_in.map(|stored| stored.marks) }))
+    }
+
+    pub(super) fn hand_in(&self, marks: &Marks) -> Result<()> {
+        self.home.store.hand_in_exam(&HandedIn { format: HANDED_IN_FORMAT, marks: marks.clone() })
     }
 
     pub fn length(&self) -> Duration {

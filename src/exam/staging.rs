@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::store::Purpose;
 
 /// More would only queue on the node, and run into each task's own time limit.
-pub(super) const AT_ONCE: usize = 6;
+const AT_ONCE: usize = 6;
 
 pub struct Staging<'a> {
     pub exam: Exam<'a>,
@@ -82,7 +82,9 @@ impl<'a> Staging<'a> {
 
     /// Issues the credentials, and starts the clock.
     pub async fn start(self) -> Result<()> {
-        self.exam.desk()?.issue_pass(self.link, self.exam.length()).await?;
+        let desk = self.exam.desk()?;
+        desk.note_what_is_there(self.link).await?;
+        desk.issue_pass(self.link, self.exam.length()).await?;
         self.exam.home.store.start_exam(self.exam.record.id)
     }
 

@@ -21,7 +21,7 @@ mod yaml;
 
 pub use custom_kinds::CustomKinds;
 pub use facts::{Extras, Facts, NodeFacts};
-pub use file::{Header, LabFile, Manifests, Rendered};
+pub use file::{Header, LabFile, Rendered};
 pub use lint::{Linted, lint};
 pub use model::{Lab, Need, Role, Step};
 pub use rules::{ID_RULE, is_id, parse_taint};

@@ -7,11 +7,12 @@ use crate::exam::{DomainScore, Marks, TaskMarks};
 use crate::lab::Role;
 
 fn result(task: &TaskMarks) -> String {
-    match task.verdict {
-        _ if task.not_judged.is_some() => "? left out".to_owned(),
-        Verdict::Pass => format!("✓ {} of {}", task.score.earned, task.score.possible),
-        _ => format!("✗ {} of {}", task.score.earned, task.score.possible),
-    }
+    let mark = match task.verdict {
+        Verdict::Pass => '✓',
+        Verdict::Fail => '✗',
+        Verdict::Unknown => '?',
+    };
+    format!("{mark} {}", task.result())
 }
 
 fn fault(check: &CheckReport) -> String {
@@ -25,16 +26,15 @@ fn fault(check: &CheckReport) -> String {
 }
 
 fn section(task: &TaskMarks) -> String {
-    let lost = match &task.not_judged {
-        Some(why) => format!("<p><b>Left out of the total, and no mistake of yours:</b> {}</p>", escape(why)),
-        None if task.verdict == Verdict::Pass => String::new(),
-        None => format!(
+    let mut lost = task.doubt().map(|doubt| format!("<p><b>{}</b></p>", escape(&doubt))).unwrap_or_default();
+    if task.verdict == Verdict::Fail {
+        lost += &format!(
             "<table><tr><th>What was missed<th>Expected<th>Observed{}</table>\
              <p>One solution:</p><pre><code>{}</code></pre>",
             task.faults().map(fault).collect::<String>(),
             escape(task.solution.trim_end()),
-        ),
-    };
+        );
+    }
     let docs = task.docs.as_ref().map(|url| untrusted(&format!("Read more: <{url}>"))).unwrap_or_default();
     format!(
         "<section id=task-{number}><h3>Task {number}: {}</h3><p class=aside>{}. {}</p>{}{lost}{docs}\
@@ -65,11 +65,11 @@ pub fn exam_page(marks: &Marks) -> String {
     format!(
         "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\
          <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\
-         <title>Mock exam: {}%</title><style>{}</style>\n\
+         <title>Mock exam: {}</title><style>{}</style>\n\
          <h1>Mock exam</h1><p class=aside>{}, seed {}. Unofficial practice with podlab.</p><p class=total>{}</p>\n\
          <h2>Domains</h2><table><tr><th>Domain<th>Weight<th>Points<th colspan=2>Score{}</table>\n\
          <h2>Tasks</h2><table><tr><th colspan=2>Task<th>Domain<th>Points{}</table>\n{}</html>\n",
-        marks.percent,
+        marks.percentage(),
         include_str!("exam.css"),
         marks.finished_at.to_zoned(jiff::tz::TimeZone::system()).date(),
         marks.seed,
@@ -98,6 +98,6 @@ mod tests {
             "secondsUsed": 1, "finishedAt": "2026-01-01T00:00:00Z", "domains": [], "tasks": [task(None), task(Some(evil))]});
         let page = exam_page(&serde_json::from_value(marks).unwrap());
         assert!(!page.contains("<script"), "{page}");
-        assert_eq!(page.matches("alert").count(), 13);
+        assert_eq!(page.matches("alert").count(), 17);
     }
 }

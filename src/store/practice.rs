@@ -7,6 +7,9 @@ use serde::de::DeserializeOwned;
 use super::{Json, Phase, Purpose, Store, now};
 use crate::error::Result;
 
+/// The setting that holds the marks so far of an exam that is handed in and not closed.
+const HANDED_IN: &str = "handed-in-exam";
+
 #[derive(Debug, Clone)]
 pub struct ExamRecord {
     pub id: i64,
@@ -41,7 +44,8 @@ fn add(connection: &Connection, result: &Practice) -> rusqlite::Result<()> {
 }
 
 /// With one exam at a time, every such site is this one's.
-fn release_exam_sites(connection: &Connection) -> rusqlite::Result<()> {
+fn release_exam(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute("DELETE FROM settings WHERE name = ?", [HANDED_IN])?;
     let sql = "UPDATE sites SET phase = ? WHERE attempt IN (SELECT id FROM attempts WHERE purpose = ?)";
     connection.execute(sql, (Json(Phase::Leaving), Json(Purpose::Exam))).map(drop)
 }
@@ -88,12 +92,20 @@ impl Store {
         self.execute("UPDATE exam_tasks SET is_flagged = ? WHERE exam = ? AND number = ?", (is_flagged, exam, number))
     }
 
+    pub fn hand_in_exam(&self, marks: &impl Serialize) -> Result<()> {
+        self.set_setting(HANDED_IN, marks)
+    }
+
+    pub fn handed_in_exam<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.setting(HANDED_IN)
+    }
+
     /// Keeps the marks and the results, and begins the removal of the exam's sites, all or nothing.
     pub fn finish_exam(&self, exam: i64, marks: &impl Serialize, results: &[Practice]) -> Result<()> {
         self.atomically(|connection| {
             connection.execute("UPDATE exams SET marks = ? WHERE id = ?", (Json(marks), exam))?;
             results.iter().try_for_each(|result| add(connection, result))?;
-            release_exam_sites(connection)
+            release_exam(connection)
         })
     }
 
@@ -101,7 +113,7 @@ impl Store {
     pub fn discard_exam(&self) -> Result<()> {
         self.atomically(|connection| {
             connection.execute("DELETE FROM exams WHERE marks IS NULL", [])?;
-            release_exam_sites(connection)
+            release_exam(connection)
         })
     }
 

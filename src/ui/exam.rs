@@ -10,6 +10,10 @@ use crate::text::{counted, minutes_and_seconds};
 
 const BAR_WIDTH: u32 = 20;
 
+/// What can be done with an exam that is handed in.
+pub const WAY_ON: &str =
+    "`podlab exam finish` judges the rest, and `podlab exam finish --accept` closes the exam as it stands";
+
 pub fn bar(percent: u32) -> Line {
     let filled = (percent.min(100) * BAR_WIDTH / 100) as usize;
     Line::plain("█".repeat(filled)).and(Tone::Faint, "░".repeat(BAR_WIDTH as usize - filled))
@@ -65,25 +69,34 @@ pub fn task(exam: &Exam, seat: &Seat, attempt: &Attempt, width: usize) -> Vec<Li
 }
 
 fn task_marks(task: &TaskMarks, width: usize) -> Vec<Line> {
-    let score = format!("  {} of {}", task.score.earned, task.score.possible);
     let title = step::mark(task.verdict).and(Tone::Strong, format!("Task {}: {}", task.number, task.title));
-    let mut lines =
-        title.and(Tone::Faint, if task.not_judged.is_some() { "  left out" } else { &score }).wrap(width, 2);
+    let mut lines = title.and(Tone::Faint, format!("  {}", task.result())).wrap(width, 2);
+    if task.verdict == Verdict::Pass {
+        return lines;
+    }
     let indented = |line: Line| Line::plain("  ").then(line);
-    match &task.not_judged {
-        Some(why) => lines.extend(Line::new(Tone::Unsure, format!("  No mistake of yours: {why}")).wrap(width, 2)),
-        None if task.verdict == Verdict::Pass => return lines,
-        None => {
-            lines.extend(task.faults().flat_map(|check| step::check(check, width.saturating_sub(2))).map(indented));
-            lines.push(Line::plain("  One solution:"));
-            // Not wrapped, so that it can be pasted.
-            lines.extend(task.solution.lines().map(|line| Line::new(Tone::Code, format!("    {line}"))));
-            lines.extend(task.docs.iter().map(|url| indented(step::further_reading(url))));
-            lines.push(Line::new(Tone::Faint, "  Try it again: ").and(Tone::Code, task.replay_command()));
-        }
+    lines.extend(task.doubt().into_iter().flat_map(|doubt| indented(Line::new(Tone::Unsure, doubt)).wrap(width, 2)));
+    if task.verdict == Verdict::Fail {
+        lines.extend(task.faults().flat_map(|check| step::check(check, width.saturating_sub(2))).map(indented));
+        lines.push(Line::plain("  One solution:"));
+        // Not wrapped, so that it can be pasted.
+        lines.extend(task.solution.lines().map(|line| Line::new(Tone::Code, format!("    {line}"))));
+        lines.extend(task.docs.iter().map(|url| indented(step::further_reading(url))));
+        lines.push(Line::new(Tone::Faint, "  Try it again: ").and(Tone::Code, task.replay_command()));
     }
     lines.push(Line::default());
     lines
+}
+
+pub fn strays(references: &[String]) -> Option<String> {
+    let all = references.join(", ");
+    let text = format!("The exam left these outside its tasks: {all}. `podlab clean` offers to remove them.");
+    (!references.is_empty()).then_some(text)
+}
+
+/// What the exam has left on the cluster, and what to do about it.
+pub fn what_remains(marks: &Marks) -> Option<String> {
+    if marks.open { Some(format!("Your work is kept, and locked. {WAY_ON}.")) } else { strays(&marks.strays) }
 }
 
 /// The total comes last, where it stays on the screen.
@@ -93,5 +106,6 @@ pub fn marks(marks: &Marks, width: usize) -> Vec<Line> {
     lines.extend(domain_scores(&marks.domains));
     lines.push(Line::default());
     lines.extend(step::mark(marks.verdict).and(Tone::Strong, marks.summary()).wrap(width, 2));
+    lines.extend(what_remains(marks).into_iter().flat_map(|text| Line::plain(text).wrap(width, 0)));
     lines
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::gate::latest_marks;
 use super::none_is_running;
 use crate::cli::{App, Exit};
 use crate::error::{Error, Result};
@@ -33,7 +34,7 @@ impl Args {
 }
 
 fn last(app: &App) -> Result<Marks> {
-    app.home.store.exam_marks()?.pop().ok_or_else(none_is_running)
+    latest_marks(app)?.ok_or_else(none_is_running)
 }
 
 pub fn report(app: &App, args: &Args) -> Result<Exit> {
@@ -47,6 +48,7 @@ pub fn report(app: &App, args: &Args) -> Result<Exit> {
     let page = args.html.as_ref().unwrap_or(&own).to_string_lossy();
     if args.json {
         ui::json(&marks)?;
+        ui::exam::what_remains(&marks).into_iter().for_each(|text| app.progress.note(text));
         app.progress.note(format!("The report is also in {page}"));
     } else {
         ui::print(ui::exam::marks(&marks, ui::width()));
@@ -58,11 +60,17 @@ pub fn report(app: &App, args: &Args) -> Result<Exit> {
 pub fn last_score(app: &App, as_json: bool) -> Result<Exit> {
     let marks = last(app)?;
     if as_json {
-        let Marks { seed, verdict, score, percent, .. } = marks;
-        ui::json(&json!({"state": "finished", "seed": seed, "verdict": verdict, "score": score, "percent": percent}))?;
+        let Marks { seed, verdict, score, percent, at_best, open, .. } = marks;
+        ui::json(&json!({
+            "state": if open { "unjudged" } else { "finished" },
+            "seed": seed, "verdict": verdict, "score": score, "percent": percent, "atBest": at_best,
+        }))?;
     } else {
-        let text =
-            format!("No exam is running. The last one: {} `podlab exam report` has the details.", marks.summary());
+        let text = if marks.open {
+            format!("The exam is handed in. {} {}.", marks.summary(), ui::exam::WAY_ON)
+        } else {
+            format!("No exam is running. The last one: {} `podlab exam report` has the details.", marks.summary())
+        };
         ui::print(Line::plain(text).wrap(ui::width(), 0));
     }
     Ok(Exit::Pass)

@@ -79,5 +79,5 @@ pub fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
             Error::input("there are no labs to verify").hint("check --labs, --track and --shard against `podlab list`")
         );
     }
-    labs.iter().flat_map(Listed::lint).next().map_or(Ok(labs), Err)
+    labs.iter().flat_map(|lab| lab.lint().problems).next().map_or(Ok(labs), Err)
 }

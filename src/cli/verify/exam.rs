@@ -41,9 +41,9 @@ pub async fn rehearse(
     let failed = staging.exam.seats.iter().filter_map(|seat| Some(format!("{}: {}", seat.lab, seat.problem.as_ref()?)));
     let strays = staging.strays(&survey).await?.into_iter().map(|lab| format!("{lab} has a pod on the second node"));
     record("set up", failed.chain(strays).collect());
-    record("untouched, it scores 0%", misses(&staging.exam.mark(progress).await?, 0));
+    record("untouched, it scores 0%", misses(&staging.exam.mark(Ok(link), progress).await?, 0));
     record("the solutions run", staging.solve(progress).await.err().map(|error| error.cause).into_iter().collect());
-    record("solved, it scores 100%", misses(&staging.exam.mark(progress).await?, 100));
+    record("solved, it scores 100%", misses(&staging.exam.mark(Ok(link), progress).await?, 100));
     app.home.store.discard_exam()?;
     sweep(&app.home, link, Patience::UntilGone, progress).await?;
     Ok(results)

@@ -30,7 +30,8 @@ impl Fixture {
         let paths = Paths { home: folder.path().join("home"), cache: folder.path().join("cache") };
         let store = Store::open(&paths.home).unwrap();
         let home = Home { settings: Settings { paths, node_image: None, image_archive: None }, store };
-        let (provider, cluster): (Arc<dyn provider::Provider>, _) = (provider::open(&target, &home.settings).into(), fake.cluster());
+        let (provider, cluster): (Arc<dyn provider::Provider>, _) =
+            (provider::open(&target, &home.settings).into(), fake.cluster());
         let nowhere = Endpoint { address: "fake.invalid".into(), name: "fake".into(), authority: String::new() };
         let (access, identity) = (Access::to(&nowhere, "admin", "default").unwrap(), cluster.identity().await.unwrap());
         let link = Link { target, abilities: provider.abilities(), provider, access, cluster, identity };

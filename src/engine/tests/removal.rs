@@ -90,7 +90,8 @@ async fn another_object_is_found_from_what_the_namespace_says() {
     let path = format!("/api/v1/namespaces/{}", attempt.site.namespace);
     let mut namespace = it.fake.get(&path).unwrap().0;
     let message = "Some resources are remaining: secrets. has 1 resource instances";
-    namespace["status"]["conditions"] = json!([{"type": "NamespaceContentRemaining", "status": "True", "message": message}]);
+    namespace["status"]["conditions"] =
+        json!([{"type": "NamespaceContentRemaining", "status": "True", "message": message}]);
     it.fake.put(&path, namespace);
 
     let (error, _) = it.fail_to_remove(&attempt).await;

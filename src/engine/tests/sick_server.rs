@@ -118,7 +118,11 @@ async fn one_kind_that_cannot_be_listed_is_unknown_and_hides_no_other_verdict() 
             for (state, verdict) in [("good", Verdict::Pass), ("bad", Verdict::Fail)] {
                 it.set_after(0, &attempt, state).await;
                 let report = it.grade(&attempt, None).await;
-                assert_eq!([report.checks[0].verdict, report.checks[1].verdict], [verdict, Verdict::Unknown], "{fault:?}");
+                assert_eq!(
+                    [report.checks[0].verdict, report.checks[1].verdict],
+                    [verdict, Verdict::Unknown],
+                    "{fault:?}"
+                );
             }
         }
     }
@@ -143,7 +147,10 @@ async fn a_long_list_is_read_in_pages() {
     it.fake.take_requests();
     assert_eq!(it.grade(&attempt, None).await.verdict, Verdict::Pass);
     let requests = it.fake.take_requests();
-    assert_eq!(requests.iter().filter(|request| request.path.ends_with("/configmaps") && !request.is_watch()).count(), 3);
+    assert_eq!(
+        requests.iter().filter(|request| request.path.ends_with("/configmaps") && !request.is_watch()).count(),
+        3
+    );
 }
 
 #[tokio::test(start_paused = true)]

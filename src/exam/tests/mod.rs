@@ -1,3 +1,5 @@
+mod ending;
+
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
@@ -5,14 +7,13 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::draw::{TASK_COUNT, draw};
-use super::marking::doubt;
 use super::marks::verdict_of;
 use super::schedule::DAY;
 use super::staging::suits_an_exam;
 use super::*;
 use crate::catalog::{Catalog, Listed};
-use crate::check::{Finding, State, Verdict};
-use crate::engine::{Report, Score};
+use crate::check::Verdict;
+use crate::engine::Score;
 use crate::store::Practice;
 
 static COURSE: LazyLock<Vec<Listed>> = LazyLock::new(|| Catalog::open(None).unwrap().course().unwrap());
@@ -98,22 +99,16 @@ proptest! {
 
 #[test]
 fn the_pass_mark_is_not_reached_by_rounding() {
-    let verdict = |earned, possible| verdict_of(Score { earned, possible });
+    let verdict = |earned, possible| verdict_of(Score { earned, possible }, Score { earned, possible });
     assert_eq!([verdict(63, 96), verdict(64, 96), verdict(66, 100)], [Verdict::Fail, Verdict::Pass, Verdict::Pass]);
     assert_eq!(verdict(0, 0), Verdict::Unknown);
 }
 
 #[test]
-fn a_task_with_an_unknown_check_is_left_out_unless_a_guard_is_broken() {
-    let check = json!({"object": "pod", "exists": true});
-    let step = json!({"id": "task", "text": "", "solutions": [""], "checks": [check, check], "guards": [check]});
-    let step = serde_json::from_value(step).unwrap();
-    let is_left_out = |states: [State; 3]| {
-        doubt(&Report::new("lab", &step, &states.map(|state| Finding::new(state, "")), &[0, 1])).is_some()
-    };
-    assert!(is_left_out([State::Fail, State::Unknown, State::Pass]));
-    assert!(!is_left_out([State::Pass, State::Unknown, State::Fail]));
-    assert!(!is_left_out([State::Fail, State::Pass, State::Pass]));
+fn a_range_has_a_verdict_only_if_all_of_it_agrees() {
+    let verdict =
+        |lowest, highest| verdict_of(Score { earned: lowest, possible: 96 }, Score { earned: highest, possible: 96 });
+    assert_eq!([verdict(0, 63), verdict(63, 64), verdict(64, 96)], [Verdict::Fail, Verdict::Unknown, Verdict::Pass]);
 }
 
 #[test]

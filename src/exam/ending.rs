@@ -1,0 +1,96 @@
+//! Ends an exam. While any of its work is unjudged, it is handed in and not closed, and that work stays.
+
+use super::sitting::lock_path;
+use super::{Exam, Marks, TaskMarks};
+use crate::engine::{ClusterObject, Link};
+use crate::error::{Error, Result};
+use crate::paths::Lock;
+use crate::progress::Progress;
+use crate::store::Practice;
+
+/// What becomes of work that cannot be judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unjudged {
+    Keep,
+    Accept,
+}
+
+impl Exam<'_> {
+    /// `None` when the exam's cluster no longer exists. One that only does not answer may come back.
+    async fn link(&self) -> Result<Option<Link>> {
+        let Some(desk) = self.site(&self.record.desk)? else { return Ok(None) };
+        if crate::provider::open(&desk.target, &self.home.settings).access()?.is_none() {
+            return Ok(None);
+        }
+        Ok(Some(Link::existing(self.home, &desk.target).await?).filter(|link| link.identity == desk.cluster))
+    }
+
+    /// Grades it and keeps the result. Once it is closed, the removal of its sites has begun.
+    pub async fn finish(&self, unjudged: Unjudged, progress: &Progress) -> Result<()> {
+        let on_wait = || progress.awaiting("Waiting for another podlab, which is grading the exam");
+        let _lock = Lock::take(&lock_path(self.home), on_wait).await?;
+        // Read again under the lock, since the other podlab may have judged some of it, or all.
+        let Some(exam) = Exam::open(self.home)?.filter(|exam| exam.record.id == self.record.id) else { return Ok(()) };
+        exam.finish_on(exam.link().await, unjudged, progress).await.map_err(|error| {
+            error.hint("the exam is kept: `podlab exam finish` tries again, and `podlab exam abandon` drops it")
+        })
+    }
+
+    pub(super) async fn finish_on(
+        &self,
+        link: Result<Option<Link>>,
+        unjudged: Unjudged,
+        progress: &Progress,
+    ) -> Result<()> {
+        let graded = match (&link, &self.handed_in) {
+            (_, Some(marks)) if unjudged == Unjudged::Accept => Ok(marks.clone()),
+            (Ok(link), _) => self.mark(link.as_ref().ok_or("the cluster was deleted or replaced"), progress).await,
+            (Err(error), _) => Err(error.clone()),
+        };
+        let marks = match graded {
+            Err(error) if unjudged == Unjudged::Accept => self.mark(Err(&error.cause), progress).await?,
+            graded => graded?,
+        };
+        if let (Ok(Some(link)), Some(_), Unjudged::Keep) = (&link, marks.at_best, unjudged) {
+            self.hand_in(&Marks { open: true, ..marks })?;
+            if let Err(error) = self.desk()?.withdraw_pass(link).await {
+                progress.note(format!("Warning: the exam's credentials or a node's shell may still work: {error}"));
+            }
+            return Ok(());
+        }
+        self.close(&Marks { open: false, strays: self.strays(link, progress).await, ..marks })
+    }
+
+    fn close(&self, marks: &Marks) -> Result<()> {
+        let result = |task: &TaskMarks| Practice {
+            lab: task.lab.clone(),
+            seed: task.seed,
+            earned: task.score.earned,
+            possible: task.score.possible,
+            at: marks.finished_at.as_second(),
+            ..Practice::default()
+        };
+        let results: Vec<Practice> = marks.tasks.iter().filter(|task| task.not_judged.is_none()).map(result).collect();
+        self.home.store.finish_exam(self.record.id, marks, &results)
+    }
+
+    /// Forgets it and begins the removal of its sites. It returns its strays.
+    pub async fn abandon(&self, progress: &Progress) -> Result<Vec<String>> {
+        let strays = self.strays(self.link().await, progress).await;
+        self.home.store.discard_exam().map(|()| strays)
+    }
+
+    /// A failure to look for them must not hold up the result.
+    async fn strays(&self, link: Result<Option<Link>>, progress: &Progress) -> Vec<String> {
+        let found = async {
+            let Some(link) = link? else { return Ok::<_, Error>(Vec::new()) };
+            self.desk()?.record_strays(&link).await
+        };
+        let found = found.await.unwrap_or_else(|error| {
+            progress
+                .note(format!("Warning: podlab could not look for cluster-wide objects that the exam left: {error}"));
+            Vec::new()
+        });
+        found.iter().map(ClusterObject::reference).collect()
+    }
+}
