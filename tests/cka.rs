@@ -22,7 +22,7 @@ impl TwoNodes {
 
 impl Drop for TwoNodes {
     fn drop(&mut self) {
-        for command in ["exam abandon", "clean", "cluster up --nodes 1"] {
+        for command in ["exam abandon", "clean --strays", "cluster up --nodes 1"] {
             owner().run(command);
         }
     }
@@ -96,6 +96,7 @@ fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grade
     user.run("clean").exits(0).says("Left the exam alone");
     assert_eq!(user.run("exam status --json").json()["tasks"][15]["flagged"], true);
     user.kubectl(&format!("delete namespace --wait=false {}", tasks[15]["namespace"]));
+    user.kubectl("create clusterrolebinding stray --clusterrole=view --user=ana");
 
     assert_eq!(open_session.wait_with_output().unwrap().status.code(), Some(137));
     eventually(|| if has_access() { Err("the credentials still work".to_owned()) } else { Ok(()) });
@@ -112,6 +113,11 @@ fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grade
     assert!(marks["tasks"].as_array().unwrap().iter().all(is_explained));
     assert_eq!(std::fs::read_to_string(user.path("report.html")).unwrap().matches("One solution").count(), 16);
     assert_eq!(user.lab_namespaces(), [""; 0]);
+    assert_eq!(marks["strays"], serde_json::json!(["clusterrolebinding/stray"]));
+    user.run("clean").exits(0).says("clusterrolebinding/stray").says("--strays");
+    user.kubectl("get clusterrolebinding stray");
+    user.run("clean --strays").exits(0).says("Removed clusterrolebinding/stray");
+    user.run("kubectl get clusterrolebinding stray").exits(1).says("NotFound");
     assert_eq!(user.run("progress --json").exits(0).json()["overall"]["tried"], 16);
 }
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 
-use crate::support::{alone, eventually, owner, processes, shared};
+use crate::support::{Ran, alone, eventually, owner, processes, shared};
 
 fn running(program: &str) -> Vec<rustix::process::Pid> {
     processes()
@@ -76,4 +76,17 @@ fn it_listens_only_on_loopback_and_only_for_its_owner() {
         "kubectl --kubeconfig /dev/null --server {server} --insecure-skip-tls-verify --token guess get --raw /version"
     );
     user.run(&stranger).exits(1).says("logged in");
+}
+
+#[test]
+fn proxy_settings_of_any_shape_leave_a_loopback_cluster_alone() {
+    let (user, _turn) = shared();
+    // It accepts nobody, so a request that went through it would never be answered.
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    for exceptions in ["", ",", "<local>", "*.corp, 10.0.0.0/33", "localhost;127.*"] {
+        let mut status = user.command("cluster status");
+        status.env("HTTPS_PROXY", &address).env("NO_PROXY", exceptions).env_remove("https_proxy").env_remove("no_proxy");
+        Ran::from(status.output().unwrap()).exits(0).says("running");
+    }
 }

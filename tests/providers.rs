@@ -52,7 +52,7 @@ fn the_demo_script_installs_nothing_on_a_machine_that_can_build() {
 
 #[test]
 fn doctor_warns_of_an_unsuitable_kubectl_and_still_exits_0() {
-    let user = user_with(&["setsid", "apt-get", "apt-cache", "dpkg-deb"]);
+    let user = user_with(&["apt-get", "apt-cache", "dpkg-deb"]);
     symlink(Path::new(ROOT).join("src/provider/tools/kubectl/stand-in"), user.path("bin/kubectl")).unwrap();
     user.write("bin/version", "v1.29.0\n");
 

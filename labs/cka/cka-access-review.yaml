@@ -123,7 +123,7 @@ steps:
             {"apiGroups": [""], "resources": ["pods", "services"], "verbs": ["get", "list", "watch"]}]}'
           kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
         caughtBy: no-deployments
-        #costs: 2
+        costs: 2
       - name: empty the ClusterRole, and give the deployer another
         run: |
           kubectl patch clusterrole podlab-release --type=merge -p '{"rules": []}'

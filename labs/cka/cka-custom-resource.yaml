@@ -194,7 +194,7 @@ steps:
           spec: {source: {{ source }}, copies: {{ copies }} }
           EOF
         caughtBy: served
-        #costs: 2
+        costs: 2
 debrief: |
   A CustomResourceDefinition adds a kind to the API server, and its name must be `PLURAL.GROUP`. The server checks
   each object against the schema, and does not store fields that the schema leaves out. Nothing acts on the objects

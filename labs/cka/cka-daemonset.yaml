@@ -188,7 +188,7 @@ steps:
                       requests: {cpu: "{{ cpu }}m", memory: 8Mi}
           EOF
         caughtBy: first
-        #costs: 2
+        costs: 2
 debrief: |
   A DaemonSet makes one pod for each node that its template can run on. It adds tolerations for Kubernetes' own
   taints, such as a cordon or memory pressure, and for no others. A node with another `NoSchedule` taint is left out

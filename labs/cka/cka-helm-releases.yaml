@@ -151,7 +151,7 @@ steps:
           helm install {{ release }} {{ podlab.folder }}/portal -n {{ namespace }} \
             --set plan=premium,region={{ region }},service.port={{ port }}
         caughtBy: upgraded
-        #costs: 2
+        costs: 2
 debrief: |
   Helm keeps each revision of a release, with its values, in a Secret in the release's namespace. Objects changed
   with kubectl leave that record as it was.

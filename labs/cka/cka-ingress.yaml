@@ -121,7 +121,7 @@ steps:
             --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
             --rule='{{ host }}{{ exact }}=status:http'
         caughtBy: rest
-        #costs: 1
+        costs: 1
       - name: assume port 80, and move a Service to suit
         run: |
           kubectl create ingress {{ site }} --class={{ class }} --rule='{{ host }}{{ exact }}=status:80'
@@ -135,7 +135,7 @@ steps:
             --rule='{{ host }}/*={{ site }}:http' \
             --rule='www.{{ host }}/*={{ site }}:http'
         caughtBy: rest
-        #costs: 1
+        costs: 1
       - name: send every other path to the wrong Service
         run: |
           kubectl create ingress {{ site }} --class={{ class }} \
@@ -143,7 +143,7 @@ steps:
             --rule='{{ host }}{{ exact }}=status:http' \
             --rule='{{ host }}/*={{ api }}:http'
         caughtBy: rest
-        #costs: 1
+        costs: 1
 debrief: |
   The longest matching path wins, whatever the order of the rules. `Prefix` matches whole segments, so `{{ prefix }}`
   takes `{{ prefix }}/v2` and not `{{ prefix }}x`. `Exact` matches the one path. A `defaultBackend`, or a rule with no host,

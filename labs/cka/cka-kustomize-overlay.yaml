@@ -195,7 +195,7 @@ steps:
           EOF
           kubectl apply -k overlay
         caughtBy: named
-        #costs: 2
+        costs: 2
       - name: forget the image
         run: |
           cp -R {{ podlab.folder }}/base base
@@ -212,7 +212,7 @@ steps:
           EOF
           kubectl apply -k overlay
         caughtBy: image
-        #costs: 2
+        costs: 2
 debrief: |
   An overlay lists a base under `resources` and says what differs, so the base stays as it is for other
   environments. Kustomize also rewrites references: the Deployment's `envFrom` followed the ConfigMap to its new name.

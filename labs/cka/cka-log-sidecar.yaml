@@ -111,7 +111,7 @@ steps:
                 "command": ["sh", "-c", "echo {{ thing }} 10 accepted; exec sleep infinity"],
                 "volumeMounts": [{"name": "{{ volume }}", "mountPath": "/logs", "readOnly": true}]}]} } } }'
         caughtBy: streams
-        #costs: 3
+        costs: 3
       - name: give the volume another name
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
@@ -124,7 +124,7 @@ steps:
           kubectl exec deployment/{{ app }} -c app -- \
             sh -c 'until grep -q " 4 accepted" /var/log/{{ app }}/{{ file }}; do sleep 1; done'
         caughtBy: volume
-        #costs: 2
+        costs: 2
 debrief: |
   `kubectl logs` shows only what a container prints. Containers of a pod have separate file systems, so the sidecar
   sees the file only through a volume that both mount. A native sidecar is an init container with

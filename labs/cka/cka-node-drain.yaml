@@ -100,7 +100,7 @@ steps:
           kubectl scale deployment {{ app }} --replicas=2
           kubectl rollout status deployment {{ app }} --timeout=120s
         caughtBy: moved
-        #costs: 3
+        costs: 3
       - name: fill the budget with a look-alike pod
         run: |
           kubectl cordon {{ worker }}
@@ -108,7 +108,7 @@ steps:
           kubectl run stand-in --image=busybox:1.37 -l app={{ app }} \
             --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
         caughtBy: headroom
-        #costs: 2
+        costs: 2
 debrief: |
   `kubectl drain` cordons the node and asks to evict each pod. The budget had `minAvailable: {{ floor }}`, which with
   one replica is that replica, so the API refused and the drain kept trying. A second Ready pod on another node

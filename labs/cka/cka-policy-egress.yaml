@@ -186,7 +186,7 @@ steps:
               "podSelector": {"matchLabels": {"app": "{{ peer }}"}}}], "ports": [{"port": {{ port }} }]},
             {"to": [{"ipBlock": {"cidr": "{{ wider }}", "except": ["{{ net }}.{{ barred }}/32"]}}], "ports": [{"port": 443}]}]}}'
         caughtBy: addresses
-        #costs: 2
+        costs: 2
       - name: leave the destination out of one rule
         run: |
           kubectl patch networkpolicy {{ leftover }} --type=merge -p '{"spec": {"egress": [
@@ -196,7 +196,7 @@ steps:
             {"ports": [{"port": {{ port }} }]},
             {"to": [{"ipBlock": {"cidr": "{{ net }}.0/24", "except": ["{{ net }}.{{ barred }}/32"]}}], "ports": [{"port": 443}]}]}}'
         caughtBy: peer
-        #costs: 2
+        costs: 2
 debrief: |
   A pod may open whatever any policy that selects it allows. `{{ leftover }}` allowed too much, and a stricter policy
   beside it would have taken nothing away: it had to be rewritten or deleted.

@@ -206,7 +206,7 @@ steps:
                   - port: {{ metrics }}
           END
         caughtBy: client
-        #costs: 3
+        costs: 3
       - name: open both ways into every pod
         run: |
           kubectl apply -f - <<END
@@ -231,7 +231,7 @@ steps:
                   - port: {{ metrics }}
           END
         caughtBy: client
-        #costs: 3
+        costs: 3
 debrief: |
   Policies only add. Once any policy selects a pod for ingress, the pod accepts what some rule allows and nothing
   else, so `default-deny` can stay while a second policy opens the two ways.

@@ -158,7 +158,7 @@ steps:
           kubectl rollout status deployment {{ app }} --timeout=120s
           kubectl exec deployment/{{ app }} -- sh -c 'mkdir -p /srv/{{ app }} && cp /mnt/{{ file }} /srv/{{ app }}'
         caughtBy: data
-        #costs: 2
+        costs: 2
       - name: give the claim another name
         run: |
           kubectl patch pv {{ volume }} --type=json -p '[{"op": "remove", "path": "/spec/claimRef"}]'
@@ -177,7 +177,7 @@ steps:
             "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"} }]} } } }'
           kubectl rollout status deployment {{ app }} --timeout=120s
         caughtBy: bound
-        #costs: 2
+        costs: 2
 debrief: |
   With `Retain`, deleting a claim leaves the volume Released: its data is intact, and its `claimRef` still holds the
   old claim's UID, so nothing binds to it. Removing `claimRef` makes it Available to any claim. Removing only the UID

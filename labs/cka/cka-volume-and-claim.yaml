@@ -222,7 +222,7 @@ steps:
           EOF
           kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
         caughtBy: volume
-        #costs: 2
+        costs: 2
 debrief: |
   A claim binds to the smallest Available volume that has its class, its access modes and enough room, and then has
   all of it. Here that was the spare, unless `volumeName` or a `selector` in the claim, or a `claimRef` in the volume,

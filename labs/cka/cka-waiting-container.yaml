@@ -109,7 +109,7 @@ steps:
           kubectl set env deployment/{{ app }} --from=configmap/{{ app }}-settings --keys={{ setting }}
           kubectl rollout status deployment/{{ app }} --timeout=120s
         caughtBy: secret
-        #costs: 2
+        costs: 2
 debrief: |
   Two references led nowhere. `{{ setting }}` named
   {% if referenceFault == 'name' %}a ConfigMap that does not exist{% else %}a key that the ConfigMap does not have{% endif %}, and the Secret `{{ app }}-db`

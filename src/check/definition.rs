@@ -242,11 +242,6 @@ impl Check {
         self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
     }
 
-    /// Whether any of its `fields`, at any depth, is compared with this value.
-    pub fn names_value(&self, value: &str) -> bool {
-        self.with_nested().iter().filter_map(|check| check.fields.as_ref()).any(|fields| fields.names_value(value))
-    }
-
     pub(super) fn starts_something(&self) -> bool {
         self.with_nested().iter().flat_map(|check| check.tests()).any(|test| test.starts_something())
     }

@@ -59,7 +59,7 @@ impl Kubectl {
 
     async fn using(home: &Home, kubeconfig: &Path, more_programs: Option<&Path>, progress: &Progress) -> Result<Self> {
         let paths = &home.settings.paths;
-        let program = provider::kubectl(paths, progress).await?;
+        let program = provider::kubectl_for(paths, kubeconfig, progress).await?;
         let mut variables = vec![("KUBECONFIG", kubeconfig.into()), ("KUBECACHEDIR", Self::cache(paths).into())];
         let mut folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
         let helm = provider::found_helm(paths);

@@ -77,10 +77,6 @@ impl FieldValues {
     pub fn searched_as_text(&self) -> impl Iterator<Item = &FieldPath> {
         self.0.iter().filter(|(_, comparison)| comparison.searches_text()).map(|(path, _)| path)
     }
-
-    pub fn names_value(&self, value: &str) -> bool {
-        self.0.values().any(|comparison| comparison.names(value))
-    }
 }
 
 impl Test for FieldValues {

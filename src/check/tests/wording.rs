@@ -43,7 +43,6 @@ fn what_has_no_words_falls_back_on_says() {
         assert_eq!(check(&format!("{{says: It is right, pods: pod, {test}}}")).expected(), "It is right");
         assert!(!check(&format!("{{pods: pod, {test}}}")).says().contains('^'));
     }
-    assert!(check("{says: Open, object: svc, fields: {spec.type: NodePort, a: {matches: b}}}").names_value("NodePort"));
 }
 
 #[test]
