@@ -86,7 +86,11 @@ fn proxy_settings_of_any_shape_leave_a_loopback_cluster_alone() {
     let address = format!("http://{}", proxy.local_addr().unwrap());
     for exceptions in ["", ",", "<local>", "*.corp, 10.0.0.0/33", "localhost;127.*"] {
         let mut status = user.command("cluster status");
-        status.env("HTTPS_PROXY", &address).env("NO_PROXY", exceptions).env_remove("https_proxy").env_remove("no_proxy");
+        status
+            .env("HTTPS_PROXY", &address)
+            .env("NO_PROXY", exceptions)
+            .env_remove("https_proxy")
+            .env_remove("no_proxy");
         Ran::from(status.output().unwrap()).exits(0).says("running");
     }
 }

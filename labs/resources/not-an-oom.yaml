@@ -54,7 +54,7 @@ steps:
       - id: no-more-memory
         says: Its memory limit is still at most {{ limit }}Mi
         object: deployment/{{ app }}
-        fields: {"spec.template.spec.containers[0].resources.limits.memory": {atMost: "{{ limit }}Mi"}}
+        fields: {"spec.template.spec.containers[0].resources.limits.memory": {above: 0, atMost: "{{ limit }}Mi"}}
       - id: same-program
         says: It is the same program, and the probe has the same path and timing
         unchanged:
@@ -84,6 +84,11 @@ steps:
     cheats:
       - name: double the memory again
         run: kubectl set resources deployment/{{ app }} --limits=memory={{ limit * 2 }}Mi
+        caughtBy: no-more-memory
+      - name: set a limit of zero, which is none
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "resources": {"requests": {"memory": "0"}, "limits": {"memory": "0"} } }]} } } }'
         caughtBy: no-more-memory
       - name: remove the probe
         run: |

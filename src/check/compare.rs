@@ -133,6 +133,14 @@ impl Comparison {
         single.into_iter().flatten().chain(self.one_of.iter().flatten())
     }
 
+    /// Whether the lab wrote this value in it, as one to have, to avoid or to stay within.
+    pub fn names(&self, value: &str) -> bool {
+        let mut bounds = [&self.at_least, &self.at_most, &self.above, &self.below].into_iter().flatten();
+        self.values().any(|written| written.equals(value))
+            || bounds.any(|bound| bound.to_string() == value)
+            || self.matches.as_ref().is_some_and(|pattern| pattern.to_string().contains(value))
+    }
+
     /// The one value that it asks for, if it does.
     pub fn exact(&self) -> Option<&str> {
         self.text.as_ref().or(self.equals.as_ref()).map(|value| value.written.as_str())

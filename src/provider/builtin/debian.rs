@@ -12,7 +12,7 @@ use crate::process;
 use crate::progress::Progress;
 
 pub const SUITE: &str = "trixie";
-pub const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 /// For a host with no keyring, or one from before `SUITE`'s keys, as Ubuntu 22.04's is.
 const PINNED_KEYRING: &str = "pool/main/d/debian-archive-keyring/debian-archive-keyring_2025.1_all.deb";

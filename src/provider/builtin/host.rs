@@ -2,12 +2,10 @@
 
 use std::ffi::{CStr, CString};
 use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use kvm_ioctls::Kvm;
 
-use super::debian::KEYRING;
 use crate::error::{Error, Result};
 use crate::provider::{Requirement, USE_KIND};
 
@@ -18,18 +16,9 @@ pub fn program(name: &str) -> Result<String> {
     })
 }
 
-fn keyring() -> Result<String> {
-    if Path::new(KEYRING).is_file() {
-        return Ok(KEYRING.to_owned());
-    }
-    Err(Error::environment(format!("the builtin cluster checks Debian's packages with {KEYRING}, which is missing"))
-        .hint(format!("run `sudo apt-get install debian-archive-keyring`; or {USE_KIND}")))
-}
-
 /// What it takes to fetch and unpack Debian's packages.
 pub fn build_requirements() -> Vec<Requirement> {
-    let programs = ["apt-get", "apt-cache", "dpkg-deb"].map(|name| Requirement::new(name, program(name)));
-    programs.into_iter().chain([Requirement::new("Debian's keyring", keyring())]).collect()
+    ["apt-get", "apt-cache", "dpkg-deb"].map(|name| Requirement::new(name, program(name))).into()
 }
 
 pub const KVM_DEVICE: &str = "/dev/kvm";
