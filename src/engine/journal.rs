@@ -137,12 +137,16 @@ impl<'a> Journal<'a> {
         Ok(self.cluster.resource(kind).await?.map(|resource| resource.path(namespace, name)))
     }
 
-    /// Where the objects are that the lab says its learner makes.
-    pub async fn learners_paths(&self) -> Result<Vec<String>> {
+    /// Where the objects are that the site made, or that its lab says the learner makes.
+    pub async fn paths(&self) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for (_, change) in self.store.journal::<Change>(self.site)? {
-            if let Change::LearnerCreates { kind, namespace, name } = change {
-                paths.extend(self.path_of(&kind, &namespace, &name).await?);
+            match change {
+                Change::Created { path, .. } => paths.push(path),
+                Change::LearnerCreates { kind, namespace, name } => {
+                    paths.extend(self.path_of(&kind, &namespace, &name).await?);
+                }
+                _ => {}
             }
         }
         Ok(paths)

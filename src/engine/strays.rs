@@ -46,7 +46,7 @@ impl Desk<'_> {
         };
         let mut declared = Vec::new();
         for (site, _) in self.home.store.sites()?.iter().filter(|(site, _)| site.cluster == link.identity) {
-            declared.extend(Journal::of(self.home, link, site).learners_paths().await?);
+            declared.extend(Journal::of(self.home, link, site).paths().await?);
         }
         let mut found = cluster_wide(link).await?;
         found.retain(|object| !before.contains(&object.uid) && !declared.contains(&object.path));

@@ -90,7 +90,9 @@ pub fn meant<'a>(written: &str, more: &'a [Kind]) -> Option<&'a str> {
     let name = written.split('.').next().unwrap_or_default();
     // Short names come last, since `pdo` is as near to `po` and `pdb` as it is to `pod`.
     let ranked = || BUILT_IN.iter().chain(more).flat_map(|kind| kind.names.iter().map(String::as_str).enumerate());
-    let slips = ranked().map(|(rank, known)| (strsim::osa_distance(name, known), rank, known));
+    // Among those, two swapped letters are likelier than one too many: `scv` is `svc`, and not `sc`.
+    let slips = ranked()
+        .map(|(rank, known)| (strsim::osa_distance(name, known), rank, known.len().abs_diff(name.len()), known));
     let one_slip_away = slips.filter(|(slips, ..)| *slips <= 1).min().map(|(.., known)| known);
     one_slip_away.or_else(|| nearest(name, ranked().filter(|(rank, _)| *rank < 2).map(|(_, known)| known)))
 }

@@ -181,7 +181,8 @@ async fn only_undeclared_objects_that_appeared_on_podlabs_own_cluster_are_strays
         let mut it = Fixture::new().await;
         it.link.abilities.disposable = is_own;
         it.fake.put("/api/v1/persistentvolumes/older", json!({}));
-        let room = Room::on(it, "needs: [cluster-wide], learner: {creates: [pv/declared]},", &[both()]).await;
+        let room =
+            Room::on(it, "needs: [cluster-wide], learner: {creates: [persistentvolume/declared]},", &[both()]).await;
         let (it, volume) = (&room.it, |name| format!("/api/v1/persistentvolumes/{name}"));
         ["declared", "stray"].into_iter().for_each(|name| it.fake.put(&volume(name), json!({})));
 
