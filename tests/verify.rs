@@ -82,6 +82,16 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
 }
 
 #[test]
+fn a_cheat_keeps_the_points_of_the_checks_that_it_passes() {
+    let _turn = alone();
+    let user = author_of(&[("two", "big}\ndebrief", "big, costs: 2}\ndebrief")]);
+    let second = "      - {id: labelled, object: configmap/app, fields: {metadata.labels.size: 5}}\n    solutions:";
+    let lab = std::fs::read_to_string(user.path("labs/test/two.yaml")).unwrap();
+    user.write("labs/test/two.yaml", &lab.replace("    solutions:", second));
+    user.run("verify --case 'cheat 2'").exits(0).says("1 passed, 0 failed");
+}
+
+#[test]
 fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
     let _turn = alone();
     let user =

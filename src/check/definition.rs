@@ -14,6 +14,9 @@ use super::world::Scene;
 use crate::object::Object;
 use crate::text::joined;
 
+/// Past this many characters, the tests read as a formula, and the author's own sentence tells more.
+const LONGEST_EXPECTATION: usize = 160;
+
 /// With several matching objects, how many must pass.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -164,7 +167,8 @@ impl Check {
         let kind = self.kind_within(inherited);
         let tests = joined(self.tests().iter().map(|test| test.expected(kind)), ", ");
         let lasting = self.holds.as_ref().map(|span| format!(" for {span}")).unwrap_or_default();
-        self.says.clone().filter(|_| !self.is_worded(inherited)).unwrap_or_else(|| format!("{tests}{lasting}"))
+        let is_readable = tests.len() <= LONGEST_EXPECTATION && self.is_worded(inherited);
+        self.says.clone().filter(|_| !is_readable).unwrap_or_else(|| format!("{tests}{lasting}"))
     }
 
     fn kind_within<'a>(&'a self, inherited: &'a str) -> &'a str {

@@ -23,14 +23,23 @@ pub fn key_of(segment: &Segment) -> Option<&str> {
     }
 }
 
+/// The keys that a step names, such as `['command','args']`. It is empty for any other step.
+fn keys_of(segment: &Segment) -> Vec<&str> {
+    let Segment::Selectors(selectors) = segment else { return Vec::from_iter(key_of(segment)) };
+    let keys = selectors.iter().map(|it| if let Selector::Name(name) = it { Some(unquoted(name)) } else { None });
+    keys.collect::<Option<_>>().unwrap_or_default()
+}
+
 pub fn is_filter(segment: &Segment) -> bool {
     matches!(segment, Segment::Selector(Selector::Filter(_)))
 }
 
 /// Keys in a row, as `kubectl explain` writes them.
-fn field(keys: &[&str]) -> String {
+fn field(steps: &[Vec<&str>]) -> String {
+    let keys: Vec<String> = steps.iter().map(|keys| keys.join(" or ")).collect();
+    let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
     let is_odd = |key: &str| key.contains(['.', '/']);
-    match keys {
+    match keys.as_slice() {
         ["stringData", key] => format!("the key {key}"),
         ["metadata", "labels", key] if is_odd(key) => format!("the label {key}"),
         ["metadata", "annotations", key] if is_odd(key) => format!("the annotation {key}"),
@@ -39,15 +48,14 @@ fn field(keys: &[&str]) -> String {
     }
 }
 
-fn item_of(list: Option<&str>) -> String {
+fn item_of(list: &str) -> String {
     match list {
-        None => "item".to_owned(),
-        Some(list) if ["tls", "ingress", "egress", "status"].contains(&list) => format!("{list} entry"),
-        Some(list) if list.ends_with("ies") => format!("{}y", list.trim_end_matches("ies")),
-        Some(list) if ["sses", "uses", "ases"].iter().any(|end| list.ends_with(end)) => {
+        "tls" | "ingress" | "egress" | "status" => format!("{list} entry"),
+        _ if list.ends_with("ies") => format!("{}y", list.trim_end_matches("ies")),
+        _ if ["sses", "uses", "ases"].iter().any(|end| list.ends_with(end)) => {
             list.strip_suffix("es").unwrap_or(list).to_owned()
         }
-        Some(list) => list.strip_suffix('s').map_or_else(|| format!("{list} entry"), str::to_owned),
+        _ => list.strip_suffix('s').map_or_else(|| format!("{list} entry"), str::to_owned),
     }
 }
 
@@ -105,12 +113,13 @@ pub fn can_describe(segments: &[Segment]) -> bool {
 pub fn describe(segments: &[Segment]) -> String {
     let (mut keys, mut outermost_first) = (Vec::new(), Vec::new());
     for segment in segments {
-        if let Some(key) = key_of(segment) {
-            keys.push(key);
+        let named = keys_of(segment);
+        if !named.is_empty() {
+            keys.push(named);
             continue;
         }
-        let item = item_of(keys.pop());
-        keys.retain(|key| !WRAPPERS.contains(key));
+        let item = keys.pop().map_or_else(|| "item".to_owned(), |lists| joined(lists.into_iter().map(item_of), " or "));
+        keys.retain(|keys| !WRAPPERS.contains(&keys[0]));
         outermost_first.push(field(&std::mem::take(&mut keys)));
         outermost_first.push(choice(segment, &item).unwrap_or_else(|| format!("the {item} in question")));
     }

@@ -154,6 +154,10 @@ impl Player<'_> {
     async fn cheat(&mut self, number: usize) -> Result<()> {
         let cheat = self.attempt.step().cheats[number].clone();
         let catcher = self.attempt.step().position_of(&cheat.caught_by);
+        if cheat.costs.is_some() {
+            // Points go only to the checks that failed when the step began.
+            self.attempt.open_step(self.link, &self.quiet).await?;
+        }
         let before = Inventory::take(&self.link.cluster).await?;
         self.attempt.run_script(self.link, &cheat.run, &self.quiet).await?;
         if !before.was_changed_for(&self.attempt.site.id, &Inventory::take(&self.link.cluster).await?) {

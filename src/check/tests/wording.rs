@@ -46,6 +46,22 @@ fn what_has_no_words_falls_back_on_says() {
 }
 
 #[test]
+fn a_long_formula_falls_back_on_says() {
+    let expected = |parts| {
+        let all = vec!["{fields: {spec.nodeName: one}}"; parts].join(", ");
+        check(&format!("{{says: It is right, object: pod, all: [{all}]}}")).expected()
+    };
+    assert_eq!([expected(2), expected(9)], ["(spec.nodeName one and spec.nodeName one)", "It is right"]);
+}
+
+#[test]
+fn a_step_that_names_several_keys_is_put_in_words() {
+    let field = r#""spec['containers','initContainers'][?@.name=='app']['image','args']": {set: false}"#;
+    let (_, observed) = words(POD, "pod", field);
+    assert!(observed.starts_with("image or args of the container or initContainer named app is "), "{observed}");
+}
+
+#[test]
 fn white_space_that_spoils_a_value_is_named() {
     let (_, observed) = words(POD, "pod", "'spec.containers[0].env[0].value': fast");
     assert!(observed.ends_with("is fast, but ends with a newline"), "{observed}");
