@@ -11,6 +11,9 @@ use crate::engine::{self, SITE_LABEL};
 use crate::error::Result;
 use crate::object::{Fields, Object};
 
+/// The ends of the `kubernetes.io` annotations that people write. The cluster and kubectl write the others.
+const SET_BY_PEOPLE: [&str; 3] = ["/is-default-class", "/change-cause", "/ingress.class"];
+
 /// Namespace, then `kind/name`.
 type Key = (String, String);
 
@@ -63,7 +66,7 @@ impl fmt::Display for Leak {
 fn content(object: &Object) -> String {
     let mut written = object.0.clone();
     let mut annotations = object["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-    annotations.retain(|key, _| !key.contains("kubernetes.io/"));
+    annotations.retain(|key, _| !key.contains("kubernetes.io/") || SET_BY_PEOPLE.iter().any(|end| key.ends_with(end)));
     written["metadata"] =
         json!({"labels": object["metadata"]["labels"], "annotations": annotations, "going": object.is_terminating()});
     written["status"] = Value::Null;
@@ -156,6 +159,28 @@ impl Inventory {
         for Leak { key, .. } in leaks {
             self.items.remove(key);
             self.items.extend(now.items.get(key).map(|item| (key.clone(), item.clone())));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_annotations_that_people_write_are_a_change() {
+        let with = |annotations: Value| {
+            let class = json!({"kind": "StorageClass", "metadata": {"name": "old", "annotations": annotations}});
+            Inventory::from(engine::Inventory { objects: vec![(String::new(), Object(class))], forbidden: Vec::new() })
+        };
+        for (key, counts) in [
+            ("storageclass.kubernetes.io/is-default-class", true),
+            ("example.com/note", true),
+            ("kubectl.kubernetes.io/last-applied-configuration", false),
+        ] {
+            let (before, after) = (with(json!({})), with(json!({key: "true"})));
+            assert_eq!(before.was_changed_for("site", &after), counts, "{key}");
+            assert_eq!(before.leaks(&after, None).len(), usize::from(counts), "{key}");
         }
     }
 }
