@@ -24,6 +24,8 @@ struct Item {
     /// What people write, as opposed to what the cluster fills in.
     content: String,
     is_owned: bool,
+    /// Its owner is a node, as a static pod's is. Somebody made it all the same.
+    is_static: bool,
     /// The site whose label it or its namespace carries.
     site: Option<String>,
 }
@@ -91,11 +93,13 @@ impl From<engine::Inventory> for Inventory {
             .iter()
             .filter(|object| object.namespace().is_empty() || namespaces.contains_key(object.namespace()));
         let entry = |object: &Object| {
+            let owners = object["metadata"]["ownerReferences"].items();
             let item = Item {
                 kind: object.kind().to_owned(),
                 uid: object.uid().to_owned(),
                 content: content(object),
-                is_owned: !object["metadata"]["ownerReferences"].items().is_empty(),
+                is_owned: !owners.is_empty(),
+                is_static: owners.iter().any(|owner| owner["kind"] == "Node"),
                 site: site_of(object).or_else(|| namespaces.get(object.namespace()).cloned().flatten()),
             };
             ((object.namespace().to_owned(), object.reference()), item)
@@ -118,7 +122,7 @@ impl Inventory {
     pub fn was_changed_for(&self, site: &str, later: &Self) -> bool {
         let is_same = |a: &Item, b: &Item| a.uid == b.uid && a.content == b.content;
         let was_touched = |(key, item): (&Key, &Item)| later.items.get(key).is_none_or(|now| !is_same(item, now));
-        let is_new = |(key, item): (&Key, &Item)| !item.is_owned && !self.items.contains_key(key);
+        let is_new = |(key, item): (&Key, &Item)| (!item.is_owned || item.is_static) && !self.items.contains_key(key);
         self.within_reach_of(site).any(was_touched) || later.within_reach_of(site).any(is_new)
     }
 
@@ -167,12 +171,21 @@ impl Inventory {
 mod tests {
     use super::*;
 
+    fn holding(object: Value) -> Inventory {
+        Inventory::from(engine::Inventory { objects: vec![(String::new(), Object(object))], forbidden: Vec::new() })
+    }
+
+    #[test]
+    fn a_new_static_pod_is_a_change_and_a_controllers_pod_is_not() {
+        for (owner, counts) in [("Node", true), ("ReplicaSet", false)] {
+            let pod = holding(json!({"kind": "Pod", "metadata": {"name": "it", "ownerReferences": [{"kind": owner}]}}));
+            assert_eq!(Inventory::default().was_changed_for("site", &pod), counts, "{owner}");
+        }
+    }
+
     #[test]
     fn only_the_annotations_that_people_write_are_a_change() {
-        let with = |annotations: Value| {
-            let class = json!({"kind": "StorageClass", "metadata": {"name": "old", "annotations": annotations}});
-            Inventory::from(engine::Inventory { objects: vec![(String::new(), Object(class))], forbidden: Vec::new() })
-        };
+        let with = |notes| holding(json!({"kind": "StorageClass", "metadata": {"name": "old", "annotations": notes}}));
         for (key, counts) in [
             ("storageclass.kubernetes.io/is-default-class", true),
             ("example.com/note", true),
