@@ -29,7 +29,7 @@ pub fn require_no_drill(app: &App) -> Result<()> {
 
 /// Points the shells that are open at the shared class again, if the learner is in one.
 pub async fn return_to_class(app: &App) -> Result<()> {
-    if let Some(enrolment) = sharing(app)? {
+    if let Some(enrolment) = Enrolment::find(&app.home)?.filter(Enrolment::is_shared) {
         // If the server is away, so is its cluster, and the next command that reaches it does this.
         let _ = tokio::time::timeout(BRIEFLY, enrolment.borrow_cluster()).await;
     }
