@@ -93,8 +93,18 @@ fn an_expired_watch_begins_the_hold_again_and_hides_no_fault() {
     grade_across_an_expiry(&wire, &[("state", "bad")]).0.exits(1).says("bad");
 }
 
+/// An API server that a test started, and so one that is not confined. No other test may get it.
+struct Restarted(Child);
+
+impl Drop for Restarted {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+        owner().run("cluster up");
+    }
+}
+
 /// Kills the API server, and starts it as it was. The cluster finds it again by its environment.
-fn restart_the_api_server() -> Child {
+fn restart_the_api_server() -> Restarted {
     let (pid, line) = processes().into_iter().find(|(_, line)| line.starts_with("assets/bin/kube-apiserver")).unwrap();
     let of = |name: &str| format!("/proc/{}/{name}", pid.as_raw_nonzero());
     let (folder, variables) = (std::fs::read_link(of("cwd")).unwrap(), std::fs::read_to_string(of("environ")).unwrap());
@@ -106,7 +116,7 @@ fn restart_the_api_server() -> Child {
     let mut server = Command::new(folder.join(words[0]));
     std::os::unix::process::CommandExt::arg0(&mut server, words[0]).args(&words[1..]).current_dir(folder).env_clear();
     server.envs(variables.split('\0').filter_map(|setting| setting.split_once('=')));
-    server.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    Restarted(server.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
 }
 
 #[test]
@@ -115,9 +125,7 @@ fn a_restart_of_the_api_server_fails_no_right_answer_and_passes_no_wrong_one() {
     let [right, wrong] = [(); 2].map(|()| holding(owner().guest()));
     set(&wrong, "state", "bad");
     let (waiting, once) = (wrong.run_until("check --wait 30s", "Grading"), begin_grading(&right));
-    let (restarted, mut server) = (Instant::now(), restart_the_api_server());
-    // It lives as long as the cluster does.
-    std::thread::spawn(move || server.wait());
+    let (restarted, _server) = (Instant::now(), restart_the_api_server());
     let ran = Ran::from(once.wait_with_output().unwrap());
     assert!(ran.code == 3 || ran.code == 0 && restarted.elapsed() >= HOLD, "{ran:?}");
     assert!([1, 3].contains(&Ran::from(waiting.wait_with_output().unwrap()).code));

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::thread::spawn;
 
@@ -25,7 +26,9 @@ pub struct Wire {
 
 impl Wire {
     pub fn to_cluster_of(owner: &User) -> Self {
-        let (proxy, address) = Server::start(&mut owner.command("kubectl proxy --port=0"), "Starting to serve on ");
+        let mut command = owner.command("kubectl proxy --port=0");
+        // It logs an error for each watch that is closed.
+        let (proxy, address) = Server::start(command.stderr(Stdio::null()), "Starting to serve on ");
         Self { address, _proxy: proxy }
     }
 
