@@ -10,6 +10,7 @@ mod guided;
 mod isolation;
 mod labs;
 mod providers;
+mod released;
 mod starting;
 mod support;
 mod usage;
