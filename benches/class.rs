@@ -153,10 +153,10 @@ fn main() -> Result<ExitCode> {
     let code: Vec<&str> =
         said.split(' ').find(|word| word.starts_with("v1/")).ok_or("no join code")?.split('/').collect();
     let (address, key) = (code[1], said.split_once("#key=").ok_or("no dashboard")?.1);
-    let mut door = Connection::open(address)?;
+    let mut first = Connection::open(address)?;
     for learner in 1..=LEARNERS {
         let join = json!({"secret": code[2], "name": format!("Learner {learner}"), "token": token(learner)});
-        door.call("POST /v1/join", "", "", &join.to_string())?;
+        first.call("POST /v1/join", "", "", &join.to_string())?;
         let address = address.to_owned();
         thread::spawn(move || wait_for_bulletins(&address, learner));
     }

@@ -3,16 +3,16 @@
 mod course;
 mod html;
 mod lab_page;
+mod pages;
 #[cfg(test)]
 mod reference;
 mod server;
-mod site;
 #[cfg(test)]
 mod tests;
 
 pub use html::{escape, untrusted};
+pub use pages::{Pages, shelf};
 pub use server::Server;
-pub use site::{Site, shelf};
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/book");
 

@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use tokio::net::TcpListener;
 use tower_http::services::{ServeDir, ServeFile};
 
-use super::Site;
+use super::Pages;
 use crate::error::{Doing, Result};
 
 pub struct Server(TcpListener);
@@ -20,8 +20,8 @@ impl Server {
         Ok(format!("http://{}/", self.0.local_addr().doing("find the book's address")?))
     }
 
-    pub async fn serve(self, site: &Site) -> Result<()> {
-        let files = ServeDir::new(site.pages()).not_found_service(ServeFile::new(site.pages().join("404.html")));
+    pub async fn serve(self, pages: &Pages) -> Result<()> {
+        let files = ServeDir::new(pages.pages()).not_found_service(ServeFile::new(pages.pages().join("404.html")));
         axum::serve(self.0, axum::Router::new().fallback_service(files)).await.doing("serve the book")
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use super::{Site, course, html};
+use super::{Pages, course, html};
 use crate::catalog::{Catalog, Listed};
 use crate::explain::explain;
 use crate::text::joined;
@@ -80,8 +80,8 @@ fn html_files(folder: &Path) -> BTreeMap<PathBuf, String> {
 #[test]
 fn every_link_and_anchor_leads_somewhere_and_nothing_loads_from_the_network() {
     let (cache, labs) = (tempfile::tempdir().unwrap(), built_in());
-    let site = Site::render(&labs, cache.path()).unwrap();
-    let pages = html_files(&site.pages());
+    let pages = Pages::render(&labs, cache.path()).unwrap();
+    let pages = html_files(&pages.pages());
     assert!(pages.len() > labs.len() + course::chapters().count());
     let link = Regex::new(r#"<(\w+)\b[^<>]*? (?:href|src)="([^"]*)""#).unwrap();
     let mut broken = Vec::new();
@@ -113,9 +113,9 @@ fn a_lab_from_a_folder_gets_a_page_on_which_its_text_stays_text() {
     });
     crate::paths::write_private(&folder.path().join("labs/own/extra.yaml"), lab.to_string()).unwrap();
     let lab = Catalog::open(Some(folder.path())).unwrap().find("extra").unwrap();
-    let site = Site::render(&[lab], folder.path()).unwrap();
+    let pages = Pages::render(&[lab], folder.path()).unwrap();
 
-    let read = |path: &str| fs::read_to_string(site.pages().join(path)).unwrap();
+    let read = |path: &str| fs::read_to_string(pages.pages().join(path)).unwrap();
     assert!(read("course/more-labs.html").contains(r#"href="../labs/extra.html""#));
     assert!(read("labs/extra.html").contains("<details><summary>Hint 1</summary>"));
     assert!(read("labs/extra.html").contains("&lt;script&gt;mine()"));
@@ -131,14 +131,14 @@ fn a_lab_from_a_folder_gets_a_page_on_which_its_text_stays_text() {
 #[test]
 fn an_export_replaces_an_earlier_one_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let (site, out) = (Site::render(&[], folder.path()).unwrap(), folder.path().join("out"));
-    site.export(&out).unwrap();
+    let (pages, out) = (Pages::render(&[], folder.path()).unwrap(), folder.path().join("out"));
+    pages.export(&out).unwrap();
     fs::write(out.join("course/stale.html"), "").unwrap();
     fs::write(out.join("CNAME"), "").unwrap();
-    site.export(&out).unwrap();
+    pages.export(&out).unwrap();
     let exists = ["index.html", "course/stale.html", "CNAME"].map(|name| out.join(name).exists());
     assert_eq!(exists, [true, false, true]);
 
-    assert!(site.export(folder.path()).unwrap_err().cause.ends_with("already holds other files"));
-    assert!(site.export(&out.join("CNAME")).unwrap_err().cause.ends_with("is a file"));
+    assert!(pages.export(folder.path()).unwrap_err().cause.ends_with("already holds other files"));
+    assert!(pages.export(&out.join("CNAME")).unwrap_err().cause.ends_with("is a file"));
 }

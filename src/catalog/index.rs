@@ -19,11 +19,11 @@ struct Index {
     /// The size and date of the podlab that wrote it.
     writer: Option<(u64, SystemTime)>,
     /// By the lab's id.
-    cards: HashMap<String, Card>,
+    indexed_labs: HashMap<String, IndexedLab>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Card {
+struct IndexedLab {
     header: Header,
     manifests: Vec<String>,
     /// Of the lab's file and those manifests.
@@ -44,7 +44,7 @@ fn fingerprint(entry: &Entry, lab: &str, manifests: &[String]) -> Result<String>
     Ok(digest(format!("{lab}\0{}", texts.join("\0"))))
 }
 
-impl Card {
+impl IndexedLab {
     fn of(entry: &Entry) -> Result<Self> {
         let lab = entry.read()?;
         // The tests have already shown that the built-in labs render.
@@ -71,14 +71,15 @@ impl Catalog {
         let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
         let (path, writer) = (shelf(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
-        let mut known = stored.filter(|index| index.writer == writer).unwrap_or_default().cards;
-        let (mut index, mut headers, mut has_changed) = (Index { writer, cards: HashMap::new() }, Vec::new(), false);
+        let mut known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
+        let (mut index, mut headers, mut has_changed) =
+            (Index { writer, indexed_labs: HashMap::new() }, Vec::new(), false);
         for entry in self.entries() {
-            let card = known.remove(&entry.id).filter(|card| card.describes(entry));
-            has_changed |= card.is_none();
-            let card = card.map_or_else(|| Card::of(entry), Ok)?;
-            headers.push((entry, card.header.clone()));
-            index.cards.insert(entry.id.clone(), card);
+            let indexed = known.remove(&entry.id).filter(|indexed| indexed.describes(entry));
+            has_changed |= indexed.is_none();
+            let indexed = indexed.map_or_else(|| IndexedLab::of(entry), Ok)?;
+            headers.push((entry, indexed.header.clone()));
+            index.indexed_labs.insert(entry.id.clone(), indexed);
         }
         if has_changed && let Ok(bytes) = serde_json::to_vec(&index) {
             let _ = write_private(&path, bytes);

@@ -7,7 +7,7 @@ use clap::builder::FalseyValueParser;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::catalog::{Catalog, Listed};
-use crate::engine::{Home, Link, Patience, Survey, sweep};
+use crate::engine::{Home, Link, RemovalWait, Survey, sweep};
 use crate::error::{Doing, Error, Result};
 use crate::exam::Exam;
 use crate::lab::Need;
@@ -97,7 +97,7 @@ impl App {
         let result = self.until_interrupted(work).await;
         // This discards an exam whose setup did not end.
         Exam::open(&self.home)?;
-        let swept = self.until_interrupted(sweep(&self.home, link, Patience::UntilGone, &self.progress)).await;
+        let swept = self.until_interrupted(sweep(&self.home, link, RemovalWait::UntilGone, &self.progress)).await;
         let later = |error: Error| error.hint("`podlab clean` removes what is left");
         match (result, swept) {
             (result, Ok(())) => result,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{App, Exit};
-use crate::book::{Server, Site};
+use crate::book::{Pages, Server};
 use crate::error::Result;
 use crate::ui::{self, Line, Tone};
 
@@ -19,15 +19,15 @@ pub struct Args {
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let labs = app.catalog()?.course()?;
-    let render = || Site::render(&labs, &app.home.settings.paths.cache);
+    let render = || Pages::render(&labs, &app.home.settings.paths.cache);
     if let Some(out) = &args.out {
         render()?.export(out)?;
         ui::print([Line::plain("The book starts at ").and(Tone::Code, out.join("index.html").to_string_lossy())]);
         return Ok(Exit::Pass);
     }
     let server = Server::bind(args.port).await?;
-    let site = render()?;
+    let pages = render()?;
     ui::print([Line::plain("The book is at ").and(Tone::Code, server.url()?)]);
     app.progress.note("Press Ctrl-C to stop serving it.");
-    server.serve(&site).await.map(|()| Exit::Pass)
+    server.serve(&pages).await.map(|()| Exit::Pass)
 }

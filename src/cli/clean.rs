@@ -3,7 +3,7 @@
 use futures::future::join_all;
 
 use super::{App, Exit, class, cluster};
-use crate::engine::{ClusterObject, Kubectl, Link, Patience, Strays, clean_up};
+use crate::engine::{ClusterObject, Kubectl, Link, RemovalWait, Strays, clean_up};
 use crate::error::{Error, Result};
 use crate::exam::Exam;
 use crate::paths::remove_dir;
@@ -127,7 +127,7 @@ async fn remove_labs(app: &App) -> Result<Exit> {
             idle.push(site);
         }
     }
-    let removals = join_all(idle.iter().map(|site| clean_up(home, site, Patience::UntilGone, &app.progress))).await;
+    let removals = join_all(idle.iter().map(|site| clean_up(home, site, RemovalWait::UntilGone, &app.progress))).await;
     idle.iter().zip(removals).for_each(|(site, result)| report(&site.namespace, result, &mut exit));
     remove_dir(&home.settings.paths.home.join("failures")).map(|()| exit)
 }

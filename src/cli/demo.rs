@@ -3,7 +3,7 @@
 use super::{App, Exit};
 use crate::catalog::{Catalog, Listed};
 use crate::check::Verdict;
-use crate::engine::{Attempt, Link, Patience, Plan, Survey, remove_site, sweep};
+use crate::engine::{Attempt, Link, Plan, RemovalWait, Survey, remove_site, sweep};
 use crate::error::Result;
 use crate::store::Purpose;
 use crate::text::shell_word;
@@ -14,7 +14,7 @@ pub async fn run(app: &App) -> Result<Exit> {
     labs.retain(|lab| lab.file.header.demo);
     let link = app.until_interrupted(app.bring_up(&app.target().await?, &app.progress)).await?;
     let played = app.then_sweep(&link, async {
-        sweep(&app.home, &link, Patience::UntilVacant, &app.progress).await?;
+        sweep(&app.home, &link, RemovalWait::UntilVacant, &app.progress).await?;
         let (survey, mut summary) = (app.survey(&link).await?, Vec::new());
         for lab in &labs {
             summary.push((lab.id(), play(app, &link, &survey, lab).await?));
@@ -48,7 +48,7 @@ async fn play(app: &App, link: &Link, survey: &Survey, lab: &Listed) -> Result<(
     let mut verdict = Verdict::Pass;
     while verdict == Verdict::Pass && !attempt.record.is_finished {
         ui::print(ui::step::introduction(&attempt, width));
-        attempt.await_outcome(link, attempt.patience, progress).await?;
+        attempt.await_outcome(link, attempt.wait_limit, progress).await?;
         if let Some(solution) = attempt.step().solutions.first() {
             ui::print(typed(&solution.run));
             ui::print(attempt.run_script(link, &solution.run, progress).await?.lines().map(Line::plain));
@@ -57,7 +57,7 @@ async fn play(app: &App, link: &Link, survey: &Survey, lab: &Listed) -> Result<(
             ui::print(typed(&format!("podlab answer {}", shell_word(&answer))));
         }
         ui::print(typed("podlab check"));
-        let report = attempt.grade(link, Some(attempt.patience), progress).await?;
+        let report = attempt.grade(link, Some(attempt.wait_limit), progress).await?;
         ui::print(ui::step::verdicts(&report, width).into_iter().chain([Line::default()]));
         verdict = report.verdict;
         if verdict == Verdict::Pass {
@@ -67,6 +67,6 @@ async fn play(app: &App, link: &Link, survey: &Survey, lab: &Listed) -> Result<(
     if attempt.record.is_finished {
         ui::print(ui::markdown::render(&attempt.lab.debrief, width).into_iter().chain([Line::default()]));
     }
-    remove_site(&app.home, link, &attempt.site, Patience::UntilVacant, progress).await?;
+    remove_site(&app.home, link, &attempt.site, RemovalWait::UntilVacant, progress).await?;
     Ok((verdict, ui::step::tally(&attempt.record.tally)))
 }

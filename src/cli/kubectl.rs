@@ -49,7 +49,7 @@ pub async fn pointed(app: &App, progress: &Progress) -> Result<Kubectl> {
     }
     let kubectl = match (exam::running(app)?, namespace.as_deref()) {
         (Some(exam), Some(namespace)) => {
-            Kubectl::with_access(&app.home, &exam.desk()?.pass()?, namespace, progress).await
+            Kubectl::with_access(&app.home, &exam.exam_site()?.credentials()?, namespace, progress).await
         }
         (Some(_), None) => Err(Error::input(format!("an exam is under way on another cluster than {target}"))
             .hint("leave out --provider and --context")),

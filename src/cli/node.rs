@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::kubectl::{become_program, place};
 use super::{App, Exit, exam};
-use crate::engine::{Desk, Link};
+use crate::engine::{ExamSite, Link};
 use crate::error::{Doing, Error, Result};
 use crate::object::Object;
 use crate::provider::NodeFile;
@@ -38,7 +38,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         return edit(app, &file, time_left.map(|left| SystemTime::now() + left)).await;
     }
     let words = joined(args.command.iter().map(|word| shell_word(word)), " ");
-    let limit = time_left.map(Desk::timer).unwrap_or_default();
+    let limit = time_left.map(ExamSite::timer).unwrap_or_default();
     let script = if words.is_empty() {
         let advice =
             format!("This node has no editor. Outside it, `podlab node {} --edit FILE` uses yours.", args.name);

@@ -4,7 +4,7 @@ use super::start::Choice;
 use super::tutor::{Ending, KEPT, Tutor};
 use super::{App, Exit, list, reset};
 use crate::catalog::Listed;
-use crate::engine::{Patience, Plan, clean_up};
+use crate::engine::{Plan, RemovalWait, clean_up};
 use crate::error::{ErrorKind, Result};
 use crate::store::Purpose;
 use crate::ui::{self, Line};
@@ -30,7 +30,7 @@ pub async fn tidying_after(app: &App, guide: impl AsyncFnOnce(&mut Vec<String>) 
     let tidy = async {
         for (site, purpose) in app.home.store.sites()? {
             if purpose == Purpose::Learner && touched.contains(&app.home.store.attempt(site.attempt)?.lab) {
-                clean_up(&app.home, &site, Patience::UntilGone, &app.progress).await?;
+                clean_up(&app.home, &site, RemovalWait::UntilGone, &app.progress).await?;
             }
         }
         Ok(())

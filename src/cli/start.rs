@@ -1,7 +1,7 @@
 //! `podlab start`
 
 use super::{App, Exit};
-use crate::engine::{Attempt, Link, Patience, Plan, clean_up, sweep};
+use crate::engine::{Attempt, Link, Plan, RemovalWait, clean_up, sweep};
 use crate::error::Result;
 use crate::lab::Need;
 use crate::progress::Progress;
@@ -84,7 +84,7 @@ pub async fn set_up(
         // That may be the last lab's doing, which its removal mends.
         placeholder = running.map(|attempt| attempt.placeholder(&link)).transpose()?;
         stop_others(app, &link, plan.continuing, placeholder.as_ref().map(|it| &it.site), progress).await?;
-        sweep(home, &link, Patience::UntilVacant, progress).await?;
+        sweep(home, &link, RemovalWait::UntilVacant, progress).await?;
         survey = app.survey(&link).await?;
     }
     // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
@@ -95,8 +95,8 @@ pub async fn set_up(
     drop(placeholder);
     stop_others(app, &link, plan.continuing, Some(&attempt.site), progress).await?;
     // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
-    let patience = if attempt.lab.runs_alone() { Patience::UntilVacant } else { Patience::None };
-    sweep(home, &link, patience, progress).await?;
+    let wait_limit = if attempt.lab.runs_alone() { RemovalWait::UntilVacant } else { RemovalWait::None };
+    sweep(home, &link, wait_limit, progress).await?;
     attempt.build(&link, progress).await?;
     Ok((attempt, link))
 }
@@ -118,7 +118,7 @@ pub async fn stop_others(
         }
         home.store.set_phase(&site.id, Phase::Leaving)?;
         if site.target != link.target
-            && let Err(error) = clean_up(home, site, Patience::None, progress).await
+            && let Err(error) = clean_up(home, site, RemovalWait::None, progress).await
         {
             progress.note(format!("It is left on {} until `podlab clean`: {error}", site.target));
         }

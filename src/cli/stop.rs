@@ -1,7 +1,7 @@
 //! `podlab stop`
 
 use super::{App, Exit};
-use crate::engine::{Patience, clean_up};
+use crate::engine::{RemovalWait, clean_up};
 use crate::error::Result;
 use crate::ui::{self, Line};
 
@@ -18,7 +18,8 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         return Ok(Exit::Pass);
     };
     let lab = app.home.store.attempt(site.attempt)?.lab;
-    clean_up(&app.home, &site, if args.wait { Patience::UntilGone } else { Patience::None }, &app.progress).await?;
+    clean_up(&app.home, &site, if args.wait { RemovalWait::UntilGone } else { RemovalWait::None }, &app.progress)
+        .await?;
     let rest = if args.wait { "" } else { " The cluster finishes deleting it in a few seconds." };
     ui::print([Line::plain(format!("Stopped {lab}.{rest}"))]);
     Ok(Exit::Pass)

@@ -64,7 +64,7 @@ pub fn unmet_labels(pod: &Object, node: &Object) -> Vec<String> {
         .map(|(key, value)| format!("nodeSelector wants {key}={}, and the node has {}", value.text(), has(key)))
         .collect();
 
-    let wish = |rule: &Value| {
+    let asked_for = |rule: &Value| {
         let values = joined(rule["values"].items().iter().map(Fields::text), ", ");
         let values = if values.is_empty() { values } else { format!(" ({values})") };
         format!("node affinity wants {} {}{values}", rule["key"].text(), rule["operator"].text())
@@ -72,8 +72,10 @@ pub fn unmet_labels(pod: &Object, node: &Object) -> Vec<String> {
     let objection = |term: &Value| {
         let on_label =
             term["matchExpressions"].items().iter().find(|rule| !holds(rule, node.label(rule["key"].text())));
-        let on_name = || term["matchFields"].items().iter().find(|rule| !holds(rule, Some(node.name()))).map(wish);
-        on_label.map(|rule| format!("{}, and the node has {}", wish(rule), has(rule["key"].text()))).or_else(on_name)
+        let on_name = || term["matchFields"].items().iter().find(|rule| !holds(rule, Some(node.name()))).map(asked_for);
+        on_label
+            .map(|rule| format!("{}, and the node has {}", asked_for(rule), has(rule["key"].text())))
+            .or_else(on_name)
     };
     let required = &pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
     // Terms are alternatives: one that has no objection is enough.

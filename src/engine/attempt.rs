@@ -28,7 +28,7 @@ pub struct Attempt {
     pub site: Site,
     pub lab: Arc<Lab>,
     /// How long an outcome or a solution may take to show.
-    pub patience: Duration,
+    pub wait_limit: Duration,
     /// Where the nodes' load is read. Attempts that start together can share one.
     pub readings: NodeReadings,
     /// Whether its setup may create objects outside its namespace, and if not, why.
@@ -108,7 +108,7 @@ impl Attempt {
             home: home.clone(),
             record,
             site,
-            patience: lab.patience(),
+            wait_limit: lab.wait_limit(),
             lab,
             readings: NodeReadings::default(),
             consent: Ok(()),

@@ -26,7 +26,7 @@ const POLL: Duration = Duration::from_millis(250);
 
 /// How much of a removal to wait for. What is not waited for stays in the journal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
+pub enum RemovalWait {
     None,
     /// Until only namespaces with no running pod remain, so that the next lab has the nodes to itself.
     UntilVacant,
@@ -40,7 +40,7 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
 }
 
 /// Removes a site from the cluster that it was made on.
-pub async fn remove_site(home: &Home, link: &Link, site: &Site, patience: Patience, progress: &Progress) -> Result<()> {
+pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     home.store.set_phase(&site.id, Phase::Leaving)?;
     let journal = Journal::of(home, link, site);
     let (began, mut announced) = (Instant::now(), None);
@@ -49,7 +49,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, patience: Patien
         if going.is_empty() {
             return forget(home, site);
         }
-        if patience == Patience::None || patience == Patience::UntilVacant && is_vacant(link, &going).await? {
+        if wait == RemovalWait::None || wait == RemovalWait::UntilVacant && is_vacant(link, &going).await? {
             return Ok(());
         }
         link.require_living_nodes()?;
@@ -97,7 +97,7 @@ async fn is_vacant(link: &Link, going: &[Option<Object>]) -> Result<bool> {
 }
 
 /// Removes a site wherever it is, or forgets it if its cluster is gone.
-pub async fn clean_up(home: &Home, site: &Site, patience: Patience, progress: &Progress) -> Result<()> {
+pub async fn clean_up(home: &Home, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     home.store.set_phase(&site.id, Phase::Leaving)?;
     if provider::open(&site.target, &home.settings).access()?.is_none() {
         return forget(home, site);
@@ -106,7 +106,7 @@ pub async fn clean_up(home: &Home, site: &Site, patience: Patience, progress: &P
         |error: Error| error.hint("the lab is recorded, and `podlab clean` removes it once the cluster answers");
     let link = Link::existing(home, &site.target).await.map_err(later)?;
     if link.identity == site.cluster {
-        return remove_site(home, &link, site, patience, progress).await;
+        return remove_site(home, &link, site, wait, progress).await;
     }
     if !link.abilities.disposable {
         progress.note(format!(
@@ -118,9 +118,9 @@ pub async fn clean_up(home: &Home, site: &Site, patience: Patience, progress: &P
 }
 
 /// One site that cannot be removed must not hold up other labs. It is mentioned once, and `clean` reports it.
-async fn remove_or_leave(home: &Home, link: &Link, site: &Site, patience: Patience, progress: &Progress) -> Result<()> {
+async fn remove_or_leave(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     let is_stuck = home.store.note::<bool>(&site.id, STUCK_NOTE)?.is_some();
-    let Err(error) = remove_site(home, link, site, if is_stuck { Patience::None } else { patience }, progress).await
+    let Err(error) = remove_site(home, link, site, if is_stuck { RemovalWait::None } else { wait }, progress).await
     else {
         return Ok(());
     };
@@ -133,14 +133,14 @@ async fn remove_or_leave(home: &Home, link: &Link, site: &Site, patience: Patien
 }
 
 /// Finishes the removals that earlier commands began, and removes what a killed `demo` or `verify` left.
-pub async fn sweep(home: &Home, link: &Link, patience: Patience, progress: &Progress) -> Result<()> {
+pub async fn sweep(home: &Home, link: &Link, wait: RemovalWait, progress: &Progress) -> Result<()> {
     let remove = async |(site, purpose): &(Site, Purpose)| {
         let is_spent = site.phase == Phase::Leaving || matches!(purpose, Purpose::Demo | Purpose::Verify);
         if !is_spent || site.target != link.target {
             return Ok(());
         }
         match site_lock(home, &site.id)? {
-            Some(_lock) if site.cluster == link.identity => remove_or_leave(home, link, site, patience, progress).await,
+            Some(_lock) if site.cluster == link.identity => remove_or_leave(home, link, site, wait, progress).await,
             Some(_lock) if link.abilities.disposable => forget(home, site),
             _ => Ok(()),
         }

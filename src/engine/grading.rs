@@ -29,7 +29,7 @@ pub struct Grading {
 impl Attempt {
     /// Waits for the outcome, and notes how things stand before the learner acts.
     pub async fn open_step(&self, link: &Link, progress: &Progress) -> Result<()> {
-        self.await_outcome(link, self.patience, progress).await?;
+        self.await_outcome(link, self.wait_limit, progress).await?;
         if self.note::<Vec<usize>>(&self.of_step(OPEN_NOTE))?.is_some() {
             return Ok(());
         }
@@ -113,7 +113,7 @@ impl Attempt {
     pub async fn grade(&self, link: &Link, wait: Option<Duration>, progress: &Progress) -> Result<Report> {
         let began = Instant::now();
         if self.step().graded().any(|(role, _)| role == Role::Outcome) {
-            self.await_outcome(link, wait.unwrap_or_default().max(self.patience / 3), progress).await?;
+            self.await_outcome(link, wait.unwrap_or_default().max(self.wait_limit / 3), progress).await?;
         }
         progress.awaiting(format!("Grading the step `{}`", self.record.step));
         let mut grading = self.grading(link)?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::repair::Loan;
+use super::repair::NodeBackup;
 use super::{Home, Link};
 use crate::cluster::{ApiResult, Cluster, REQUEST_LIMIT};
 use crate::error::Result;
@@ -42,7 +42,7 @@ pub enum Change {
         key: String,
         before: Vec<Value>,
     },
-    NodeLent(Loan),
+    NodeLent(NodeBackup),
 }
 
 pub enum Undoing {
@@ -156,7 +156,7 @@ impl<'a> Journal<'a> {
         match change {
             Change::NodeLabel { node, uid, key, before } => self.set_label(node, uid, key, before.as_deref()).await?,
             Change::NodeTaint { node, uid, key, before } => self.set_taints(node, uid, key, before).await?,
-            Change::NodeLent(loan) => return self.return_node(entry, loan).await,
+            Change::NodeLent(backup) => return self.return_node(entry, backup).await,
             Change::LearnerCreates { kind, namespace, name } => {
                 if let Some(path) = self.path_of(kind, namespace, name).await?
                     && let Some(object) = self.cluster.find(&path).await?

@@ -3,7 +3,7 @@
 mod attempt;
 mod blockers;
 mod cleanup;
-mod desk;
+mod exam_site;
 mod grader;
 mod grading;
 mod help;
@@ -27,8 +27,8 @@ pub mod tests;
 mod timeline;
 
 pub use attempt::Attempt;
-pub use cleanup::{Patience, clean_up, forget, remove_site, sweep};
-pub use desk::Desk;
+pub use cleanup::{RemovalWait, clean_up, forget, remove_site, sweep};
+pub use exam_site::ExamSite;
 pub use grader::Grader;
 pub use help::Hinted;
 pub use inventory::{ClusterObject, Inventory};

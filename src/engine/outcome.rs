@@ -99,12 +99,12 @@ impl Attempt {
     /// Plays the first solution of each step before the current one.
     pub(super) async fn replay(&self, link: &Link, progress: &Progress) -> Result<()> {
         for step in &self.lab.steps[..self.step_index()] {
-            self.await_outcome(link, self.patience, progress).await?;
+            self.await_outcome(link, self.wait_limit, progress).await?;
             let Some(solution) = step.solutions.first() else { continue };
             progress.awaiting(format!("Replaying the step `{}`", step.id));
             self.run_script(link, &solution.run, progress).await?;
             let tasks = step.graded().filter(|(role, _)| *role == Role::Task).map(|(_, check)| check);
-            self.await_each(link, tasks.collect(), self.patience, progress).await?;
+            self.await_each(link, tasks.collect(), self.wait_limit, progress).await?;
         }
         Ok(())
     }

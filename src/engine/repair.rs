@@ -16,7 +16,7 @@ const KEEP_FILES: &str = include_str!("node/keep.sh");
 const RESTORE_FILES: &str = include_str!("node/restore.sh");
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Loan {
+pub struct NodeBackup {
     /// Enough of the Node as it was to make it again.
     node: Object,
     /// The kubelet's files are copied aside, on the node itself.
@@ -36,21 +36,21 @@ impl Journal<'_> {
             "spec": {"unschedulable": node["spec"]["unschedulable"]},
             "status": {"addresses": node["status"]["addresses"]},
         });
-        self.expect(&Change::NodeLent(Loan { node: Object(kept), has_copies: with_shell, is_returned: false }))?;
+        self.expect(&Change::NodeLent(NodeBackup { node: Object(kept), has_copies: with_shell, is_returned: false }))?;
         if with_shell { self.run_on(node.name(), KEEP_FILES).await } else { Ok(()) }
     }
 
-    pub(super) async fn return_node(&self, entry: i64, loan: &Loan) -> Result<Undoing> {
-        let (name, path) = (loan.node.name(), node_path(loan.node.name()));
-        if !loan.is_returned {
+    pub(super) async fn return_node(&self, entry: i64, backup: &NodeBackup) -> Result<Undoing> {
+        let (name, path) = (backup.node.name(), node_path(backup.node.name()));
+        if !backup.is_returned {
             if self.cluster.find(&path).await?.is_none() {
-                self.cluster.post("/api/v1/nodes", &loan.node).await?;
+                self.cluster.post("/api/v1/nodes", &backup.node).await?;
             }
-            self.cluster.patch(&path, &json!({"spec": loan.node["spec"]})).await?;
-            if loan.has_copies {
+            self.cluster.patch(&path, &json!({"spec": backup.node["spec"]})).await?;
+            if backup.has_copies {
                 self.run_on(name, RESTORE_FILES).await?;
             }
-            self.store.journal_amend(entry, &Change::NodeLent(Loan { is_returned: true, ..loan.clone() }))?;
+            self.store.journal_amend(entry, &Change::NodeLent(NodeBackup { is_returned: true, ..backup.clone() }))?;
         }
         // The cordon's taint follows the cordon by a moment.
         let is_back = |node: &Object| {

@@ -108,7 +108,7 @@ impl Attempt {
             if let Some(script) = &action.run {
                 self.run_script(link, script, progress).await?;
             }
-            self.await_each(link, action.awaits.iter().collect(), self.patience, progress).await?;
+            self.await_each(link, action.awaits.iter().collect(), self.wait_limit, progress).await?;
         }
         self.record_baseline(link).await?;
         self.replay(link, progress).await?;

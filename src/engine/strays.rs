@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::journal::Journal;
-use super::{ClusterObject, Desk, Home, Inventory, Link};
+use super::{ClusterObject, ExamSite, Home, Inventory, Link};
 use crate::error::{Error, Result};
 use crate::provider::Target;
 
@@ -30,7 +30,7 @@ async fn cluster_wide(link: &Link) -> Result<Vec<ClusterObject>> {
     Ok(Inventory::take_cluster_wide(&link.cluster).await?.made_cluster_wide())
 }
 
-impl Desk<'_> {
+impl ExamSite<'_> {
     pub async fn note_what_is_there(&self, link: &Link) -> Result<()> {
         if !link.abilities.disposable {
             return Ok(());

@@ -18,11 +18,11 @@ pub enum Unjudged {
 impl Exam<'_> {
     /// `None` when the exam's cluster no longer exists. One that only does not answer may come back.
     async fn link(&self) -> Result<Option<Link>> {
-        let Some(desk) = self.site(&self.record.desk)? else { return Ok(None) };
-        if crate::provider::open(&desk.target, &self.home.settings).access()?.is_none() {
+        let Some(exam_site) = self.site(&self.record.site)? else { return Ok(None) };
+        if crate::provider::open(&exam_site.target, &self.home.settings).access()?.is_none() {
             return Ok(None);
         }
-        Ok(Some(Link::existing(self.home, &desk.target).await?).filter(|link| link.identity == desk.cluster))
+        Ok(Some(Link::existing(self.home, &exam_site.target).await?).filter(|link| link.identity == exam_site.cluster))
     }
 
     /// Grades it and keeps the result. Once it is closed, the removal of its sites has begun.
@@ -53,7 +53,7 @@ impl Exam<'_> {
         };
         if let (Ok(Some(link)), Some(_), Unjudged::Keep) = (&link, marks.at_best, unjudged) {
             self.hand_in(&Marks { open: true, ..marks })?;
-            if let Err(error) = self.desk()?.withdraw_pass(link).await {
+            if let Err(error) = self.exam_site()?.withdraw_credentials(link).await {
                 progress.note(format!("Warning: the exam's credentials or a node's shell may still work: {error}"));
             }
             return Ok(());
@@ -84,7 +84,7 @@ impl Exam<'_> {
     async fn strays(&self, link: Result<Option<Link>>, progress: &Progress) -> Vec<String> {
         let found = async {
             let Some(link) = link? else { return Ok::<_, Error>(Vec::new()) };
-            self.desk()?.record_strays(&link).await
+            self.exam_site()?.record_strays(&link).await
         };
         let found = found.await.unwrap_or_else(|error| {
             progress

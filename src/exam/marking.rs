@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::marks::verdict_of;
-use super::{Exam, Marks, PASS_MARK, Seat, TaskMarks, by_domain};
+use super::{AssignedTask, Exam, Marks, PASS_MARK, TaskMarks, by_domain};
 use crate::check::{Finding, State, Verdict};
 use crate::engine::{Attempt, CheckReport, Link, Report, Score};
 use crate::error::Result;
@@ -26,14 +26,14 @@ const AT_ONCE: usize = 4;
 const SECOND_TRIES_LIMIT: Duration = Duration::from_mins(5);
 
 /// A task whose points are not certain yet.
-struct Paper {
+struct OpenTask {
     attempt: Attempt,
     /// Each check's latest verdict that was not `unknown`, if it has had one.
     checks: Vec<CheckReport>,
     is_at_rest: bool,
 }
 
-impl Paper {
+impl OpenTask {
     fn add(&mut self, report: Report) {
         let newer = self.checks.iter_mut().zip(report.checks);
         for (kept, new) in newer.filter(|(kept, new)| new.verdict != Verdict::Unknown || kept.verdict == new.verdict) {
@@ -87,71 +87,76 @@ impl Paper {
     }
 }
 
-async fn grade_all(papers: &mut [(u32, Paper)], link: &Link, progress: &Progress) -> Result<()> {
+async fn grade_all(open_tasks: &mut [(u32, OpenTask)], link: &Link, progress: &Progress) -> Result<()> {
     progress.awaiting("Waiting for the last changes to take effect");
-    join_all(papers.iter_mut().map(|(_, paper)| paper.settle(link))).await;
+    join_all(open_tasks.iter_mut().map(|(_, open_task)| open_task.settle(link))).await;
     link.require_alive().await?;
 
     progress.awaiting("Grading the exam");
-    let (done, count) = (Cell::new(0), papers.len());
-    let grade_one = async |(_, paper): &mut (u32, Paper)| {
-        paper.try_to_grade(link).await;
+    let (done, count) = (Cell::new(0), open_tasks.len());
+    let grade_one = async |(_, open_task): &mut (u32, OpenTask)| {
+        open_task.try_to_grade(link).await;
         done.set(done.get() + 1);
         progress.detail(format!("{} of {count}", done.get()));
     };
-    stream::iter(papers.iter_mut()).for_each_concurrent(AT_ONCE, grade_one).await;
+    stream::iter(open_tasks.iter_mut()).for_each_concurrent(AT_ONCE, grade_one).await;
 
     let began = Instant::now();
-    for (number, paper) in papers {
-        if paper.deserves_a_second_try()? && began.elapsed() < SECOND_TRIES_LIMIT {
+    for (number, open_task) in open_tasks {
+        if open_task.deserves_a_second_try()? && began.elapsed() < SECOND_TRIES_LIMIT {
             if link.require_alive().await.is_err() {
                 break;
             }
             progress.awaiting(format!("Grading task {number} again, by itself"));
             // What never comes to rest is graded as it is.
-            paper.settle(link).await;
-            paper.try_to_grade(link).await;
+            open_task.settle(link).await;
+            open_task.try_to_grade(link).await;
         }
     }
     Ok(())
 }
 
 impl Exam<'_> {
-    fn earlier(&self, seat: &Seat) -> Option<&TaskMarks> {
-        self.handed_in.as_ref()?.tasks.iter().find(|task| task.number == seat.number)
+    fn earlier(&self, assigned: &AssignedTask) -> Option<&TaskMarks> {
+        self.handed_in.as_ref()?.tasks.iter().find(|task| task.number == assigned.number)
     }
 
     /// `None` for a task that is judged, was never set up, or is no longer on record.
-    fn paper(&self, seat: &Seat, why_unjudged: &str) -> Option<Paper> {
-        let earlier = self.earlier(seat);
-        let is_open = seat.problem.is_none() && earlier.is_none_or(|task| task.at_best.is_some());
-        let attempt = self.attempt(seat).ok().filter(|_| is_open)?;
-        let blank = || Report::unknown(&seat.lab, attempt.step(), why_unjudged).checks;
-        Some(Paper { checks: earlier.map_or_else(blank, |task| task.checks.clone()), attempt, is_at_rest: true })
+    fn open_task(&self, assigned: &AssignedTask, why_unjudged: &str) -> Option<OpenTask> {
+        let earlier = self.earlier(assigned);
+        let is_open = assigned.problem.is_none() && earlier.is_none_or(|task| task.at_best.is_some());
+        let attempt = self.attempt(assigned).ok().filter(|_| is_open)?;
+        let blank = || Report::unknown(&assigned.lab, attempt.step(), why_unjudged).checks;
+        Some(OpenTask { checks: earlier.map_or_else(blank, |task| task.checks.clone()), attempt, is_at_rest: true })
     }
 
-    fn task_marks(&self, seat: &Seat, paper: Option<&Paper>, why_unjudged: &str) -> Result<TaskMarks> {
-        if let (None, Some(earlier)) = (paper, self.earlier(seat)) {
+    fn task_marks(
+        &self,
+        assigned: &AssignedTask,
+        open_task: Option<&OpenTask>,
+        why_unjudged: &str,
+    ) -> Result<TaskMarks> {
+        if let (None, Some(earlier)) = (open_task, self.earlier(assigned)) {
             return Ok(earlier.clone());
         }
-        let attempt = self.attempt(seat).ok();
+        let attempt = self.attempt(assigned).ok();
         let step = attempt.as_ref().map(Attempt::step);
         let left_out = TaskMarks {
-            number: seat.number,
-            lab: seat.lab.clone(),
-            seed: seat.seed,
-            title: seat.title.clone(),
-            domain: seat.domain,
+            number: assigned.number,
+            lab: assigned.lab.clone(),
+            seed: assigned.seed,
+            title: assigned.title.clone(),
+            domain: assigned.domain,
             verdict: Verdict::Unknown,
             score: Score::default(),
             at_best: None,
-            not_judged: Some(seat.problem.clone().unwrap_or_else(|| why_unjudged.to_owned())),
+            not_judged: Some(assigned.problem.clone().unwrap_or_else(|| why_unjudged.to_owned())),
             text: step.map(|step| step.text.clone()).unwrap_or_default(),
             checks: Vec::new(),
             solution: step.and_then(|step| step.solutions.first()).map(|it| it.run.clone()).unwrap_or_default(),
             docs: attempt.as_ref().and_then(|attempt| attempt.lab.docs.clone()),
         };
-        let Some((report, at_best)) = paper.map(Paper::standing).transpose()? else { return Ok(left_out) };
+        let Some((report, at_best)) = open_task.map(OpenTask::standing).transpose()? else { return Ok(left_out) };
         let unknown = report.checks.iter().find(|check| check.verdict == Verdict::Unknown && at_best.is_some());
         let not_judged = unknown.map(|check| format!("\"{}\" could not be judged: {}", check.says, check.observed));
         Ok(TaskMarks {
@@ -168,13 +173,18 @@ impl Exam<'_> {
     pub async fn mark(&self, link: Result<&Link, &str>, progress: &Progress) -> Result<Marks> {
         let used = self.length().saturating_sub(self.time_left().unwrap_or(self.length()));
         let why = link.err().unwrap_or("its record is gone");
-        let mut papers: Vec<_> =
-            self.seats.iter().filter_map(|seat| Some((seat.number, self.paper(seat, why)?))).collect();
+        let mut open_tasks: Vec<_> = self
+            .assigned_tasks
+            .iter()
+            .filter_map(|assigned| Some((assigned.number, self.open_task(assigned, why)?)))
+            .collect();
         if let Ok(link) = link {
-            grade_all(&mut papers, link, progress).await?;
+            grade_all(&mut open_tasks, link, progress).await?;
         }
-        let paper_of = |seat: &Seat| papers.iter().find(|(number, _)| *number == seat.number).map(|(_, paper)| paper);
-        let tasks = self.seats.iter().map(|seat| self.task_marks(seat, paper_of(seat), why));
+        let open_task_of = |assigned: &AssignedTask| {
+            open_tasks.iter().find(|(number, _)| *number == assigned.number).map(|(_, open_task)| open_task)
+        };
+        let tasks = self.assigned_tasks.iter().map(|assigned| self.task_marks(assigned, open_task_of(assigned), why));
         let tasks: Vec<TaskMarks> = tasks.collect::<Result<_>>()?;
         let score: Score = tasks.iter().map(|task| task.score).sum();
         let best: Score = tasks.iter().map(|task| task.at_best.unwrap_or(task.score)).sum();

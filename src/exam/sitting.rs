@@ -6,14 +6,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Domain, Marks};
-use crate::engine::{Attempt, Desk, Home};
+use crate::engine::{Attempt, ExamSite, Home};
 use crate::error::{Error, Result};
 use crate::paths::Lock;
 use crate::store::{ExamRecord, Site};
 
 /// One task of the exam.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Seat {
+pub struct AssignedTask {
     pub number: u32,
     pub lab: String,
     pub seed: u32,
@@ -29,7 +29,7 @@ pub struct Seat {
 pub struct Exam<'a> {
     pub(super) home: &'a Home,
     pub record: ExamRecord,
-    pub seats: Vec<Seat>,
+    pub assigned_tasks: Vec<AssignedTask>,
     /// The marks so far, once it has been handed in and some of it is unjudged.
     pub handed_in: Option<Marks>,
 }
@@ -61,12 +61,21 @@ impl<'a> Exam<'a> {
             }
         }
         let Some(record) = record else { return Ok(None) };
-        let seats = home.store.exam_tasks(record.id)?.into_iter().map(|(seat, is_flagged)| Seat { is_flagged, ..seat });
+        let assigned_tasks = home
+            .store
+            .exam_tasks(record.id)?
+            .into_iter()
+            .map(|(assigned, is_flagged)| AssignedTask { is_flagged, ..assigned });
         let handed_in = home.store.handed_in_exam::<HandedIn>()?.filter(|stored| stored.marks.id == record.id);
         if handed_in.as_ref().is_some_and(|stored| stored.format != HANDED_IN_FORMAT) {
             return Err(Error::environment("a later podlab has graded part of this exam").hint("upgrade podlab"));
         }
-        Ok(Some(Self { home, seats: seats.collect(), record, handed_in: handed_in.map(|stored| stored.marks) }))
+        Ok(Some(Self {
+            home,
+            assigned_tasks: assigned_tasks.collect(),
+            record,
+            handed_in: handed_in.map(|stored| stored.marks),
+        }))
     }
 
     pub(super) fn hand_in(&self, marks: &Marks) -> Result<()> {
@@ -90,20 +99,21 @@ impl<'a> Exam<'a> {
         self.time_left() == Some(Duration::ZERO)
     }
 
-    pub fn seat(&self, number: u32) -> Result<&Seat> {
-        self.seats.iter().find(|seat| seat.number == number).ok_or_else(|| {
-            Error::input(format!("there is no task {number}")).hint(format!("they run from 1 to {}", self.seats.len()))
+    pub fn assigned(&self, number: u32) -> Result<&AssignedTask> {
+        self.assigned_tasks.iter().find(|assigned| assigned.number == number).ok_or_else(|| {
+            Error::input(format!("there is no task {number}"))
+                .hint(format!("they run from 1 to {}", self.assigned_tasks.len()))
         })
     }
 
     pub fn turn_to(&mut self, number: u32) -> Result<()> {
-        self.record.current = self.seat(number)?.number;
+        self.record.current = self.assigned(number)?.number;
         self.home.store.turn_to_task(self.record.id, number)
     }
 
     /// Returns whether it is flagged now.
     pub fn toggle_flag(&self, number: u32) -> Result<bool> {
-        let is_flagged = !self.seat(number)?.is_flagged;
+        let is_flagged = !self.assigned(number)?.is_flagged;
         self.home.store.flag_task(self.record.id, number, is_flagged).map(|()| is_flagged)
     }
 
@@ -117,15 +127,15 @@ impl<'a> Exam<'a> {
         })
     }
 
-    pub fn desk(&self) -> Result<Desk<'a>> {
-        Ok(Desk { home: self.home, site: self.site_on_cluster(&self.record.desk)? })
+    pub fn exam_site(&self) -> Result<ExamSite<'a>> {
+        Ok(ExamSite { home: self.home, site: self.site_on_cluster(&self.record.site)? })
     }
 
-    pub fn attempt(&self, seat: &Seat) -> Result<Attempt> {
-        Attempt::load(self.home, self.site_on_cluster(&seat.site)?)
+    pub fn attempt(&self, assigned: &AssignedTask) -> Result<Attempt> {
+        Attempt::load(self.home, self.site_on_cluster(&assigned.site)?)
     }
 
     pub fn current_attempt(&self) -> Result<Attempt> {
-        self.attempt(self.seat(self.record.current)?)
+        self.attempt(self.assigned(self.record.current)?)
     }
 }

@@ -6,8 +6,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::draw::{TASK_COUNT, draw};
 use super::sitting::lock_path;
-use super::{Exam, Seat, Task};
-use crate::engine::{Attempt, Desk, Home, Link, Plan, Survey};
+use super::{AssignedTask, Exam, Task};
+use crate::engine::{Attempt, ExamSite, Home, Link, Plan, Survey};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Need, Role};
 use crate::paths::Lock;
@@ -49,11 +49,11 @@ impl<'a> Staging<'a> {
         if home.store.unfinished_exam()?.is_some() {
             return Err(taken());
         }
-        let desk = Desk::prepare(home, link)?;
-        home.store.add_exam(seed, minutes, &desk.site.id)?;
+        let exam_site = ExamSite::prepare(home, link)?;
+        home.store.add_exam(seed, minutes, &exam_site.site.id)?;
         let id = home.store.unfinished_exam()?.ok_or_else(taken)?.id;
         for node in survey.schedulable().skip(1) {
-            desk.reserve(link, node).await?;
+            exam_site.reserve(link, node).await?;
         }
 
         progress.awaiting(format!("Setting up {TASK_COUNT} tasks"));
@@ -71,10 +71,11 @@ impl<'a> Staging<'a> {
             // That was the task's trouble only if the cluster is still there.
             link.cluster.identity().await?;
             let (lab, title, site) = (task.id().to_owned(), attempt.lab.title.clone(), attempt.site.id.clone());
-            let seat = Seat { number, lab, seed, title, domain: task.domain, site, problem, is_flagged: false };
+            let assigned =
+                AssignedTask { number, lab, seed, title, domain: task.domain, site, problem, is_flagged: false };
             done.set(done.get() + 1);
             progress.detail(format!("{} are ready", done.get()));
-            home.store.add_exam_task(id, number, &seat)
+            home.store.add_exam_task(id, number, &assigned)
         };
         stream::iter(numbered).map(set_up_one).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
         Ok(Self { exam: Exam::open(home)?.ok_or_else(taken)?, link, _lock: lock })
@@ -82,22 +83,22 @@ impl<'a> Staging<'a> {
 
     /// Issues the credentials, and starts the clock.
     pub async fn start(self) -> Result<()> {
-        let desk = self.exam.desk()?;
-        desk.note_what_is_there(self.link).await?;
-        desk.issue_pass(self.link, self.exam.length()).await?;
+        let exam_site = self.exam.exam_site()?;
+        exam_site.note_what_is_there(self.link).await?;
+        exam_site.issue_credentials(self.link, self.exam.length()).await?;
         self.exam.home.store.start_exam(self.exam.record.id)
     }
 
     /// Plays each task's first solution, as a candidate would: one after another, and with no wait for a verdict.
     pub async fn solve(&self, progress: &Progress) -> Result<()> {
-        for seat in self.exam.seats.iter().filter(|seat| seat.problem.is_none()) {
-            progress.awaiting(format!("Solving {}", seat.lab));
-            let attempt = self.exam.attempt(seat)?;
+        for assigned in self.exam.assigned_tasks.iter().filter(|assigned| assigned.problem.is_none()) {
+            progress.awaiting(format!("Solving {}", assigned.lab));
+            let attempt = self.exam.attempt(assigned)?;
             for solution in attempt.step().solutions.iter().take(1) {
                 attempt
                     .run_script(self.link, &solution.run, progress)
                     .await
-                    .map_err(|error| error.within(&seat.lab))?;
+                    .map_err(|error| error.within(&assigned.lab))?;
             }
         }
         Ok(())
@@ -106,11 +107,11 @@ impl<'a> Staging<'a> {
     /// The tasks that have a pod on another node than the first, and no business there.
     pub async fn strays(&self, survey: &Survey) -> Result<Vec<String>> {
         let (pods, mut strays) = (self.link.cluster.list("/api/v1/pods").await?, Vec::new());
-        for seat in &self.exam.seats {
-            let attempt = self.exam.attempt(seat)?;
+        for assigned in &self.exam.assigned_tasks {
+            let attempt = self.exam.attempt(assigned)?;
             let on_others = survey.schedulable().skip(1).flat_map(|node| crate::pod::on_node(&pods, node.name()));
             let has_strayed = on_others.into_iter().any(|pod| pod.namespace() == attempt.site.namespace);
-            strays.extend((has_strayed && !attempt.lab.needs.contains(&Need::TwoNodes)).then(|| seat.lab.clone()));
+            strays.extend((has_strayed && !attempt.lab.needs.contains(&Need::TwoNodes)).then(|| assigned.lab.clone()));
         }
         Ok(strays)
     }

@@ -256,7 +256,7 @@ impl Need {
 }
 
 impl Lab {
-    pub fn patience(&self) -> Duration {
+    pub fn wait_limit(&self) -> Duration {
         self.timeout.as_ref().map_or(Duration::from_mins(3), |span| span.length)
     }
 

@@ -15,7 +15,7 @@ pub enum Purpose {
     Verify,
     /// A failure that `verify --keep` left standing.
     Kept,
-    /// A task of the exam, or its desk.
+    /// A task of the exam, or the exam's own site.
     Exam,
     /// A task of a drill that was left unfinished.
     GivenUp,

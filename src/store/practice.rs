@@ -16,7 +16,7 @@ pub struct ExamRecord {
     pub seed: u32,
     pub minutes: u32,
     /// The site that holds its credentials.
-    pub desk: String,
+    pub site: String,
     /// The number of the task that the candidate is on.
     pub current: u32,
     /// `None` while it is being set up.
@@ -51,8 +51,8 @@ fn release_exam(connection: &Connection) -> rusqlite::Result<()> {
 }
 
 impl Store {
-    pub fn add_exam(&self, seed: u32, minutes: u32, desk: &str) -> Result<()> {
-        self.execute("INSERT INTO exams VALUES (NULL, ?, ?, ?, 1, NULL, NULL)", (seed, minutes, desk))
+    pub fn add_exam(&self, seed: u32, minutes: u32, site: &str) -> Result<()> {
+        self.execute("INSERT INTO exams VALUES (NULL, ?, ?, ?, 1, NULL, NULL)", (seed, minutes, site))
     }
 
     pub fn unfinished_exam(&self) -> Result<Option<ExamRecord>> {
@@ -62,7 +62,7 @@ impl Store {
                 id: row.get(0)?,
                 seed: row.get(1)?,
                 minutes: row.get(2)?,
-                desk: row.get(3)?,
+                site: row.get(3)?,
                 current: row.get(4)?,
                 started_at: row.get(5)?,
             })

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Line, Tone, markdown, step};
 use crate::check::Verdict;
 use crate::engine::Attempt;
-use crate::exam::{DomainScore, Exam, Marks, Seat, TaskMarks};
+use crate::exam::{AssignedTask, DomainScore, Exam, Marks, TaskMarks};
 use crate::text::{counted, minutes_and_seconds};
 
 const BAR_WIDTH: u32 = 20;
@@ -36,30 +36,33 @@ fn clock(exam: &Exam) -> Line {
 }
 
 pub fn overview(exam: &Exam, width: usize) -> Vec<Line> {
-    let row = |seat: &Seat| {
-        let note = match (&seat.problem, seat.is_flagged) {
+    let row = |assigned: &AssignedTask| {
+        let note = match (&assigned.problem, assigned.is_flagged) {
             (Some(_), _) => "left out",
             (None, true) => "flagged",
             (None, false) => "",
         };
-        Line::new(Tone::Strong, if seat.number == exam.record.current { "> " } else { "  " })
-            .and(Tone::Code, format!("{:>2}  ", seat.number))
+        Line::new(Tone::Strong, if assigned.number == exam.record.current { "> " } else { "  " })
+            .and(Tone::Code, format!("{:>2}  ", assigned.number))
             .and(Tone::Unsure, format!("{note:<9}"))
-            .and(Tone::Plain, &seat.title)
+            .and(Tone::Plain, &assigned.title)
             .clip(width)
     };
     let heading = Line::new(Tone::Strong, format!("Mock exam, seed {}: ", exam.record.seed)).then(clock(exam));
-    [heading].into_iter().chain(exam.seats.iter().map(row)).collect()
+    [heading].into_iter().chain(exam.assigned_tasks.iter().map(row)).collect()
 }
 
-pub fn task(exam: &Exam, seat: &Seat, attempt: &Attempt, width: usize) -> Vec<Line> {
-    let title = Line::new(Tone::Strong, format!("Task {} of {}: {}", seat.number, exam.seats.len(), seat.title));
-    let mut lines = title.and(Tone::Unsure, if seat.is_flagged { "  flagged" } else { "" }).wrap(width, 0);
-    let about = format!("{}, {}. ", seat.domain.title(), counted(attempt.lab.possible() as usize, "point"));
+pub fn task(exam: &Exam, assigned: &AssignedTask, attempt: &Attempt, width: usize) -> Vec<Line> {
+    let title = Line::new(
+        Tone::Strong,
+        format!("Task {} of {}: {}", assigned.number, exam.assigned_tasks.len(), assigned.title),
+    );
+    let mut lines = title.and(Tone::Unsure, if assigned.is_flagged { "  flagged" } else { "" }).wrap(width, 0);
+    let about = format!("{}, {}. ", assigned.domain.title(), counted(attempt.lab.possible() as usize, "point"));
     lines.extend(Line::new(Tone::Faint, about).then(clock(exam)).wrap(width, 0));
     lines.push(Line::new(Tone::Faint, "kubectl now points at ").and(Tone::Code, &attempt.site.namespace));
     lines.push(Line::default());
-    lines.extend(match &seat.problem {
+    lines.extend(match &assigned.problem {
         Some(problem) => {
             Line::new(Tone::Unsure, format!("Skip this task, which does not count: {problem}")).wrap(width, 0)
         }

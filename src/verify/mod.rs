@@ -152,8 +152,8 @@ impl<'a> Run<'a> {
     async fn verify_case(&self, round: &Round<'_>, case: Case) -> Option<Proof> {
         let mut result = CaseResult::new(round.listed.id(), &case.name(&round.lab), round.seed, Status::Passed, None);
         let memo = proof::memo_name(round.listed, &round.lab, &result.case, round.seed);
-        let remembered = || self.home.store.setting::<Memo>(&memo.as_ref().ok()?.0).ok()?;
-        if let Some(Memo { fingerprint, proof, forbidden }) = self.options.resume.then(remembered).flatten()
+        let remembered = || self.home.store.setting::<EarlierPass>(&memo.as_ref().ok()?.0).ok()?;
+        if let Some(EarlierPass { fingerprint, proof, forbidden }) = self.options.resume.then(remembered).flatten()
             && memo.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
             && forbidden.is_subset(&self.leaks.borrow().forbidden)
         {
@@ -167,7 +167,7 @@ impl<'a> Run<'a> {
             let (name, fingerprint) = memo.clone()?;
             if is_clear {
                 let forbidden = self.leaks.borrow().forbidden.clone();
-                self.home.store.set_setting(&name, &Memo { fingerprint, proof: proof.clone(), forbidden })?;
+                self.home.store.set_setting(&name, &EarlierPass { fingerprint, proof: proof.clone(), forbidden })?;
             } else {
                 // A resumed run would take the leak for a part of the cluster, so it must play the case again.
                 self.home.store.remove_setting(&name)?;
@@ -197,7 +197,7 @@ impl<'a> Run<'a> {
 
 /// A case's last pass, kept for `--resume`.
 #[derive(Serialize, serde::Deserialize)]
-struct Memo {
+struct EarlierPass {
     fingerprint: String,
     proof: Proof,
     /// The kinds that its leak check could not list.

@@ -7,7 +7,7 @@ use super::proof::Proof;
 
 use super::{Case, CaseResult, Round, Run, Status, evidence, leaks};
 use crate::check::Verdict;
-use crate::engine::{Attempt, Link, Patience, Plan, Report, remove_site};
+use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, remove_site};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Purpose;
@@ -38,7 +38,7 @@ impl Run<'_> {
         let step = Some(round.lab.steps[case.first_step()].id.clone());
         let plan = Plan { step, ..Plan::new(round.listed, Purpose::Verify, round.seed) };
         let mut attempt = Attempt::prepare(self.home, self.link, self.survey, &plan)?;
-        attempt.patience = self.options.timeout.unwrap_or(attempt.patience);
+        attempt.wait_limit = self.options.timeout.unwrap_or(attempt.wait_limit);
         let mut player =
             Player { attempt, link: self.link, quiet: Progress::silent(), proof: Proof::default(), last: None };
         let played = player.play(case).await;
@@ -53,7 +53,7 @@ impl Run<'_> {
                 )));
             }
         }
-        remove_site(self.home, self.link, site, Patience::UntilVacant, &player.quiet).await?;
+        remove_site(self.home, self.link, site, RemovalWait::UntilVacant, &player.quiet).await?;
         let (commands, was_alone) = (case.commands(&attempt.lab), slots.num_permits() == self.options.jobs as usize);
         let is_mine = |leak: &Leak| was_alone && leak.is_a_labs_doing() || commands.contains(leak.name());
         let checked = Inventory::take(&self.link.cluster).await.map(|now| {
@@ -61,7 +61,7 @@ impl Run<'_> {
             (leaks.blame(&now, Some(&site.id), is_mine), leaks.is_clear(&now))
         });
         drop(slots);
-        remove_site(self.home, self.link, site, Patience::UntilGone, &player.quiet).await?;
+        remove_site(self.home, self.link, site, RemovalWait::UntilGone, &player.quiet).await?;
         played?;
         match checked {
             Ok((None, is_clear)) => Ok(Pass { proof: player.proof, is_clear }),
@@ -85,7 +85,7 @@ fn summary(report: &Report, verdict: impl Fn(Verdict) -> bool) -> String {
 impl Player<'_> {
     async fn play(&mut self, case: Case) -> Result<()> {
         self.attempt.build(self.link, &self.quiet).await?;
-        self.attempt.await_outcome(self.link, self.attempt.patience, &self.quiet).await?;
+        self.attempt.await_outcome(self.link, self.attempt.wait_limit, &self.quiet).await?;
         match case {
             Case::Solution { number, .. } => self.solve(number).await,
             Case::Cheat { number, .. } => self.cheat(number).await,
@@ -111,7 +111,7 @@ impl Player<'_> {
     /// Grades once the cluster is at rest, and notes which checks failed.
     async fn grade_settled(&mut self) -> Result<&Report> {
         if self.attempt.step().is_hands_on() {
-            self.attempt.settle(self.link, self.attempt.patience).await?;
+            self.attempt.settle(self.link, self.attempt.wait_limit).await?;
         }
         let report = self.attempt.grade(self.link, None, &self.quiet).await?;
         self.proof.failed.extend(report.failing().into_iter().map(|position| (self.attempt.step_index(), position)));
@@ -139,7 +139,7 @@ impl Player<'_> {
             attempt.run_script(self.link, &solution.run, &self.quiet).await?;
         }
         attempt.answer_rightly(self.link, &self.quiet).await?;
-        let report = self.last.insert(attempt.grade(self.link, Some(attempt.patience), &self.quiet).await?);
+        let report = self.last.insert(attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?);
         if report.verdict != Verdict::Pass {
             return Err(self.failure("the solution does not pass", |verdict| verdict != Verdict::Pass));
         }

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Site;
+use super::ServerState;
 use crate::class::limits::LARGEST_BODY;
 use crate::class::{Problem, Refusal};
 use crate::error::Error;
@@ -22,10 +22,10 @@ pub type Answer<T> = Result<Json<T>, Refusal>;
 /// A body. Unlike axum's own, it is refused in podlab's words, and cannot take for ever to arrive.
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Site> for Json<T> {
+impl<T: DeserializeOwned> FromRequest<ServerState> for Json<T> {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, _: &Site) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, _: &ServerState) -> Result<Self, Refusal> {
         let read = tokio::time::timeout(BODY_LIMIT, axum::body::to_bytes(request.into_body(), LARGEST_BODY)).await;
         let too_slow =
             |_| Refusal(StatusCode::REQUEST_TIMEOUT, Error::input("the request's body did not arrive in time"));
@@ -69,27 +69,27 @@ pub struct Present(pub u32);
 
 pub struct Instructor;
 
-impl FromRequestParts<Site> for Known {
+impl FromRequestParts<ServerState> for Known {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
-        site.room.recognise(bearer(parts)).map(Self)
+    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
+        server.room.recognise(bearer(parts)).map(Self)
     }
 }
 
-impl FromRequestParts<Site> for Present {
+impl FromRequestParts<ServerState> for Present {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
-        let number = site.room.recognise(bearer(parts))?;
-        site.room.require_present(number).map(|()| Self(number))
+    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
+        let number = server.room.recognise(bearer(parts))?;
+        server.room.require_present(number).map(|()| Self(number))
     }
 }
 
-impl FromRequestParts<Site> for Instructor {
+impl FromRequestParts<ServerState> for Instructor {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
-        site.room.require_instructor(bearer(parts)).map(|()| Self)
+    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
+        server.room.require_instructor(bearer(parts)).map(|()| Self)
     }
 }

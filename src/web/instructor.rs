@@ -9,7 +9,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 
-use super::Site;
+use super::ServerState;
 use super::extract::{Answer, Instructor, Json};
 use crate::class::Refusal;
 use crate::class::room::Order;
@@ -20,13 +20,13 @@ const FRAME_PAUSE: Duration = Duration::from_millis(25);
 /// A quiet room still sends a frame this often, so that a page can tell it from a lost connection.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
-pub fn routes() -> Router<Site> {
+pub fn routes() -> Router<ServerState> {
     Router::new().route("/feed", get(feed)).route("/orders", post(order)).route("/gradebook.csv", get(gradebook))
 }
 
 /// A line of JSON for each frame. A slow reader gets fewer and fuller frames, and nothing queues up for it.
-async fn feed(State(site): State<Site>, _: Instructor) -> impl IntoResponse {
-    let start = (site.room.changes(), site.room, None);
+async fn feed(State(server): State<ServerState>, _: Instructor) -> impl IntoResponse {
+    let start = (server.room.changes(), server.room, None);
     let frames = futures::stream::unfold(start, |(mut changes, room, mut seen)| async move {
         if seen.is_some() {
             tokio::time::sleep(FRAME_PAUSE).await;
@@ -37,11 +37,11 @@ async fn feed(State(site): State<Site>, _: Instructor) -> impl IntoResponse {
     ([(CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(frames))
 }
 
-async fn order(State(site): State<Site>, _: Instructor, Json(order): Json<Order>) -> Answer<()> {
-    Ok(Json(site.room.obey(order).await?))
+async fn order(State(server): State<ServerState>, _: Instructor, Json(order): Json<Order>) -> Answer<()> {
+    Ok(Json(server.room.obey(order).await?))
 }
 
-async fn gradebook(State(site): State<Site>, _: Instructor) -> Result<impl IntoResponse, Refusal> {
-    let book = Gradebook::of(&site.room.state());
+async fn gradebook(State(server): State<ServerState>, _: Instructor) -> Result<impl IntoResponse, Refusal> {
+    let book = Gradebook::of(&server.room.state());
     Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], format!("{BYTE_ORDER_MARK}{}", book.csv()?)))
 }

@@ -12,23 +12,23 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use tower_http::services::ServeFile;
 
-use super::Site;
-use super::door::Peer;
+use super::ServerState;
 use super::extract::{Answer, Json, Known, Present};
+use super::listener::Peer;
 use crate::class::limits::LONGEST_POLL;
-use crate::class::shared::{Act, Campus, Desk, Pass, Reply};
+use crate::class::shared::{Credentials, LabCommand, LabState, Reply, SharedClass};
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
 use crate::error::{Doing, Error};
 use crate::object::Object;
 use crate::provider::lend_kubectl;
 
-pub fn routes() -> Router<Site> {
+pub fn routes() -> Router<ServerState> {
     Router::new()
         .route("/join", post(join))
         .route("/bulletin", get(bulletin))
         .route("/labs", get(labs))
         .route("/reports", post(reports))
-        .route("/desk", get(desk).post(act))
+        .route("/desk", get(lab_state).post(act))
         .route("/pass", get(pass))
         .route("/summaries", get(summaries))
         .route("/kubectl", get(kubectl))
@@ -52,49 +52,61 @@ async fn news<W, T: Serialize>(
 }
 
 async fn join(
-    State(site): State<Site>,
+    State(server): State<ServerState>,
     Extension(Peer(from)): Extension<Peer>,
     Json(join): Json<Join>,
 ) -> Answer<Welcome> {
-    site.room.join(from, &join).await.map(Json)
+    server.room.join(from, &join).await.map(Json)
 }
 
-async fn bulletin(State(site): State<Site>, Known(number): Known, headers: HeaderMap) -> Json<Tagged> {
-    news(&headers, site.room.announcements(), |_| site.room.bulletin(number)).await
+async fn bulletin(State(server): State<ServerState>, Known(number): Known, headers: HeaderMap) -> Json<Tagged> {
+    news(&headers, server.room.announcements(), |_| server.room.bulletin(number)).await
 }
 
-async fn labs(State(site): State<Site>, Present(number): Present) -> Answer<LabFiles> {
-    Ok(Json(site.room.lab_files(number)?))
+async fn labs(State(server): State<ServerState>, Present(number): Present) -> Answer<LabFiles> {
+    Ok(Json(server.room.lab_files(number)?))
 }
 
-async fn reports(State(site): State<Site>, Present(number): Present, Json(batch): Json<Batch>) -> Answer<()> {
-    if site.campus.is_some() && batch.claims_progress() {
+async fn reports(State(server): State<ServerState>, Present(number): Present, Json(batch): Json<Batch>) -> Answer<()> {
+    if server.shared_class.is_some() && batch.claims_progress() {
         return Err(Refusal(StatusCode::FORBIDDEN, Error::input("in a shared class, only the server grades")));
     }
-    Ok(Json(site.room.take(number, batch).await?))
+    Ok(Json(server.room.take(number, batch).await?))
 }
 
-fn campus(site: Site) -> Result<Arc<Campus>, Refusal> {
-    site.campus.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, Error::input("this class has no shared cluster")))
+fn shared_class(server: ServerState) -> Result<Arc<SharedClass>, Refusal> {
+    server.shared_class.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, Error::input("this class has no shared cluster")))
 }
 
-async fn desk(State(site): State<Site>, Present(number): Present, headers: HeaderMap) -> Answer<Tagged<Desk>> {
-    Ok(news(&headers, campus(site)?.desk(number), |desk| desk.borrow().clone()).await)
+async fn lab_state(
+    State(server): State<ServerState>,
+    Present(number): Present,
+    headers: HeaderMap,
+) -> Answer<Tagged<LabState>> {
+    Ok(news(&headers, shared_class(server)?.lab_state(number), |lab_state| lab_state.borrow().clone()).await)
 }
 
-async fn act(State(site): State<Site>, Present(number): Present, Json(act): Json<Act>) -> Answer<Reply> {
-    Ok(Json(campus(site)?.act(number, act).await?))
+async fn act(
+    State(server): State<ServerState>,
+    Present(number): Present,
+    Json(act): Json<LabCommand>,
+) -> Answer<Reply> {
+    Ok(Json(shared_class(server)?.act(number, act).await?))
 }
 
-async fn pass(State(site): State<Site>, Present(number): Present) -> Answer<Pass> {
-    Ok(Json(campus(site)?.pass(number).await?))
+async fn pass(State(server): State<ServerState>, Present(number): Present) -> Answer<Credentials> {
+    Ok(Json(shared_class(server)?.pass(number).await?))
 }
 
-async fn summaries(State(site): State<Site>, Present(number): Present) -> Answer<Vec<Object>> {
-    Ok(Json(campus(site)?.summaries(number).await?))
+async fn summaries(State(server): State<ServerState>, Present(number): Present) -> Answer<Vec<Object>> {
+    Ok(Json(shared_class(server)?.summaries(number).await?))
 }
 
-async fn kubectl(State(site): State<Site>, _: Present, request: Request) -> Result<impl IntoResponse, Refusal> {
-    let program = lend_kubectl(&campus(site)?.paths).await?;
+async fn kubectl(
+    State(server): State<ServerState>,
+    _: Present,
+    request: Request,
+) -> Result<impl IntoResponse, Refusal> {
+    let program = lend_kubectl(&shared_class(server)?.paths).await?;
     Ok(ServeFile::new(program).try_call(request).await.doing("read kubectl")?)
 }

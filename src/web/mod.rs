@@ -1,9 +1,9 @@
 //! A class's server: one port for the learners' reports, the dashboard, and the way through to a shared cluster.
 
-mod door;
 mod extract;
 mod instructor;
 mod learner;
+mod listener;
 
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ use include_dir::{Dir, include_dir};
 use rustls::ServerConfig;
 use tokio::runtime::Runtime;
 
-use self::door::Door;
+use self::listener::ClassListener;
 use crate::class::Refusal;
 use crate::class::room::Room;
-use crate::class::shared::Campus;
+use crate::class::shared::SharedClass;
 use crate::error::{Doing, Error, Result};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
@@ -28,26 +28,29 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 #[derive(Clone)]
-pub struct Site {
+pub struct ServerState {
     pub room: Arc<Room>,
-    pub campus: Option<Arc<Campus>>,
+    pub shared_class: Option<Arc<SharedClass>>,
 }
 
 /// It has threads of its own, so that setting a lab up never delays a report or a learner's kubectl.
 pub struct Server(Option<Runtime>);
 
 impl Server {
-    pub fn start(listener: std::net::TcpListener, tls: Option<Arc<ServerConfig>>, site: Site) -> Result<Self> {
+    pub fn start(listener: std::net::TcpListener, tls: Option<Arc<ServerConfig>>, state: ServerState) -> Result<Self> {
         const ACTIVITY: &str = "start the server";
-        door::allow_many_connections();
+        listener::allow_many_connections();
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().doing(ACTIVITY)?;
-        let door =
-            Door { tls, cluster: site.campus.as_ref().map(|campus| campus.endpoint.clone()), routes: routes(site) };
+        let class_listener = ClassListener {
+            tls,
+            cluster: state.shared_class.as_ref().map(|shared_class| shared_class.endpoint.clone()),
+            routes: routes(state),
+        };
         let handle = runtime.handle().clone();
         let (server, _within) = (Self(Some(runtime)), handle.enter());
         listener.set_nonblocking(true).doing(ACTIVITY)?;
-        handle.spawn(door.keep(tokio::net::TcpListener::from_std(listener).doing(ACTIVITY)?));
+        handle.spawn(class_listener.run(tokio::net::TcpListener::from_std(listener).doing(ACTIVITY)?));
         Ok(server)
     }
 }
@@ -59,7 +62,7 @@ impl Drop for Server {
     }
 }
 
-fn routes(site: Site) -> Router {
+fn routes(state: ServerState) -> Router {
     let mut router = Router::new().nest("/v1", learner::routes().merge(instructor::routes()));
     for file in PAGE.files() {
         let name = file.path().to_string_lossy();
@@ -75,7 +78,7 @@ fn routes(site: Site) -> Router {
             Error::input("this class has no such route").hint("check that you and the instructor have the same podlab");
         Refusal(StatusCode::NOT_FOUND, error)
     };
-    router.fallback(unknown).layer(axum::middleware::map_response(guarded)).with_state(site)
+    router.fallback(unknown).layer(axum::middleware::map_response(guarded)).with_state(state)
 }
 
 async fn guarded(mut response: Response) -> Response {

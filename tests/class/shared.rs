@@ -30,7 +30,7 @@ fn solve(learner: &User, answer: &str, fix: &str) {
     learner.run("check --wait 3m").exits(0).says("is done: 3 of 3 points");
 }
 
-fn is_fenced_in(learner: &User, other: &str) {
+fn is_isolated(learner: &User, other: &str) {
     for beyond in [
         format!("get pods -n {other}"),
         format!("delete deployment greedy -n {other}"),
@@ -100,8 +100,8 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     assert!(ada.kubectl("config view -o jsonpath={..server}").ends_with(class.code.split('/').nth(1).unwrap()));
     assert!(ada.kubectl("describe nodes").contains("Allocatable"));
     ada.run("why").exits(0).says("greedy");
-    is_fenced_in(&ada, &namespaces[1]);
-    is_fenced_in(&bo, &namespaces[0]);
+    is_isolated(&ada, &namespaces[1]);
+    is_isolated(&bo, &namespaces[0]);
     cannot_outgrow_its_limits(&bo);
     can_exec_and_forward(&ada);
 

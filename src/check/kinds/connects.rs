@@ -13,7 +13,7 @@ use crate::object::{Fields, Object};
 use crate::text::shorten;
 
 /// Seconds that a connection gets before it counts as not working.
-const PATIENCE: &str = "4";
+const TIMEOUT_SECONDS: &str = "4";
 
 /// A connection made from inside the selected pods. With `to` it goes by address, and needs no cluster DNS.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -80,11 +80,11 @@ impl Connects {
         let port = &self.port.to_string();
         let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
         match &self.path {
-            Some(path) => {
-                ["wget", "-q", "-T", PATIENCE, "-O-", &format!("http://{host}:{port}{path}")].map(String::from).into()
-            }
+            Some(path) => ["wget", "-q", "-T", TIMEOUT_SECONDS, "-O-", &format!("http://{host}:{port}{path}")]
+                .map(String::from)
+                .into(),
             // Debian's busybox has no `-z`, so the connection is handed to a program that ends at once.
-            None => ["nc", "-w", PATIENCE, address, port, "-e", "true"].map(String::from).into(),
+            None => ["nc", "-w", TIMEOUT_SECONDS, address, port, "-e", "true"].map(String::from).into(),
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Client;
 use crate::class::bulletin::Message;
-use crate::class::shared::Pass;
+use crate::class::shared::Credentials;
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
 use crate::cluster::{Access, Endpoint};
 use crate::engine::Home;
@@ -208,7 +208,7 @@ impl Enrolment {
 
     /// Fetches credentials for the shared cluster, and returns the namespace of the learner's lab.
     pub async fn borrow_cluster(&self) -> Result<Option<String>> {
-        let Pass { server_name, authority, token, namespace } = self.client.get("pass").await?;
+        let Credentials { server_name, authority, token, namespace } = self.client.get("pass").await?;
         let endpoint = Endpoint { address: self.member.code.address.to_string(), name: server_name, authority };
         let (access, paths) = (Access::to(&endpoint, &token, "default")?, &self.home.settings.paths);
         access.write(&class_kubeconfig(paths), namespace.as_deref())?;

@@ -2,11 +2,11 @@
 
 mod client;
 mod enrolment;
-mod liaison;
 mod outbox;
+mod sync;
 #[cfg(test)]
 mod tests;
 
 pub use client::Client;
 pub use enrolment::Enrolment;
-pub use liaison::{Contact, Liaison};
+pub use sync::{ClassSync, Contact};

@@ -7,7 +7,7 @@ use std::time::Instant;
 use http::StatusCode;
 
 use super::Room;
-use super::ledger::Record;
+use super::database::Record;
 use super::state::{Learner, State};
 use crate::class::limits::{self, MOST_LEARNERS, REQUESTS, WRONG_CODES};
 use crate::class::{Join, Refusal, Welcome, digest};
@@ -91,7 +91,7 @@ impl Room {
             spend(learner)?;
             let former_name = std::mem::replace(&mut learner.name, name.clone());
             let welcome = Welcome { number, name, seed: learner.seed, is_shared };
-            (welcome, former_name, self.ledger.write(vec![Record::learner(learner)?]))
+            (welcome, former_name, self.database.write(vec![Record::learner(learner)?]))
         };
         let result = written.await;
         if result.is_err() {

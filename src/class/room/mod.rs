@@ -1,8 +1,8 @@
 //! The server's side of a class: its state in memory, kept in step with the disk, and whoever waits for it to change.
 
 mod admission;
+mod database;
 mod feed;
-mod ledger;
 mod orders;
 mod settings;
 mod state;
@@ -14,13 +14,13 @@ use std::net::IpAddr;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use ledger::{classes, read};
+pub use database::{classes, read};
 pub use orders::Order;
 pub use settings::{Class, Sharing};
 pub use state::{Learner, State};
 use tokio::sync::watch;
 
-use self::ledger::{Ledger, Record};
+use self::database::{ClassDatabase, Record};
 use super::limits::Allowance;
 use super::protocol::Report;
 use super::{Batch, Bulletin, LabFiles, digest, syllabus};
@@ -30,7 +30,7 @@ use crate::store::now;
 
 pub struct Room {
     state: Mutex<State>,
-    ledger: Ledger,
+    database: ClassDatabase,
     pub labs: Vec<Listed>,
     edition: String,
     join_command: String,
@@ -45,12 +45,12 @@ pub struct Room {
 
 impl Room {
     pub async fn open(folder: &Path, state: State, labs: Vec<Listed>, join_command: String) -> Result<Self> {
-        let ledger = Ledger::open(folder)?;
-        ledger.write(vec![Record::class(&state.class)?]).await?;
+        let database = ClassDatabase::open(folder)?;
+        database.write(vec![Record::class(&state.class)?]).await?;
         let files = if state.class.shared.is_some() { LabFiles::new() } else { syllabus::own_files(&labs, 0)? };
         Ok(Self {
             state: Mutex::new(state),
-            ledger,
+            database,
             labs,
             edition: if files.is_empty() { String::new() } else { digest(format!("{files:?}")) },
             join_command,
@@ -106,7 +106,7 @@ impl Room {
             // Even a repeat is written, since it may be a repeat because the first write failed.
             let learner = state.learners.get(&number);
             let results = labs.iter().filter_map(|lab| learner?.results.get(lab)).map(Record::result);
-            self.ledger.write(results.chain(learner.map(Record::learner)).collect::<Result<_>>()?)
+            self.database.write(results.chain(learner.map(Record::learner)).collect::<Result<_>>()?)
         };
         self.changed.send_replace(());
         if has_hand {
@@ -120,13 +120,13 @@ impl Room {
         let _turn = self.orders.lock().await;
         let (before, written) = {
             let mut state = self.state();
-            (state.before(&order), self.ledger.write(vec![state.obey(order)?]))
+            (state.before(&order), self.database.write(vec![state.obey(order)?]))
         };
         let result = written.await;
         if result.is_err() {
             let mut state = self.state();
             // A learner's report may have carried the order to the disk since.
-            drop(self.ledger.write(vec![state.restore(before)?]));
+            drop(self.database.write(vec![state.restore(before)?]));
         }
         self.changed.send_replace(());
         self.announced.send_replace(());
@@ -141,5 +141,5 @@ impl Room {
 
 /// Writes down a change to a class that is not being served.
 pub async fn save(folder: &Path, class: &Class) -> Result<()> {
-    Ledger::open(folder)?.write(vec![Record::class(class)?]).await
+    ClassDatabase::open(folder)?.write(vec![Record::class(class)?]).await
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Class;
-use super::ledger::Record;
+use super::database::Record;
 use super::state::{Hand, Learner, State};
 use crate::class::bulletin::Message;
 use crate::class::limits::LONGEST_MESSAGE;

@@ -27,7 +27,8 @@ pub struct Class {
     pub labs_folder: Option<PathBuf>,
     pub withheld: Withheld,
     pub shared: Option<Sharing>,
-    pub venue: Venue,
+    #[serde(rename = "venue")]
+    pub listening: Listening,
     pub messages: Vec<Message>,
     pub is_joinable: bool,
     pub has_ended: bool,
@@ -35,7 +36,7 @@ pub struct Class {
 
 /// How the server was last started, so that a bare `serve` brings it back where learners look for it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Venue {
+pub struct Listening {
     pub listen: Option<SocketAddr>,
     pub advertise: Option<Address>,
     /// A certificate chain and its key.
@@ -78,7 +79,7 @@ impl Class {
             labs_folder: None,
             withheld: Withheld::default(),
             shared: None,
-            venue: Venue::default(),
+            listening: Listening::default(),
             messages: Vec::new(),
             is_joinable: true,
             has_ended: false,

@@ -1,6 +1,6 @@
 //! Whether a lab can be done by many learners at once, each within one namespace.
 
-use super::fence::Fence;
+use super::isolation::LearnerIsolation;
 use super::rights;
 use crate::catalog::Listed;
 use crate::check::{Baseline, Probe, Scene, Wants, World};
@@ -62,19 +62,20 @@ pub fn unfit_anywhere(lab: &Listed) -> Result<Option<String>> {
     reaches_out(&lab.render(0, &facts)?, &facts.namespace)
 }
 
-/// Why the lab cannot be shared on this cluster, within this fence.
-pub async fn unfit_here(lab: &Listed, survey: &Survey, fence: &Fence) -> Result<Option<String>> {
+/// Why the lab cannot be shared on this cluster, within a learner's limits.
+pub async fn unfit_here(lab: &Listed, survey: &Survey, isolation: &LearnerIsolation) -> Result<Option<String>> {
     if let Some(reason) = survey.lack(&lab.file.header.needs) {
         return Ok(Some(reason));
     }
-    let (cluster, rendered) = (&fence.cluster, lab.render(0, &survey.facts(&fence.name(), std::path::Path::new(""))?)?);
+    let (cluster, rendered) =
+        (&isolation.cluster, lab.render(0, &survey.facts(&isolation.name(), std::path::Path::new(""))?)?);
     let objects = || rendered.manifests.values().flatten();
     let mut resources = Vec::new();
     for object in objects() {
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
         resources.push((object.kind().to_owned(), cluster.resource_of(api_version, object.kind()).await?));
     }
-    for source in wants(&rendered.lab()?, &fence.name()).sources {
+    for source in wants(&rendered.lab()?, &isolation.name()).sources {
         let resource = cluster.resource(&source.kind).await?;
         if resource.as_ref().is_none_or(|resource| resource.kind != "Node") {
             resources.push((source.kind, resource));
@@ -89,7 +90,7 @@ pub async fn unfit_here(lab: &Listed, survey: &Survey, fence: &Fence) -> Result<
         let mut spec = object.pod_spec().clone();
         // The lab's own account is not there yet.
         spec["serviceAccountName"] = "default".into();
-        match fence.would_admit(&spec).await {
+        match isolation.would_admit(&spec).await {
             Err(ApiError::Refused { code: 403, message }) => {
                 let why = message.rsplit_once("denied request: ").or(message.split_once("forbidden: "));
                 return Ok(Some(format!(

@@ -1,29 +1,29 @@
 //! A class on one cluster. The server sets each learner's labs up and grades them; the learner only borrows a namespace.
 
-mod acts;
-mod coach;
-mod desk;
-mod fence;
+mod cluster;
+mod commands;
 mod fitness;
-mod grounds;
+mod isolation;
+mod lab_state;
 mod policy;
 mod removal;
 mod rights;
+mod runner;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use desk::{Act, Desk, Pass, Reply, Status, no_lab};
+pub use cluster::{SharedCluster, sift};
 use futures::{StreamExt, stream};
-pub use grounds::{Grounds, sift};
+pub use lab_state::{Credentials, LabCommand, LabState, Reply, Status, no_lab};
 pub use removal::clear_away;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 
-use self::acts::Errand;
-use self::coach::Coach;
-use self::fence::Fence;
+use self::commands::PendingCommand;
+use self::isolation::LearnerIsolation;
+use self::runner::LabRunner;
 use super::Scope;
 use super::room::Room;
 use crate::cluster::Endpoint;
@@ -39,23 +39,23 @@ use crate::text::joined;
 const SETUPS_AT_ONCE: usize = 8;
 
 #[derive(Clone)]
-struct Post {
-    errands: mpsc::Sender<Errand>,
-    desk: watch::Receiver<Desk>,
+struct RunnerHandle {
+    commands: mpsc::Sender<PendingCommand>,
+    lab_state: watch::Receiver<LabState>,
 }
 
-type Hire = (u32, mpsc::Receiver<Errand>, watch::Sender<Desk>);
+type NewRunner = (u32, mpsc::Receiver<PendingCommand>, watch::Sender<LabState>);
 
-pub struct Campus {
+pub struct SharedClass {
     room: Arc<Room>,
     link: Link,
     survey: Survey,
-    fence: Fence,
+    isolation: LearnerIsolation,
     pub endpoint: Endpoint,
     pub paths: Paths,
     setups: Semaphore,
-    posts: Mutex<HashMap<u32, Post>>,
-    hires: mpsc::UnboundedSender<Hire>,
+    runners: Mutex<HashMap<u32, RunnerHandle>>,
+    new_runners: mpsc::UnboundedSender<NewRunner>,
 }
 
 fn learners_folder(class_folder: &Path) -> PathBuf {
@@ -72,79 +72,94 @@ fn store_trouble(learner: impl std::fmt::Display, error: &Error) -> String {
     format!("Learner {learner}: {}", joined(std::iter::once(&error.cause).chain(&error.hints), "; "))
 }
 
-impl Campus {
+impl SharedClass {
     /// The future runs every learner's labs, until it is dropped. What it leaves on the cluster is taken up by the next.
     pub fn open(
-        grounds: Grounds,
+        shared_cluster: SharedCluster,
         room: Arc<Room>,
         home: &Home,
         folder: &Path,
         progress: &Progress,
     ) -> (Arc<Self>, impl Future<Output = ()>) {
-        let (Grounds { link, survey, fence, endpoint }, (hires, mut hired)) = (grounds, mpsc::unbounded_channel());
-        let (paths, setups, posts) = (home.settings.paths.clone(), Semaphore::new(SETUPS_AT_ONCE), Mutex::default());
-        let campus = Arc::new(Self { room, link, survey, fence, endpoint, paths, setups, posts, hires });
-        let known: Vec<u32> = campus.room.state().learners.keys().copied().collect();
+        let (SharedCluster { link, survey, isolation, endpoint }, (new_runners, mut waiting)) =
+            (shared_cluster, mpsc::unbounded_channel());
+        let (paths, setups, runners) = (home.settings.paths.clone(), Semaphore::new(SETUPS_AT_ONCE), Mutex::default());
+        let shared_class =
+            Arc::new(Self { room, link, survey, isolation, endpoint, paths, setups, runners, new_runners });
+        let known: Vec<u32> = shared_class.room.state().learners.keys().copied().collect();
         for number in known.into_iter().filter(|number| learners_folder(folder).join(number.to_string()).is_dir()) {
-            campus.post(number);
+            shared_class.runner_of(number);
         }
-        let shared = campus.clone();
-        let coaching =
-            stream::poll_fn(move |context| hired.poll_recv(context)).for_each_concurrent(None, move |hire: Hire| {
-                let (campus, (number, mut errands, desk)) = (shared.clone(), hire);
+        let for_runners = shared_class.clone();
+        let running_labs = stream::poll_fn(move |context| waiting.poll_recv(context)).for_each_concurrent(
+            None,
+            move |new_runner: NewRunner| {
+                let (shared_class, (number, mut commands, lab_state)) = (for_runners.clone(), new_runner);
                 async move {
-                    let seed = campus.room.state().learners.get(&number).map_or(0, |learner| learner.seed);
-                    let coached = async {
+                    let seed = shared_class.room.state().learners.get(&number).map_or(0, |learner| learner.seed);
+                    let ran = async {
                         let home = loop {
                             match learner_home(home, learners_folder(folder).join(number.to_string())) {
                                 Ok(home) => break home,
                                 Err(error) => progress.note(store_trouble(number, &error)),
                             }
-                            if !campus.turn_away(number, &mut errands, &desk).await? {
+                            if !shared_class.turn_away(number, &mut commands, &lab_state).await? {
                                 return Ok(());
                             }
                         };
                         let (scope, reported) = (Scope { seed, after: 0 }, Default::default());
-                        Coach { campus: campus.clone(), number, scope, home, desk, reported }.run(errands).await
+                        LabRunner { shared_class: shared_class.clone(), number, scope, home, lab_state, reported }
+                            .run(commands)
+                            .await
                     };
-                    if let Err(error) = coached.await {
+                    if let Err(error) = ran.await {
                         progress.note(format!("Learner {number}: {error}"));
                     }
-                    campus.posts.lock().unwrap_or_else(PoisonError::into_inner).remove(&number);
+                    shared_class.runners.lock().unwrap_or_else(PoisonError::into_inner).remove(&number);
                 }
-            });
-        (campus, coaching)
+            },
+        );
+        (shared_class, running_labs)
     }
 
-    fn post(&self, number: u32) -> Post {
-        let hire = || {
-            let ((errands, inbox), (shown, desk)) = (mpsc::channel(4), watch::channel(Desk::default()));
-            let _ = self.hires.send((number, inbox, shown));
-            Post { errands, desk }
+    fn runner_of(&self, number: u32) -> RunnerHandle {
+        let new_runner = || {
+            let ((commands, inbox), (shown, lab_state)) = (mpsc::channel(4), watch::channel(LabState::default()));
+            let _ = self.new_runners.send((number, inbox, shown));
+            RunnerHandle { commands, lab_state }
         };
-        self.posts.lock().unwrap_or_else(PoisonError::into_inner).entry(number).or_insert_with(hire).clone()
+        self.runners.lock().unwrap_or_else(PoisonError::into_inner).entry(number).or_insert_with(new_runner).clone()
     }
 
-    pub fn desk(&self, number: u32) -> watch::Receiver<Desk> {
-        self.post(number).desk
+    pub fn lab_state(&self, number: u32) -> watch::Receiver<LabState> {
+        self.runner_of(number).lab_state
     }
 
-    pub async fn act(&self, number: u32, act: Act) -> Result<Reply> {
+    pub async fn act(&self, number: u32, act: LabCommand) -> Result<Reply> {
         let (reply, replied) = oneshot::channel();
         let busy = || Error::environment("the server cannot see to your lab just now").hint("try again in a moment");
-        self.post(number).errands.try_send((act, reply)).map_err(|_| busy())?;
+        self.runner_of(number).commands.try_send((act, reply)).map_err(|_| busy())?;
         replied.await.map_err(|_| busy())?
     }
 
     async fn namespace(&self, number: u32) -> Option<String> {
-        // A coach that has only just started has not said yet whether there is a lab.
-        let mut desk = self.desk(number);
-        Some(desk.wait_for(|desk| desk.status != Status::default()).await.ok()?.seat.as_ref()?.namespace.clone())
+        // A runner that has only just started has not said yet whether there is a lab.
+        let mut lab_state = self.lab_state(number);
+        Some(
+            lab_state
+                .wait_for(|lab_state| lab_state.status != Status::default())
+                .await
+                .ok()?
+                .current
+                .as_ref()?
+                .namespace
+                .clone(),
+        )
     }
 
-    pub async fn pass(&self, number: u32) -> Result<Pass> {
-        let (token, namespace) = (self.fence.token(number).await?, self.namespace(number).await);
-        Ok(Pass {
+    pub async fn pass(&self, number: u32) -> Result<Credentials> {
+        let (token, namespace) = (self.isolation.token(number).await?, self.namespace(number).await);
+        Ok(Credentials {
             server_name: self.endpoint.name.clone(),
             authority: self.endpoint.authority.clone(),
             token,

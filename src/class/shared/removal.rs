@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use futures::{StreamExt, stream};
 
-use super::fence::Fence;
+use super::isolation::LearnerIsolation;
 use super::{learner_home, learners_folder};
 use crate::class::room::{Class, Sharing};
-use crate::engine::{Home, Link, Patience, remove_site};
+use crate::engine::{Home, Link, RemovalWait, remove_site};
 use crate::error::{Error, Result};
 use crate::paths::remove_dir;
 use crate::progress::Progress;
@@ -34,15 +34,17 @@ pub async fn clear_away(home: &Home, folder: &Path, class: &Class, progress: &Pr
         progress.awaiting("Removing the class from the cluster");
         sites.retain(|(_, site)| site.cluster == link.identity);
         // A store may open and then fail. If it is the cluster that fails, it does so again below.
-        troubles.extend(remove_all(&link, &sites, Patience::None).await);
+        troubles.extend(remove_all(&link, &sites, RemovalWait::None).await);
         sites.retain(|(home, _)| troubles.iter().all(|(learner, _)| *learner != home.settings.paths.home));
-        let fence = Fence { cluster: link.cluster.clone(), class_id: class.id.clone() };
+        let isolation = LearnerIsolation { cluster: link.cluster.clone(), class_id: class.id.clone() };
         let on_disk: Vec<String> = learners.iter().flat_map(|learner| Home::site_ids_in(learner)).collect();
         let known: Vec<&str> = sites.iter().map(|(_, site)| site.id.as_str()).collect();
-        let (unrecorded, mut failures) =
-            tokio::join!(fence.remove_unrecorded(&on_disk, &known), remove_all(&link, &sites, Patience::UntilGone));
+        let (unrecorded, mut failures) = tokio::join!(
+            isolation.remove_unrecorded(&on_disk, &known),
+            remove_all(&link, &sites, RemovalWait::UntilGone)
+        );
         failures.pop().map_or(unrecorded, |(_, error)| Err(error))?;
-        fence.take_down().await?;
+        isolation.uninstall().await?;
     }
     for (learner, error) in &troubles {
         let number = learner.file_name().unwrap_or_default().display();
@@ -58,9 +60,9 @@ pub async fn clear_away(home: &Home, folder: &Path, class: &Class, progress: &Pr
 }
 
 /// One failure does not hold the rest up. Returns each with its learner's folder.
-async fn remove_all(link: &Link, sites: &[(Home, Site)], patience: Patience) -> Vec<(PathBuf, Error)> {
+async fn remove_all(link: &Link, sites: &[(Home, Site)], wait: RemovalWait) -> Vec<(PathBuf, Error)> {
     let remove = async |(home, site): &(Home, Site)| {
-        let removed = remove_site(home, link, site, patience, &Progress::silent()).await;
+        let removed = remove_site(home, link, site, wait, &Progress::silent()).await;
         removed.err().map(|error| (home.settings.paths.home.clone(), error))
     };
     stream::iter(sites).map(remove).buffer_unordered(REMOVALS_AT_ONCE).filter_map(std::future::ready).collect().await

@@ -26,7 +26,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     {
         return Err(Error::interrupted());
     }
-    let _lock = match (try_lock(app)?, &class.venue.nearby) {
+    let _lock = match (try_lock(app)?, &class.listening.nearby) {
         (Some(lock), _) => lock,
         (None, nearby) => {
             if let Some(nearby) = nearby.as_ref().filter(|_| !class.has_ended) {

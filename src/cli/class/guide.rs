@@ -1,6 +1,6 @@
 //! The guided screen through a class's labs, on the learner's own cluster.
 
-use super::face::{ClassFace, wait_for_labs};
+use super::frontend::{ClassFrontend, wait_for_labs};
 use crate::catalog::{Catalog, Listed};
 use crate::class::Bulletin;
 use crate::class::learner::Enrolment;
@@ -37,8 +37,8 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
     }
     let target = app.target().await?;
     app.survey(&app.bring_up(&target, &app.progress).await?).await?;
-    let (face, mut contact) = ClassFace::open(enrolment)?;
-    let (mut tutor, mut chosen) = (Tutor::behind(Box::new(face), app, &course)?, named.map(str::to_owned));
+    let (frontend, mut contact) = ClassFrontend::open(enrolment)?;
+    let (mut tutor, mut chosen) = (Tutor::behind(Box::new(frontend), app, &course)?, named.map(str::to_owned));
     let farewell = loop {
         let (bulletin, attempts) = (contact.borrow().bulletin.clone(), scope.attempts(&app.home.store)?);
         if !bulletin.labs.iter().map(|topic| topic.id.as_str()).eq(course.iter().map(Listed::id)) {
@@ -56,7 +56,7 @@ pub async fn run(app: &App, enrolment: &Enrolment, named: Option<&str>, touched:
             if left.is_empty() {
                 break ALL_DONE;
             }
-            if wait_for_labs(tutor.face.as_mut(), &mut contact, &bulletin).await? {
+            if wait_for_labs(tutor.frontend.as_mut(), &mut contact, &bulletin).await? {
                 continue;
             }
             break KEPT;

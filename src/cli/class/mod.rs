@@ -3,17 +3,17 @@
 mod attend;
 mod end;
 mod export;
-mod face;
+mod frontend;
 mod guide;
 mod hand;
 mod join;
 mod leave;
+mod listening;
 mod news;
 mod remote;
 mod remote_guide;
 mod serve;
 mod status;
-mod venue;
 
 use std::path::PathBuf;
 

@@ -9,13 +9,13 @@ use super::news::tell_news;
 use crate::check::Verdict;
 use crate::class::Tagged;
 use crate::class::learner::Enrolment;
-use crate::class::shared::{Act, Desk, Reply, Status, no_lab};
+use crate::class::shared::{LabCommand, LabState, Reply, Status, no_lab};
 use crate::cli::{App, Command, Exit, check};
 use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
 use crate::ui::{self, Line, Tone, markdown, step};
 
-/// Keeps a busy desk within a learner's allowance of requests.
+/// Keeps a lab that changes often within a learner's allowance of requests.
 const DESK_PAUSE: Duration = Duration::from_millis(400);
 /// An answer that has to be read from the cluster takes the longest.
 const ACT_LIMIT: Duration = Duration::from_mins(1);
@@ -24,12 +24,12 @@ const MEASURING_LIMIT: Duration = Duration::from_mins(2);
 /// Which attempt, and how many of its passed steps the learner has been shown.
 const TOLD: &str = "told";
 
-pub async fn act(enrolment: &Enrolment, act: &Act) -> Result<Reply> {
+pub async fn act(enrolment: &Enrolment, act: &LabCommand) -> Result<Reply> {
     enrolment.client.post_within(ACT_LIMIT, "desk", act).await
 }
 
-/// The desk as it is now, and then as it changes. It goes on after an error.
-pub fn desks(enrolment: &Enrolment) -> LocalBoxStream<'_, Result<Desk>> {
+/// The lab's state as it is now, and then as it changes. It goes on after an error.
+pub fn lab_states(enrolment: &Enrolment) -> LocalBoxStream<'_, Result<LabState>> {
     let next = async |after: Option<String>| {
         if after.is_some() {
             tokio::time::sleep(DESK_PAUSE).await;
@@ -46,37 +46,39 @@ pub fn note_told(enrolment: &Enrolment, attempt: &Attempt, count: usize) -> Resu
     enrolment.remember(TOLD, &(attempt.record.id, count))
 }
 
-/// The first desk at which the server is not busy, or at which `is_enough`.
-async fn settled(app: &App, enrolment: &Enrolment, is_enough: impl Fn(&Desk) -> bool) -> Result<Desk> {
-    let mut desks = desks(enrolment);
-    while let Some(desk) = desks.next().await.transpose()? {
-        match &desk.status {
-            Status::Busy(what) if !is_enough(&desk) => app.progress.awaiting(what),
-            _ => return Ok(desk),
+/// The first state in which the server is not busy, or of which `is_enough`.
+async fn settled(app: &App, enrolment: &Enrolment, is_enough: impl Fn(&LabState) -> bool) -> Result<LabState> {
+    let mut lab_states = lab_states(enrolment);
+    while let Some(lab_state) = lab_states.next().await.transpose()? {
+        match &lab_state.status {
+            Status::Busy(what) if !is_enough(&lab_state) => app.progress.awaiting(what),
+            _ => return Ok(lab_state),
         }
     }
     Err(Error::environment("the class's server has stopped"))
 }
 
-fn seated(app: &App, desk: &Desk) -> Result<Attempt> {
-    match (&desk.status, &desk.seat) {
+fn current_attempt(app: &App, lab_state: &LabState) -> Result<Attempt> {
+    match (&lab_state.status, &lab_state.current) {
         (Status::Trouble(why), _) => {
             Err(Error::environment(why)
                 .hint("`podlab reset` sets the lab up again; if that fails, tell the instructor"))
         }
-        (Status::Locked, Some(seat)) => Err(Error::input(format!("the instructor has locked {}", seat.record.lab))),
-        (_, Some(seat)) => seat.attempt(&app.home),
+        (Status::Locked, Some(current)) => {
+            Err(Error::input(format!("the instructor has locked {}", current.record.lab)))
+        }
+        (_, Some(current)) => current.attempt(&app.home),
         (_, None) => Err(no_lab()),
     }
 }
 
-fn introduce(attempt: &Attempt, desk: &Desk) {
+fn introduce(attempt: &Attempt, lab_state: &LabState) {
     let width = ui::width();
     if attempt.record.is_finished {
         let next = Line::new(Tone::Faint, "`podlab stop` removes the lab, and `podlab` goes on with the class.");
         return ui::print(step::conclusion(attempt, width).into_iter().chain([Line::default(), next]));
     }
-    let seen = desk.graded.clone().map(|graded| step::outcome(&graded.into(), width)).unwrap_or_default();
+    let seen = lab_state.graded.clone().map(|graded| step::outcome(&graded.into(), width)).unwrap_or_default();
     let next = "Work with `podlab kubectl …` or `podlab shell`. Next: `podlab answer TEXT` or `podlab check`. Stuck? `podlab hint`.";
     ui::print([step::introduction(attempt, width), seen, Line::new(Tone::Faint, next).wrap(width, 0)].concat());
 }
@@ -86,48 +88,48 @@ fn already_taken(error: Error) -> Error {
     error.within("the server has taken the request, and its result could not be fetched")
 }
 
-async fn set_up(app: &App, enrolment: &Enrolment, wish: &Act, no_wait: bool) -> Result<()> {
-    act(enrolment, wish).await?;
+async fn set_up(app: &App, enrolment: &Enrolment, command: &LabCommand, no_wait: bool) -> Result<()> {
+    act(enrolment, command).await?;
     if no_wait {
         ui::print([Line::plain("The server is setting the lab up. `podlab check` waits for it.")]);
         return Ok(());
     }
-    let desk = settled(app, enrolment, |_| false).await.map_err(already_taken)?;
-    let attempt = seated(app, &desk)?;
+    let lab_state = settled(app, enrolment, |_| false).await.map_err(already_taken)?;
+    let attempt = current_attempt(app, &lab_state)?;
     enrolment.borrow_cluster().await.map_err(already_taken)?;
-    introduce(&attempt, &desk);
-    note_told(enrolment, &attempt, desk.passed.len())
+    introduce(&attempt, &lab_state);
+    note_told(enrolment, &attempt, lab_state.passed.len())
 }
 
 /// The server passes a step the moment that it is done. So this first tells of any pass that the learner has not
 /// been shown, which makes a run of commands read as it does on their own cluster.
 async fn check(app: &App, enrolment: &Enrolment, args: &check::Args) -> Result<Exit> {
-    let mut desk = settled(app, enrolment, |_| false).await?;
-    let (began, wait, mut desks) = (Instant::now(), args.wait.unwrap_or_default(), desks(enrolment));
+    let mut lab_state = settled(app, enrolment, |_| false).await?;
+    let (began, wait, mut lab_states) = (Instant::now(), args.wait.unwrap_or_default(), lab_states(enrolment));
     let report = loop {
-        let graded = desk.graded.clone().map(Report::from);
-        if let (Status::Trouble(_), Some(report)) = (&desk.status, &graded) {
+        let graded = lab_state.graded.clone().map(Report::from);
+        if let (Status::Trouble(_), Some(report)) = (&lab_state.status, &graded) {
             check::show(args, report)?;
         }
-        let attempt = seated(app, &desk)?;
+        let attempt = current_attempt(app, &lab_state)?;
         let told = enrolment
             .recall::<(i64, usize)>(TOLD)?
             .filter(|(id, _)| *id == attempt.record.id)
             .map_or(0, |(_, count)| count);
-        let passed = desk.passed.get(told).or(desk.passed.last().filter(|_| attempt.record.is_finished));
+        let passed = lab_state.passed.get(told).or(lab_state.passed.last().filter(|_| attempt.record.is_finished));
         if let Some(passed) = passed {
-            note_told(enrolment, &attempt, desk.passed.len().min(told + 1))?;
+            note_told(enrolment, &attempt, lab_state.passed.len().min(told + 1))?;
             break Report::from(passed.clone());
         }
         let is_measuring = graded.iter().flat_map(|report| &report.checks).any(|check| check.is_pending);
         let is_open = graded
             .as_ref()
             .is_none_or(|report| report.verdict == Verdict::Pass || report.verdict == Verdict::Unknown && is_measuring);
-        let left = (if is_open || desk.status != Status::Ready { wait + MEASURING_LIMIT } else { wait })
+        let left = (if is_open || lab_state.status != Status::Ready { wait + MEASURING_LIMIT } else { wait })
             .saturating_sub(began.elapsed());
         app.progress.awaiting(format!("Grading the step `{}`", attempt.record.step));
-        match tokio::time::timeout(left, desks.next()).await {
-            Ok(Some(next)) => desk = next?,
+        match tokio::time::timeout(left, lab_states.next()).await {
+            Ok(Some(next)) => lab_state = next?,
             _ => {
                 break graded.unwrap_or_else(|| Report::unknown(&attempt.record.lab, attempt.step(), "not graded yet"));
             }
@@ -136,10 +138,10 @@ async fn check(app: &App, enrolment: &Enrolment, args: &check::Args) -> Result<E
     check::show(args, &report)?;
     if report.verdict == Verdict::Pass {
         // So that the next step has been noted as it stands before the learner acts on it.
-        let desk = settled(app, enrolment, |_| false).await?;
-        if let Some(attempt) = seated(app, &desk).ok().filter(|_| !args.json) {
+        let lab_state = settled(app, enrolment, |_| false).await?;
+        if let Some(attempt) = current_attempt(app, &lab_state).ok().filter(|_| !args.json) {
             ui::print([Line::default()]);
-            introduce(&attempt, &desk);
+            introduce(&attempt, &lab_state);
         }
     }
     Ok(report.verdict.into())
@@ -150,13 +152,13 @@ async fn perform(app: &App, enrolment: &Enrolment, command: &Command) -> Result<
     match command {
         Command::Check(args) => return check(app, enrolment, args).await,
         Command::Start(args) => {
-            set_up(app, enrolment, &Act::Open { lab: args.choice.lab.clone() }, args.no_wait).await?
+            set_up(app, enrolment, &LabCommand::Open { lab: args.choice.lab.clone() }, args.no_wait).await?
         }
-        Command::Hint => show(act(enrolment, &Act::Hint).await?),
-        Command::Solution => show(act(enrolment, &Act::Solution).await?),
+        Command::Hint => show(act(enrolment, &LabCommand::Hint).await?),
+        Command::Solution => show(act(enrolment, &LabCommand::Solution).await?),
         Command::Answer(args) => {
-            seated(app, &settled(app, enrolment, |_| false).await?)?;
-            let reply = act(enrolment, &Act::Answer { text: args.text.join(" ") }).await?;
+            current_attempt(app, &settled(app, enrolment, |_| false).await?)?;
+            let reply = act(enrolment, &LabCommand::Answer { text: args.text.join(" ") }).await?;
             ui::print(step::answered(Some(&reply.text), reply.is_right, ui::width()));
             if !reply.is_right {
                 return Ok(Exit::Fail);
@@ -164,20 +166,22 @@ async fn perform(app: &App, enrolment: &Enrolment, command: &Command) -> Result<
             ui::print([Line::new(Tone::Faint, "Next: `podlab check`")]);
         }
         Command::Stop(args) => {
-            let seat = settled(app, enrolment, |desk| desk.seat.is_some()).await?.seat;
-            act(enrolment, &Act::Stop).await?;
-            settled(app, enrolment, |desk| !args.wait && desk.seat.is_none()).await.map_err(already_taken)?;
+            let current = settled(app, enrolment, |lab_state| lab_state.current.is_some()).await?.current;
+            act(enrolment, &LabCommand::Stop).await?;
+            settled(app, enrolment, |lab_state| !args.wait && lab_state.current.is_none())
+                .await
+                .map_err(already_taken)?;
             ui::print([Line::plain(
-                seat.map_or("No lab is running.".to_owned(), |seat| format!("Stopped {}.", seat.record.lab)),
+                current.map_or("No lab is running.".to_owned(), |current| format!("Stopped {}.", current.record.lab)),
             )]);
         }
-        _ => set_up(app, enrolment, &Act::Reset, false).await?,
+        _ => set_up(app, enrolment, &LabCommand::Reset, false).await?,
     }
     Ok(Exit::Pass)
 }
 
 pub async fn run(app: &App, enrolment: &Enrolment, command: &Command) -> Result<Exit> {
     let exit = perform(app, enrolment, command).await?;
-    let handout = desks(enrolment).next().await.and_then(Result::ok).map(|desk| desk.handout);
+    let handout = lab_states(enrolment).next().await.and_then(Result::ok).map(|lab_state| lab_state.handout);
     tell_news(app, enrolment, &handout.unwrap_or_default()).map(|()| exit)
 }

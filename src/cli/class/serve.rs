@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{App, Exit, end, latest_class, try_lock, venue};
+use super::{App, Exit, end, latest_class, listening, try_lock};
 use crate::catalog::{Catalog, Listed};
 use crate::class::room::{self, Class, Room, Sharing, State};
-use crate::class::shared::{self, Campus, Grounds};
+use crate::class::shared::{self, SharedClass, SharedCluster};
 use crate::class::{Topic, Withheld};
 use crate::cli::completions;
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +15,7 @@ use crate::paths::remove_dir;
 use crate::quantity::Quantity;
 use crate::text::{counted, joined, shell_word};
 use crate::ui::{self, Line, Tone};
-use crate::web::{Server, Site};
+use crate::web::{Server, ServerState};
 
 /// For the learners who are connected to hear that the class has ended.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -51,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", requires = "shared")]
     max_memory: Option<Quantity>,
     #[command(flatten)]
-    venue: venue::Args,
+    listening: listening::Args,
 }
 
 /// The labs that `args` name, or else those that the class has, or else the course.
@@ -121,13 +121,13 @@ async fn prepare(
     args: &Args,
     class: &mut Class,
     folder: &Path,
-) -> Result<(Vec<Listed>, venue::Opened, Option<Grounds>)> {
+) -> Result<(Vec<Listed>, listening::Opened, Option<SharedCluster>)> {
     let (mut labs, named, progress) = (choose_labs(args, class)?, !args.named.is_empty(), &app.progress);
     let topics = |labs: &[Listed]| labs.iter().map(|lab| Topic::of(lab, !args.locked)).collect::<Result<Vec<_>>>();
     if class.shared.is_some() {
         labs = shared::sift(labs, named, progress)?;
     }
-    let (opened, mut grounds) = (venue::open(&args.venue, class, folder)?, None);
+    let (opened, mut shared_cluster) = (listening::open(&args.listening, class, folder)?, None);
     if let Some(sharing) = &class.shared {
         for lab in &labs {
             app.require_trust(lab).await?;
@@ -138,14 +138,14 @@ async fn prepare(
             room::save(folder, class).await?;
         }
         progress.awaiting("Setting the learners' limits up");
-        let prepared = grounds.insert(Grounds::prepare(&link, class, sharing).await?);
+        let prepared = shared_cluster.insert(SharedCluster::prepare(&link, class, sharing).await?);
         labs = prepared.sift(labs, named, progress).await?;
     }
     class.teach(topics(&labs)?);
-    Ok((labs, opened, grounds))
+    Ok((labs, opened, shared_cluster))
 }
 
-fn announce(state: &State, is_new: bool, join_command: &str, opened: &venue::Opened) {
+fn announce(state: &State, is_new: bool, join_command: &str, opened: &listening::Opened) {
     let (class, labs) = (&state.class, counted(state.class.labs.len(), "lab"));
     let place = class
         .shared
@@ -173,10 +173,11 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let _lock = try_lock(app)?.ok_or_else(served)?;
     let (folder, mut state) = app.until_interrupted(choose_class(app, args)).await?;
     let is_new = state.class.labs.is_empty();
-    let (labs, opened, grounds) = match app.until_interrupted(prepare(app, args, &mut state.class, &folder)).await {
-        Err(error) if is_new => return Err(abandon(app, &folder, error).await),
-        prepared => prepared?,
-    };
+    let (labs, opened, shared_cluster) =
+        match app.until_interrupted(prepare(app, args, &mut state.class, &folder)).await {
+            Err(error) if is_new => return Err(abandon(app, &folder, error).await),
+            prepared => prepared?,
+        };
     let join_command = format!("podlab class join {} --name \"YOUR NAME\"", shell_word(&opened.code.to_string()));
     let room = Arc::new(Room::open(&folder, state, labs, join_command.clone()).await?);
     announce(&room.state(), is_new, &join_command, &opened);
@@ -184,13 +185,17 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         app.progress.note("Only this machine can join. For a room, add --listen 0.0.0.0.");
     }
     app.progress.note("Ctrl-C pauses the class, and `podlab class end` ends it.");
-    let (campus, coaching) =
-        grounds.map(|grounds| Campus::open(grounds, room.clone(), &app.home, &folder, &app.progress)).unzip();
-    let _server =
-        Server::start(opened.listener, opened.identity.map(|it| it.config), Site { room: room.clone(), campus })?;
+    let (shared_class, running_labs) = shared_cluster
+        .map(|shared_cluster| SharedClass::open(shared_cluster, room.clone(), &app.home, &folder, &app.progress))
+        .unzip();
+    let _server = Server::start(
+        opened.listener,
+        opened.identity.map(|it| it.config),
+        ServerState { room: room.clone(), shared_class },
+    )?;
     let teaching = async {
         tokio::select! {
-            Some(()) = futures::future::OptionFuture::from(coaching) => {}
+            Some(()) = futures::future::OptionFuture::from(running_labs) => {}
             () = room.ended() => {}
         }
         let class = room.state().class.clone();

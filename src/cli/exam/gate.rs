@@ -3,7 +3,7 @@
 use futures::future::join_all;
 
 use crate::cli::App;
-use crate::engine::{Patience, clean_up};
+use crate::engine::{RemovalWait, clean_up};
 use crate::error::{Error, Result};
 use crate::exam::{Exam, Marks, Unjudged};
 use crate::store::{Phase, Purpose};
@@ -67,7 +67,7 @@ pub async fn admit(app: &App, command: DuringExam) -> Result<()> {
         }
         ui::exam::strays(&marks.strays).into_iter().for_each(|text| app.progress.note(text));
     }
-    remove_remains(app, Patience::UntilVacant).await?;
+    remove_remains(app, RemovalWait::UntilVacant).await?;
     if command == DuringExam::Tool {
         Err(Error::input("the exam is over, so this command was not run"))
     } else {
@@ -75,14 +75,14 @@ pub async fn admit(app: &App, command: DuringExam) -> Result<()> {
     }
 }
 
-pub(super) async fn remove_remains(app: &App, patience: Patience) -> Result<()> {
+pub(super) async fn remove_remains(app: &App, wait_limit: RemovalWait) -> Result<()> {
     let mut sites = app.home.store.sites()?;
     sites.retain(|(site, purpose)| *purpose == Purpose::Exam && site.phase == Phase::Leaving);
     if !sites.is_empty() {
         app.progress.awaiting("Removing the exam's tasks");
     }
     let quiet = crate::progress::Progress::silent();
-    let removals = join_all(sites.iter().map(|(site, _)| clean_up(&app.home, site, patience, &quiet))).await;
+    let removals = join_all(sites.iter().map(|(site, _)| clean_up(&app.home, site, wait_limit, &quiet))).await;
     // The score stands, and decides the exit code.
     if let Some(error) = removals.into_iter().find_map(Result::err) {
         ui::show_error(&error.hint("`podlab clean` removes what is left"));

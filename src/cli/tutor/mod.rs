@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Progress, Update};
 use crate::provider::Target;
 use crate::store::Phase;
-use crate::ui::guided::{self, Face, Pace, Request, View};
+use crate::ui::guided::{self, Frontend, Pace, Request, View};
 use crate::ui::{Line, step};
 
 pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
@@ -42,7 +42,7 @@ impl From<Error> for Break {
 pub struct Tutor<'a> {
     app: &'a App,
     course: &'a [Listed],
-    pub face: Box<dyn Face>,
+    pub frontend: Box<dyn Frontend>,
     view: View,
     progress: Progress,
     updates: mpsc::UnboundedReceiver<Update>,
@@ -58,9 +58,9 @@ impl<'a> Tutor<'a> {
         Self::behind(guided::open()?, app, course)
     }
 
-    pub fn behind(face: Box<dyn Face>, app: &'a App, course: &'a [Listed]) -> Result<Self> {
+    pub fn behind(frontend: Box<dyn Frontend>, app: &'a App, course: &'a [Listed]) -> Result<Self> {
         let (sender, updates) = mpsc::unbounded_channel();
-        let progress = if face.is_attended() {
+        let progress = if frontend.is_attended() {
             Progress::new(move |update| drop(sender.send(update)))
         } else {
             app.progress.clone()
@@ -68,7 +68,7 @@ impl<'a> Tutor<'a> {
         Ok(Self {
             app,
             course,
-            face,
+            frontend,
             view: View::default(),
             progress,
             updates,
@@ -80,7 +80,7 @@ impl<'a> Tutor<'a> {
 
     /// Gives the terminal back, and returns the scores that went with the screen.
     pub fn close(self) -> Vec<Line> {
-        if self.face.is_attended() { self.results } else { Vec::new() }
+        if self.frontend.is_attended() { self.results } else { Vec::new() }
     }
 
     /// As it was last shown.
@@ -102,7 +102,9 @@ impl<'a> Tutor<'a> {
             };
             built = match (stopped, self.view.attempt.clone()) {
                 (Break::End(ending), _) => return Ok(ending),
-                (Break::Failed(error), Some(_)) if error.kind == ErrorKind::Environment && self.face.is_attended() => {
+                (Break::Failed(error), Some(_))
+                    if error.kind == ErrorKind::Environment && self.frontend.is_attended() =>
+                {
                     Err(self.stay_after(&error).await)
                 }
                 (Break::Failed(error), _) => return Err(error),
@@ -130,9 +132,9 @@ impl<'a> Tutor<'a> {
     /// Keeps the screen alive during slow work.
     async fn while_busy<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T, Break> {
         let (mut work, mut awaited) = (Box::pin(work), String::new());
-        let is_attended = self.face.is_attended();
+        let is_attended = self.frontend.is_attended();
         loop {
-            self.face.show(&self.view);
+            self.frontend.show(&self.view);
             tokio::select! {
                 result = &mut work => {
                     self.view.status = None;
@@ -149,7 +151,7 @@ impl<'a> Tutor<'a> {
                         }
                     });
                 }
-                request = self.face.request(), if is_attended => match request {
+                request = self.frontend.request(), if is_attended => match request {
                     Request::Quit => return Err(Break::End(Ending::Quit)),
                     Request::Interrupt => return Err(Error::interrupted().into()),
                     request => self.waiting.push_back(request),
@@ -161,7 +163,7 @@ impl<'a> Tutor<'a> {
     async fn next_request(&mut self) -> Request {
         match self.waiting.pop_front() {
             Some(request) => request,
-            None => self.face.request().await,
+            None => self.frontend.request().await,
         }
     }
 
@@ -185,7 +187,7 @@ impl<'a> Tutor<'a> {
                     }
                     let (report, timeline) = graded?;
                     (self.view.report, self.view.timeline) = (Some(report.clone()), timeline);
-                    self.face.show(&self.view);
+                    self.frontend.show(&self.view);
                     if grading.has_passed(&report) {
                         attempt.advance(report.score.earned)?;
                         self.celebrate(report);
@@ -198,17 +200,17 @@ impl<'a> Tutor<'a> {
     }
 
     fn celebrate(&mut self, report: Report) {
-        let explanation = self.explanation.take().filter(|_| self.face.is_attended());
-        self.face.turn_to(Box::new(move |width| step::passed(&report, explanation.as_deref(), width)));
+        let explanation = self.explanation.take().filter(|_| self.frontend.is_attended());
+        self.frontend.turn_to(Box::new(move |width| step::passed(&report, explanation.as_deref(), width)));
     }
 
     async fn conclude(&mut self, attempt: &Attempt) -> Break {
         self.results.push(step::result(attempt));
         self.view.report = None;
-        self.face.show(&self.view);
+        self.frontend.show(&self.view);
         let finished = attempt.clone();
-        self.face.turn_to(Box::new(move |width| step::conclusion(&finished, width)));
-        while self.face.is_attended() {
+        self.frontend.turn_to(Box::new(move |width| step::conclusion(&finished, width)));
+        while self.frontend.is_attended() {
             let request = self.next_request().await;
             if let Err(stopped) = self.serve(request, attempt, None).await {
                 return stopped;
@@ -223,7 +225,7 @@ impl<'a> Tutor<'a> {
         self.view.report = Some(Report::unknown(&attempt.record.lab, attempt.step(), "podlab cannot judge this now"));
         self.view.status = Some(guided::trouble(error));
         self.view.timeline.clear();
-        self.face.show(&self.view);
+        self.frontend.show(&self.view);
         loop {
             let served = match tokio::time::timeout(std::time::Duration::from_secs(5), self.next_request()).await {
                 Ok(request) => self.serve(request, &attempt, None).await,

@@ -18,7 +18,7 @@ impl Tutor<'_> {
     ) -> Result<(), Break> {
         match self.try_to_serve(request, attempt, link).await {
             Err(Break::Failed(error)) if error.kind != ErrorKind::Interrupted => {
-                explain(self.face.as_mut(), &error);
+                explain(self.frontend.as_mut(), &error);
                 Ok(())
             }
             served => served,
@@ -55,33 +55,33 @@ impl Tutor<'_> {
             }
             Request::Hint => {
                 let hint = attempt.hint()?;
-                self.face.turn_to(Box::new(move |width| step::hint(hint.as_ref(), width)));
+                self.frontend.turn_to(Box::new(move |width| step::hint(hint.as_ref(), width)));
             }
-            Request::Solution => turn_to_text(self.face.as_mut(), attempt.solution()?),
+            Request::Solution => turn_to_text(self.frontend.as_mut(), attempt.solution()?),
             Request::Answer(text) => {
                 let (question, is_right) = self.while_busy(attempt.answer(&text)).await?;
                 let explanation = question.explain.clone().filter(|_| is_right);
                 self.explanation.clone_from(&explanation);
-                self.face.turn_to(Box::new(move |width| step::answered(explanation.as_deref(), is_right, width)));
+                self.frontend.turn_to(Box::new(move |width| step::answered(explanation.as_deref(), is_right, width)));
             }
             Request::Why => {
                 let link = link.ok_or_else(|| Error::environment("the lab cannot be looked at now"))?;
                 self.progress.awaiting("Gathering evidence");
-                let lines = self.while_busy(why::lines(link, &attempt.site.namespace, self.face.width())).await?;
-                self.face.turn_to(Box::new(move |_| lines.clone()));
+                let lines = self.while_busy(why::lines(link, &attempt.site.namespace, self.frontend.width())).await?;
+                self.frontend.turn_to(Box::new(move |_| lines.clone()));
             }
             Request::List => {
                 let rows = list::rows(self.app, self.course.iter().map(Listed::heading))?;
                 let id_width = list::id_width(&rows);
                 let choice =
                     |row: list::Row| -> Choice { (row.id.clone(), Box::new(move |width| row.line(id_width, width))) };
-                self.face.offer(rows.into_iter().map(choice).collect());
+                self.frontend.offer(rows.into_iter().map(choice).collect());
             }
             Request::Hand(_) | Request::Dismiss => return Err(Error::input("you are in no class").into()),
             Request::Shell => {
                 let progress = self.progress.clone();
                 let kubectl = self.while_busy(kubectl::pointed(self.app, &progress)).await?;
-                self.face.open_shell(shell::command(self.app, kubectl)?)?;
+                self.frontend.open_shell(shell::command(self.app, kubectl)?)?;
             }
         }
         Ok(())

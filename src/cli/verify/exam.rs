@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::cli::App;
-use crate::engine::{Link, Patience, sweep};
+use crate::engine::{Link, RemovalWait, sweep};
 use crate::error::Result;
 use crate::exam::{Marks, Staging, Task};
 use crate::text::joined;
@@ -38,13 +38,17 @@ pub async fn rehearse(
     };
     let (survey, progress) = (app.survey(link).await?, &app.progress);
     let staging = Staging::set_up(&app.home, link, &survey, tasks, (seed, 120), progress).await?;
-    let failed = staging.exam.seats.iter().filter_map(|seat| Some(format!("{}: {}", seat.lab, seat.problem.as_ref()?)));
+    let failed = staging
+        .exam
+        .assigned_tasks
+        .iter()
+        .filter_map(|assigned| Some(format!("{}: {}", assigned.lab, assigned.problem.as_ref()?)));
     let strays = staging.strays(&survey).await?.into_iter().map(|lab| format!("{lab} has a pod on the second node"));
     record("set up", failed.chain(strays).collect());
     record("untouched, it scores 0%", misses(&staging.exam.mark(Ok(link), progress).await?, 0));
     record("the solutions run", staging.solve(progress).await.err().map(|error| error.cause).into_iter().collect());
     record("solved, it scores 100%", misses(&staging.exam.mark(Ok(link), progress).await?, 100));
     app.home.store.discard_exam()?;
-    sweep(&app.home, link, Patience::UntilGone, progress).await?;
+    sweep(&app.home, link, RemovalWait::UntilGone, progress).await?;
     Ok(results)
 }

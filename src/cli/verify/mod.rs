@@ -11,7 +11,7 @@ use self::args::choose;
 use self::results::{conclude, lines};
 use super::{App, Exit};
 use crate::catalog::Listed;
-use crate::engine::{Patience, sweep};
+use crate::engine::{RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::lab::Need;
 use crate::report::Verification;
@@ -53,7 +53,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         }
     };
     let verified = app.then_sweep(&link, async {
-        sweep(&app.home, &link, Patience::UntilGone, &app.progress).await?;
+        sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
         provider::kubectl(&app.home.settings.paths, &app.progress).await?;
         let mut results = Vec::new();
         for round in (0..repeat).filter(|_| args.exam) {
@@ -65,7 +65,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
                 continue;
             }
             if link.abilities.resizable && group.iter().any(|lab| needs(lab, need)) {
-                sweep(&app.home, &link, Patience::UntilGone, &app.progress).await?;
+                sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
                 provider.up(Some(nodes), &app.progress).await?;
             }
             let survey = app.survey(&link).await?;

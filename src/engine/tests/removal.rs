@@ -23,19 +23,19 @@ impl Fixture {
     /// The error, and the seconds that it took.
     async fn fail_to_remove(&self, attempt: &Attempt) -> (Error, u64) {
         let began = Instant::now();
-        let removal = remove_site(&self.home, &self.link, &attempt.site, Patience::UntilGone, &self.progress).await;
+        let removal = remove_site(&self.home, &self.link, &attempt.site, RemovalWait::UntilGone, &self.progress).await;
         (removal.unwrap_err(), began.elapsed().as_secs())
     }
 
     /// Returns the seconds that it took.
-    async fn sweep(&self, patience: Patience) -> u64 {
+    async fn sweep(&self, wait: RemovalWait) -> u64 {
         let began = Instant::now();
-        sweep(&self.home, &self.link, patience, &self.progress).await.unwrap();
+        sweep(&self.home, &self.link, wait, &self.progress).await.unwrap();
         began.elapsed().as_secs()
     }
 
     async fn stop(&self, attempt: &Attempt) {
-        remove_site(&self.home, &self.link, &attempt.site, Patience::None, &self.progress).await.unwrap();
+        remove_site(&self.home, &self.link, &attempt.site, RemovalWait::None, &self.progress).await.unwrap();
     }
 }
 
@@ -49,11 +49,11 @@ async fn a_pod_and_its_finalizer_are_named_within_20_s_and_then_nothing_waits_fo
 
     assert!(seconds < 20 && error.cause.ends_with("pod/held has the finalizer example.com/keep"), "{error:?}");
     assert!(error.hints[0].contains(&format!("-n {} patch pod/held", attempt.site.namespace)), "{error:?}");
-    assert_eq!(it.sweep(Patience::UntilGone).await, 0);
+    assert_eq!(it.sweep(RemovalWait::UntilGone).await, 0);
 
     it.put(&attempt, "pods/held", json!({}));
     it.fake.delete(&format!("/api/v1/namespaces/{}", attempt.site.namespace));
-    it.sweep(Patience::None).await;
+    it.sweep(RemovalWait::None).await;
     assert_eq!(it.home.store.sites().unwrap(), []);
 }
 
@@ -63,9 +63,9 @@ async fn a_held_pod_that_has_ended_does_not_delay_the_next_lab() {
     let attempt = it.start(ANY_CHECK).await;
     it.put(&attempt, "pods/held", held_pod());
     it.stop(&attempt).await;
-    assert_eq!(it.sweep(Patience::UntilVacant).await, 0);
+    assert_eq!(it.sweep(RemovalWait::UntilVacant).await, 0);
 
-    assert_eq!([it.sweep(Patience::UntilGone).await, it.sweep(Patience::UntilGone).await], [15, 0]);
+    assert_eq!([it.sweep(RemovalWait::UntilGone).await, it.sweep(RemovalWait::UntilGone).await], [15, 0]);
     assert_eq!(it.notes.lock().unwrap().iter().filter(|note| note.contains("example.com/keep")).count(), 1);
 }
 
@@ -105,9 +105,9 @@ async fn a_deletion_that_is_refused_blocks_no_other_lab_and_a_dead_server_is_sti
     let attempt = it.start(ANY_CHECK).await;
     it.home.store.set_phase(&attempt.site.id, crate::store::Phase::Leaving).unwrap();
     it.fake.set_faults(|request| (request.method == "DELETE").then_some(Fault::Refuse(403)));
-    assert_eq!(it.sweep(Patience::UntilGone).await, 0);
+    assert_eq!(it.sweep(RemovalWait::UntilGone).await, 0);
     assert!(it.notes.lock().unwrap()[0].contains("refused with 403"));
 
     it.fake.set_faults(|_| Some(Fault::NeverAnswer));
-    assert!(sweep(&it.home, &it.link, Patience::None, &it.progress).await.is_err());
+    assert!(sweep(&it.home, &it.link, RemovalWait::None, &it.progress).await.is_err());
 }

@@ -8,9 +8,9 @@ use serde_json::json;
 use crate::check::Verdict;
 use crate::cluster::fake::Fault;
 use crate::engine::tests::Fixture;
-use crate::engine::{Attempt, Desk, Score, Strays};
+use crate::engine::{Attempt, ExamSite, Score, Strays};
 use crate::error::Error;
-use crate::exam::{Domain, Exam, Marks, Seat, Unjudged};
+use crate::exam::{AssignedTask, Domain, Exam, Marks, Unjudged};
 use crate::store::{Phase, Purpose};
 
 const SETTING: &str = "{object: configmap/it, exists: true, points: 3}";
@@ -28,19 +28,27 @@ impl Room {
     }
 
     async fn on(it: Fixture, more: &str, steps: &[String]) -> Self {
-        let (desk, store) = (Desk::prepare(&it.home, &it.link).unwrap(), &it.home.store);
-        store.add_exam(0, 120, &desk.site.id).unwrap();
+        let (exam_site, store) = (ExamSite::prepare(&it.home, &it.link).unwrap(), &it.home.store);
+        store.add_exam(0, 120, &exam_site.site.id).unwrap();
         let (id, mut tasks) = (store.unfinished_exam().unwrap().unwrap().id, Vec::new());
         for (number, step) in (1..).zip(steps) {
             let attempt = it.start_as(Purpose::Exam, more, step).await;
             let (lab, title, site) = ("it".to_owned(), "T".to_owned(), attempt.site.id.clone());
-            let seat =
-                Seat { number, lab, seed: 0, title, domain: Domain::Storage, site, problem: None, is_flagged: false };
-            store.add_exam_task(id, number, &seat).unwrap();
+            let assigned = AssignedTask {
+                number,
+                lab,
+                seed: 0,
+                title,
+                domain: Domain::Storage,
+                site,
+                problem: None,
+                is_flagged: false,
+            };
+            store.add_exam_task(id, number, &assigned).unwrap();
             tasks.push(attempt);
         }
-        desk.note_what_is_there(&it.link).await.unwrap();
-        desk.issue_pass(&it.link, Duration::from_mins(120)).await.unwrap();
+        exam_site.note_what_is_there(&it.link).await.unwrap();
+        exam_site.issue_credentials(&it.link, Duration::from_mins(120)).await.unwrap();
         store.start_exam(id).unwrap();
         Self { it, tasks }
     }
@@ -86,10 +94,10 @@ async fn unjudged_work_is_kept_and_locked_and_a_later_finish_judges_it() {
     [(0, "configmaps/it"), (1, "configmaps/it"), (1, "secrets/it"), (2, "secrets/it")]
         .into_iter()
         .for_each(|(task, place)| room.make(task, place));
-    let desk = room.exam().unwrap().desk().unwrap().site.namespace;
+    let exam_site = room.exam().unwrap().exam_site().unwrap().site.namespace;
     let pass = [
-        format!("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{desk}"),
-        format!("/api/v1/namespaces/{desk}/serviceaccounts/candidate"),
+        format!("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{exam_site}"),
+        format!("/api/v1/namespaces/{exam_site}/serviceaccounts/candidate"),
     ];
     assert!(pass.iter().all(|path| room.it.fake.get(path).is_some()));
     room.refuse_secrets();

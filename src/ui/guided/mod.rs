@@ -1,4 +1,4 @@
-//! The two faces of the tutor: a full screen on a terminal, and plain lines anywhere else.
+//! The two front ends of the tutor: a full screen on a terminal, and plain lines anywhere else.
 
 mod keys;
 mod layout;
@@ -85,7 +85,7 @@ pub type Page = Box<dyn Fn(usize) -> Vec<Line>>;
 pub type Choice = (String, Box<dyn Fn(usize) -> Line>);
 
 #[async_trait(?Send)]
-pub trait Face {
+pub trait Frontend {
     /// Whether a person is at the keys, who can read a page and recover from an error.
     fn is_attended(&self) -> bool;
 
@@ -106,16 +106,16 @@ pub trait Face {
 }
 
 /// Shows why a request could not be met.
-pub fn explain(face: &mut dyn Face, error: &Error) {
+pub fn explain(frontend: &mut dyn Frontend, error: &Error) {
     let lines: Vec<Line> = [Line::new(Tone::Unsure, &error.cause)]
         .into_iter()
         .chain(error.hints.iter().map(|hint| Line::new(Tone::Faint, hint)))
         .collect();
-    face.turn_to(Box::new(move |width| lines.iter().flat_map(|line| line.wrap(width, 0)).collect()));
+    frontend.turn_to(Box::new(move |width| lines.iter().flat_map(|line| line.wrap(width, 0)).collect()));
 }
 
-pub fn turn_to_text(face: &mut dyn Face, text: String) {
-    face.turn_to(Box::new(move |width| markdown::render(&text, width)));
+pub fn turn_to_text(frontend: &mut dyn Frontend, text: String) {
+    frontend.turn_to(Box::new(move |width| markdown::render(&text, width)));
 }
 
 /// The status of a screen on which nothing can be judged.
@@ -123,7 +123,7 @@ pub fn trouble(why: impl std::fmt::Display) -> String {
     format!("{why}. That is no mistake of yours: r sets the step up afresh.")
 }
 
-pub fn open() -> Result<Box<dyn Face>> {
+pub fn open() -> Result<Box<dyn Frontend>> {
     let is_capable = std::io::stdin().is_terminal()
         && std::io::stdout().is_terminal()
         && std::env::var("TERM").is_ok_and(|term| term != "dumb");

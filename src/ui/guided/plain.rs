@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use tokio::sync::mpsc;
 
-use super::{Choice, Face, Page, Request, View};
+use super::{Choice, Frontend, Page, Request, View};
 use crate::engine::CheckReport;
 use crate::error::{Error, Result};
 use crate::ui::{self, Line, Tone};
@@ -50,7 +50,7 @@ fn understand(line: &str) -> Option<Request> {
 }
 
 #[async_trait(?Send)]
-impl Face for Plain {
+impl Frontend for Plain {
     fn is_attended(&self) -> bool {
         false
     }

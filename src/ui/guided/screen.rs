@@ -10,27 +10,27 @@ use futures::StreamExt;
 
 use super::keys::{Controls, Mode};
 use super::layout::lay_out;
-use super::{Choice, Face, Page, Request, View};
+use super::{Choice, Frontend, Page, Request, View};
 use crate::error::{Doing, Result};
 use crate::ui::{self, Line, Tone};
 
 /// Raw mode and the alternate screen, for as long as this lives.
-struct Takeover {
+struct RawTerminal {
     events: EventStream,
 }
 
-impl Takeover {
+impl RawTerminal {
     fn begin() -> Result<Self> {
         ui::stop_spinner();
         terminal::enable_raw_mode().doing("take over the terminal")?;
-        let takeover = Self { events: EventStream::new() };
+        let terminal = Self { events: EventStream::new() };
         execute!(stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)
             .doing("take over the terminal")?;
-        Ok(takeover)
+        Ok(terminal)
     }
 }
 
-impl Drop for Takeover {
+impl Drop for RawTerminal {
     fn drop(&mut self) {
         let _ = execute!(stdout(), cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
         let _ = terminal::disable_raw_mode();
@@ -38,7 +38,7 @@ impl Drop for Takeover {
 }
 
 enum Holder {
-    Podlab(Takeover),
+    Podlab(RawTerminal),
     Shell(tokio::process::Child),
     Nobody,
 }
@@ -58,7 +58,7 @@ fn size() -> (usize, usize) {
 impl Screen {
     pub fn open() -> Result<Self> {
         Ok(Self {
-            holder: Holder::Podlab(Takeover::begin()?),
+            holder: Holder::Podlab(RawTerminal::begin()?),
             view: View::default(),
             controls: Controls::default(),
             drawn: Vec::new(),
@@ -83,7 +83,7 @@ impl Screen {
 }
 
 #[async_trait(?Send)]
-impl Face for Screen {
+impl Frontend for Screen {
     fn is_attended(&self) -> bool {
         true
     }
@@ -127,13 +127,13 @@ impl Face for Screen {
     async fn request(&mut self) -> Request {
         loop {
             let event = match &mut self.holder {
-                Holder::Podlab(takeover) => takeover.events.next().await,
+                Holder::Podlab(terminal) => terminal.events.next().await,
                 holder => {
                     if let Holder::Shell(shell) = holder {
                         let _ = shell.wait().await;
                     }
-                    let Ok(takeover) = Takeover::begin() else { return Request::Interrupt };
-                    *holder = Holder::Podlab(takeover);
+                    let Ok(terminal) = RawTerminal::begin() else { return Request::Interrupt };
+                    *holder = Holder::Podlab(terminal);
                     Some(Ok(Event::Resize(0, 0)))
                 }
             };

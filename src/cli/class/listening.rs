@@ -63,21 +63,21 @@ fn bind(wanted: Option<&Address>, before: Option<SocketAddr>) -> Result<TcpListe
 
 /// What `args` leave out is as it was the last time that this class was served.
 pub fn open(args: &Args, class: &mut Class, folder: &Path) -> Result<Opened> {
-    let venue = &mut class.venue;
-    let listener = bind(args.listen.as_ref(), venue.listen)?;
+    let listening = &mut class.listening;
+    let listener = bind(args.listen.as_ref(), listening.listen)?;
     let bound = listener.local_addr().doing("find the class's port")?;
-    venue.listen = Some(bound);
-    venue.advertise = args.advertise.clone().or(venue.advertise.take());
+    listening.listen = Some(bound);
+    listening.advertise = args.advertise.clone().or(listening.advertise.take());
     if let Some((cert, key)) = args.cert.as_ref().zip(args.key.as_ref()) {
         let absolute = |path| std::path::absolute(path).doing("find the certificate");
-        venue.certificate = Some((absolute(cert)?, absolute(key)?));
+        listening.certificate = Some((absolute(cert)?, absolute(key)?));
     }
-    let mut address = match &venue.advertise {
+    let mut address = match &listening.advertise {
         Some(address) => address.clone(),
         None => Address::of(if bound.ip().is_unspecified() { outward_address()? } else { bound.ip() }, None),
     };
     address.port.get_or_insert(bound.port());
-    let identity = match &venue.certificate {
+    let identity = match &listening.certificate {
         Some((cert, key)) => Some(Identity::read(cert, key)?),
         None if bound.ip().is_loopback() && address.is_loopback() => None,
         None => Some(Identity::own(folder, &address.host)?),
@@ -92,6 +92,6 @@ pub fn open(args: &Args, class: &mut Class, folder: &Path) -> Result<Opened> {
         _ => code.clone(),
     };
     let dashboard = format!("{}/#key={}", nearby.origin(), class.instructor_key);
-    venue.nearby = Some(nearby);
+    listening.nearby = Some(nearby);
     Ok(Opened { listener, identity, code, dashboard })
 }

@@ -70,9 +70,9 @@ pub fn read(folder: &Path) -> Result<Option<State>> {
 
 type Write = (Vec<Record>, oneshot::Sender<Result<()>>);
 
-pub struct Ledger(mpsc::Sender<Write>);
+pub struct ClassDatabase(mpsc::Sender<Write>);
 
-impl Ledger {
+impl ClassDatabase {
     pub fn open(folder: &Path) -> Result<Self> {
         let database = Database::open(folder, FILE, &MIGRATIONS)?;
         // With no write-ahead log, all that was acknowledged is in the one file, whose loss cannot go unnoticed.

@@ -27,12 +27,12 @@ const SHORTEST_TOKEN: Duration = Duration::from_mins(10);
 const RESERVED: &str = "podlab/reserved";
 
 /// The site of what an exam needs besides its tasks.
-pub struct Desk<'a> {
+pub struct ExamSite<'a> {
     pub home: &'a Home,
     pub site: Site,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> ExamSite<'a> {
     /// Records it. Nothing is on the cluster yet.
     pub fn prepare(home: &'a Home, link: &Link) -> Result<Self> {
         let attempt = home.store.begin_attempt("exam", Purpose::Exam, 0, 0, "")?;
@@ -50,7 +50,7 @@ impl<'a> Desk<'a> {
     }
 
     /// Makes the credentials, which last for `length` from now.
-    pub async fn issue_pass(&self, link: &Link, length: Duration) -> Result<()> {
+    pub async fn issue_credentials(&self, link: &Link, length: Duration) -> Result<()> {
         let (journal, cluster, name) = (Journal::of(self.home, link, &self.site), &link.cluster, &self.site.namespace);
         journal.create("/api/v1/namespaces", "", Object(json!({"metadata": {"name": name}}))).await?;
         let binding = json!({
@@ -70,7 +70,7 @@ impl<'a> Desk<'a> {
         cluster.post(&accounts, &json!({"metadata": {"name": ACCOUNT, "ownerReferences": [owner]}})).await?;
         let request = json!({"spec": {"expirationSeconds": length.max(SHORTEST_TOKEN).as_secs()}});
         let granted = cluster.post(&format!("{accounts}/{ACCOUNT}/token"), &request).await?;
-        link.access.with_token(granted["status"]["token"].text()).write(&self.pass_file(), None)
+        link.access.with_token(granted["status"]["token"].text()).write(&self.credentials_file(), None)
     }
 
     /// What to put before a command on a node, so that it ends with the exam.
@@ -79,7 +79,7 @@ impl<'a> Desk<'a> {
     }
 
     /// Ends the credentials and the shells on nodes before their time. The exam's work stays.
-    pub async fn withdraw_pass(&self, link: &Link) -> Result<()> {
+    pub async fn withdraw_credentials(&self, link: &Link) -> Result<()> {
         // This much works even if the cluster does not answer.
         Kubectl::point_learner_at(self.home, &link.access.with_token("withdrawn"), None)?;
         let name = &self.site.namespace;
@@ -103,11 +103,11 @@ impl<'a> Desk<'a> {
         Ok(())
     }
 
-    pub fn pass(&self) -> Result<Access> {
-        Access::from_file(&self.pass_file())
+    pub fn credentials(&self) -> Result<Access> {
+        Access::from_file(&self.credentials_file())
     }
 
-    fn pass_file(&self) -> PathBuf {
+    fn credentials_file(&self) -> PathBuf {
         site_folder(self.home, &self.site.id).join("pass")
     }
 }

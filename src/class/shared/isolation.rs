@@ -22,7 +22,7 @@ const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 const ADMISSION: &str = "/apis/admissionregistration.k8s.io/v1";
 const TOKEN_LIFE: Duration = Duration::from_hours(4);
 
-pub struct Fence {
+pub struct LearnerIsolation {
     pub cluster: Cluster,
     pub class_id: String,
 }
@@ -35,7 +35,7 @@ fn cluster_role(name: &str) -> Value {
     json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name})
 }
 
-impl Fence {
+impl LearnerIsolation {
     /// Of its own namespace, which holds the learners' ServiceAccounts and is out of their reach.
     pub fn name(&self) -> String {
         format!("podlab-class-{}", self.class_id)
@@ -70,7 +70,7 @@ impl Fence {
     }
 
     /// Returns once the API server enforces it.
-    pub async fn erect(&self, sharing: &Sharing, largest_node_cpu: i64) -> Result<()> {
+    pub async fn install(&self, sharing: &Sharing, largest_node_cpu: i64) -> Result<()> {
         if self.cluster.find(&format!("{ADMISSION}/validatingadmissionpolicies?limit=1")).await?.is_none() {
             return Err(Error::environment("a shared class needs the admission policies of Kubernetes 1.30 or later"));
         }
@@ -171,7 +171,7 @@ impl Fence {
         until("the namespaces of learners with no readable store to be deleted", are_gone).await
     }
 
-    pub async fn take_down(&self) -> Result<()> {
+    pub async fn uninstall(&self) -> Result<()> {
         for (collection, name) in self.parts().iter().rev() {
             let path = format!("{collection}/{name}");
             until(&format!("{path} to be deleted"), async || Ok(self.remove(&path).await?)).await?;

@@ -35,7 +35,7 @@ const NEEDS_TLS: &[u8] = b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\n
 #[derive(Debug, Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
-pub struct Door {
+pub struct ClassListener {
     pub tls: Option<Arc<ServerConfig>>,
     pub cluster: Option<Endpoint>,
     pub routes: Router,
@@ -67,14 +67,15 @@ async fn read_hello(stream: &mut TcpStream) -> io::Result<(Accepted, Vec<u8>)> {
     Err(io::ErrorKind::InvalidData.into())
 }
 
-impl Door {
-    pub async fn keep(self, mut listener: TcpListener) {
-        let (door, places) = (Arc::new(self), Arc::new(Semaphore::new(MOST_CONNECTIONS)));
+impl ClassListener {
+    pub async fn run(self, mut listener: TcpListener) {
+        let (class_listener, places) = (Arc::new(self), Arc::new(Semaphore::new(MOST_CONNECTIONS)));
         while let Ok(place) = places.clone().acquire_owned().await {
-            let ((stream, from), door) = (axum::serve::Listener::accept(&mut listener).await, door.clone());
+            let ((stream, from), class_listener) =
+                (axum::serve::Listener::accept(&mut listener).await, class_listener.clone());
             tokio::spawn(async move {
                 // A connection that fails concerns only whoever made it.
-                let _ = door.admit(stream, Peer(from.ip().to_canonical())).await;
+                let _ = class_listener.admit(stream, Peer(from.ip().to_canonical())).await;
                 drop(place);
             });
         }
@@ -127,8 +128,9 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         client.write_all(b"GET / HTTP/1.0\r\n\r\n").await.unwrap();
-        let door = Door { tls: None, cluster: None, routes: Router::new().fallback(async || "welcome") };
-        door.admit(listener.accept().await.unwrap().0, Peer(peer.into())).await.unwrap();
+        let class_listener =
+            ClassListener { tls: None, cluster: None, routes: Router::new().fallback(async || "welcome") };
+        class_listener.admit(listener.accept().await.unwrap().0, Peer(peer.into())).await.unwrap();
         let mut answer = String::new();
         client.read_to_string(&mut answer).await.unwrap();
         answer

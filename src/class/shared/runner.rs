@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
-use super::Campus;
-use super::desk::{Desk, Seat, Status};
+use super::SharedClass;
+use super::lab_state::{CurrentLab, LabState, Status};
 use crate::class::protocol::{Entry, Graded, Report};
 use crate::class::{Batch, Bulletin, Scope};
-use crate::engine::{self, Attempt, Home, Patience, sweep, timeline};
+use crate::engine::{self, Attempt, Home, RemovalWait, sweep, timeline};
 use crate::error::{Error, Result};
 use crate::progress::{Progress, Update};
 use crate::store::{Phase, now};
@@ -23,7 +23,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 /// What the learner should have on the cluster.
 #[derive(Debug, Clone)]
-pub enum Wish {
+pub enum DesiredLab {
     /// Whatever they had when the server last ran.
     AsBefore,
     Lab(String),
@@ -31,20 +31,20 @@ pub enum Wish {
     Nothing,
 }
 
-pub struct Coach {
-    pub campus: Arc<Campus>,
+pub struct LabRunner {
+    pub shared_class: Arc<SharedClass>,
     pub number: u32,
     pub scope: Scope,
     /// A store of the learner's own, on the server, so that the engine sees one learner as it always does.
     pub home: Home,
-    pub desk: watch::Sender<Desk>,
+    pub lab_state: watch::Sender<LabState>,
     /// By subject.
     pub reported: RefCell<HashMap<String, Report>>,
 }
 
-impl Coach {
+impl LabRunner {
     pub fn bulletin(&self) -> Bulletin {
-        self.campus.room.bulletin(self.number)
+        self.shared_class.room.bulletin(self.number)
     }
 
     pub fn attempt(&self) -> Result<Option<Attempt>> {
@@ -52,26 +52,29 @@ impl Coach {
     }
 
     pub fn set_status(&self, status: Status) {
-        self.desk.send_if_modified(|desk| std::mem::replace(&mut desk.status, status) != desk.status);
+        self.lab_state
+            .send_if_modified(|lab_state| std::mem::replace(&mut lab_state.status, status) != lab_state.status);
     }
 
     fn progress(&self) -> Progress {
-        let desk = self.desk.clone();
+        let lab_state = self.lab_state.clone();
         Progress::new(move |update| {
             if let Update::Awaiting(what) = update {
-                desk.send_if_modified(|desk| std::mem::replace(&mut desk.status, Status::Busy(what)) != desk.status);
+                lab_state.send_if_modified(|lab_state| {
+                    std::mem::replace(&mut lab_state.status, Status::Busy(what)) != lab_state.status
+                });
             }
         })
     }
 
     /// It may be dropped at any point, as a podlab may be killed at any point.
-    pub async fn work(&self, mut wish: Wish) -> Infallible {
+    pub async fn work(&self, mut desired: DesiredLab) -> Infallible {
         loop {
-            let Err(error) = self.arrange_and_grade(std::mem::replace(&mut wish, Wish::AsBefore)).await;
+            let Err(error) = self.arrange_and_grade(std::mem::replace(&mut desired, DesiredLab::AsBefore)).await;
             let attempt = self.attempt().ok().flatten();
             let unknown = attempt.as_ref().map(|it| engine::Report::unknown(&it.record.lab, it.step(), &error.cause));
-            self.desk.send_modify(|desk| {
-                (desk.status, desk.graded) = (Status::Trouble(error.cause), unknown.map(Graded::from));
+            self.lab_state.send_modify(|lab_state| {
+                (lab_state.status, lab_state.graded) = (Status::Trouble(error.cause), unknown.map(Graded::from));
             });
             let _ = self.report().await;
             if attempt.is_none_or(|attempt| attempt.site.phase != Phase::Ready) {
@@ -82,12 +85,12 @@ impl Coach {
         }
     }
 
-    async fn arrange_and_grade(&self, wish: Wish) -> Result<Infallible> {
-        self.arrange(wish).await?;
-        let mut announcements = self.campus.room.announcements();
+    async fn arrange_and_grade(&self, desired: DesiredLab) -> Result<Infallible> {
+        self.arrange(desired).await?;
+        let mut announcements = self.shared_class.room.announcements();
         loop {
             let attempt = self.attempt()?;
-            self.seat(attempt.as_ref())?;
+            self.set_current(attempt.as_ref())?;
             match attempt.filter(|attempt| !attempt.record.is_finished) {
                 Some(attempt) if self.bulletin().is_locked(&attempt.record.lab) => self.set_status(Status::Locked),
                 Some(attempt) => {
@@ -101,26 +104,28 @@ impl Coach {
         }
     }
 
-    pub async fn arrange(&self, wish: Wish) -> Result<()> {
-        let (home, link, progress) = (&self.home, &self.campus.link, self.progress());
+    pub async fn arrange(&self, desired: DesiredLab) -> Result<()> {
+        let (home, link, progress) = (&self.home, &self.shared_class.link, self.progress());
         let standing = self.attempt()?;
         let is_sound =
             standing.as_ref().is_some_and(|it| it.site.phase == Phase::Ready && it.site.cluster == link.identity);
-        let lab = match (wish, &standing) {
-            (Wish::AsBefore, _) if is_sound => return Ok(()),
-            (Wish::Lab(lab), Some(it)) if is_sound && it.record.lab == lab && !it.record.is_finished => return Ok(()),
-            (Wish::AsBefore, _) => {
+        let lab = match (desired, &standing) {
+            (DesiredLab::AsBefore, _) if is_sound => return Ok(()),
+            (DesiredLab::Lab(lab), Some(it)) if is_sound && it.record.lab == lab && !it.record.is_finished => {
+                return Ok(());
+            }
+            (DesiredLab::AsBefore, _) => {
                 standing.as_ref().filter(|it| !it.record.is_finished).map(|it| it.record.lab.clone())
             }
-            (Wish::Lab(lab) | Wish::Afresh(lab), _) => Some(lab),
-            (Wish::Nothing, _) => None,
+            (DesiredLab::Lab(lab) | DesiredLab::Afresh(lab), _) => Some(lab),
+            (DesiredLab::Nothing, _) => None,
         };
         // Recorded before the old site goes, so that a server that is killed in between still knows of the lab.
-        let listed = self.campus.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref());
+        let listed = self.shared_class.room.labs.iter().find(|listed| Some(listed.id()) == lab.as_deref());
         let prepare =
-            |listed| Attempt::prepare(home, link, &self.campus.survey, &self.scope.plan(listed, &home.store)?);
+            |listed| Attempt::prepare(home, link, &self.shared_class.survey, &self.scope.plan(listed, &home.store)?);
         let next = listed.map(prepare).transpose()?;
-        self.seat(None)?;
+        self.set_current(None)?;
         for (site, _) in home.store.sites()? {
             if site.cluster != link.identity {
                 engine::forget(home, &site)?;
@@ -129,11 +134,11 @@ impl Coach {
             }
         }
         // Until the old pods are gone, so that no learner holds two namespaces' worth.
-        sweep(home, link, Patience::UntilVacant, &progress).await?;
+        sweep(home, link, RemovalWait::UntilVacant, &progress).await?;
         let Some(mut attempt) = next else { return Ok(()) };
         progress.awaiting("Waiting for your turn to be set up");
-        let _turn = self.campus.setups.acquire().await;
-        self.seat(Some(&attempt))?;
+        let _turn = self.shared_class.setups.acquire().await;
+        self.set_current(Some(&attempt))?;
         self.report().await?;
         attempt.build(link, &progress).await
     }
@@ -142,29 +147,30 @@ impl Coach {
         format!("passed/{}", attempt.record.id)
     }
 
-    fn seat(&self, attempt: Option<&Attempt>) -> Result<()> {
-        let mut desk = Desk { status: Status::Busy("Getting your lab ready".to_owned()), ..Desk::default() };
+    fn set_current(&self, attempt: Option<&Attempt>) -> Result<()> {
+        let mut lab_state =
+            LabState { status: Status::Busy("Getting your lab ready".to_owned()), ..LabState::default() };
         if let Some(attempt) = attempt {
-            desk.seat = Some(Seat::of(attempt));
-            desk.graded = Some(attempt.recorded()?.into());
-            desk.passed = self.home.store.setting(&Self::passed_setting(attempt))?.unwrap_or_default();
+            lab_state.current = Some(CurrentLab::of(attempt));
+            lab_state.graded = Some(attempt.recorded()?.into());
+            lab_state.passed = self.home.store.setting(&Self::passed_setting(attempt))?.unwrap_or_default();
         }
-        self.desk.send_modify(|before| {
+        self.lab_state.send_modify(|before| {
             // With nothing to wait for, a moment of being busy would only wake the learner for nothing.
             let is_idle = attempt.is_none_or(|it| it.record.is_finished) && before.status == Status::Ready;
-            *before = Desk { status: if is_idle { Status::Ready } else { desk.status }, ..desk };
+            *before = LabState { status: if is_idle { Status::Ready } else { lab_state.status }, ..lab_state };
         });
         Ok(())
     }
 
     /// Returns when the step passes, or the lab is locked.
     async fn grade(&self, mut attempt: Attempt) -> Result<()> {
-        let link = &self.campus.link;
-        attempt.readings = self.campus.survey.readings.clone();
+        let link = &self.shared_class.link;
+        attempt.readings = self.shared_class.survey.readings.clone();
         // The learner is let in only now, so cannot have touched the baseline or the outcome.
         attempt.open_step(link, &self.progress()).await?;
-        self.campus.fence.admit(self.number, &attempt.site.namespace).await?;
-        let (mut grading, mut announcements) = (attempt.grading(link)?, self.campus.room.announcements());
+        self.shared_class.isolation.admit(self.number, &attempt.site.namespace).await?;
+        let (mut grading, mut announcements) = (attempt.grading(link)?, self.shared_class.room.announcements());
         let (mut reported_at, mut handout) = (None::<Instant>, String::new());
         announcements.mark_changed();
         loop {
@@ -181,15 +187,15 @@ impl Coach {
             let graded = Graded::from(report);
             if has_passed {
                 attempt.advance(earned)?;
-                let passed = [self.desk.borrow().passed.clone(), vec![graded]].concat();
+                let passed = [self.lab_state.borrow().passed.clone(), vec![graded]].concat();
                 self.home.store.set_setting(&Self::passed_setting(&attempt), &passed)?;
                 return self.report().await;
             }
             let latest = (Status::Ready, Some(graded), timeline, handout.clone());
-            self.desk.send_if_modified(|desk| {
-                let is_news = (&desk.status, &desk.graded, &desk.timeline, &desk.handout)
+            self.lab_state.send_if_modified(|lab_state| {
+                let is_news = (&lab_state.status, &lab_state.graded, &lab_state.timeline, &lab_state.handout)
                     != (&latest.0, &latest.1, &latest.2, &latest.3);
-                (desk.status, desk.graded, desk.timeline, desk.handout) = latest;
+                (lab_state.status, lab_state.graded, lab_state.timeline, lab_state.handout) = latest;
                 is_news
             });
             if reported_at.is_none_or(|at| at.elapsed() >= REPORT_PAUSE) {
@@ -201,7 +207,8 @@ impl Coach {
 
     /// Tells the room what has changed, as a learner's own laptop would.
     pub async fn report(&self) -> Result<()> {
-        let (room, graded) = (&self.campus.room, self.desk.borrow().graded.clone().map(engine::Report::from));
+        let (room, graded) =
+            (&self.shared_class.room, self.lab_state.borrow().graded.clone().map(engine::Report::from));
         let labs = room.state().class.all_ever_taught();
         let mut reports = self.scope.reports(&self.home, &labs, graded.as_ref())?;
         reports.retain(|report| self.reported.borrow().get(&report.subject()) != Some(report));

@@ -15,7 +15,7 @@ use crate::paths::{make_private_dir, remove_dir, write_private};
 /// Lists what an export wrote, which is all that the next export may remove.
 const INVENTORY: &str = ".podlab-book";
 
-pub struct Site {
+pub struct Pages {
     folder: TempDir,
 }
 
@@ -24,12 +24,12 @@ pub fn shelf(cache: &Path) -> PathBuf {
     cache.join("rendered-book")
 }
 
-impl Site {
+impl Pages {
     pub fn render(labs: &[Listed], cache: &Path) -> Result<Self> {
         let pages = course::pages(labs)?;
         make_private_dir(&shelf(cache))?;
-        let site = Self { folder: TempDir::new_in(shelf(cache)).doing("make a folder for the book")? };
-        let root = site.folder.path().join("sources");
+        let rendered = Self { folder: TempDir::new_in(shelf(cache)).doing("make a folder for the book")? };
+        let root = rendered.folder.path().join("sources");
         make_private_dir(&root)?;
         SOURCES.extract(&root).doing("unpack the book")?;
         for page in pages {
@@ -37,11 +37,11 @@ impl Site {
         }
         // Not `MDBook::load`, which lets MDBOOK_* variables name programs to run.
         let built = Config::from_disk(root.join("book.toml")).and_then(|mut config| {
-            config.build.build_dir = site.pages();
+            config.build.build_dir = rendered.pages();
             MDBook::load_with_config(&root, config)?.build()
         });
         built.map_err(|error| Error::environment(format!("could not render the book: {error:#}")))?;
-        Ok(site)
+        Ok(rendered)
     }
 
     pub fn pages(&self) -> PathBuf {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::fence::Fence;
 use super::fitness;
+use super::isolation::LearnerIsolation;
 use crate::catalog::Listed;
 use crate::class::room::{Class, Sharing};
 use crate::cluster::{Access, Cluster, Endpoint};
@@ -18,32 +18,32 @@ pub fn sift(labs: Vec<Listed>, named: bool, progress: &Progress) -> Result<Vec<L
 }
 
 /// A cluster that is ready to take a class.
-pub struct Grounds {
+pub struct SharedCluster {
     pub(super) link: Link,
     pub(super) survey: Survey,
-    pub(super) fence: Fence,
+    pub(super) isolation: LearnerIsolation,
     pub(super) endpoint: Endpoint,
 }
 
-impl Grounds {
+impl SharedCluster {
     pub async fn prepare(link: &Link, class: &Class, sharing: &Sharing) -> Result<Self> {
         let (survey, endpoint) = (Survey::take(link, false).await?, link.access.endpoint().await?);
-        let fence = Fence { cluster: link.cluster.clone(), class_id: class.id.clone() };
-        fence.erect(sharing, survey.facts("", Path::new(""))?.largest_cpu).await?;
+        let isolation = LearnerIsolation { cluster: link.cluster.clone(), class_id: class.id.clone() };
+        isolation.install(sharing, survey.facts("", Path::new(""))?.largest_cpu).await?;
         // Learners are numbered from 1, so this account is nobody's.
-        let as_learner = Access::to(&endpoint, &fence.token(0).await?, "default")?;
+        let as_learner = Access::to(&endpoint, &isolation.token(0).await?, "default")?;
         Cluster::connect(&as_learner).await?.get("/version").await.map_err(|error| {
             Error::environment(format!("learners could not sign in to this cluster: {error}"))
                 .hint("a shared class needs an API server that is reached directly, and takes ServiceAccount tokens")
         })?;
-        Ok(Self { link: Link { cluster: link.cluster.sharing_watches(), ..link.clone() }, survey, fence, endpoint })
+        Ok(Self { link: Link { cluster: link.cluster.sharing_watches(), ..link.clone() }, survey, isolation, endpoint })
     }
 
     /// Refuses the labs that this cluster cannot run, or that a learner's limits would not allow.
     pub async fn sift(&self, labs: Vec<Listed>, named: bool, progress: &Progress) -> Result<Vec<Listed>> {
         let mut reasons = Vec::new();
         for lab in &labs {
-            reasons.push(fitness::unfit_here(lab, &self.survey, &self.fence).await?);
+            reasons.push(fitness::unfit_here(lab, &self.survey, &self.isolation).await?);
         }
         fitness::sift(labs, &reasons, named, progress)
     }

@@ -20,14 +20,14 @@ pub struct Contact {
     pub is_cut_off: bool,
 }
 
-pub struct Liaison {
+pub struct ClassSync {
     pub contact: watch::Receiver<Contact>,
     graded: watch::Sender<Option<Report>>,
     hurry: Arc<Notify>,
     _tasks: [AbortOnDropHandle<()>; 2],
 }
 
-impl Liaison {
+impl ClassSync {
     pub fn start(enrolment: &Enrolment) -> Result<Self> {
         let (heard, contact) = watch::channel(Contact { bulletin: enrolment.bulletin()?, is_cut_off: false });
         let ((graded, gradings), hurry) = (watch::channel(None), Arc::new(Notify::new()));

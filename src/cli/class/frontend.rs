@@ -6,15 +6,15 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 
 use crate::class::Bulletin;
-use crate::class::learner::{Contact, Enrolment, Liaison};
+use crate::class::learner::{ClassSync, Contact, Enrolment};
 use crate::error::{Error, Result};
-use crate::ui::guided::{self, Choice, Face, Page, Request, View, explain, turn_to_text};
+use crate::ui::guided::{self, Choice, Frontend, Page, Request, View, explain, turn_to_text};
 use crate::ui::{self, Line, Tone, markdown, step};
 
-pub struct ClassFace {
-    inner: Box<dyn Face>,
+pub struct ClassFrontend {
+    inner: Box<dyn Frontend>,
     enrolment: Enrolment,
-    liaison: Liaison,
+    sync: ClassSync,
     view: View,
     /// The learner's hand as they last set it, until the server has said anything since.
     hand: Option<bool>,
@@ -25,16 +25,16 @@ pub struct ClassFace {
 }
 
 /// Shows `status` until the wait is over. False if the learner quits first.
-pub async fn wait(face: &mut dyn Face, status: &str, until: impl Future) -> Result<bool> {
-    face.show(&View { status: Some(status.to_owned()), ..View::default() });
-    if !face.is_attended() {
+pub async fn wait(frontend: &mut dyn Frontend, status: &str, until: impl Future) -> Result<bool> {
+    frontend.show(&View { status: Some(status.to_owned()), ..View::default() });
+    if !frontend.is_attended() {
         ui::print([Line::plain(status)]);
     }
     let mut until = std::pin::pin!(until);
     loop {
         tokio::select! {
             _ = &mut until => return Ok(true),
-            request = face.request() => match request {
+            request = frontend.request() => match request {
                 Request::Quit => return Ok(false),
                 Request::Interrupt => return Err(Error::interrupted()),
                 _ => {}
@@ -45,38 +45,39 @@ pub async fn wait(face: &mut dyn Face, status: &str, until: impl Future) -> Resu
 
 /// Waits until the instructor has changed the labs from how they are in `known`.
 pub async fn wait_for_labs(
-    face: &mut dyn Face,
+    frontend: &mut dyn Frontend,
     contact: &mut watch::Receiver<Contact>,
     known: &Bulletin,
 ) -> Result<bool> {
     let status = "The labs that you have left are locked. Waiting for the instructor to open one…";
-    wait(face, status, contact.wait_for(|now| now.bulletin.labs != known.labs && now.bulletin.farewell.is_none())).await
+    wait(frontend, status, contact.wait_for(|now| now.bulletin.labs != known.labs && now.bulletin.farewell.is_none()))
+        .await
 }
 
-impl ClassFace {
+impl ClassFrontend {
     /// Also gives the news, to whoever drives the screen.
     pub fn open(enrolment: &Enrolment) -> Result<(Self, watch::Receiver<Contact>)> {
-        let (inner, liaison, hand) = (guided::open()?, Liaison::start(enrolment)?, enrolment.undelivered_hand()?);
-        let contact = liaison.contact.clone();
-        let mut face = Self {
+        let (inner, sync, hand) = (guided::open()?, ClassSync::start(enrolment)?, enrolment.undelivered_hand()?);
+        let contact = sync.contact.clone();
+        let mut frontend = Self {
             inner,
             enrolment: enrolment.clone(),
-            liaison,
+            sync,
             view: View::default(),
             hand,
             has_evicted: false,
             page: None,
         };
-        face.take_news()?;
-        Ok((face, contact))
+        frontend.take_news()?;
+        Ok((frontend, contact))
     }
 
     fn bulletin(&self) -> Bulletin {
-        self.liaison.contact.borrow().bulletin.clone()
+        self.sync.contact.borrow().bulletin.clone()
     }
 
     fn banner(&self) -> Line {
-        let contact = self.liaison.contact.borrow();
+        let contact = self.sync.contact.borrow();
         let (tone, hand) = match (self.hand, contact.bulletin.place) {
             (Some(true), None) => (Tone::Unsure, " withdraws your request for help".to_owned()),
             (Some(false), _) | (None, None) => (Tone::Faint, " asks the instructor for help".to_owned()),
@@ -123,7 +124,7 @@ impl ClassFace {
 
     /// What the instructor's last word makes the tutor do.
     fn forced(&mut self) -> Option<Request> {
-        let contact = self.liaison.contact.borrow();
+        let contact = self.sync.contact.borrow();
         let working = self.view.attempt.as_ref().filter(|attempt| !attempt.record.is_finished);
         let is_locked = working.is_some_and(|attempt| contact.bulletin.is_locked(&attempt.record.lab));
         let must_evict = !std::mem::replace(&mut self.has_evicted, is_locked) && is_locked;
@@ -139,7 +140,7 @@ impl ClassFace {
             (Request::Hand(note), _) => {
                 let is_up = !note.is_empty() || !self.hand.unwrap_or(bulletin.place.is_some());
                 self.enrolment.set_hand(is_up.then_some(&note))?;
-                self.liaison.hurry();
+                self.sync.hurry();
                 self.hand = Some(is_up);
                 if !self.is_attended() {
                     ui::print([Line::plain(if is_up {
@@ -161,7 +162,7 @@ impl ClassFace {
 }
 
 #[async_trait(?Send)]
-impl Face for ClassFace {
+impl Frontend for ClassFrontend {
     fn is_attended(&self) -> bool {
         self.inner.is_attended()
     }
@@ -173,7 +174,7 @@ impl Face for ClassFace {
     fn show(&mut self, view: &View) {
         let place = |view: &View| view.attempt.as_ref().map(|it| (it.site.id.clone(), it.record.step.clone()));
         let has_moved = place(view) != place(&self.view);
-        self.liaison.note_grading(view.report.as_ref());
+        self.sync.note_grading(view.report.as_ref());
         self.view = View { messages: std::mem::take(&mut self.view.messages), ..view.clone() };
         self.redraw();
         if has_moved && let Err(error) = self.hand_out() {
@@ -200,7 +201,7 @@ impl Face for ClassFace {
                 Some(request) => return request,
                 None => tokio::select! {
                     request = self.inner.request() => self.intercept(request),
-                    Ok(()) = self.liaison.contact.changed() => self.take_news().map(|()| None),
+                    Ok(()) = self.sync.contact.changed() => self.take_news().map(|()| None),
                 },
             };
             match served {

@@ -1,18 +1,18 @@
-//! What a coach does with each of its learner's requests.
+//! How a learner's lab runner answers each of their commands.
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::Campus;
-use super::coach::{Coach, Wish};
-use super::desk::{Act, Desk, Reply, Status, no_lab};
-use crate::engine::{Attempt, Patience, sweep};
+use super::SharedClass;
+use super::lab_state::{LabCommand, LabState, Reply, Status, no_lab};
+use super::runner::{DesiredLab, LabRunner};
+use crate::engine::{Attempt, RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Phase;
 
-pub type Errand = (Act, oneshot::Sender<Result<Reply>>);
+pub type PendingCommand = (LabCommand, oneshot::Sender<Result<Reply>>);
 
-impl Campus {
+impl SharedClass {
     fn is_present(&self, number: u32) -> bool {
         self.room.state().learners.get(&number).is_some_and(|learner| !learner.is_removed)
     }
@@ -21,44 +21,44 @@ impl Campus {
     pub(super) async fn turn_away(
         &self,
         number: u32,
-        errands: &mut mpsc::Receiver<Errand>,
-        desk: &watch::Sender<Desk>,
+        commands: &mut mpsc::Receiver<PendingCommand>,
+        lab_state: &watch::Sender<LabState>,
     ) -> Result<bool> {
         let (cause, mut announcements) = ("the server cannot read your progress", self.room.announcements());
-        desk.send_modify(|desk| desk.status = Status::Trouble(cause.to_owned()));
+        lab_state.send_modify(|lab_state| lab_state.status = Status::Trouble(cause.to_owned()));
         while self.is_present(number) {
             tokio::select! {
                 _ = announcements.changed() => {}
-                Some((_, reply)) = errands.recv() => {
+                Some((_, reply)) = commands.recv() => {
                     let _ = reply.send(Err(Error::environment(cause).hint("tell the instructor")));
                     return Ok(true);
                 }
             }
         }
-        self.fence.expel(number).await?;
+        self.isolation.expel(number).await?;
         Ok(false)
     }
 }
 
-impl Coach {
+impl LabRunner {
     /// Returns once the learner has been removed, and what they had on the cluster with them.
-    pub async fn run(&self, mut errands: mpsc::Receiver<Errand>) -> Result<()> {
-        let mut announcements = self.campus.room.announcements();
-        let mut work = Box::pin(self.work(Wish::AsBefore));
-        while self.campus.is_present(self.number) {
+    pub async fn run(&self, mut commands: mpsc::Receiver<PendingCommand>) -> Result<()> {
+        let mut announcements = self.shared_class.room.announcements();
+        let mut work = Box::pin(self.work(DesiredLab::AsBefore));
+        while self.shared_class.is_present(self.number) {
             tokio::select! {
                 never = &mut work => match never {},
                 _ = announcements.changed() => {}
-                Some((act, reply)) = errands.recv() => {
+                Some((act, reply)) = commands.recv() => {
                     // The learner has given up waiting, and has been shown an error.
                     if reply.is_closed() {
                         continue;
                     }
-                    let served = self.serve(act).await.map(|(reply, wish)| {
-                        if let Some(wish) = wish {
+                    let served = self.serve(act).await.map(|(reply, desired)| {
+                        if let Some(desired) = desired {
                             // Before the reply, so that the learner cannot take the old state for the new.
                             self.set_status(Status::Busy("Getting your lab ready".to_owned()));
-                            work = Box::pin(self.work(wish));
+                            work = Box::pin(self.work(desired));
                         }
                         reply
                     });
@@ -66,10 +66,10 @@ impl Coach {
                 }
             }
         }
-        drop((work, errands));
-        self.campus.fence.expel(self.number).await?;
-        self.arrange(Wish::Nothing).await?;
-        sweep(&self.home, &self.campus.link, Patience::UntilGone, &Progress::silent()).await
+        drop((work, commands));
+        self.shared_class.isolation.expel(self.number).await?;
+        self.arrange(DesiredLab::Nothing).await?;
+        sweep(&self.home, &self.shared_class.link, RemovalWait::UntilGone, &Progress::silent()).await
     }
 
     fn running(&self) -> Result<Attempt> {
@@ -82,29 +82,33 @@ impl Coach {
         building.map_or(Ok(false), |attempt| self.home.is_in_use(&attempt.site))
     }
 
-    async fn serve(&self, act: Act) -> Result<(Reply, Option<Wish>)> {
-        let wish = |wish| Ok((Reply::default(), Some(wish)));
+    async fn serve(&self, act: LabCommand) -> Result<(Reply, Option<DesiredLab>)> {
+        let desired = |desired| Ok((Reply::default(), Some(desired)));
         let (text, is_right) = match act {
-            Act::Open { lab } => {
+            LabCommand::Open { lab } => {
                 self.bulletin().require_open(&lab)?;
-                return if self.is_setting_up(&lab)? { Ok((Reply::default(), None)) } else { wish(Wish::Lab(lab)) };
+                return if self.is_setting_up(&lab)? {
+                    Ok((Reply::default(), None))
+                } else {
+                    desired(DesiredLab::Lab(lab))
+                };
             }
-            Act::Reset => return wish(Wish::Afresh(self.running()?.record.lab)),
-            Act::Stop => return wish(Wish::Nothing),
-            Act::Hint => (self.bulletin().hint(&self.running()?)?, false),
-            Act::Solution => (self.bulletin().solution(&self.running()?)?, false),
-            Act::Answer { text } => {
+            LabCommand::Reset => return desired(DesiredLab::Afresh(self.running()?.record.lab)),
+            LabCommand::Stop => return desired(DesiredLab::Nothing),
+            LabCommand::Hint => (self.bulletin().hint(&self.running()?)?, false),
+            LabCommand::Solution => (self.bulletin().solution(&self.running()?)?, false),
+            LabCommand::Answer { text } => {
                 let attempt = self.running()?;
                 if attempt.site.phase != Phase::Ready {
                     return Err(Error::environment("the lab is still being set up").hint("try again in a moment"));
                 }
-                let link = std::future::ready(Ok(self.campus.link.clone()));
+                let link = std::future::ready(Ok(self.shared_class.link.clone()));
                 let (question, is_right) = attempt.answer_through(link, &text).await?;
                 // Until the next grading, which is the first to count this answer.
-                self.desk.send_if_modified(|desk| {
-                    let is_live = desk.status == Status::Ready;
+                self.lab_state.send_if_modified(|lab_state| {
+                    let is_live = lab_state.status == Status::Ready;
                     if is_live {
-                        desk.status = Status::Busy("Grading your answer".to_owned());
+                        lab_state.status = Status::Busy("Grading your answer".to_owned());
                     }
                     is_live
                 });

@@ -11,8 +11,9 @@ use crate::store::{AttemptRecord, Phase, Site};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Desk {
-    pub seat: Option<Seat>,
+pub struct LabState {
+    #[serde(rename = "seat")]
+    pub current: Option<CurrentLab>,
     pub status: Status,
     pub graded: Option<Graded>,
     pub timeline: Vec<String>,
@@ -46,13 +47,13 @@ pub fn no_lab() -> Error {
 
 /// An attempt, without anything that would give its answers away.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Seat {
+pub struct CurrentLab {
     pub record: AttemptRecord,
     pub namespace: String,
     outline: Rendered,
 }
 
-impl Seat {
+impl CurrentLab {
     pub fn of(attempt: &Attempt) -> Self {
         let outline = Rendered::outline(&attempt.lab, attempt.record.is_finished);
         Self { record: attempt.record.clone(), namespace: attempt.site.namespace.clone(), outline }
@@ -78,7 +79,7 @@ impl Seat {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "act", rename_all = "camelCase")]
-pub enum Act {
+pub enum LabCommand {
     /// Goes on with an unfinished attempt at this lab, or else begins one.
     Open {
         lab: String,
@@ -103,7 +104,7 @@ pub struct Reply {
 /// What a learner's kubeconfig is made from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Pass {
+pub struct Credentials {
     pub server_name: String,
     pub authority: String,
     pub token: String,
