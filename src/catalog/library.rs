@@ -6,7 +6,6 @@ use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::Entry;
 use crate::error::{Error, Result};
 use crate::lab::{LARGEST_FILE, SourceFile};
 
@@ -47,22 +46,15 @@ impl Library {
         }
     }
 
-    /// Each `labs/TRACK/ID.yaml`. One that lies directly in `labs/` has the track `other`.
-    pub fn entries(&self) -> Result<Vec<Entry>> {
+    /// The files in `labs/` and in its folders, in order, by their paths within `labs/`.
+    pub(super) fn lab_files(&self) -> Result<Vec<PathBuf>> {
         let mut paths: Vec<PathBuf> = match self {
             Self::BuiltIn => LABS.dirs().flat_map(Dir::files).map(|file| file.path().to_owned()).collect(),
             Self::Folder { root, .. } => files_two_deep(&root.join("labs"))
                 .map_err(|error| Error::input(format!("could not read {}: {error}", self.display("labs"))))?,
         };
         paths.sort();
-        let entry = |path: &PathBuf| {
-            let (id, extension) = (path.file_stem()?.to_string_lossy(), path.extension()?.to_ascii_lowercase());
-            let track = path.parent().and_then(Path::file_name).map_or("other".into(), |track| track.to_string_lossy());
-            let is_lab = (extension == "yaml" || extension == "yml") && !id.starts_with('.') && !track.starts_with('.');
-            let path = format!("labs/{}", path.display());
-            is_lab.then(|| Entry { id: id.into(), track: track.into(), library: self.clone(), path })
-        };
-        Ok(paths.iter().filter_map(entry).collect())
+        Ok(paths)
     }
 
     pub fn manifest(&self, name: &str) -> Result<SourceFile> {

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::answer_source::{AnswerFrom, AnswerType};
 use super::finding::{Finding, Judged, State, settle};
 use super::kinds::{self, Test};
 use super::lists::leads_to_a_list;
-use super::question::{AnswerFrom, AnswerType};
 use super::scalar::{Amount, Scalar, Span};
 use super::selector::Selector;
 use super::subject::Subject;
@@ -139,11 +139,11 @@ check_with_kinds! {
     /// Named fields are as they were after setup.
     unchanged: kinds::Unchanged,
     /// Every one of these passes. They inherit the selected objects unless they select their own.
-    all: kinds::All,
+    all: All,
     /// At least one of these passes.
-    any: kinds::Any,
+    any: Any,
     /// This fails on every selected object. A missing object or an `unknown` never becomes a pass.
-    not: kinds::Not,
+    not: Not,
 }
 
 impl Check {
@@ -178,7 +178,7 @@ impl Check {
     fn is_worded(&self, inherited: &str) -> bool {
         let kind = self.kind_within(inherited);
         let is_told = |nested: &Self| nested.says.is_some() || nested.is_worded(kind);
-        self.tests().iter().all(|test| test.is_worded(kind) && test.nested().iter().all(is_told))
+        self.tests().iter().all(|test| test.is_worded(kind)) && self.nested().all(is_told)
     }
 
     pub fn judge(&self, scene: &Scene) -> Finding {
@@ -231,13 +231,19 @@ impl Check {
     }
 
     fn can_pass_on_nothing(&self) -> bool {
-        let nested = self.tests().into_iter().flat_map(|test| test.nested()).any(Self::can_pass_on_nothing);
+        let nested = self.nested().any(Self::can_pass_on_nothing);
         self.count.is_some() || self.absent.is_some() || nested
+    }
+
+    /// The checks that its `all`, `any` and `not` hold.
+    pub(super) fn nested(&self) -> impl Iterator<Item = &Self> {
+        let (all, any) = (self.all.iter().flat_map(|all| &all.0), self.any.iter().flat_map(|any| &any.0));
+        all.chain(any).chain(self.not.iter().map(|not| &*not.0))
     }
 
     /// This check, and every check inside it.
     fn with_nested(&self) -> Vec<&Self> {
-        let nested = self.tests().into_iter().flat_map(|test| test.nested()).flat_map(Self::with_nested);
+        let nested = self.nested().flat_map(Self::with_nested);
         std::iter::once(self).chain(nested).collect()
     }
 
@@ -268,3 +274,15 @@ impl Check {
         paths.filter(|path| leads_to_a_list(path, examples)).map(ToString::to_string).collect()
     }
 }
+
+pub type All = Group<true>;
+
+pub type Any = Group<false>;
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Group<const NEEDS_ALL: bool>(pub(super) Vec<Check>);
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Not(pub(super) Box<Check>);

@@ -1,5 +1,6 @@
 //! Each check's definition, and pure functions from observations to findings. No I/O, no clock.
 
+mod answer_source;
 mod compare;
 pub mod counters;
 mod definition;

@@ -35,12 +35,12 @@ impl Check {
                 return Err(format!("this check needs {key} to say what it is about"));
             }
             test.validate()?;
-            for nested in test.nested() {
-                if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
-                    return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());
-                }
-                nested.validate_within(selected)?;
+        }
+        for nested in self.nested() {
+            if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
+                return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());
             }
+            nested.validate_within(selected)?;
         }
         Ok(())
     }

@@ -14,8 +14,8 @@ pub mod tls;
 pub use bulletin::{Bulletin, Withheld};
 pub use code::{Address, JoinCode};
 pub use progress::{LabResult, Scope, StepResult};
-pub use protocol::{Batch, Join, LabFiles, Problem, Refusal, Tagged, Welcome};
-pub use syllabus::{Syllabus, Topic};
+pub use protocol::{Batch, Join, Problem, Refusal, Tagged, Welcome};
+pub use syllabus::{LabFiles, Syllabus, Topic};
 
 // Secrets are stored and compared as digests, so that neither a copy of the file nor a stopwatch reveals one.
 use crate::crypto::{digest, secret};

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::limits::{MOST_CHECKS, clipped};
-use super::protocol::Report;
 use super::syllabus::{Stage, Topic};
 use crate::catalog::Listed;
 use crate::check::Verdict;
@@ -198,5 +197,26 @@ impl Scope {
         };
         reports.push(Report::Activity(running.map(activity).transpose()?));
         Ok(reports)
+    }
+}
+
+/// A report is the whole present state of its subject, never a change to it. So one that arrives twice counts once,
+/// and one that was never sent is made good by the next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Report {
+    Lab(LabResult),
+    Activity(Option<Activity>),
+    /// A request for help, with a note that may be empty.
+    Hand(Option<String>),
+}
+
+impl Report {
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Lab(result) => format!("lab/{}", result.lab),
+            Self::Activity(_) => "activity".to_owned(),
+            Self::Hand(_) => "hand".to_owned(),
+        }
     }
 }

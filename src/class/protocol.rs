@@ -1,12 +1,10 @@
 //! What a learner's podlab and the server say to each other, as JSON under `/v1`.
 
-use std::collections::BTreeMap;
-
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
 
 use super::Bulletin;
-use super::progress::{Activity, LabResult};
+pub use super::progress::Report;
 use crate::engine;
 use crate::error::{Error, ErrorKind};
 
@@ -25,30 +23,6 @@ pub struct Welcome {
     pub name: String,
     pub seed: u32,
     pub is_shared: bool,
-}
-
-/// By path within a folder of labs.
-pub type LabFiles = BTreeMap<String, String>;
-
-/// A report is the whole present state of its subject, never a change to it. So one that arrives twice counts once,
-/// and one that was never sent is made good by the next.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Report {
-    Lab(LabResult),
-    Activity(Option<Activity>),
-    /// A request for help, with a note that may be empty.
-    Hand(Option<String>),
-}
-
-impl Report {
-    pub fn subject(&self) -> String {
-        match self {
-            Self::Lab(result) => format!("lab/{}", result.lab),
-            Self::Activity(_) => "activity".to_owned(),
-            Self::Hand(_) => "hand".to_owned(),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

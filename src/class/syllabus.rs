@@ -1,8 +1,9 @@
 //! The labs of a class, as far as the server and its pages need to know them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::LabFiles;
 use crate::catalog::Listed;
 use crate::error::Result;
 use crate::lab::{Lab, Step};
@@ -100,3 +101,6 @@ pub fn own_files(labs: &[Listed], seed: u32) -> Result<LabFiles> {
     }
     Ok(files)
 }
+
+/// By path within a folder of labs.
+pub type LabFiles = BTreeMap<String, String>;

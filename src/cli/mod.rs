@@ -13,6 +13,7 @@ mod doctor;
 mod drill;
 mod exam;
 mod examples;
+mod exit;
 mod explain;
 mod grammar;
 mod hint;
@@ -40,40 +41,10 @@ use clap::FromArgMatches;
 
 use self::app::App;
 use self::exam::DuringExam;
+use self::exit::Exit;
 use self::grammar::{Cli, Command, grammar};
-use crate::check::Verdict;
-use crate::error::{Doing, Error, ErrorKind, Result};
+use crate::error::{Doing, Result};
 use crate::ui;
-
-/// How a command ended, when it ended without an error.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Pass = 0,
-    Fail = 1,
-    BadInput = 2,
-    Unknown = 3,
-    Interrupted = 130,
-}
-
-impl From<Verdict> for Exit {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Pass => Self::Pass,
-            Verdict::Fail => Self::Fail,
-            Verdict::Unknown => Self::Unknown,
-        }
-    }
-}
-
-impl From<&Error> for Exit {
-    fn from(error: &Error) -> Self {
-        match error.kind {
-            ErrorKind::Input => Self::BadInput,
-            ErrorKind::Environment => Self::Unknown,
-            ErrorKind::Interrupted => Self::Interrupted,
-        }
-    }
-}
 
 /// Runs the command line, and returns its exit code.
 pub fn main() -> ExitCode {

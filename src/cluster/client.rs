@@ -7,10 +7,10 @@ use http::{Method, Request, header};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Access;
-use super::hub::Hub;
-use super::kinds::Discovered;
-use crate::error::{Doing, Error, Result, root_cause};
+use super::news::SharedWatches;
+use super::resource::Discovered;
+use super::{Access, ApiError, ApiResult};
+use crate::error::{Doing, Result};
 use crate::object::{Fields, Object};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
@@ -18,55 +18,6 @@ pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
 const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
 const PAGE_SIZE: usize = 500;
 const MOST_PAGES: usize = 400;
-
-#[derive(Debug, Clone)]
-pub enum ApiError {
-    /// The server answered, and said no.
-    Refused {
-        code: u16,
-        message: String,
-    },
-    Unreachable(String),
-}
-
-pub type ApiResult<T> = Result<T, ApiError>;
-
-impl ApiError {
-    pub fn is(&self, wanted: u16) -> bool {
-        matches!(self, Self::Refused { code, .. } if *code == wanted)
-    }
-
-    pub(super) fn timed_out() -> Self {
-        Self::Unreachable("no answer in time".to_owned())
-    }
-}
-
-impl std::fmt::Display for ApiError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Refused { message, .. } => f.write_str(message),
-            Self::Unreachable(cause) => write!(f, "the API server cannot be reached: {cause}"),
-        }
-    }
-}
-
-impl From<kube::Error> for ApiError {
-    fn from(error: kube::Error) -> Self {
-        match error {
-            kube::Error::Api(status) => Self::Refused { code: status.code, message: status.message },
-            other => Self::Unreachable(root_cause(&other)),
-        }
-    }
-}
-
-impl From<ApiError> for Error {
-    fn from(error: ApiError) -> Self {
-        match error {
-            ApiError::Refused { .. } => Self::environment(error),
-            ApiError::Unreachable(_) => Self::environment(error).hint("`podlab cluster status` shows whether it runs"),
-        }
-    }
-}
 
 pub(super) async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> ApiResult<T> {
     Ok(tokio::time::timeout(REQUEST_LIMIT, request).await.map_err(|_| ApiError::timed_out())??)
@@ -96,7 +47,7 @@ pub struct Cluster {
     pub(super) client: kube::Client,
     pub(super) config: Arc<kube::Config>,
     pub(super) discovered: Discovered,
-    pub(super) hub: Option<Arc<Hub>>,
+    pub(super) shared_watches: Option<Arc<SharedWatches>>,
 }
 
 impl Cluster {
@@ -111,7 +62,7 @@ impl Cluster {
         // kube's own retries would turn a 503 into a time-out.
         config.default_retry = false;
         let client = kube::Client::try_from(config.clone()).doing("set up a connection to the cluster")?;
-        Ok(Self { client, config: Arc::new(config), discovered: Discovered::default(), hub: None })
+        Ok(Self { client, config: Arc::new(config), discovered: Discovered::default(), shared_watches: None })
     }
 
     /// The namespace of the kubeconfig's context.

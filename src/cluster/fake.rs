@@ -169,7 +169,7 @@ impl Fake {
         };
         let client = kube::Client::new(axum::Router::new().fallback(serve), "default");
         let config = Arc::new(kube::Config::new(Uri::from_static("http://fake.invalid")));
-        Cluster { client, config, discovered: Arc::default(), hub: None }
+        Cluster { client, config, discovered: Arc::default(), shared_watches: None }
     }
 
     /// Creates or replaces the object at `path`.

@@ -1,30 +1,33 @@
 //! One watch for each kind, across all namespaces, however many observers there are.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::kinds::Resource;
-use super::watch::{News, with_back_off};
+use super::news::{News, Readers, SharedWatches};
+use super::resource::Resource;
+use super::watch::with_back_off;
 use super::{ApiResult, Cluster};
 use crate::check::{Scene, Source};
 use crate::object::Object;
 
-type Readers = Arc<Mutex<Vec<(String, mpsc::UnboundedSender<News>)>>>;
-
-pub struct Hub {
-    cluster: Cluster,
-    /// By the path of the collection.
-    watches: Mutex<HashMap<String, (Readers, AbortOnDropHandle<()>)>>,
+struct Hub<'a> {
+    cluster: &'a Cluster,
+    watches: &'a SharedWatches,
 }
 
 impl Cluster {
     /// The same cluster, whose observers share their watches. Each sees only its own among the namespaces.
     pub fn sharing_watches(&self) -> Self {
-        let hub = Hub { cluster: Self { hub: None, ..self.clone() }, watches: Mutex::default() };
-        Self { hub: Some(Arc::new(hub)), ..self.clone() }
+        Self { shared_watches: Some(Arc::default()), ..self.clone() }
+    }
+
+    pub(super) async fn follow(&self, source: &Source, tell: impl Fn(News)) {
+        match &self.shared_watches {
+            Some(watches) => Hub { cluster: self, watches }.follow(source, tell).await,
+            None => self.follow_alone(source, tell).await,
+        }
     }
 }
 
@@ -50,8 +53,8 @@ fn is_older(object: &Object, version: Option<u64>) -> bool {
     object.version().parse().ok().zip(version).is_some_and(|(its, version): (u64, u64)| its <= version)
 }
 
-impl Hub {
-    pub async fn follow(&self, source: &Source, tell: impl Fn(News)) {
+impl Hub<'_> {
+    async fn follow(&self, source: &Source, tell: impl Fn(News)) {
         with_back_off(|| async {
             tell(self.list_and_listen(source, &tell).await.map_or_else(News::Lost, |()| News::NotServed));
         })
@@ -86,7 +89,8 @@ impl Hub {
     fn subscribe(&self, resource: &Resource, source: &Source) -> mpsc::UnboundedReceiver<News> {
         let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
         let (readers, _) = watches.entry(resource.collection(None)).or_insert_with(|| {
-            let (readers, cluster) = (Readers::default(), self.cluster.clone());
+            // A watch that held the table of watches would keep itself alive.
+            let (readers, cluster) = (Readers::default(), Cluster { shared_watches: None, ..self.cluster.clone() });
             let (audience, everywhere) =
                 (readers.clone(), Source { kind: source.kind.clone(), namespace: Scene::EVERY_NAMESPACE.to_owned() });
             let watch = async move { cluster.follow_alone(&everywhere, |news| hand_out(&audience, &news)).await };
@@ -100,6 +104,8 @@ impl Hub {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Mutex;
+
     use serde_json::json;
 
     use super::*;

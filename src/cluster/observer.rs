@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::watch::News;
+use super::news::News;
 use super::{ApiError, Cluster};
 use crate::check::{Probe, Reading, Source, Wants, World};
 use crate::object::Object;

@@ -12,7 +12,8 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::client::in_time;
-use super::kinds::Resource;
+use super::news::News;
+use super::resource::Resource;
 use super::{ApiError, ApiResult, Cluster};
 use crate::check::Source;
 use crate::object::Object;
@@ -26,20 +27,6 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
 const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-
-#[derive(Debug, Clone)]
-pub enum News {
-    Listed(Vec<Object>),
-    /// The cluster has no such kind.
-    NotServed,
-    Changed(Object),
-    Deleted(Object),
-    /// The watch works.
-    Watching,
-    /// Changes are being missed, for this reason. The last list was true when it was made, and a new one follows.
-    Gap(ApiError),
-    Lost(ApiError),
-}
 
 /// Runs `attempt` again and again. The pause doubles for as long as attempts end early.
 pub(super) async fn with_back_off<F: Future<Output = ()>>(attempt: impl Fn() -> F) {
@@ -56,13 +43,6 @@ pub(super) async fn with_back_off<F: Future<Output = ()>>(attempt: impl Fn() -> 
 }
 
 impl Cluster {
-    pub(super) async fn follow(&self, source: &Source, tell: impl Fn(News)) {
-        match &self.hub {
-            Some(hub) => hub.follow(source, tell).await,
-            None => self.follow_alone(source, tell).await,
-        }
-    }
-
     pub(super) async fn follow_alone(&self, source: &Source, tell: impl Fn(News)) {
         with_back_off(|| async {
             if let Err(error) = self.list_and_watch(source, &tell).await {

@@ -12,6 +12,7 @@ mod rollout;
 mod start_up;
 #[cfg(test)]
 mod tests;
+mod throttled;
 mod throttling;
 mod units;
 mod usage;
@@ -123,7 +124,7 @@ fn about_pod(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
     if !found.iter().any(|explanation| explanation.is_problem) {
         found.extend(health::unexplained(evidence, pod));
     }
-    found.extend(throttling::explain(evidence, pod));
+    found.extend(throttled::explain(evidence, pod));
     found.extend(admission::injected_defaults(pod));
     found
 }

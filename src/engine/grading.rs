@@ -12,7 +12,6 @@ use crate::lab::Role;
 use crate::progress::Progress;
 use crate::store::Purpose;
 
-pub(super) const BASELINE_NOTE: &str = "baseline";
 /// The checks that failed when the step began.
 const OPEN_NOTE: &str = "open";
 /// The checks that failed when it was last graded, which choose the next hint.

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::repair::NodeBackup;
 use super::{Home, Link};
 use crate::cluster::{ApiResult, Cluster, REQUEST_LIMIT};
 use crate::error::Result;
@@ -192,4 +191,14 @@ impl<'a> Journal<'a> {
         }
         Ok(Undoing::Going(Some(object)))
     }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NodeBackup {
+    /// Enough of the Node as it was to make it again.
+    pub(super) node: Object,
+    /// The kubelet's files are copied aside, on the node itself.
+    pub(super) has_copies: bool,
+    /// Everything has been put back, and only the node's recovery is awaited.
+    pub(super) is_returned: bool,
 }

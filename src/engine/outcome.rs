@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::grading::BASELINE_NOTE;
 use super::{Attempt, Grader, Link};
 use crate::check::{Check, Finding, Scene, State};
 use crate::error::{Error, Result};
@@ -109,3 +108,5 @@ impl Attempt {
         Ok(())
     }
 }
+
+pub(super) const BASELINE_NOTE: &str = "baseline";

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::journal::{Change, Journal, Undoing, node_path};
+use super::journal::{Change, Journal, NodeBackup, Undoing, node_path};
 use crate::error::Result;
 use crate::object::Object;
 use crate::progress::Progress;
@@ -14,16 +13,6 @@ use crate::{process, provider};
 const SCRIPT_LIMIT: Duration = Duration::from_mins(1);
 const KEEP_FILES: &str = include_str!("node/keep.sh");
 const RESTORE_FILES: &str = include_str!("node/restore.sh");
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct NodeBackup {
-    /// Enough of the Node as it was to make it again.
-    node: Object,
-    /// The kubelet's files are copied aside, on the node itself.
-    has_copies: bool,
-    /// Everything has been put back, and only the node's recovery is awaited.
-    is_returned: bool,
-}
 
 impl Journal<'_> {
     /// Notes how a node stands. With `with_shell`, that includes the files of its kubelet.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::attempt::{LAB_NOTE, files_folder, site_lock};
-use super::grading::BASELINE_NOTE;
 use super::journal::Journal;
+use super::outcome::BASELINE_NOTE;
 use super::plan::Plan;
 use super::{Attempt, Home, Kubectl, Link, Survey};
 use crate::check::{Baseline, Selector};

@@ -1,6 +1,6 @@
 //! kubectl's JSONPath, step by step.
 
-use super::{Notes, field, value};
+use super::{Notes, field, selector};
 
 /// Text with expressions in braces, as for `-o jsonpath`.
 pub fn template(notes: &mut Notes, mut rest: &str) {
@@ -86,7 +86,7 @@ fn filter(notes: &mut Notes, step: &str) {
     notes.known(opening, "filter", "Keeps only the entries that pass the test in the brackets.");
     let (subject, test) = condition.split_at(condition.find(['=', '!', '<', '>']).unwrap_or(condition.len()));
     path(notes, subject.trim(), false);
-    notes.add(test, "test", value::comparison(test).map(|relation| format!("Passes where it {relation}.")));
+    notes.add(test, "test", selector::comparison(test).map(|relation| format!("Passes where it {relation}.")));
 }
 
 pub fn index(text: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! The words that are neither verb nor flag: what a command acts on, and what it sets.
 
 use super::vocabulary::{Operand, Setting, VOCABULARY, Verb};
-use super::{Notes, field, value};
+use super::{Notes, field, selector};
 
 pub struct Operands {
     verb: Option<&'static Verb>,
@@ -99,7 +99,7 @@ fn named(notes: &mut Notes, kind: &str, name: &str) {
 
 fn set(notes: &mut Notes, setting: Setting, word: &str) {
     let noun = match setting {
-        Setting::Selector => return value::selector(notes, word),
+        Setting::Selector => return selector::selector(notes, word),
         Setting::Label => "the label",
         Setting::Annotation => "the annotation",
         Setting::Taint => "the taint",

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use super::spinner::above_spinner;
+use super::spinner::{above_spinner, tell};
 use super::{Line, Tone};
 use crate::error::{Doing, Error, Result};
 
@@ -52,10 +52,6 @@ pub fn json(value: &impl Serialize) -> Result<()> {
         |c: char| if ('\u{7f}'..='\u{9f}').contains(&c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
     raw(&serde_json::to_string_pretty(value).doing("write JSON")?.chars().map(escape).collect::<String>());
     Ok(())
-}
-
-pub(super) fn tell(line: &Line) {
-    above_spinner(|| drop(writeln!(std::io::stderr(), "{}", line.paint(console::colors_enabled_stderr()))));
 }
 
 pub fn show_error(error: &Error) {

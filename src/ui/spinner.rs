@@ -1,12 +1,11 @@
 //! Says what is awaited: a spinner on a terminal, and plain lines elsewhere.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::output::tell;
 use super::{Line, Tone};
 use crate::progress::{Progress, Update};
 
@@ -74,4 +73,8 @@ pub fn progress() -> Progress {
 /// Takes the spinner off the screen.
 pub fn stop() {
     above_spinner(|| ());
+}
+
+pub(super) fn tell(line: &Line) {
+    above_spinner(|| drop(writeln!(std::io::stderr(), "{}", line.paint(console::colors_enabled_stderr()))));
 }

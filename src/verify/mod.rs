@@ -6,10 +6,11 @@ mod inventory;
 mod leaks;
 mod play;
 mod proof;
+mod result;
+mod run;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
@@ -21,78 +22,15 @@ use self::inventory::Inventory;
 use self::leaks::LeakCheck;
 use self::play::Pass;
 use self::proof::Proof;
+pub use self::result::{CaseResult, Status};
+use self::run::Round;
+pub use self::run::{Options, Run};
 use crate::catalog::Listed;
 use crate::engine::{Home, Link, Survey};
 use crate::error::Result;
-use crate::lab::Lab;
 
 /// The name of the one case of a lab that the cluster cannot run.
 const NEEDS: &str = "needs";
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub jobs: u32,
-    pub seed: u32,
-    /// Each round after the first takes the next seed.
-    pub repeat: u32,
-    pub resume: bool,
-    pub keep: bool,
-    pub strict: bool,
-    /// In place of the labs' own.
-    pub timeout: Option<Duration>,
-    /// Play only the cases with this in their name.
-    pub only: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    Failed,
-    Skipped,
-    /// The cluster went away or could not be listed, so the case says nothing about the lab.
-    Unknown,
-}
-
-impl Status {
-    /// For what this cluster, or these credentials, cannot do.
-    fn of_passed_over(strict: bool) -> Self {
-        if strict { Self::Failed } else { Self::Skipped }
-    }
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct CaseResult {
-    pub lab: String,
-    pub case: String,
-    pub seed: u32,
-    pub status: Status,
-    pub seconds: f64,
-    /// Why it failed or was skipped, or that it passed in an earlier run.
-    pub reason: Option<String>,
-    /// The folder with the failure's events, statuses, logs and verdicts.
-    pub evidence: Option<PathBuf>,
-}
-
-/// What every case of a run shares.
-pub struct Run<'a> {
-    home: &'a Home,
-    link: &'a Link,
-    survey: &'a Survey,
-    options: &'a Options,
-    /// First come, first served, so a lab that needs them all is not starved.
-    slots: Semaphore,
-    leaks: RefCell<LeakCheck>,
-    tell: &'a dyn Fn(&CaseResult),
-    results: RefCell<Vec<CaseResult>>,
-}
-
-struct Round<'a> {
-    listed: &'a Listed,
-    /// As it would be on an example cluster, which is enough to name its cases.
-    lab: Lab,
-    seed: u32,
-}
 
 impl<'a> Run<'a> {
     /// `tell` hears each result as it comes.
@@ -203,10 +141,4 @@ struct EarlierPass {
     /// The kinds that its leak check could not list.
     #[serde(default)]
     forbidden: BTreeSet<String>,
-}
-
-impl CaseResult {
-    pub fn new(lab: &str, case: &str, seed: u32, status: Status, reason: Option<String>) -> Self {
-        Self { lab: lab.to_owned(), case: case.to_owned(), seed, status, seconds: 0.0, reason, evidence: None }
-    }
 }

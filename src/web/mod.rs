@@ -4,6 +4,7 @@ mod extract;
 mod instructor;
 mod learner;
 mod listener;
+mod state;
 
 use std::sync::Arc;
 
@@ -16,9 +17,8 @@ use rustls::ServerConfig;
 use tokio::runtime::Runtime;
 
 use self::listener::ClassListener;
+pub use self::state::ServerState;
 use crate::class::Refusal;
-use crate::class::room::Room;
-use crate::class::shared::SharedClass;
 use crate::error::{Doing, Error, Result};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
@@ -26,12 +26,6 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
 /// Were a name ever taken for markup, it still could not run or load anything.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-
-#[derive(Clone)]
-pub struct ServerState {
-    pub room: Arc<Room>,
-    pub shared_class: Option<Arc<SharedClass>>,
-}
 
 /// It has threads of its own, so that setting a lab up never delays a report or a learner's kubectl.
 pub struct Server(Option<Runtime>);

@@ -1,22 +1,13 @@
 //! `all`, `any` and `not`.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{Needs, Test};
+use crate::check::definition::{Group, Not};
 use crate::check::{Check, Finding, Judged, Scene, Subject};
 use crate::text::joined;
 
 fn describe(checks: &[Check], kind: &str, word: &str) -> String {
     format!("({})", joined(checks.iter().map(|check| check.expected_of(kind)), word))
 }
-
-pub type All = Group<true>;
-pub type Any = Group<false>;
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Group<const NEEDS_ALL: bool>(Vec<Check>);
 
 impl<const NEEDS_ALL: bool> Test for Group<NEEDS_ALL> {
     fn needs(&self) -> Needs {
@@ -35,15 +26,7 @@ impl<const NEEDS_ALL: bool> Test for Group<NEEDS_ALL> {
     fn validate(&self) -> Result<(), String> {
         if self.0.is_empty() { Err("`all` and `any` need at least one check".to_owned()) } else { Ok(()) }
     }
-
-    fn nested(&self) -> &[Check] {
-        &self.0
-    }
 }
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Not(Box<Check>);
 
 impl Test for Not {
     fn needs(&self) -> Needs {
@@ -51,7 +34,7 @@ impl Test for Not {
     }
 
     fn expected(&self, kind: &str) -> String {
-        format!("not {}", describe(self.nested(), kind, ""))
+        format!("not {}", describe(std::slice::from_ref(&self.0), kind, ""))
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -67,9 +50,5 @@ impl Test for Not {
         }
         // One by one, or a single healthy pod would excuse all the others.
         Ok(Finding::all(subject.one_by_one().map(|one| self.0.judge_subject(scene, &one).negated())))
-    }
-
-    fn nested(&self) -> &[Check] {
-        std::slice::from_ref(&self.0)
     }
 }

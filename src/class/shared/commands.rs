@@ -1,16 +1,14 @@
 //! How a learner's lab runner answers each of their commands.
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 
 use super::SharedClass;
-use super::lab_state::{LabCommand, LabState, Reply, Status, no_lab};
+use super::lab_state::{LabCommand, LabState, PendingCommand, Reply, Status, no_lab};
 use super::runner::{DesiredLab, LabRunner};
 use crate::engine::{Attempt, RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Phase;
-
-pub type PendingCommand = (LabCommand, oneshot::Sender<Result<Reply>>);
 
 impl SharedClass {
     fn is_present(&self, number: u32) -> bool {

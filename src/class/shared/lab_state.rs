@@ -1,6 +1,7 @@
 //! What a learner in a shared class sees of their lab, and may ask of the server that runs it.
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
 
 use crate::class::protocol::Graded;
 use crate::engine::{Attempt, Home};
@@ -110,3 +111,5 @@ pub struct Credentials {
     pub token: String,
     pub namespace: Option<String>,
 }
+
+pub type PendingCommand = (LabCommand, oneshot::Sender<Result<Reply>>);

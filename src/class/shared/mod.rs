@@ -1,5 +1,6 @@
 //! A class on one cluster. The server sets each learner's labs up and grades them; the learner only borrows a namespace.
 
+mod class;
 mod cluster;
 mod commands;
 mod fitness;
@@ -10,53 +11,29 @@ mod removal;
 mod rights;
 mod runner;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use cluster::{SharedCluster, sift};
 use futures::{StreamExt, stream};
-pub use lab_state::{Credentials, LabCommand, LabState, Reply, Status, no_lab};
-pub use removal::clear_away;
-use serde_json::{Value, json};
-use tokio::sync::{Semaphore, mpsc, oneshot, watch};
+use tokio::sync::{Semaphore, mpsc};
 
-use self::commands::PendingCommand;
-use self::isolation::LearnerIsolation;
+use self::class::NewRunner;
 use self::runner::LabRunner;
 use super::Scope;
 use super::room::Room;
-use crate::cluster::Endpoint;
-use crate::engine::{Home, Link, Survey};
+use crate::engine::Home;
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
-use crate::paths::Paths;
 use crate::progress::Progress;
 use crate::store::Store;
 use crate::text::joined;
+pub use class::SharedClass;
+
+pub use cluster::{SharedCluster, sift};
+pub use lab_state::{Credentials, LabCommand, LabState, Reply, Status, no_lab};
+pub use removal::clear_away;
 
 /// A whole room starts at once, and the API server is happier to take it a few at a time.
 const SETUPS_AT_ONCE: usize = 8;
-
-#[derive(Clone)]
-struct RunnerHandle {
-    commands: mpsc::Sender<PendingCommand>,
-    lab_state: watch::Receiver<LabState>,
-}
-
-type NewRunner = (u32, mpsc::Receiver<PendingCommand>, watch::Sender<LabState>);
-
-pub struct SharedClass {
-    room: Arc<Room>,
-    link: Link,
-    survey: Survey,
-    isolation: LearnerIsolation,
-    pub endpoint: Endpoint,
-    pub paths: Paths,
-    setups: Semaphore,
-    runners: Mutex<HashMap<u32, RunnerHandle>>,
-    new_runners: mpsc::UnboundedSender<NewRunner>,
-}
 
 fn learners_folder(class_folder: &Path) -> PathBuf {
     class_folder.join("learners")
@@ -120,61 +97,5 @@ impl SharedClass {
             },
         );
         (shared_class, running_labs)
-    }
-
-    fn runner_of(&self, number: u32) -> RunnerHandle {
-        let new_runner = || {
-            let ((commands, inbox), (shown, lab_state)) = (mpsc::channel(4), watch::channel(LabState::default()));
-            let _ = self.new_runners.send((number, inbox, shown));
-            RunnerHandle { commands, lab_state }
-        };
-        self.runners.lock().unwrap_or_else(PoisonError::into_inner).entry(number).or_insert_with(new_runner).clone()
-    }
-
-    pub fn lab_state(&self, number: u32) -> watch::Receiver<LabState> {
-        self.runner_of(number).lab_state
-    }
-
-    pub async fn act(&self, number: u32, act: LabCommand) -> Result<Reply> {
-        let (reply, replied) = oneshot::channel();
-        let busy = || Error::environment("the server cannot see to your lab just now").hint("try again in a moment");
-        self.runner_of(number).commands.try_send((act, reply)).map_err(|_| busy())?;
-        replied.await.map_err(|_| busy())?
-    }
-
-    async fn namespace(&self, number: u32) -> Option<String> {
-        // A runner that has only just started has not said yet whether there is a lab.
-        let mut lab_state = self.lab_state(number);
-        Some(
-            lab_state
-                .wait_for(|lab_state| lab_state.status != Status::default())
-                .await
-                .ok()?
-                .current
-                .as_ref()?
-                .namespace
-                .clone(),
-        )
-    }
-
-    pub async fn pass(&self, number: u32) -> Result<Credentials> {
-        let (token, namespace) = (self.isolation.token(number).await?, self.namespace(number).await);
-        Ok(Credentials {
-            server_name: self.endpoint.name.clone(),
-            authority: self.endpoint.authority.clone(),
-            token,
-            namespace,
-        })
-    }
-
-    /// The kubelets' figures with the learner's pods only. The right to ask a kubelet would reach every pod on its node.
-    pub async fn summaries(&self, number: u32) -> Result<Vec<Object>> {
-        let namespace = self.namespace(number).await;
-        let is_own = |pod: &&Value| Some(pod["podRef"]["namespace"].text()) == namespace.as_deref();
-        let own = |summary: &Object| {
-            let pods: Vec<_> = summary["pods"].items().iter().filter(is_own).collect();
-            Object(json!({"node": summary["node"], "pods": pods}))
-        };
-        Ok(self.survey.readings.summaries(&self.link.cluster).await?.iter().map(own).collect())
     }
 }

@@ -1,7 +1,7 @@
 //! `podlab class leave`
 
 use super::news::{BRIEFLY, catch_up};
-use super::{App, Exit, enrolment, remote};
+use super::{App, Exit, enrolment, requests};
 use crate::class::learner::Enrolment;
 use crate::class::shared::LabCommand;
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let _ = tokio::time::timeout(BRIEFLY, enrolment.send_hand(None)).await;
     if enrolment.is_shared() {
         // If the server is away, the lab goes when the class ends.
-        let _ = tokio::time::timeout(BRIEFLY, remote::act(&enrolment, &LabCommand::Stop)).await;
+        let _ = tokio::time::timeout(BRIEFLY, requests::act(&enrolment, &LabCommand::Stop)).await;
     }
     enrolment.leave()?;
     ui::print([Line::plain("You have left the class. The instructor keeps your results so far, and gets no more.")]);

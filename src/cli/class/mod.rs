@@ -9,21 +9,23 @@ mod hand;
 mod join;
 mod leave;
 mod listening;
+mod membership;
 mod news;
 mod remote;
 mod remote_guide;
+mod requests;
 mod serve;
 mod status;
-
-use std::path::PathBuf;
-
-pub use attend::{attend, note_grading, provide_kubectl, return_to_class, sharing};
+mod taught;
 
 use super::{App, Exit};
-use crate::class::learner::Enrolment;
-use crate::class::room::{self, State};
-use crate::error::{Error, Result};
-use crate::paths::Lock;
+use crate::error::Result;
+
+pub use attend::attend;
+use membership::enrolment;
+pub use membership::{note_grading, provide_kubectl, return_to_class, sharing};
+pub use taught::is_on_a_cluster;
+use taught::{latest_class, lock_path, no_class, try_lock};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -54,34 +56,4 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
         Command::Hand(args) => app.until_interrupted(hand::run(app, args)).await,
         Command::Leave(args) => app.until_interrupted(leave::run(app, args)).await,
     }
-}
-
-fn enrolment(app: &App) -> Result<Enrolment> {
-    let none = || Error::input("you are in no class").hint("`podlab class join CODE --name NAME` joins one");
-    Enrolment::find(&app.home)?.ok_or_else(none)
-}
-
-/// The class that was last taught from this machine, and its folder.
-fn latest_class(app: &App) -> Result<Option<(PathBuf, State)>> {
-    let Some(folder) = room::classes(&app.home.settings.paths.home).pop() else { return Ok(None) };
-    Ok(room::read(&folder)?.map(|state| (folder, state)))
-}
-
-/// Whether the last class still has something on a shared cluster.
-pub fn is_on_a_cluster(app: &App) -> Result<bool> {
-    Ok(latest_class(app)?.and_then(|(_, state)| state.class.shared).is_some_and(|sharing| !sharing.is_cleared))
-}
-
-fn no_class() -> Error {
-    Error::input("no class has been taught from here")
-        .hint("`podlab class serve` starts one; check PODLAB_HOME if it has")
-}
-
-fn lock_path(app: &App) -> PathBuf {
-    app.home.settings.paths.home.join("classes").join("lock")
-}
-
-/// `None` while a class is being served.
-fn try_lock(app: &App) -> Result<Option<Lock>> {
-    Lock::try_take(&lock_path(app))
 }

@@ -3,11 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures::StreamExt;
-use futures::stream::{self, LocalBoxStream};
 
 use super::news::tell_news;
+use super::requests::{act, lab_states};
 use crate::check::Verdict;
-use crate::class::Tagged;
 use crate::class::learner::Enrolment;
 use crate::class::shared::{LabCommand, LabState, Reply, Status, no_lab};
 use crate::cli::{App, Command, Exit, check};
@@ -15,32 +14,10 @@ use crate::engine::{Attempt, Report};
 use crate::error::{Error, Result};
 use crate::ui::{self, Line, Tone, markdown, step};
 
-/// Keeps a lab that changes often within a learner's allowance of requests.
-const DESK_PAUSE: Duration = Duration::from_millis(400);
-/// An answer that has to be read from the cluster takes the longest.
-const ACT_LIMIT: Duration = Duration::from_mins(1);
 /// After this, a check that is still measuring is `unknown`.
 const MEASURING_LIMIT: Duration = Duration::from_mins(2);
 /// Which attempt, and how many of its passed steps the learner has been shown.
 const TOLD: &str = "told";
-
-pub async fn act(enrolment: &Enrolment, act: &LabCommand) -> Result<Reply> {
-    enrolment.client.post_within(ACT_LIMIT, "desk", act).await
-}
-
-/// The lab's state as it is now, and then as it changes. It goes on after an error.
-pub fn lab_states(enrolment: &Enrolment) -> LocalBoxStream<'_, Result<LabState>> {
-    let next = async |after: Option<String>| {
-        if after.is_some() {
-            tokio::time::sleep(DESK_PAUSE).await;
-        }
-        Some(match enrolment.client.poll("desk", &after.unwrap_or_default()).await {
-            Ok(Tagged { tag, value }) => (Ok(value), Some(tag)),
-            Err(error) => (Err(error), Some(String::new())),
-        })
-    };
-    stream::unfold(None, next).boxed_local()
-}
 
 pub fn note_told(enrolment: &Enrolment, attempt: &Attempt, count: usize) -> Result<()> {
     enrolment.remember(TOLD, &(attempt.record.id, count))

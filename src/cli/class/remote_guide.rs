@@ -6,11 +6,12 @@ use std::time::{Duration, SystemTime};
 use futures::StreamExt;
 use tokio::time::sleep;
 
-use super::attend::require_no_drill;
 use super::frontend::{ClassFrontend, wait, wait_for_labs};
 use super::guide::{ALL_DONE, next_lab};
+use super::membership::require_no_drill;
 use super::news::BRIEFLY;
-use super::remote::{act, lab_states, note_told};
+use super::remote::note_told;
+use super::requests::{act, lab_states};
 use super::status::lab_line;
 use crate::class::learner::Enrolment;
 use crate::class::shared::{LabCommand, LabState, Reply, Status};

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::gate::latest_marks;
-use super::none_is_running;
 use crate::cli::{App, Exit};
 use crate::error::{Error, Result};
 use crate::exam::Marks;
@@ -74,4 +73,8 @@ pub fn last_score(app: &App, as_json: bool) -> Result<Exit> {
         ui::print(Line::plain(text).wrap(ui::width(), 0));
     }
     Ok(Exit::Pass)
+}
+
+pub(super) fn none_is_running() -> Error {
+    Error::input("no exam is running").hint("`podlab exam start` begins one")
 }

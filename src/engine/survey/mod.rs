@@ -1,19 +1,20 @@
 //! What a cluster has: the sizes that templates see, and whether it can run a lab.
 
+mod node;
 mod readings;
 
 use std::path::Path;
 
-pub use readings::NodeReadings;
-
+use self::node::{size, takes_pods};
 use super::{Link, SITE_LABEL};
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
 use crate::object::{Fields, Object};
 use crate::pod;
 use crate::provider::Abilities;
-use crate::quantity::Quantity;
 use crate::text::shell_word;
+
+pub use readings::NodeReadings;
 
 #[derive(Debug, Clone)]
 pub struct Survey {
@@ -28,21 +29,8 @@ pub struct Survey {
     pub readings: NodeReadings,
 }
 
-fn size(node: &Object, side: &str, resource: &str) -> Quantity {
-    Quantity::of(&node["status"][side][resource]).unwrap_or_default()
-}
-
 fn whole(number: i128) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
-}
-
-/// Only a lasting mark counts: podlab's own taints and those of passing pressure say nothing about the cluster.
-fn takes_pods(node: &Object) -> bool {
-    let bars_pods = |taint: &serde_json::Value| {
-        let key = taint["key"].text();
-        taint["effect"] != "PreferNoSchedule" && !key.starts_with("podlab") && !key.ends_with("-pressure")
-    };
-    node.is("Ready") && !node["spec"]["taints"].items().iter().any(bars_pods)
 }
 
 impl Survey {

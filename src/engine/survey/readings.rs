@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use tokio::sync::Mutex;
 
-use super::{size, takes_pods};
+use super::node::{size, takes_pods};
 use crate::cluster::{ApiError, ApiResult, Cluster};
 use crate::object::{Fields, Object};
 use crate::quantity::Quantity;

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::request::{Backend, Request, Taken};
+use self::request::{Backend, Request, Taken, percent};
 use super::{Needs, Test, from_objects};
 use crate::check::compare::Compare;
 use crate::check::finding::settle;
@@ -46,15 +46,6 @@ pub struct Routes {
     /// In place of `to`, demands that no rule and no default backend takes the request.
     #[serde(default)]
     nowhere: bool,
-}
-
-/// Rounded, but only all of it is 100 and only none of it is 0.
-fn percent(part: i64, whole: i64) -> i64 {
-    match part {
-        0 => 0,
-        _ if part == whole => 100,
-        _ => ((part * 200 + whole) / (whole * 2)).clamp(1, 99),
-    }
 }
 
 /// The number of the Service's port that a backend gives by number or by name.

@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::percent;
 use crate::check::{Scalar, plain};
 use crate::object::Object;
 use crate::text::joined;
@@ -108,5 +107,14 @@ impl fmt::Display for Taken<'_> {
             [] => write!(f, "goes by {} to no backend", self.rule),
             backends => write!(f, "goes by {} to {}", self.rule, joined(backends.iter().map(describe), " and ")),
         }
+    }
+}
+
+/// Rounded, but only all of it is 100 and only none of it is 0.
+pub(super) fn percent(part: i64, whole: i64) -> i64 {
+    match part {
+        0 => 0,
+        _ if part == whole => 100,
+        _ => ((part * 200 + whole) / (whole * 2)).clamp(1, 99),
     }
 }

@@ -1,0 +1,131 @@
+//! What every provider offers, and what they have in common.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::Access;
+use crate::error::Result;
+use crate::paths::{Lock, Paths};
+use crate::progress::Progress;
+
+pub(super) const USE_KIND: &str = "install Docker or Podman, and use `--provider kind`";
+
+/// The image that labs use. Every cluster that podlab makes has it preloaded.
+pub const LAB_IMAGE: &str = "busybox:1.37";
+
+/// Which cluster. It is stored with each attempt.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Builtin,
+    Kind,
+    Minikube,
+    Context(String),
+    /// The shared cluster of the class that the learner has joined.
+    Class,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin => f.write_str("builtin"),
+            Self::Kind => f.write_str("kind"),
+            Self::Minikube => f.write_str("minikube"),
+            Self::Context(name) => write!(f, "context {name}"),
+            Self::Class => f.write_str("class"),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub paths: Paths,
+    pub node_image: Option<String>,
+    pub image_archive: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Abilities {
+    /// podlab made the cluster, so labs may change its nodes and cluster-wide objects without asking.
+    pub disposable: bool,
+    /// A node's memory is its own, so filling it cannot hurt the host.
+    pub safe_to_fill: bool,
+    /// A second node can come and go while the cluster runs, so that nothing is lost.
+    pub resizable: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Status {
+    Absent,
+    /// It exists and cannot be used, for this reason.
+    Down(String),
+    Running,
+}
+
+/// One thing that a provider needs from the host, for `doctor`.
+#[derive(Debug, Clone)]
+pub struct Requirement {
+    pub name: String,
+    /// What was found, or why it is missing and how to get it.
+    pub state: Result<String>,
+    /// The provider works without it, so `doctor` only warns.
+    pub(super) is_optional: bool,
+}
+
+impl Requirement {
+    pub(super) fn new(name: &str, state: Result<String>) -> Self {
+        Self { name: name.to_owned(), state, is_optional: false }
+    }
+
+    pub(super) fn optional(name: &str, state: Result<String>) -> Self {
+        Self { is_optional: true, ..Self::new(name, state) }
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.state.is_err() && !self.is_optional
+    }
+}
+
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn abilities(&self) -> Abilities;
+
+    /// The credentials from the last `up`, if there was one. It only reads a file, so every command can afford it.
+    fn access(&self) -> Result<Option<Access>>;
+
+    async fn status(&self) -> Result<Status>;
+
+    /// A node whose machine has died. The API server goes on describing its pods as they last were, so nothing that it
+    /// says can be trusted. It is cheap enough to ask at every turn of a wait.
+    fn dead_node(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How many nodes podlab gave it. `None` when podlab has made no cluster.
+    fn nodes(&self) -> Result<Option<usize>>;
+
+    /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods. Without `nodes`, it keeps
+    /// as many as it has, and a new cluster gets one.
+    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
+
+    /// A command that runs `script` as root on a node, whether or not its kubelet runs.
+    async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command>;
+
+    async fn down(&self, progress: &Progress) -> Result<()>;
+
+    async fn requirements(&self) -> Vec<Requirement>;
+}
+
+pub(super) fn builtin_shelf(paths: &Paths) -> PathBuf {
+    paths.cache.join("builtin")
+}
+
+/// Lets one podlab at a time change the cluster whose state is in `folder`. The lock outlasts the folder.
+pub(super) async fn lock_cluster(folder: &Path, progress: &Progress) -> Result<Lock> {
+    let on_wait = || progress.awaiting("Waiting for another podlab, which is starting or stopping the cluster");
+    Lock::take(&folder.with_extension("lock"), on_wait).await
+}

@@ -1,0 +1,12 @@
+//! What every route can reach.
+
+use std::sync::Arc;
+
+use crate::class::room::Room;
+use crate::class::shared::SharedClass;
+
+#[derive(Clone)]
+pub struct ServerState {
+    pub room: Arc<Room>,
+    pub shared_class: Option<Arc<SharedClass>>,
+}
