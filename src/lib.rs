@@ -27,6 +27,7 @@ mod store;
 mod text;
 mod ui;
 mod verify;
+mod wait;
 mod web;
 
 pub use cli::main;

@@ -13,8 +13,6 @@ use crate::text::joined;
 use crate::ui::{self, Line};
 use crate::{book, catalog};
 
-const OWN_CLUSTERS: [Target; 3] = [Target::Builtin, Target::Kind, Target::Minikube];
-
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Also delete podlab's own clusters and its downloads. Progress, exam reports and grade books are kept
@@ -29,7 +27,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     if !args.all {
         let mut found_any = !app.home.store.sites()?.is_empty();
         let mut exit = remove_labs(app).await?;
-        for target in OWN_CLUSTERS {
+        for target in Target::OWN {
             match offer_to_remove_strays(app, &target, args.strays).await {
                 Ok(found) => found_any |= found,
                 Err(error) => {
@@ -105,7 +103,7 @@ fn report(what: &str, result: Result<()>, exit: &mut Exit) {
 
 async fn remove_clusters(app: &App) -> Result<Exit> {
     let mut exit = Exit::Pass;
-    for target in OWN_CLUSTERS {
+    for target in Target::OWN {
         // A record that cannot be read may have a cluster behind it.
         if !matches!(provider::open(&target, &app.home.settings).nodes(), Ok(None)) {
             report(&format!("the {target} cluster"), cluster::take_down(app, &target).await, &mut exit);

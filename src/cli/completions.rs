@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
 
-use super::{Exit, grammar};
+use super::Exit;
 use crate::catalog::{Catalog, Entry};
 use crate::error::{Doing, Result};
 use crate::ui;
@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 /// Ends the process if a shell's Tab started it.
-pub fn answer_the_shell() {
+pub fn answer_the_shell(grammar: fn() -> clap::Command) {
     CompleteEnv::with_factory(grammar).var(VARIABLE).complete();
 }
 

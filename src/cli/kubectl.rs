@@ -8,7 +8,7 @@ use super::{App, Exit, class, exam, kubectl_top};
 use crate::engine::{Kubectl, Link};
 use crate::error::{Doing, Error, Result};
 use crate::progress::Progress;
-use crate::provider::Target;
+use crate::provider::{self, Target};
 use crate::ui;
 
 #[derive(Debug, clap::Args)]
@@ -44,7 +44,7 @@ pub async fn connect(app: &App, named: Option<&str>) -> Result<(Link, String)> {
 
 pub async fn pointed(app: &App, progress: &Progress) -> Result<Kubectl> {
     let (target, namespace) = place(app).await?;
-    if target == Target::Class {
+    if provider::open(&target, &app.home.settings).abilities().lent {
         class::provide_kubectl(app, progress).await?;
     }
     let kubectl = match (exam::running(app)?, namespace.as_deref()) {

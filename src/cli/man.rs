@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, grammar};
+use super::Exit;
 use crate::error::{Doing, Result};
 use crate::ui::{self, Line};
 
@@ -13,8 +13,8 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
-    let podlab = grammar().disable_help_subcommand(true);
+pub fn run(grammar: clap::Command, args: &Args) -> Result<Exit> {
+    let podlab = grammar.disable_help_subcommand(true);
     if let Some(folder) = &args.out {
         let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(podlab, folder));
         written.doing(format!("write in {}", folder.display()))?;

@@ -48,7 +48,7 @@ use crate::ui;
 
 /// Runs the command line, and returns its exit code.
 pub fn main() -> ExitCode {
-    completions::answer_the_shell();
+    completions::answer_the_shell(grammar);
     let cli = Cli::from_arg_matches(&grammar().get_matches()).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start");
     let result = runtime.and_then(|runtime| {
@@ -82,7 +82,7 @@ async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
         Command::Schema => ui::json(&crate::lab::schema()).map(|()| Exit::Pass),
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),
-        Command::Man(args) => man::run(&args),
+        Command::Man(args) => man::run(grammar(), &args),
 
         Command::List(args) => list::run(&open().await?, &args),
         Command::Progress(args) => progress::run(&open().await?, &args),

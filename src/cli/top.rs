@@ -6,7 +6,6 @@ use super::kubectl::connect;
 use super::{App, Exit};
 use crate::engine::Meter;
 use crate::error::Result;
-use crate::provider::Target;
 use crate::ui;
 
 const REFRESH: Duration = Duration::from_secs(2);
@@ -30,7 +29,7 @@ pub struct Args {
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let (link, namespace) = connect(app, args.namespace.as_deref()).await?;
     let namespace = (!args.all_namespaces).then_some(namespace.as_str());
-    let (mut meter, class) = (Meter::default(), super::class::sharing(app)?.filter(|_| link.target == Target::Class));
+    let (mut meter, class) = (Meter::default(), super::class::sharing(app)?.filter(|_| link.abilities.lent));
     app.progress.awaiting("Measuring");
     loop {
         let usage = match &class {

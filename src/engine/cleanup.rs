@@ -1,9 +1,9 @@
 //! Removes what podlab recorded, matched by UID, and nothing else.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use futures::future::join_all;
-use tokio::time::Instant;
 
 use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
@@ -16,13 +16,13 @@ use crate::progress::Progress;
 use crate::provider;
 use crate::store::{Phase, Purpose, Site};
 use crate::text::joined;
+use crate::wait::{Look, until};
 
 const REMOVAL_LIMIT: Duration = Duration::from_mins(2);
 /// A controller that lives removes its finalizer well within this.
 const FINALIZER_LIMIT: Duration = Duration::from_secs(15);
 /// Marks a site whose removal has been waited for in vain.
 const STUCK_NOTE: &str = "stuck";
-const POLL: Duration = Duration::from_millis(250);
 
 /// How much of a removal to wait for. What is not waited for stays in the journal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,33 +43,42 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
 pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     home.store.set_phase(&site.id, Phase::Leaving)?;
     let journal = Journal::of(home, link, site);
-    let (began, mut announced) = (Instant::now(), None);
-    loop {
+    let announced = Cell::new(None);
+    let last = until(REMOVAL_LIMIT, async |waited| {
         let going = undo_all(&journal).await?;
         if going.is_empty() {
-            return forget(home, site);
+            return forget(home, site).map(Look::Done);
         }
         if wait == RemovalWait::None || wait == RemovalWait::UntilVacant && is_vacant(link, &going).await? {
-            return Ok(());
+            return Ok(Look::Done(()));
         }
         link.require_living_nodes()?;
         let references = joined(going.iter().flatten().map(Object::reference), ", ");
-        if began.elapsed() > FINALIZER_LIMIT {
-            let blockers = blockers::find(&link.cluster, &going.iter().flatten().collect::<Vec<_>>()).await?;
-            if began.elapsed() > REMOVAL_LIMIT || blockers.iter().any(Blocker::is_lasting) {
-                home.store.set_note(&site.id, STUCK_NOTE, &true)?;
-                return Err(blockers::explain(&references, blockers));
+        let mut blockers = Vec::new();
+        if waited > FINALIZER_LIMIT {
+            blockers = blockers::find(&link.cluster, &going.iter().flatten().collect::<Vec<_>>()).await?;
+            if blockers.iter().any(Blocker::is_lasting) {
+                return Err(give_up(home, site, &references, blockers));
             }
         }
         // Only a change is news, or several removals at once would take turns without end.
-        if announced.replace(references.clone()).as_ref() != Some(&references) {
+        if announced.replace(Some(references.clone())).as_ref() != Some(&references) {
             let is_repairing = going.iter().flatten().any(|object| object.kind() == "Node");
             let what = if references.is_empty() { &site.namespace } else { &references };
             progress
                 .awaiting(format!("Waiting for {what} to be {}", if is_repairing { "put right" } else { "deleted" }));
         }
-        tokio::time::sleep(POLL).await;
+        Ok(Look::NotYet((references, blockers)))
+    });
+    match last.await? {
+        Look::Done(()) => Ok(()),
+        Look::NotYet((references, blockers)) => Err(give_up(home, site, &references, blockers)),
     }
+}
+
+/// Notes that the site is stuck, so that no later lab waits for it.
+fn give_up(home: &Home, site: &Site, references: &str, blockers: Vec<Blocker>) -> Error {
+    home.store.set_note(&site.id, STUCK_NOTE, &true).err().unwrap_or_else(|| blockers::explain(references, blockers))
 }
 
 /// One failure does not keep the rest from being undone.

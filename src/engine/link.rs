@@ -70,9 +70,9 @@ impl Link {
     async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
         let cluster = Cluster::connect(&access).await?;
         let provider: Arc<dyn Provider> = provider::open(target, &home.settings).into();
-        // A class's learner may not read `kube-system`, and has no site to bind to it: the server keeps those.
-        let identity = if *target == Target::Class { String::new() } else { cluster.identity().await? };
         let abilities = provider.abilities();
+        // Lent credentials may not read `kube-system`, and there is no site to bind to it.
+        let identity = if abilities.lent { String::new() } else { cluster.identity().await? };
         Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster })
     }
 }

@@ -1,7 +1,7 @@
 //! Builds a site: its namespace, the lab's objects, and the earlier steps replayed.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -19,6 +19,7 @@ use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider;
 use crate::store::{Phase, Purpose, Site};
+use crate::wait::{self, Look};
 
 /// Created as `kubectl apply` would, so that the learner's own `apply`, on either side, can remove fields without a conflict.
 const AS_KUBECTL: &str = "?fieldManager=kubectl-client-side-apply&fieldValidation=Strict";
@@ -30,23 +31,20 @@ pub async fn soon<T>(
     what: &str,
     limit: Duration,
     progress: &Progress,
-    mut look: impl AsyncFnMut() -> Result<Option<T>>,
+    look: impl AsyncFn() -> Result<Option<T>>,
 ) -> Result<T> {
-    let (began, mut pause) = (Instant::now(), Duration::from_millis(5));
-    loop {
-        if let Some(found) = look().await? {
-            return Ok(found);
-        }
-        if began.elapsed() > limit {
-            return Err(
-                Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster")
-            );
-        }
-        if began.elapsed() > Duration::from_secs(1) {
+    let last = wait::until(limit, async |waited| {
+        let found = look().await?;
+        if found.is_none() && waited > Duration::from_secs(1) {
             progress.awaiting(format!("Waiting for {what}"));
         }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).min(Duration::from_millis(250));
+        Ok(found.map_or(Look::NotYet(()), Look::Done))
+    });
+    match last.await? {
+        Look::Done(found) => Ok(found),
+        Look::NotYet(()) => {
+            Err(Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster"))
+        }
     }
 }
 

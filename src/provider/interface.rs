@@ -29,6 +29,11 @@ pub enum Target {
     Class,
 }
 
+impl Target {
+    /// The clusters that podlab makes.
+    pub const OWN: [Self; 3] = [Self::Builtin, Self::Kind, Self::Minikube];
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -56,6 +61,8 @@ pub struct Abilities {
     pub safe_to_fill: bool,
     /// A second node can come and go while the cluster runs, so that nothing is lost.
     pub resizable: bool,
+    /// A class lends the credentials, which reach only the learner's namespace. Its server keeps the sites.
+    pub lent: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,15 +1,14 @@
 //! Whether a cluster can run pods. The tools that make clusters do not reliably say.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Status;
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 use crate::progress::Progress;
-
-const POLL: Duration = Duration::from_millis(250);
+use crate::wait::{self, Look};
 
 /// The credentials in a kubeconfig that podlab keeps, if the file is there.
 pub fn stored_access(kubeconfig: &Path) -> Result<Option<Access>> {
@@ -59,15 +58,14 @@ pub async fn until_clear<F>(limit: Duration, progress: &Progress, obstacle: impl
 where
     F: Future<Output = Option<String>>,
 {
-    let deadline = Instant::now() + limit;
-    while let Some(reason) = obstacle().await {
-        if Instant::now() >= deadline {
-            return Err(Error::environment(format!("after {} s, {reason}", limit.as_secs())));
-        }
-        progress.detail(reason);
-        tokio::time::sleep(POLL).await;
+    let last = wait::until(limit, |_| {
+        let found = obstacle();
+        async move { Ok(found.await.inspect(|reason| progress.detail(reason)).map_or(Look::Done(()), Look::NotYet)) }
+    });
+    match last.await? {
+        Look::Done(()) => Ok(()),
+        Look::NotYet(reason) => Err(Error::environment(format!("after {} s, {reason}", limit.as_secs()))),
     }
-    Ok(())
 }
 
 #[cfg(test)]

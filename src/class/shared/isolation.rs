@@ -27,7 +27,7 @@ pub struct LearnerIsolation {
     pub class_id: String,
 }
 
-async fn until(what: &str, mut is_so: impl AsyncFnMut() -> Result<bool>) -> Result<()> {
+async fn until(what: &str, is_so: impl AsyncFn() -> Result<bool>) -> Result<()> {
     soon(what, Duration::from_mins(2), &Progress::silent(), async || Ok(is_so().await?.then_some(()))).await
 }
 

@@ -145,7 +145,7 @@ fn has_size(daemons: &Daemons, ports: &Ports, nodes: usize) -> bool {
 #[async_trait]
 impl Provider for Builtin {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: true, safe_to_fill: true, resizable: true }
+        Abilities { disposable: true, safe_to_fill: true, resizable: true, lent: false }
     }
 
     fn access(&self) -> Result<Option<Access>> {

@@ -178,7 +178,7 @@ fn fingerprint(archive: &Path) -> Result<String> {
 impl<D: Driver> Provider for Managed<D> {
     fn abilities(&self) -> Abilities {
         // The node reports, and can use, all of the host's memory.
-        Abilities { disposable: true, safe_to_fill: false, resizable: false }
+        Abilities { disposable: true, safe_to_fill: false, resizable: false, lent: false }
     }
 
     fn access(&self) -> Result<Option<Access>> {
