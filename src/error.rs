@@ -2,11 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use serde::Serialize;
+
 pub const FREE_SOME_SPACE: &str = "free some disk space, and run the command again";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ErrorKind {
     /// Bad usage or bad input.
     Input,
@@ -15,7 +18,7 @@ pub enum ErrorKind {
     Interrupted,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Error {
     pub kind: ErrorKind,
     pub cause: String,

@@ -25,6 +25,8 @@ mod quantity;
 mod report;
 mod store;
 mod text;
+mod tui;
+mod tutor;
 mod ui;
 mod verify;
 mod wait;

@@ -8,12 +8,12 @@ use serde_json::Value;
 use crate::support::{Terminal, User, alone, eventually, owner, shared};
 
 /// Gives the other tests their one node back, however a test ends.
-struct TwoNodes {
+pub struct TwoNodes {
     _turn: RwLockWriteGuard<'static, ()>,
 }
 
 impl TwoNodes {
-    fn up() -> Self {
+    pub fn up() -> Self {
         let turn = Self { _turn: alone() };
         owner().run("cluster up --nodes 2").exits(0).says("with 2 nodes");
         turn

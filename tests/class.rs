@@ -15,11 +15,11 @@ use serde_json::{Value, json};
 
 use crate::support::{User, http};
 
-const OWN_LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
-const SUSPEND: &str = r#"patch cronjob report -p '{"spec": {"suspend": true}}'"#;
+pub const OWN_LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
+pub const SUSPEND: &str = r#"patch cronjob report -p '{"spec": {"suspend": true}}'"#;
 
 /// A running `podlab class serve`. Dropping it is `kill -9`.
-struct Class {
+pub struct Class {
     server: Child,
     code: String,
     dashboard: String,
@@ -28,7 +28,7 @@ struct Class {
 
 impl Class {
     /// On a free port, or where the instructor's class was before.
-    fn serve(instructor: &User, arguments: &str) -> Self {
+    pub fn serve(instructor: &User, arguments: &str) -> Self {
         let listen = if arguments.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
         let (mut command, log) =
             (instructor.command(&format!("class serve {listen} {arguments}")), instructor.path("log"));
@@ -46,7 +46,7 @@ impl Class {
         self.dashboard.split_once("#key=").unwrap().1
     }
 
-    fn enrol(&self, learner: User, name: &str) -> User {
+    pub fn enrol(&self, learner: User, name: &str) -> User {
         learner
             .run(&format!("class join {} --name {}", self.code, shlex::try_quote(name).unwrap()))
             .exits(0)
@@ -62,7 +62,7 @@ impl Class {
         (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap_or_default())
     }
 
-    async fn order(&self, order: Value) {
+    pub async fn order(&self, order: Value) {
         assert_eq!(self.call(self.key(), "orders", order).await, (200, Value::Null));
     }
 
@@ -90,7 +90,7 @@ fn claim(sequence: u32, earned: u32) -> Value {
 }
 
 /// One field of each learner's row in the grade book.
-fn column(instructor: &User, field: &str) -> Value {
+pub fn column(instructor: &User, field: &str) -> Value {
     let book = instructor.run("class export --format json").exits(0).json();
     book["learners"].as_array().unwrap().iter().map(|learner| learner[field].clone()).collect()
 }

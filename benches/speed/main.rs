@@ -9,6 +9,7 @@ mod memory;
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 mod verify;
+mod workbench;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -17,7 +18,7 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: [(&str, Benchmark); 11] = [
     ("boot", commands::boot),
     ("list", commands::list),
     ("start", commands::start_and_stop),
@@ -25,6 +26,7 @@ const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("idle", grading::idle_requests),
     ("memory", memory::while_grading),
     ("scale", memory::with_ten_times_the_objects),
+    ("workbench", workbench::shell),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
     ("soak", memory::over_an_hour),

@@ -1,9 +1,8 @@
-//! What the instructor has decided, as one learner sees it, and what follows for their labs, hints and solutions.
+//! What the instructor has decided, as one learner sees it.
 
 use serde::{Deserialize, Serialize};
 
 use super::syllabus::{Released, Syllabus, Topic};
-use crate::engine::{Attempt, Hinted};
 use crate::error::{Error, Result};
 use crate::text::joined;
 
@@ -64,41 +63,7 @@ impl Bulletin {
         }
     }
 
-    pub fn released(&self, attempt: &Attempt) -> Released {
-        let stage = self.topic(&attempt.record.lab).and_then(|topic| topic.stage(&attempt.record.step));
-        stage.map(|stage| stage.released).unwrap_or_default()
+    pub fn released(&self, lab: &str, step: &str) -> Released {
+        self.topic(lab).and_then(|topic| topic.stage(step)).map(|stage| stage.released).unwrap_or_default()
     }
-
-    /// Markdown: what has been released for the attempt's step. Empty if nothing has.
-    pub fn handout(&self, attempt: &Attempt) -> Result<String> {
-        let released = if attempt.record.is_finished { Released::default() } else { self.released(attempt) };
-        let hints = (1..).zip(&attempt.step().hints).take(released.hints);
-        let mut parts: Vec<String> =
-            hints.map(|(number, hint)| format!("**Hint {number}, from your instructor.** {}", hint.text)).collect();
-        if released.solution {
-            parts.push(format!("**Your instructor has released the solution.**\n\n{}", attempt.solution_text()?));
-        }
-        // The newest first, since a small screen shows only the top.
-        Ok(joined(parts.iter().rev(), "\n\n"))
-    }
-
-    /// Markdown: the next hint, or where hints are withheld those that have been released.
-    pub fn hint(&self, attempt: &Attempt) -> Result<String> {
-        if self.withheld != Withheld::HintsAndSolutions {
-            return Ok(Hinted::markdown(attempt.hint()?.as_ref()));
-        }
-        Some(self.handout(attempt)?).filter(|text| !text.is_empty()).ok_or_else(|| not_yet("a hint"))
-    }
-
-    pub fn solution(&self, attempt: &Attempt) -> Result<String> {
-        if self.withheld != Withheld::Nothing && !self.released(attempt).solution {
-            return Err(not_yet("the solution"));
-        }
-        attempt.solution()
-    }
-}
-
-fn not_yet(what: &str) -> Error {
-    Error::input(format!("the instructor has not released {what} for this step"))
-        .hint("ask for help: i on the guided screen, or `podlab class hand`")
 }

@@ -14,7 +14,7 @@ pub mod tls;
 pub use bulletin::{Bulletin, Withheld};
 pub use code::{Address, JoinCode};
 pub use progress::{LabResult, Scope, StepResult};
-pub use protocol::{Batch, Join, Problem, Refusal, Tagged, Welcome};
+pub use protocol::{Batch, Entry, Graded, Join, Problem, Refusal, Report, Tagged, Welcome};
 pub use syllabus::{LabFiles, Syllabus, Topic};
 
 // Secrets are stored and compared as digests, so that neither a copy of the file nor a stopwatch reveals one.

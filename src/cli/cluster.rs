@@ -3,7 +3,7 @@
 use super::{App, Exit};
 use crate::engine::{Strays, forget};
 use crate::error::{Error, Result};
-use crate::provider::{self, Status, Target};
+use crate::provider::{self, ClusterSpec, Status, Target};
 use crate::ui::{self, Line};
 
 #[derive(Debug, clap::Subcommand)]
@@ -32,7 +32,10 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
                 return Err(Error::input(format!("podlab did not make the cluster of {target}, so cannot resize it"))
                     .hint("leave out --nodes"));
             }
-            app.survey(&app.bring_up_with(&target, nodes.map(usize::from), &app.progress).await?).await?;
+            app.survey(
+                &app.bring_up_with(&target, ClusterSpec { nodes: nodes.map(usize::from) }, &app.progress).await?,
+            )
+            .await?;
             (running()?, Exit::Pass)
         }
         Command::Status => match provider.status().await? {

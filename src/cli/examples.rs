@@ -31,6 +31,8 @@ const EXAMPLES: &[&str] = &[
     "top --all-namespaces --watch",
     "explain kubectl logs web --previous",
     "drill --domain storage --count 3",
+    "drill --strict --blind",
+    "exam",
     "exam start",
     "exam start --seed 7 --minutes 60",
     "exam status",

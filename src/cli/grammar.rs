@@ -3,11 +3,11 @@
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::app::Global;
-use super::exam::DuringExam;
 use super::{
-    answer, book, check, class, clean, cluster, completions, drill, exam, examples, explain, kubectl, lint, list, man,
-    new, node, progress, start, stop, top, verify, why,
+    book, class, clean, cluster, completions, drill, exam, examples, explain, kubectl, lab, lint, list, man, new, node,
+    progress, run, top, verify, why,
 };
+use crate::tutor::exam_gate::DuringExam;
 
 /// Hands-on Kubernetes labs, graded on what a real cluster did.
 ///
@@ -17,6 +17,8 @@ use super::{
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub screen: run::ScreenArgs,
     #[command(flatten, next_help_heading = "Global options")]
     pub global: Global,
 }
@@ -28,21 +30,9 @@ pub enum Command {
     /// Show the labs, and your progress
     List(list::Args),
     /// Be guided through one lab: graded live, and cleaned up on exit
-    Run(start::Choice),
-    /// Set a lab up, to work on with `check`, `answer` and `kubectl`
-    Start(start::Args),
-    /// Grade the current step, and move on if it passes
-    Check(check::Args),
-    /// Answer the current step's question
-    Answer(answer::Args),
-    /// Show the next hint
-    Hint,
-    /// Show the current step's solutions
-    Solution,
-    /// Set the lab up afresh, at the current step
-    Reset,
-    /// Remove the lab from the cluster. Your progress is kept
-    Stop(stop::Args),
+    Run(run::Args),
+    #[command(flatten)]
+    Lab(lab::LabCommand),
     /// Run kubectl, pointed at the lab's cluster and namespace
     #[command(disable_help_flag = true)]
     Kubectl(kubectl::Args),
@@ -63,9 +53,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Practise for the CKA: a few timed tasks, your weak and overdue ones first
     Drill(drill::Args),
-    /// Sit a timed mock exam for the CKA
-    #[command(subcommand)]
-    Exam(exam::Command),
+    /// Sit a timed mock exam for the CKA. With no command, open it beside a shell
+    Exam(exam::Args),
     /// Show your readiness for the CKA in each domain, and its trend
     Progress(progress::Args),
     /// Teach a class, or join one
@@ -97,7 +86,7 @@ pub enum Command {
 impl Command {
     pub fn during_exam(&self) -> DuringExam {
         match self {
-            Self::Exam(command) => command.during_exam(),
+            Self::Exam(args) => args.during_exam(),
             Self::Kubectl(_) | Self::Helm(_) | Self::Node(_) | Self::Shell | Self::Env | Self::Top(_) => {
                 DuringExam::Tool
             }

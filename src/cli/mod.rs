@@ -1,9 +1,7 @@
 //! One file per command: parse, call down, choose an exit code.
 
-mod answer;
 mod app;
 mod book;
-mod check;
 mod class;
 mod clean;
 mod cluster;
@@ -16,22 +14,18 @@ mod examples;
 mod exit;
 mod explain;
 mod grammar;
-mod hint;
 mod kubectl;
 mod kubectl_top;
+mod lab;
 mod lint;
 mod list;
 mod man;
 mod new;
 mod node;
 mod progress;
-mod reset;
 mod run;
 mod shell;
-mod start;
-mod stop;
 mod top;
-mod tutor;
 mod verify;
 mod why;
 
@@ -40,10 +34,10 @@ use std::process::ExitCode;
 use clap::FromArgMatches;
 
 use self::app::App;
-use self::exam::DuringExam;
 use self::exit::Exit;
 use self::grammar::{Cli, Command, grammar};
 use crate::error::{Doing, Result};
+use crate::tutor::exam_gate::{self, DuringExam};
 use crate::ui;
 
 /// Runs the command line, and returns its exit code.
@@ -65,16 +59,13 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
-    if let Some(exit) = class::attend(&global, command.as_ref()).await? {
-        return Ok(exit);
-    }
+async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
     let during_exam = command.as_ref().map_or(DuringExam::Barred, Command::during_exam);
     let open = async || {
         let app = App::open(global.clone())?;
-        app.until_interrupted(exam::admit(&app, during_exam)).await.map(|()| app)
+        app.until_interrupted(exam_gate::admit(&app, during_exam)).await.map(|()| app)
     };
-    let Some(command) = command else { return run::run(&open().await?, None).await };
+    let Some(command) = command else { return run::run(&open().await?, None, screen).await };
     match command {
         // These need no state, so they work where there is no home folder to write to.
         Command::Lint(args) => lint::run(&global, &args),
@@ -86,22 +77,16 @@ async fn dispatch(Cli { command, global }: Cli) -> Result<Exit> {
 
         Command::List(args) => list::run(&open().await?, &args),
         Command::Progress(args) => progress::run(&open().await?, &args),
-        Command::Hint => hint::hint(&open().await?),
-        Command::Solution => hint::solution(&open().await?),
 
         // These clean up after an interruption, so they listen for it themselves.
         Command::Demo => demo::run(&open().await?).await,
-        Command::Run(args) => run::run(&open().await?, Some(&args)).await,
+        Command::Run(args) => run::run(&open().await?, Some(args.choice), args.screen).await,
+        Command::Lab(command) => lab::run(&open().await?, command).await,
         Command::Verify(args) => verify::run(&open().await?, &args).await,
         Command::Drill(args) => drill::run(&open().await?, &args).await,
         Command::Exam(command) => exam::run(&open().await?, &command).await,
         Command::Class(command) => class::run(&open().await?, &command).await,
 
-        Command::Start(args) => interruptible(open().await?, async |app| start::run(app, &args).await).await,
-        Command::Check(args) => interruptible(open().await?, async |app| check::run(app, &args).await).await,
-        Command::Answer(args) => interruptible(open().await?, async |app| answer::run(app, &args).await).await,
-        Command::Reset => interruptible(open().await?, reset::run).await,
-        Command::Stop(args) => interruptible(open().await?, async |app| stop::run(app, &args).await).await,
         Command::Kubectl(args) => interruptible(open().await?, async |app| kubectl::run(app, &args).await).await,
         Command::Helm(args) => interruptible(open().await?, async |app| kubectl::helm(app, &args).await).await,
         Command::Node(args) => interruptible(open().await?, async |app| node::run(app, &args).await).await,

@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::kubectl::{become_program, place};
-use super::{App, Exit, exam};
+use super::kubectl::become_program;
+use super::{App, Exit};
 use crate::engine::{ExamSite, Link};
 use crate::error::{Doing, Error, Result};
 use crate::object::Object;
@@ -26,8 +26,8 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
-    let time_left = exam::running(app)?.and_then(|exam| exam.time_left());
-    let link = Link::existing(&app.home, &place(app).await?.0).await?;
+    let time_left = app.running_exam()?.and_then(|exam| exam.time_left());
+    let link = Link::existing(&app.home, &app.place().await?.0).await?;
     let nodes = link.cluster.list("/api/v1/nodes").await?;
     if nodes.iter().all(|node| node.name() != args.name) {
         return Err(Error::input(format!("there is no node `{}`", shorten(&args.name, 70)))
@@ -48,7 +48,6 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     };
     let on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let mut shell = link.provider.node_shell(&args.name, &script, on_terminal, &app.progress).await?;
-    ui::stop_spinner();
     become_program(&mut shell)
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::kubectl::connect;
 use super::{App, Exit};
 use crate::engine::Meter;
 use crate::error::Result;
@@ -27,18 +26,12 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
-    let (link, namespace) = connect(app, args.namespace.as_deref()).await?;
+    let (link, namespace) = app.connect(args.namespace.as_deref()).await?;
     let namespace = (!args.all_namespaces).then_some(namespace.as_str());
-    let (mut meter, class) = (Meter::default(), super::class::sharing(app)?.filter(|_| link.abilities.lent));
+    let mut meter = Meter::default();
     app.progress.awaiting("Measuring");
     loop {
-        let usage = match &class {
-            // A new meter looks inside the containers, which is all that a learner may do.
-            Some(class) => {
-                link.usage(namespace, &mut Meter::default(), Some(class.client.get("summaries").await?)).await?
-            }
-            None => link.usage(namespace, &mut meter, None).await?,
-        };
+        let usage = app.usage(&link, namespace, &mut meter).await?;
         match (args.json, args.watch) {
             (true, _) => ui::json(&usage)?,
             (false, true) => ui::redraw(ui::top::usage(&usage, ui::width())),

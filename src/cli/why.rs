@@ -1,10 +1,8 @@
 //! `podlab why`
 
-use super::kubectl::connect;
 use super::{App, Exit};
-use crate::engine::Link;
 use crate::error::Result;
-use crate::ui::{self, Line};
+use crate::ui;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,7 +17,7 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
-    let (link, namespace) = connect(app, args.namespace.as_deref()).await?;
+    let (link, namespace) = app.connect(args.namespace.as_deref()).await?;
     app.progress.awaiting("Gathering evidence");
     let diagnosis = link.diagnose(&namespace, args.pod.as_deref()).await?;
     if args.json {
@@ -28,10 +26,4 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         ui::print(ui::why::diagnosis(&diagnosis, ui::width()));
     }
     Ok(Exit::Pass)
-}
-
-/// The diagnosis of a whole namespace, for a screen: no line is wider than `width`.
-pub async fn lines(link: &Link, namespace: &str, width: usize) -> Result<Vec<Line>> {
-    let lines = ui::why::diagnosis(&link.diagnose(namespace, None).await?, width);
-    Ok(lines.iter().flat_map(|line| line.wrap(width, 6)).collect())
 }

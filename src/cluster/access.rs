@@ -93,6 +93,10 @@ impl Access {
         Ok(Self(config))
     }
 
+    pub fn namespace(&self) -> Option<String> {
+        self.0.contexts.first()?.context.as_ref()?.namespace.clone()
+    }
+
     /// The same cluster, for the bearer of `token`.
     pub fn with_token(&self, token: &str) -> Self {
         let mut config = self.0.clone();
@@ -152,7 +156,7 @@ impl Access {
         config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
         config.tls_server_name.clone_from(&cluster.tls_server_name);
         config.auth_info = self.0.auth_infos.first().and_then(|user| user.auth_info.clone()).unwrap_or_default();
-        if let Some(namespace) = self.0.contexts.first().and_then(|named| named.context.as_ref()?.namespace.clone()) {
+        if let Some(namespace) = self.namespace() {
             config.default_namespace = namespace;
         }
         Ok(config)

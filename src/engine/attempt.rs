@@ -98,12 +98,7 @@ impl Attempt {
     pub fn load(home: &Home, site: Site) -> Result<Self> {
         let rendered: Option<Rendered> = home.store.note(&site.id, LAB_NOTE)?;
         let rendered = rendered.ok_or_else(|| Error::environment("another podlab has just stopped this lab"))?;
-        Self::of(home, home.store.attempt(site.attempt)?, site, rendered)
-    }
-
-    /// For an attempt that another machine keeps, this gives one that can be shown and not acted on.
-    pub fn of(home: &Home, record: AttemptRecord, site: Site, rendered: Rendered) -> Result<Self> {
-        let lab = Arc::new(rendered.lab()?);
+        let (record, lab) = (home.store.attempt(site.attempt)?, Arc::new(rendered.lab()?));
         Ok(Self {
             home: home.clone(),
             record,
@@ -119,26 +114,6 @@ impl Attempt {
 
     pub fn running(home: &Home) -> Result<Option<Self>> {
         home.current_site()?.map(|site| Self::load(home, site)).transpose()
-    }
-
-    pub fn current(home: &Home) -> Result<Self> {
-        let none =
-            || Error::input("no lab is running").hint("start one with `podlab start LAB`; `podlab list` names them");
-        Self::running(home)?.ok_or_else(none)
-    }
-
-    /// The current attempt, if its setup was completed.
-    pub fn current_and_ready(home: &Home) -> Result<Self> {
-        let attempt = Self::current(home)?;
-        match attempt.site.phase {
-            Phase::Ready => Ok(attempt),
-            _ if home.is_in_use(&attempt.site)? => {
-                Err(Error::environment(format!("{} is still being set up", attempt.record.lab))
-                    .hint("try again in a moment"))
-            }
-            _ => Err(Error::environment(format!("the setup of {} was interrupted", attempt.record.lab))
-                .hint("`podlab reset` sets it up again, and `podlab stop` removes it")),
-        }
     }
 
     /// False once another podlab has passed this step, or has reset or stopped the lab.

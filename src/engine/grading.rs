@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::misplaced::Misplaced;
 use super::outcome::Outcome;
-use super::{Attempt, CheckReport, Grader, Link, Report};
+use super::{Attempt, CheckReport, Conditions, Grader, Link, Report};
 use crate::check::{Finding, Scene, State, Verdict};
 use crate::error::Result;
 use crate::lab::Role;
@@ -23,6 +24,8 @@ pub struct Grading {
     outcome: Outcome,
     open: Vec<usize>,
     failing: Option<Vec<usize>>,
+    /// Only where kubectl does not start in the lab's namespace.
+    misplaced: Option<Misplaced>,
 }
 
 impl Attempt {
@@ -50,6 +53,7 @@ impl Attempt {
             outcome: self.outcome()?.unwrap_or_default(),
             open: self.open_checks()?,
             failing: None,
+            misplaced: self.conditions()?.is_strict.then(|| Misplaced::new(&link.cluster, &self.site.namespace)),
             attempt: self.clone(),
         })
     }
@@ -71,6 +75,10 @@ impl Attempt {
         };
         let findings: Vec<Finding> = checks.iter().map(finding).collect();
         Ok(Report::new(&self.record.lab, self.step(), &findings, &self.open_checks()?))
+    }
+
+    pub fn conditions(&self) -> Result<Conditions> {
+        Conditions::of(&self.home.store, self.record.id)
     }
 
     fn open_checks(&self) -> Result<Vec<usize>> {
@@ -137,6 +145,9 @@ fn tell(report: &Report, progress: &Progress) {
 impl Grading {
     /// The verdicts as they stand after the next piece of news. It is cancel-safe.
     pub async fn next<T>(&mut self, also: impl FnOnce(&Scene) -> T) -> Result<(Report, T)> {
+        if let Some(misplaced) = &mut self.misplaced {
+            misplaced.refresh(self.attempt.step()).await;
+        }
         let seen = self.grader.next(also).await?;
         Ok((self.report(self.grader.findings())?, seen))
     }
@@ -160,7 +171,10 @@ impl Grading {
 
     fn report(&mut self, live: Vec<Finding>) -> Result<Report> {
         let attempt = &self.attempt;
-        let report = attempt.report(live, &self.outcome, &self.open)?;
+        let mut report = attempt.report(live, &self.outcome, &self.open)?;
+        if let Some(misplaced) = &self.misplaced {
+            misplaced.explain(attempt.step(), &mut report);
+        }
         let failing = Some(report.failing());
         if failing != self.failing && !report.checks.iter().all(|check| check.is_pending) {
             attempt.set_note(&attempt.of_step(FAILING_NOTE), &failing)?;

@@ -9,7 +9,6 @@ use crate::check::{Check, State, letter};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::{Answer, Help};
-use crate::text::shell_word;
 
 /// By the position of the question.
 const ANSWERS_NOTE: &str = "answers";
@@ -24,12 +23,25 @@ pub struct Hinted {
     pub of: usize,
 }
 
-impl Hinted {
-    pub fn markdown(hint: Option<&Self>) -> String {
-        hint.map_or("This step has no hints.".to_owned(), |Self { text, number, of }| {
-            format!("**Hint {number} of {of}.** {text}")
-        })
-    }
+/// How a step can be done.
+#[derive(Debug, Clone)]
+pub struct Solution {
+    /// One for each question. `None` where the cluster has not shown the answer yet.
+    pub answers: Vec<Option<RightAnswer>>,
+    pub scripts: Vec<Script>,
+}
+
+#[derive(Debug, Clone)]
+pub struct RightAnswer {
+    pub text: String,
+    /// Its letter, if it is one of the question's choices.
+    pub letter: Option<char>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Script {
+    pub name: Option<String>,
+    pub run: String,
 }
 
 impl Attempt {
@@ -72,16 +84,8 @@ impl Attempt {
     }
 
     /// Records an answer to the open question. It returns the question, and whether the answer was right.
-    pub async fn answer(&self, typed: &str) -> Result<(&Check, bool)> {
-        self.answer_through(Link::to(&self.home, &self.site), typed).await
-    }
-
     /// `link` is awaited only if the cluster has to be asked.
-    pub async fn answer_through(
-        &self,
-        link: impl Future<Output = Result<Link>>,
-        typed: &str,
-    ) -> Result<(&Check, bool)> {
+    pub async fn answer(&self, link: impl Future<Output = Result<Link>>, typed: &str) -> Result<(&Check, bool)> {
         let (position, question) = self.open_question()?.ok_or_else(|| {
             Error::input(format!("the step `{}` has no open question", self.record.step))
                 .hint("`podlab check` grades it")
@@ -111,7 +115,7 @@ impl Attempt {
                 self.record_live_answers(link, progress).await?;
             }
             let answer = self.known_answers(position, question)?.into_iter().next().unwrap_or_default();
-            if answer.is_empty() || !self.answer(&answer).await?.1 {
+            if answer.is_empty() || !self.answer(std::future::ready(Ok(link.clone())), &answer).await?.1 {
                 return Err(Error::environment(format!("no right answer can be found to \"{}\"", question.says())));
             }
             given.push(answer);
@@ -140,34 +144,20 @@ impl Attempt {
         Ok(Some(Hinted { text: step.hints[number].text.clone(), number: count, of: step.hints.len() }))
     }
 
-    /// Markdown: the step's solutions, and the commands that answer its questions.
-    pub fn solution(&self) -> Result<String> {
-        let text = self.solution_text()?;
-        self.home.store.record_help(self.record.id, &self.record.step, Help::Solution, 0).map(|()| text)
+    /// It does not note that the learner has seen it: `note_solution_seen` does.
+    pub fn solution(&self) -> Result<Solution> {
+        let (step, mut answers) = (self.step(), Vec::new());
+        for (position, question) in step.checks.iter().enumerate().filter(|(_, check)| check.is_question()) {
+            answers.push(self.known_answers(position, question)?.into_iter().next().map(|text| {
+                let choice = question.choices.iter().position(|choice| question.same(&choice.written, &text));
+                RightAnswer { text, letter: choice.map(letter) }
+            }));
+        }
+        let scripts = step.solutions.iter().map(|it| Script { name: it.name.clone(), run: it.run.clone() });
+        Ok(Solution { answers, scripts: scripts.collect() })
     }
 
-    /// The same, without noting that the learner asked.
-    pub fn solution_text(&self) -> Result<String> {
-        let step = self.step();
-        let mut text = String::new();
-        for (position, question) in step.checks.iter().enumerate().filter(|(_, check)| check.is_question()) {
-            text += &match self.known_answers(position, question)?.first() {
-                Some(answer) => {
-                    let choice = question.choices.iter().position(|choice| question.same(&choice.written, answer));
-                    let typed = choice.map_or_else(|| shell_word(answer), |index| letter(index).to_string());
-                    format!("**The answer**: {answer}\n\n```sh\npodlab answer {typed}\n```\n\n")
-                }
-                None => "The answer comes from the cluster, which has not shown it yet.\n\n".to_owned(),
-            };
-        }
-        for (index, solution) in step.solutions.iter().enumerate() {
-            let name = solution.name.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
-            text += &format!(
-                "**{}**{name}\n\n~~~~sh\n{}\n~~~~\n\n",
-                if index == 0 { "One way" } else { "Another" },
-                solution.run.trim_end()
-            );
-        }
-        Ok(text)
+    pub fn note_solution_seen(&self) -> Result<()> {
+        self.home.store.record_help(self.record.id, &self.record.step, Help::Solution, 0)
     }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::attempt::site_folder;
-use super::{Attempt, Home, Link};
+use super::{Attempt, Conditions, Home, Link};
 use crate::cluster::Access;
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
-use crate::paths::Paths;
+use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
 use crate::provider::Target;
 use crate::{process, provider, text};
@@ -47,9 +47,26 @@ impl Kubectl {
         Self::using(home, &Self::point_learner_at(home, access, Some(namespace))?, None, progress).await
     }
 
-    pub fn point_learner_at(home: &Home, access: &Access, namespace: Option<&str>) -> Result<PathBuf> {
-        let kubeconfig = home.settings.paths.home.join("kubeconfig");
-        access.write(&kubeconfig, namespace).map(|()| kubeconfig)
+    /// A namespace that the learner has chosen with `kubectl config set-context` stays until the lab changes.
+    pub fn point_learner_at(home: &Home, access: &Access, lab_namespace: Option<&str>) -> Result<PathBuf> {
+        let (kubeconfig, lab_file) =
+            (home.settings.paths.home.join("kubeconfig"), Self::lab_file(&home.settings.paths));
+        let is_same_lab =
+            lab_namespace.is_some() && std::fs::read_to_string(&lab_file).ok().as_deref() == lab_namespace;
+        let chosen = Access::from_file(&kubeconfig).ok().filter(|_| is_same_lab).and_then(|access| access.namespace());
+        let site = home.store.sites()?.into_iter().find(|(site, _)| Some(site.namespace.as_str()) == lab_namespace);
+        let conditions = site.map(|(site, _)| Conditions::of(&home.store, site.attempt)).transpose()?;
+        let first = if conditions.is_some_and(|it| it.is_strict) { Some("default") } else { lab_namespace };
+        access.write(&kubeconfig, chosen.as_deref().or(first))?;
+        if !is_same_lab {
+            write_private(&lab_file, lab_namespace.unwrap_or_default())?;
+        }
+        Ok(kubeconfig)
+    }
+
+    /// Holds the namespace of the lab that the learner's kubeconfig was last written for.
+    pub fn lab_file(paths: &Paths) -> PathBuf {
+        paths.home.join("shell/lab")
     }
 
     /// kubectl would otherwise keep it in the user's ~/.kube.

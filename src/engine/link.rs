@@ -6,7 +6,7 @@ use super::Home;
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::provider::{self, Abilities, Provider, Target};
+use crate::provider::{self, Abilities, ClusterSpec, Provider, Target};
 use crate::store::{Phase, Site};
 
 #[derive(Clone)]
@@ -20,9 +20,9 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts the cluster if it is not running. Without `nodes`, it keeps as many as it has.
-    pub async fn bring_up(home: &Home, target: &Target, nodes: Option<usize>, progress: &Progress) -> Result<Self> {
-        Self::through(home, target, provider::open(target, &home.settings).up(nodes, progress).await?).await
+    /// Starts the cluster if it is not running.
+    pub async fn bring_up(home: &Home, target: &Target, spec: ClusterSpec, progress: &Progress) -> Result<Self> {
+        Self::through(home, target, provider::open(target, &home.settings).up(spec, progress).await?).await
     }
 
     /// Starts nothing.

@@ -3,6 +3,7 @@
 mod attempt;
 mod blockers;
 mod cleanup;
+mod conditions;
 mod exam_site;
 mod grader;
 mod grading;
@@ -13,6 +14,7 @@ mod journal;
 mod kubectl;
 mod link;
 mod meter;
+mod misplaced;
 mod outcome;
 mod outside;
 mod plan;
@@ -28,9 +30,10 @@ mod timeline;
 
 pub use attempt::Attempt;
 pub use cleanup::{RemovalWait, clean_up, forget, remove_site, sweep};
+pub use conditions::Conditions;
 pub use exam_site::ExamSite;
 pub use grader::Grader;
-pub use help::Hinted;
+pub use help::{Hinted, RightAnswer, Solution};
 pub use inventory::{ClusterObject, Inventory};
 pub use journal::SITE_LABEL;
 pub use kubectl::Kubectl;

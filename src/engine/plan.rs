@@ -1,6 +1,6 @@
 //! What to set up: a lab, a seed and a step.
 
-use super::Attempt;
+use super::{Attempt, Conditions};
 use crate::catalog::Listed;
 use crate::error::{Error, Result};
 use crate::lab::Lab;
@@ -16,6 +16,8 @@ pub struct Plan<'a> {
     pub continuing: Option<i64>,
     /// Nobody chose the seed, so an attempt with another serves as well.
     pub takes_any_seed: bool,
+    /// An attempt that goes on keeps those that it began with.
+    pub conditions: Conditions,
 }
 
 /// Short enough to read out.
@@ -26,7 +28,15 @@ pub fn random_seed() -> Result<u32> {
 
 impl<'a> Plan<'a> {
     pub fn new(lab: &'a Listed, purpose: Purpose, seed: u32) -> Self {
-        Self { lab, purpose, seed, step: None, continuing: None, takes_any_seed: false }
+        Self {
+            lab,
+            purpose,
+            seed,
+            step: None,
+            continuing: None,
+            takes_any_seed: false,
+            conditions: Conditions::default(),
+        }
     }
 
     /// A learner's, with a seed that is drawn unless they chose one.

@@ -87,6 +87,15 @@ impl Report {
         Self::new(lab, step, &vec![Finding::unknown(why); step.graded().count()], &[])
     }
 
+    /// The same checks, for when none of them can be judged.
+    pub fn unjudged(mut self, why: &str) -> Self {
+        for check in &mut self.checks {
+            (check.verdict, check.observed, check.object, check.is_pending) =
+                (Verdict::Unknown, why.to_owned(), None, false);
+        }
+        Self { verdict: Verdict::Unknown, score: Score { earned: 0, ..self.score }, remarks: Vec::new(), ..self }
+    }
+
     /// Takes out the evidence that would give an answer away.
     pub fn conceal(&mut self, step: &Step) {
         let marked = self.checks.iter_mut().zip(step.graded()).filter(|(_, (_, check))| check.conceal);

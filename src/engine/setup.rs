@@ -64,6 +64,7 @@ impl Attempt {
             Some(attempt) => attempt,
             None => home.store.begin_attempt(name, plan.purpose, plan.seed, lab.possible(), &step)?,
         };
+        plan.conditions.keep(&home.store, site.attempt)?;
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
         home.store.carry_step_clock(&site)?;
         let consent = survey.require(name, &[Need::ClusterWide]);

@@ -12,7 +12,7 @@ use crate::paths::Lock;
 use crate::store::{ExamRecord, Site};
 
 /// One task of the exam.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AssignedTask {
     pub number: u32,
     pub lab: String,

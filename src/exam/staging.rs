@@ -7,7 +7,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::draw::{TASK_COUNT, draw};
 use super::sitting::lock_path;
 use super::{AssignedTask, Exam, Task};
-use crate::engine::{Attempt, ExamSite, Home, Link, Plan, Survey};
+use crate::engine::{Attempt, Conditions, ExamSite, Home, Link, Plan, Survey};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Need, Role};
 use crate::paths::Lock;
@@ -36,6 +36,7 @@ impl<'a> Staging<'a> {
         survey: &Survey,
         tasks: &[Task<'_>],
         (seed, minutes): (u32, u32),
+        conditions: Conditions,
         progress: &Progress,
     ) -> Result<Self> {
         survey.require("an exam", &[Need::TwoNodes, Need::ClusterWide])?;
@@ -62,7 +63,8 @@ impl<'a> Staging<'a> {
         numbered.sort_by_key(|(_, (task, _))| !task.uses_second_node());
         let done = Cell::new(0);
         let set_up_one = async |(number, (task, seed)): (u32, (Task, u32))| {
-            let mut attempt = Attempt::prepare(home, link, survey, &Plan::new(task.lab, Purpose::Exam, seed))?;
+            let plan = Plan { conditions, ..Plan::new(task.lab, Purpose::Exam, seed) };
+            let mut attempt = Attempt::prepare(home, link, survey, &plan)?;
             let built = async {
                 attempt.build(link, &Progress::silent()).await?;
                 attempt.open_step(link, &Progress::silent()).await

@@ -36,7 +36,7 @@ pub struct Header {
 pub type Manifests<'a> = &'a dyn Fn(&str) -> Result<SourceFile>;
 
 /// A lab with its templates filled in. Attempts store it, so they outlive changes to the lab's files.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rendered {
     document: Value,
     pub manifests: BTreeMap<String, Vec<Object>>,

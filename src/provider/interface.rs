@@ -46,6 +46,21 @@ impl fmt::Display for Target {
     }
 }
 
+/// What a cluster must have. A provider meets it, or says why it cannot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ClusterSpec {
+    /// With `None`, a cluster keeps as many as it has, and a new one gets one.
+    pub nodes: Option<usize>,
+}
+
+impl ClusterSpec {
+    pub const ANY: Self = Self { nodes: None };
+
+    pub fn with_nodes(count: usize) -> Self {
+        Self { nodes: Some(count) }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub paths: Paths,
@@ -115,9 +130,8 @@ pub trait Provider: Send + Sync {
     /// How many nodes podlab gave it. `None` when podlab has made no cluster.
     fn nodes(&self) -> Result<Option<usize>>;
 
-    /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods. Without `nodes`, it keeps
-    /// as many as it has, and a new cluster gets one.
-    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
+    /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods.
+    async fn up(&self, spec: ClusterSpec, progress: &Progress) -> Result<Access>;
 
     /// A command that runs `script` as root on a node, whether or not its kubelet runs.
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command>;

@@ -15,7 +15,7 @@ mod unsupported;
 
 use std::path::{Path, PathBuf};
 
-pub use self::interface::{Abilities, LAB_IMAGE, Provider, Requirement, Settings, Status, Target};
+pub use self::interface::{Abilities, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, Target};
 use self::interface::{USE_KIND, builtin_shelf, lock_cluster};
 use self::managed::{Engine, Kind, Managed, Minikube};
 use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};

@@ -1,18 +1,13 @@
 //! An exam's tasks and its marks, as lines.
 
-use std::time::Duration;
-
 use super::{Line, Tone, markdown, step};
 use crate::check::Verdict;
-use crate::engine::Attempt;
-use crate::exam::{AssignedTask, DomainScore, Exam, Marks, TaskMarks};
+use crate::exam::{AssignedTask, DomainScore, Marks, TaskMarks};
 use crate::text::{counted, minutes_and_seconds};
+use crate::tutor::exam_gate::{WAY_ON, strays_text};
+use crate::tutor::{ExamView, LabView};
 
 const BAR_WIDTH: u32 = 20;
-
-/// What can be done with an exam that is handed in.
-pub const WAY_ON: &str =
-    "`podlab exam finish` judges the rest, and `podlab exam finish --accept` closes the exam as it stands";
 
 pub fn bar(percent: u32) -> Line {
     let filled = (percent.min(100) * BAR_WIDTH / 100) as usize;
@@ -29,46 +24,64 @@ pub fn domain_scores(domains: &[DomainScore]) -> Vec<Line> {
     domains.iter().map(row).collect()
 }
 
-fn clock(exam: &Exam) -> Line {
-    let left = exam.time_left().unwrap_or_default();
-    let tone = if left < Duration::from_mins(10) { Tone::Unsure } else { Tone::Plain };
-    Line::new(tone, format!("{} left", minutes_and_seconds(left.as_secs() as u32)))
+pub fn clock(exam: &ExamView) -> Line {
+    let left = exam.seconds_left();
+    Line::new(if left < 10 * 60 { Tone::Unsure } else { Tone::Plain }, format!("{} left", minutes_and_seconds(left)))
 }
 
-pub fn overview(exam: &Exam, width: usize) -> Vec<Line> {
+pub fn task_line(assigned: &AssignedTask) -> Line {
+    let note = match (&assigned.problem, assigned.is_flagged) {
+        (Some(_), _) => "left out",
+        (None, true) => "flagged",
+        (None, false) => "",
+    };
+    Line::new(Tone::Code, format!("{:>2}  ", assigned.number))
+        .and(Tone::Unsure, format!("{note:<9}"))
+        .and(Tone::Plain, &assigned.title)
+}
+
+pub fn task_list(exam: &ExamView, width: usize) -> Vec<Line> {
     let row = |assigned: &AssignedTask| {
-        let note = match (&assigned.problem, assigned.is_flagged) {
-            (Some(_), _) => "left out",
-            (None, true) => "flagged",
-            (None, false) => "",
-        };
-        Line::new(Tone::Strong, if assigned.number == exam.record.current { "> " } else { "  " })
-            .and(Tone::Code, format!("{:>2}  ", assigned.number))
-            .and(Tone::Unsure, format!("{note:<9}"))
-            .and(Tone::Plain, &assigned.title)
+        Line::new(Tone::Strong, if assigned.number == exam.current { "> " } else { "  " })
+            .then(task_line(assigned))
             .clip(width)
     };
-    let heading = Line::new(Tone::Strong, format!("Mock exam, seed {}: ", exam.record.seed)).then(clock(exam));
-    [heading].into_iter().chain(exam.assigned_tasks.iter().map(row)).collect()
+    exam.tasks.iter().map(row).collect()
 }
 
-pub fn task(exam: &Exam, assigned: &AssignedTask, attempt: &Attempt, width: usize) -> Vec<Line> {
-    let title = Line::new(
-        Tone::Strong,
-        format!("Task {} of {}: {}", assigned.number, exam.assigned_tasks.len(), assigned.title),
-    );
-    let mut lines = title.and(Tone::Unsure, if assigned.is_flagged { "  flagged" } else { "" }).wrap(width, 0);
-    let about = format!("{}, {}. ", assigned.domain.title(), counted(attempt.lab.possible() as usize, "point"));
-    lines.extend(Line::new(Tone::Faint, about).then(clock(exam)).wrap(width, 0));
-    lines.push(Line::new(Tone::Faint, "kubectl now points at ").and(Tone::Code, &attempt.site.namespace));
-    lines.push(Line::default());
-    lines.extend(match &assigned.problem {
+pub fn overview(exam: &ExamView, width: usize) -> Vec<Line> {
+    let heading = Line::new(Tone::Strong, format!("Mock exam, seed {}: ", exam.seed)).then(clock(exam));
+    [vec![heading], task_list(exam, width)].concat()
+}
+
+pub fn task_title(exam: &ExamView) -> Line {
+    let Some(task) = exam.task() else { return Line::default() };
+    Line::new(Tone::Strong, format!("Task {} of {}: {}", task.number, exam.tasks.len(), task.title))
+        .and(Tone::Unsure, if task.is_flagged { "  flagged" } else { "" })
+}
+
+/// Its domain and its points.
+pub fn task_worth(exam: &ExamView, lab: &LabView) -> Line {
+    let domain = exam.task().map_or("", |task| task.domain.title());
+    Line::new(Tone::Faint, format!("{domain}, {}. ", counted(lab.record.tally.possible as usize, "point")))
+}
+
+pub fn task_text(exam: &ExamView, lab: &LabView, width: usize) -> Vec<Line> {
+    match exam.task().and_then(|task| task.problem.as_ref()) {
         Some(problem) => {
             Line::new(Tone::Unsure, format!("Skip this task, which does not count: {problem}")).wrap(width, 0)
         }
-        None => markdown::render(&attempt.step().text, width),
-    });
-    lines
+        None => markdown::render(&lab.text, width),
+    }
+}
+
+pub fn task(exam: &ExamView, lab: &LabView, width: usize) -> Vec<Line> {
+    let mut lines = task_title(exam).wrap(width, 0);
+    lines.extend(task_worth(exam, lab).then(clock(exam)).wrap(width, 0));
+    if !lab.conditions.is_strict {
+        lines.push(Line::new(Tone::Faint, "kubectl now points at ").and(Tone::Code, &lab.namespace));
+    }
+    [lines, vec![Line::default()], task_text(exam, lab, width)].concat()
 }
 
 fn task_marks(task: &TaskMarks, width: usize) -> Vec<Line> {
@@ -91,15 +104,9 @@ fn task_marks(task: &TaskMarks, width: usize) -> Vec<Line> {
     lines
 }
 
-pub fn strays(references: &[String]) -> Option<String> {
-    let all = references.join(", ");
-    let text = format!("The exam left these outside its tasks: {all}. `podlab clean` offers to remove them.");
-    (!references.is_empty()).then_some(text)
-}
-
 /// What the exam has left on the cluster, and what to do about it.
 pub fn what_remains(marks: &Marks) -> Option<String> {
-    if marks.open { Some(format!("Your work is kept, and locked. {WAY_ON}.")) } else { strays(&marks.strays) }
+    if marks.open { Some(format!("Your work is kept, and locked. {WAY_ON}.")) } else { strays_text(&marks.strays) }
 }
 
 /// The total comes last, where it stays on the screen.

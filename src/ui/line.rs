@@ -1,5 +1,7 @@
 //! One line of styled text.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use console::{Style, measure_text_width};
 
 use crate::text::printable;
@@ -10,6 +12,8 @@ pub enum Tone {
     Strong,
     Faint,
     Code,
+    /// Code that can be put on a shell's prompt. The number tells one command from another.
+    Command(u64),
     Good,
     Bad,
     Unsure,
@@ -19,13 +23,17 @@ pub enum Tone {
 pub struct Line(Vec<(Tone, String)>);
 
 impl Tone {
+    pub fn of_command(command: &str) -> Self {
+        Self::Command(BuildHasherDefault::<DefaultHasher>::default().hash_one(command))
+    }
+
     fn style(self) -> Style {
         let style = Style::new();
         match self {
             Self::Plain => style,
             Self::Strong => style.bold(),
             Self::Faint => style.dim(),
-            Self::Code => style.cyan(),
+            Self::Code | Self::Command(_) => style.cyan(),
             Self::Good => style.green(),
             Self::Bad => style.red(),
             Self::Unsure => style.yellow(),
@@ -62,6 +70,18 @@ impl Line {
 
     pub fn width(&self) -> usize {
         self.0.iter().map(|(_, text)| measure_text_width(text)).sum()
+    }
+
+    pub fn pieces(&self) -> &[(Tone, String)] {
+        &self.0
+    }
+
+    pub fn tone_at(&self, column: usize) -> Option<Tone> {
+        let mut end = 0;
+        self.0.iter().find_map(|(tone, text)| {
+            end += measure_text_width(text);
+            (column < end).then_some(*tone)
+        })
     }
 
     pub fn paint(&self, in_colour: bool) -> String {

@@ -1,7 +1,8 @@
 //! Shows things in a terminal. All text passes through `Line`, which strips whatever could steer one.
 
+pub mod drill;
 pub mod exam;
-pub mod guided;
+pub mod labs;
 mod line;
 pub mod markdown;
 mod output;

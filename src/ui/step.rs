@@ -1,41 +1,35 @@
 //! A step, its verdicts and a lab's result, as lines.
 
 use super::{Line, Tone, markdown};
-use crate::check::{Check, Verdict, letter};
-use crate::engine::{Attempt, CheckReport, Hinted, Report};
+use crate::check::{Verdict, letter};
+use crate::engine::{CheckReport, Report};
+use crate::error::Error;
 use crate::lab::Role;
-use crate::store::Tally;
+use crate::store::{AttemptRecord, Tally};
 use crate::text::{counted, minutes_and_seconds};
+use crate::tutor::{Answered, LabView, Question};
 
 /// Under `    expected  `.
 const EVIDENCE_HANG: usize = 14;
 
-fn heading(attempt: &Attempt) -> Line {
-    let place = format!(
-        "  {}, step {} of {}: {}",
-        attempt.record.lab,
-        attempt.step_index() + 1,
-        attempt.lab.steps.len(),
-        attempt.record.step
-    );
-    Line::new(Tone::Strong, &attempt.lab.title).and(Tone::Faint, place)
-}
-
-pub fn choices(question: &Check, width: usize) -> Vec<Line> {
-    let choice = |(index, text): (usize, _)| {
-        Line::plain(format!("    {}) ", letter(index))).then(markdown::inline(&format!("{text}")))
-    };
+pub fn choices(question: &Question, width: usize) -> Vec<Line> {
+    let choice =
+        |(index, text): (usize, &String)| Line::plain(format!("    {}) ", letter(index))).then(markdown::inline(text));
     question.choices.iter().enumerate().flat_map(|entry| choice(entry).wrap(width, 7)).collect()
 }
 
-/// The heading, the text and the questions.
-pub fn introduction(attempt: &Attempt, width: usize) -> Vec<Line> {
-    let mut lines = heading(attempt).wrap(width, 0);
+/// The heading, the text and the questions; or the score and the debrief of a lab that is finished.
+pub fn introduction(lab: &LabView, width: usize) -> Vec<Line> {
+    if lab.record.is_finished {
+        return [conclusion(lab, width), vec![Line::default()]].concat();
+    }
+    let place = format!("  {}, step {} of {}: {}", lab.record.lab, lab.step_number, lab.step_count, lab.record.step);
+    let mut lines = Line::new(Tone::Strong, &lab.title).and(Tone::Faint, place).wrap(width, 0);
     lines.push(Line::default());
-    lines.extend(markdown::render(&attempt.step().text, width));
-    for question in attempt.step().checks.iter().filter(|check| check.is_question()) {
+    lines.extend(markdown::render(&lab.text, width));
+    for question in &lab.questions {
         lines.push(Line::default());
-        lines.extend(Line::new(Tone::Strong, "Question: ").then(markdown::inline(&question.says())).wrap(width, 2));
+        lines.extend(Line::new(Tone::Strong, "Question: ").then(markdown::inline(&question.says)).wrap(width, 2));
         lines.extend(choices(question, width));
     }
     lines.push(Line::default());
@@ -101,17 +95,18 @@ pub fn verdicts(report: &Report, width: usize) -> Vec<Line> {
     checks.chain(remarks(report, width)).chain([score(report)]).collect()
 }
 
-pub fn answered(explanation: Option<&str>, is_right: bool, width: usize) -> Vec<Line> {
-    if !is_right {
+pub fn answered(answered: &Answered, width: usize) -> Vec<Line> {
+    if !answered.is_right {
         return vec![mark(Verdict::Fail).and(Tone::Plain, "That is not it. Look again, or ask for a hint.")];
     }
-    let explanation = markdown::inline(explanation.unwrap_or_default());
+    let explanation = markdown::inline(answered.explanation.as_deref().unwrap_or_default());
     mark(Verdict::Pass).and(Tone::Plain, "Right. ").then(explanation).wrap(width, 2)
 }
 
-pub fn hint(hint: Option<&Hinted>, width: usize) -> Vec<Line> {
-    let text = Hinted::markdown(hint);
-    markdown::render(&text, width)
+/// Why a request could not be met.
+pub fn refusal(error: &Error, width: usize) -> Vec<Line> {
+    let hints = error.hints.iter().map(|hint| Line::new(Tone::Faint, hint));
+    [Line::new(Tone::Unsure, &error.cause)].into_iter().chain(hints).flat_map(|line| line.wrap(width, 0)).collect()
 }
 
 /// The page that ends a step, with what its right answer teaches.
@@ -122,8 +117,8 @@ pub fn passed(report: &Report, explanation: Option<&str>, width: usize) -> Vec<L
 }
 
 /// A finished lab, in one line.
-pub fn result(attempt: &Attempt) -> Line {
-    mark(Verdict::Pass).and(Tone::Plain, format!("{}: {}", attempt.record.lab, tally(&attempt.record.tally)))
+pub fn result(record: &AttemptRecord) -> Line {
+    mark(Verdict::Pass).and(Tone::Plain, format!("{}: {}", record.lab, tally(&record.tally)))
 }
 
 pub fn message(text: &str) -> Line {
@@ -141,13 +136,12 @@ pub fn tally(tally: &Tally) -> String {
 }
 
 /// The score, and the debrief.
-pub fn conclusion(attempt: &Attempt, width: usize) -> Vec<Line> {
+pub fn conclusion(lab: &LabView, width: usize) -> Vec<Line> {
     let mut lines =
-        Line::new(Tone::Strong, format!("{} is done: {}", attempt.record.lab, tally(&attempt.record.tally)))
-            .wrap(width, 0);
+        Line::new(Tone::Strong, format!("{} is done: {}", lab.record.lab, tally(&lab.record.tally))).wrap(width, 0);
     lines.push(Line::default());
-    lines.extend(markdown::render(&attempt.lab.debrief, width));
-    lines.extend(attempt.lab.docs.iter().flat_map(|url| [Line::default(), further_reading(url)]));
+    lines.extend(markdown::render(&lab.text, width));
+    lines.extend(lab.docs.iter().flat_map(|url| [Line::default(), further_reading(url)]));
     lines
 }
 

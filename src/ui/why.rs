@@ -45,6 +45,11 @@ fn explanation(explanation: &Explanation, width: usize) -> Vec<Line> {
             lines.extend(evidence(label, text, width));
         }
     }
-    lines.extend(explanation.commands.iter().map(|command| Line::new(Tone::Faint, "    $ ").and(Tone::Code, command)));
+    lines.extend(
+        explanation
+            .commands
+            .iter()
+            .map(|command| Line::new(Tone::Faint, "    $ ").and(Tone::of_command(command), command)),
+    );
     lines
 }

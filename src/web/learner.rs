@@ -16,11 +16,12 @@ use super::ServerState;
 use super::extract::{Answer, Json, Known, Present};
 use super::listener::Peer;
 use crate::class::limits::LONGEST_POLL;
-use crate::class::shared::{Credentials, LabCommand, LabState, Reply, SharedClass};
+use crate::class::shared::{Credentials, LabCommand, LabState, Reply};
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
 use crate::error::{Doing, Error};
 use crate::object::Object;
 use crate::provider::lend_kubectl;
+use crate::tutor::SharedClass;
 
 pub fn routes() -> Router<ServerState> {
     Router::new()
@@ -83,7 +84,7 @@ async fn lab_state(
     Present(number): Present,
     headers: HeaderMap,
 ) -> Answer<Tagged<LabState>> {
-    Ok(news(&headers, shared_class(server)?.lab_state(number), |lab_state| lab_state.borrow().clone()).await)
+    Ok(news(&headers, shared_class(server)?.lab_state(number)?, |lab_state| lab_state.borrow().clone()).await)
 }
 
 async fn act(
@@ -107,6 +108,6 @@ async fn kubectl(
     _: Present,
     request: Request,
 ) -> Result<impl IntoResponse, Refusal> {
-    let program = lend_kubectl(&shared_class(server)?.paths).await?;
+    let program = lend_kubectl(shared_class(server)?.paths()).await?;
     Ok(ServeFile::new(program).try_call(request).await.doing("read kubectl")?)
 }

@@ -38,7 +38,7 @@ impl Server {
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().doing(ACTIVITY)?;
         let class_listener = ClassListener {
             tls,
-            cluster: state.shared_class.as_ref().map(|shared_class| shared_class.endpoint.clone()),
+            cluster: state.shared_class.as_ref().map(|shared_class| shared_class.endpoint().clone()),
             routes: routes(state),
         };
         let handle = runtime.handle().clone();

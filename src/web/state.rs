@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::class::room::Room;
-use crate::class::shared::SharedClass;
+use crate::tutor::SharedClass;
 
 #[derive(Clone)]
 pub struct ServerState {

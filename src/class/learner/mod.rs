@@ -9,4 +9,4 @@ mod tests;
 
 pub use client::Client;
 pub use enrolment::Enrolment;
-pub use sync::{ClassSync, Contact};
+pub use sync::{BRIEFLY, ClassSync, Contact};

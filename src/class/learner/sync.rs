@@ -1,4 +1,4 @@
-//! Keeps a learner in touch with the class in the background, for as long as the guided screen is open.
+//! Keeps a learner in touch with the class: once for a command, and in the background for a guided screen.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,11 +8,33 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Enrolment;
 use crate::class::Bulletin;
-use crate::engine::Report;
-use crate::error::Result;
+use crate::class::shared::{LabCommand, Reply};
+use crate::error::{Error, Result};
 
 /// Between two reports, and between two tries at a server that is away.
 const PAUSE: Duration = Duration::from_secs(1);
+
+/// How long a command waits for a server that may be away, when it can do without.
+pub const BRIEFLY: Duration = Duration::from_secs(2);
+/// An answer that has to be read from the cluster takes the longest.
+const ACT_LIMIT: Duration = Duration::from_mins(1);
+
+impl Enrolment {
+    /// Sends what is waiting, and hears what is new.
+    pub async fn catch_up(&self) -> Result<()> {
+        let exchange = async {
+            let (delivered, heard) = tokio::join!(self.deliver(), self.hear(""));
+            heard.and(delivered)
+        };
+        let silence = |_| Err(Error::environment("the class does not answer"));
+        tokio::time::timeout(BRIEFLY, exchange).await.unwrap_or_else(silence)
+    }
+
+    /// Asks a shared class's server to act on the learner's lab.
+    pub async fn act(&self, command: &LabCommand) -> Result<Reply> {
+        self.client.post_within(ACT_LIMIT, "desk", command).await
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Contact {
@@ -22,7 +44,6 @@ pub struct Contact {
 
 pub struct ClassSync {
     pub contact: watch::Receiver<Contact>,
-    graded: watch::Sender<Option<Report>>,
     hurry: Arc<Notify>,
     _tasks: [AbortOnDropHandle<()>; 2],
 }
@@ -30,16 +51,10 @@ pub struct ClassSync {
 impl ClassSync {
     pub fn start(enrolment: &Enrolment) -> Result<Self> {
         let (heard, contact) = watch::channel(Contact { bulletin: enrolment.bulletin()?, is_cut_off: false });
-        let ((graded, gradings), hurry) = (watch::channel(None), Arc::new(Notify::new()));
-        let tasks = [
-            tokio::spawn(listen(enrolment.clone(), heard)),
-            tokio::spawn(report(enrolment.clone(), gradings, hurry.clone())),
-        ];
-        Ok(Self { contact, graded, hurry, _tasks: tasks.map(AbortOnDropHandle::new) })
-    }
-
-    pub fn note_grading(&self, report: Option<&Report>) {
-        self.graded.send_replace(report.cloned());
+        let hurry = Arc::new(Notify::new());
+        let tasks =
+            [tokio::spawn(listen(enrolment.clone(), heard)), tokio::spawn(report(enrolment.clone(), hurry.clone()))];
+        Ok(Self { contact, hurry, _tasks: tasks.map(AbortOnDropHandle::new) })
     }
 
     /// Reports now, without waiting for the pause to end.
@@ -65,11 +80,9 @@ async fn listen(enrolment: Enrolment, contact: watch::Sender<Contact>) {
     }
 }
 
-async fn report(enrolment: Enrolment, gradings: watch::Receiver<Option<Report>>, hurry: Arc<Notify>) {
+async fn report(enrolment: Enrolment, hurry: Arc<Notify>) {
     loop {
-        let graded = gradings.borrow().clone().filter(|_| !enrolment.is_shared());
         // What fails here stays in the outbox, and `listen` is what tells the learner.
-        let _ = graded.map(|report| enrolment.note_grading(&report));
         let _ = enrolment.deliver().await;
         let _ = tokio::time::timeout(PAUSE, hurry.notified()).await;
     }

@@ -19,10 +19,10 @@ pub fn sift(labs: Vec<Listed>, named: bool, progress: &Progress) -> Result<Vec<L
 
 /// A cluster that is ready to take a class.
 pub struct SharedCluster {
-    pub(super) link: Link,
-    pub(super) survey: Survey,
-    pub(super) isolation: LearnerIsolation,
-    pub(super) endpoint: Endpoint,
+    pub link: Link,
+    pub survey: Survey,
+    pub isolation: LearnerIsolation,
+    pub endpoint: Endpoint,
 }
 
 impl SharedCluster {

@@ -1,16 +1,14 @@
 //! What a learner in a shared class sees of their lab, and may ask of the server that runs it.
 
 use serde::{Deserialize, Serialize};
-use tokio::sync::oneshot;
 
 use crate::class::protocol::Graded;
-use crate::engine::{Attempt, Home};
-use crate::error::{Error, Result};
+use crate::engine::Attempt;
+use crate::error::Error;
 use crate::lab::Rendered;
-use crate::provider::Target;
-use crate::store::{AttemptRecord, Phase, Site};
+use crate::store::AttemptRecord;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LabState {
     #[serde(rename = "seat")]
@@ -47,34 +45,17 @@ pub fn no_lab() -> Error {
 }
 
 /// An attempt, without anything that would give its answers away.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CurrentLab {
     pub record: AttemptRecord,
     pub namespace: String,
-    outline: Rendered,
+    pub outline: Rendered,
 }
 
 impl CurrentLab {
     pub fn of(attempt: &Attempt) -> Self {
         let outline = Rendered::outline(&attempt.lab, attempt.record.is_finished);
         Self { record: attempt.record.clone(), namespace: attempt.site.namespace.clone(), outline }
-    }
-
-    /// For showing only: `home` knows nothing of it.
-    pub fn attempt(&self, home: &Home) -> Result<Attempt> {
-        let site = Site {
-            id: self.namespace.clone(),
-            attempt: self.record.id,
-            target: Target::Class,
-            cluster: String::new(),
-            namespace: self.namespace.clone(),
-            phase: Phase::Ready,
-        };
-        let attempt = Attempt::of(home, self.record.clone(), site, self.outline.clone())?;
-        if attempt.lab.steps.is_empty() {
-            return Err(Error::environment("the class sent a lab with no steps"));
-        }
-        Ok(attempt)
     }
 }
 
@@ -111,5 +92,3 @@ pub struct Credentials {
     pub token: String,
     pub namespace: Option<String>,
 }
-
-pub type PendingCommand = (LabCommand, oneshot::Sender<Result<Reply>>);

@@ -1,8 +1,7 @@
 //! `podlab class leave`
 
-use super::news::{BRIEFLY, catch_up};
-use super::{App, Exit, enrolment, requests};
-use crate::class::learner::Enrolment;
+use super::{App, Exit, enrolment};
+use crate::class::learner::{BRIEFLY, Enrolment};
 use crate::class::shared::LabCommand;
 use crate::error::{Error, Result};
 use crate::ui::{self, Line};
@@ -15,7 +14,7 @@ pub struct Args {
 }
 
 pub async fn require_delivered(enrolment: &Enrolment) -> Result<()> {
-    if catch_up(enrolment).await.is_err()
+    if enrolment.catch_up().await.is_err()
         && enrolment.bulletin()?.farewell.is_none()
         && enrolment.has_undelivered_results()?
     {
@@ -32,7 +31,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let _ = tokio::time::timeout(BRIEFLY, enrolment.send_hand(None)).await;
     if enrolment.is_shared() {
         // If the server is away, the lab goes when the class ends.
-        let _ = tokio::time::timeout(BRIEFLY, requests::act(&enrolment, &LabCommand::Stop)).await;
+        let _ = tokio::time::timeout(BRIEFLY, enrolment.act(&LabCommand::Stop)).await;
     }
     enrolment.leave()?;
     ui::print([Line::plain("You have left the class. The instructor keeps your results so far, and gets no more.")]);

@@ -1,19 +1,11 @@
-//! `podlab class`, and what the other commands do for a learner who is in one.
+//! `podlab class`
 
-mod attend;
 mod end;
 mod export;
-mod frontend;
-mod guide;
 mod hand;
 mod join;
 mod leave;
 mod listening;
-mod membership;
-mod news;
-mod remote;
-mod remote_guide;
-mod requests;
 mod serve;
 mod status;
 mod taught;
@@ -21,9 +13,7 @@ mod taught;
 use super::{App, Exit};
 use crate::error::Result;
 
-pub use attend::attend;
-use membership::enrolment;
-pub use membership::{note_grading, provide_kubectl, return_to_class, sharing};
+use status::enrolment;
 pub use taught::is_on_a_cluster;
 use taught::{latest_class, lock_path, no_class, try_lock};
 

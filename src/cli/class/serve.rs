@@ -7,13 +7,14 @@ use std::time::Duration;
 use super::{App, Exit, end, latest_class, listening, try_lock};
 use crate::catalog::{Catalog, Listed};
 use crate::class::room::{self, Class, Room, Sharing, State};
-use crate::class::shared::{self, SharedClass, SharedCluster};
+use crate::class::shared::{self, SharedCluster};
 use crate::class::{Topic, Withheld};
 use crate::cli::completions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::paths::remove_dir;
 use crate::quantity::Quantity;
 use crate::text::{counted, joined, shell_word};
+use crate::tutor::SharedClass;
 use crate::ui::{self, Line, Tone};
 use crate::web::{Server, ServerState};
 
@@ -98,13 +99,13 @@ async fn choose_class(app: &App, args: &Args) -> Result<(PathBuf, State)> {
     };
     match &mut class.shared {
         None if args.shared => return Err(other("the learners' own laptops".to_owned())),
-        Some(sharing) if app.named_target().is_some_and(|named| named != sharing.target) => {
+        Some(sharing) if app.named_target.as_ref().is_some_and(|named| *named != sharing.target) => {
             return Err(other(sharing.target.to_string()));
         }
         Some(sharing) => sharing.cap(args.max_cpu, args.max_memory),
         None => {}
     }
-    if let Some(folder) = &app.global.labs {
+    if let Some(folder) = &app.labs {
         class.labs_folder = crate::catalog::Library::folder(folder)?.root().map(Path::to_owned);
     }
     class.withheld = args.withhold.map_or(class.withheld, |withhold| match withhold {
@@ -129,9 +130,7 @@ async fn prepare(
     }
     let (opened, mut shared_cluster) = (listening::open(&args.listening, class, folder)?, None);
     if let Some(sharing) = &class.shared {
-        for lab in &labs {
-            app.require_trust(lab).await?;
-        }
+        app.require_trust(&labs).await?;
         let link = app.bring_up(&sharing.target, progress).await?;
         if class.labs.is_empty() {
             // On the disk before anything is on the cluster, so that `class end` can remove it after a crash.
@@ -185,8 +184,9 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         app.progress.note("Only this machine can join. For a room, add --listen 0.0.0.0.");
     }
     app.progress.note("Ctrl-C pauses the class, and `podlab class end` ends it.");
-    let (shared_class, running_labs) = shared_cluster
+    let (shared_class, tutors) = shared_cluster
         .map(|shared_cluster| SharedClass::open(shared_cluster, room.clone(), &app.home, &folder, &app.progress))
+        .transpose()?
         .unzip();
     let _server = Server::start(
         opened.listener,
@@ -194,10 +194,8 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         ServerState { room: room.clone(), shared_class },
     )?;
     let teaching = async {
-        tokio::select! {
-            Some(()) = futures::future::OptionFuture::from(running_labs) => {}
-            () = room.ended() => {}
-        }
+        room.ended().await;
+        drop(tutors);
         let class = room.state().class.clone();
         tokio::join!(end::finish(app, &folder, class), tokio::time::sleep(FAREWELL)).0
     };

@@ -1,16 +1,13 @@
 //! `podlab class status`
 
-use super::{App, Exit, enrolment};
-use crate::class::{Bulletin, Topic};
-use crate::error::Result;
+use crate::class::learner::Enrolment;
+use crate::cli::{App, Exit};
+use crate::error::{Error, Result};
 use crate::ui::{self, Line, Tone, step};
 
-pub fn lab_line(topic: &Topic, bulletin: &Bulletin) -> Line {
-    let width = bulletin.labs.iter().map(|topic| topic.id.len()).max().unwrap_or(0);
-    let mark = if bulletin.finished.contains(&topic.id) { Line::new(Tone::Good, "✓ ") } else { Line::plain("  ") };
-    mark.and(Tone::Code, format!("{:width$}  ", topic.id))
-        .and(Tone::Plain, &topic.title)
-        .and(Tone::Unsure, if topic.is_open { "" } else { "  (locked)" })
+pub fn enrolment(app: &App) -> Result<Enrolment> {
+    let none = || Error::input("you are in no class").hint("`podlab class join CODE --name NAME` joins one");
+    Enrolment::find(&app.home)?.ok_or_else(none)
 }
 
 pub async fn run(app: &App) -> Result<Exit> {
@@ -28,7 +25,7 @@ pub async fn run(app: &App) -> Result<Exit> {
         Line::plain(format!("You are in the class at {}, as ", member.code.address))
             .and(Tone::Strong, &member.welcome.name),
     ];
-    lines.extend(bulletin.labs.iter().map(|topic| lab_line(topic, &bulletin)));
+    lines.extend(bulletin.labs.iter().map(|topic| ui::labs::class_line(topic, &bulletin)));
     lines.extend(bulletin.messages.iter().map(|message| step::message(&message.text)));
     lines.extend(bulletin.place.map(|place| Line::plain(format!("You are number {place} in the help queue."))));
     lines.push(match enrolment.has_undelivered_results()? {

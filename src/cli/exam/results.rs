@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::gate::latest_marks;
 use crate::cli::{App, Exit};
 use crate::error::{Error, Result};
 use crate::exam::Marks;
 use crate::paths::write_private;
 use crate::report::exam_page;
+use crate::tutor::exam_gate::{WAY_ON, latest_marks};
+use crate::tutor::no_exam;
 use crate::ui::{self, Line, Tone};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Args {
     /// Print the report as one JSON object
     #[arg(long)]
@@ -33,7 +34,12 @@ impl Args {
 }
 
 fn last(app: &App) -> Result<Marks> {
-    latest_marks(app)?.ok_or_else(none_is_running)
+    latest_marks(app)?.ok_or_else(no_exam)
+}
+
+/// Whether the latest marks are those of this exam.
+pub fn are_of(app: &App, exam: i64) -> Result<bool> {
+    Ok(latest_marks(app)?.is_some_and(|marks| marks.id == exam))
 }
 
 pub fn report(app: &App, args: &Args) -> Result<Exit> {
@@ -66,15 +72,11 @@ pub fn last_score(app: &App, as_json: bool) -> Result<Exit> {
         }))?;
     } else {
         let text = if marks.open {
-            format!("The exam is handed in. {} {}.", marks.summary(), ui::exam::WAY_ON)
+            format!("The exam is handed in. {} {}.", marks.summary(), WAY_ON)
         } else {
             format!("No exam is running. The last one: {} `podlab exam report` has the details.", marks.summary())
         };
         ui::print(Line::plain(text).wrap(ui::width(), 0));
     }
     Ok(Exit::Pass)
-}
-
-pub(super) fn none_is_running() -> Error {
-    Error::input("no exam is running").hint("`podlab exam start` begins one")
 }

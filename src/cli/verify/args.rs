@@ -68,7 +68,7 @@ pub fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
     } else {
         args.ids.iter().map(|id| catalog.find(id)).collect::<Result<_>>()?
     };
-    if args.ids.is_empty() && app.global.labs.is_some() {
+    if args.ids.is_empty() && app.labs.is_some() {
         labs.retain(|lab| lab.entry.library.root().is_some());
     }
     labs.retain(|lab| args.track.as_ref().is_none_or(|track| *track == lab.entry.track));

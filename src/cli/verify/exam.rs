@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::cli::App;
-use crate::engine::{Link, RemovalWait, sweep};
+use crate::engine::{Conditions, Link, RemovalWait, sweep};
 use crate::error::Result;
 use crate::exam::{Marks, Staging, Task};
 use crate::text::joined;
@@ -37,7 +37,8 @@ pub async fn rehearse(
         results.push(result);
     };
     let (survey, progress) = (app.survey(link).await?, &app.progress);
-    let staging = Staging::set_up(&app.home, link, &survey, tasks, (seed, 120), progress).await?;
+    let staging =
+        Staging::set_up(&app.home, link, &survey, tasks, (seed, 120), Conditions::default(), progress).await?;
     let failed = staging
         .exam
         .assigned_tasks

@@ -14,6 +14,7 @@ use crate::catalog::Listed;
 use crate::engine::{RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::lab::Need;
+use crate::provider::ClusterSpec;
 use crate::report::Verification;
 use crate::text::counted;
 use crate::verify::{CaseResult, Options, Run};
@@ -27,16 +28,14 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let (large, small): (Vec<&Listed>, Vec<&Listed>) = labs.iter().partition(|lab| needs(lab, Need::TwoNodes));
     let nodes_before = provider.nodes()?;
     let link = app.until_interrupted(async {
-        for lab in &labs {
-            app.require_trust(lab).await?;
-        }
+        app.require_trust(&labs).await?;
         // Found now, and not after an hour of cases.
         args.junit.iter().try_for_each(|path| {
             std::fs::write(path, "").map_err(|error| Error::input(format!("{}: {error}", path.display())))
         })?;
         let is_sized_once = !provider.abilities().resizable && !small.iter().any(|lab| needs(lab, Need::OneNode));
-        let wants_two = (args.exam || is_sized_once && !large.is_empty()) && app.can_resize_freely(&target)?;
-        app.bring_up_with(&target, wants_two.then_some(2), &app.progress).await
+        let needs: &[Need] = if args.exam || is_sized_once && !large.is_empty() { &[Need::TwoNodes] } else { &[] };
+        app.bring_up_with(&target, app.spec_for(&target, needs)?, &app.progress).await
     });
     let (link, began) = (link.await?, Instant::now());
     let Args { jobs, seed, repeat, resume, keep, strict, timeout, .. } = *args;
@@ -66,7 +65,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
             }
             if link.abilities.resizable && group.iter().any(|lab| needs(lab, need)) {
                 sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
-                provider.up(Some(nodes), &app.progress).await?;
+                provider.up(ClusterSpec::with_nodes(nodes), &app.progress).await?;
             }
             let survey = app.survey(&link).await?;
             app.progress.awaiting(&awaited);
@@ -79,7 +78,9 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     });
     let exit = verified.await?;
     if link.abilities.resizable && !keep && nodes_before.is_some() && nodes_before != provider.nodes()? {
-        let put_back = async { app.survey(&app.bring_up_with(&target, nodes_before, &app.progress).await?).await };
+        let put_back = async {
+            app.survey(&app.bring_up_with(&target, ClusterSpec { nodes: nodes_before }, &app.progress).await?).await
+        };
         app.until_interrupted(put_back).await?;
     }
     Ok(exit)

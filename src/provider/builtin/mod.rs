@@ -27,7 +27,7 @@ use async_trait::async_trait;
 use self::daemons::{Daemons, Role};
 use self::node::{FIRST, SECOND};
 use self::state::{Ports, Rollback, State};
-use super::{Abilities, Provider, Requirement, Status, ready, record};
+use super::{Abilities, ClusterSpec, Provider, Requirement, Status, ready, record};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::paths::{Lock, Paths};
@@ -179,7 +179,7 @@ impl Provider for Builtin {
         Ok(self.state.daemons()?.map(|_| count))
     }
 
-    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access> {
+    async fn up(&self, ClusterSpec { nodes }: ClusterSpec, progress: &Progress) -> Result<Access> {
         let _lock = self.lock(progress).await?;
         let nodes = nodes.or(self.nodes()?);
         let access = match self.reuse(progress).await? {

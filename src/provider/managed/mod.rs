@@ -20,7 +20,7 @@ pub use self::engine::Engine;
 pub use self::kind::Kind;
 pub use self::minikube::Minikube;
 use super::tools::Toolbox;
-use super::{Abilities, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
+use super::{Abilities, ClusterSpec, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
 use crate::paths::remove_dir;
@@ -207,7 +207,7 @@ impl<D: Driver> Provider for Managed<D> {
         self.driver.node_shell(node, script, on_terminal, progress).await
     }
 
-    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access> {
+    async fn up(&self, ClusterSpec { nodes }: ClusterSpec, progress: &Progress) -> Result<Access> {
         let archive = self.image_archive.as_deref().map(fingerprint).transpose()?;
         let _lock = lock_cluster(&self.folder, progress).await?;
         let record = record::read::<Record>(&self.folder)?;

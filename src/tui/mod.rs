@@ -1,0 +1,30 @@
+//! The terminal's front ends of the tutor: the workbench, the one-pane screen, and plain lines where there is no terminal.
+
+mod controls;
+mod draw;
+mod encode;
+mod keys;
+mod page;
+mod panel;
+mod plain;
+mod screen;
+mod shell;
+mod terminal;
+
+use std::io::IsTerminal;
+
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::tutor::Tutor;
+
+/// Whether a person is at the keys of a terminal that can be drawn on.
+pub fn has_screen() -> bool {
+    std::io::stdin().is_terminal()
+        && std::io::stdout().is_terminal()
+        && std::env::var("TERM").is_ok_and(|term| term != "dumb")
+}
+
+/// Returns when the learner quits, or the tutor has no more for them. `log` is told of waits where there is no screen.
+pub async fn run(tutor: &Tutor, wants_shell: bool, log: &Progress) -> Result<()> {
+    if has_screen() { screen::run(tutor, wants_shell).await } else { plain::run(tutor, log).await }
+}

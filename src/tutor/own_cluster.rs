@@ -1,0 +1,182 @@
+//! Gives a learner one lab at a time on a cluster of their own.
+
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+
+use super::local::LabHost;
+use super::session::Session;
+use crate::catalog::{Catalog, Listed};
+use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep};
+use crate::error::{ErrorKind, Result};
+use crate::lab::Need;
+use crate::progress::Progress;
+use crate::provider::Target;
+use crate::store::{AttemptRecord, Phase, Purpose, Site};
+
+pub struct OwnCluster {
+    session: Session,
+    /// The link that the last setup made, which saves the wait for its step a connection.
+    fresh_link: Cell<Option<Link>>,
+    /// The labs to remove on leaving. `None` where they are to stay.
+    to_remove: Option<RefCell<Vec<String>>>,
+}
+
+impl OwnCluster {
+    pub fn new(session: &Session, cleans_up: bool) -> Self {
+        Self { session: session.clone(), fresh_link: Cell::new(None), to_remove: cleans_up.then(RefCell::default) }
+    }
+}
+
+#[async_trait(?Send)]
+impl LabHost for OwnCluster {
+    fn current(&self) -> Result<Option<Attempt>> {
+        Attempt::running(&self.session.home)
+    }
+
+    fn is_current(&self, attempt: &Attempt) -> Result<bool> {
+        attempt.is_current()
+    }
+
+    async fn link(&self, attempt: &Attempt) -> Result<Link> {
+        match self.fresh_link.take().filter(|link| link.identity == attempt.site.cluster) {
+            Some(link) => Ok(link),
+            None => Link::to(&self.session.home, &attempt.site).await,
+        }
+    }
+
+    async fn set_up(&self, plan: &Plan<'_>, progress: &Progress) -> Result<()> {
+        self.to_remove.iter().for_each(|labs| labs.borrow_mut().push(plan.lab.id().to_owned()));
+        let link = set_up(&self.session, plan, &self.session.target().await?, true, progress).await?;
+        self.fresh_link.set(Some(link));
+        Ok(())
+    }
+
+    async fn rebuild(&self, attempt: &Attempt, progress: &Progress) -> Result<()> {
+        let lab = lab_of(&self.session.home, &attempt.record)?;
+        let mut plan = Plan::continuing(&lab, &attempt.record);
+        plan.validate()?;
+        if plan.purpose != Purpose::Learner {
+            // What a killed demo left becomes the learner's own attempt.
+            (plan.purpose, plan.continuing) = (Purpose::Learner, None);
+        }
+        self.fresh_link.set(Some(set_up(&self.session, &plan, &attempt.site.target, false, progress).await?));
+        Ok(())
+    }
+
+    async fn remove(&self, wait: bool, progress: &Progress) -> Result<Option<String>> {
+        let home = &self.session.home;
+        let Some(site) = home.current_site()? else { return Ok(None) };
+        let lab = home.store.attempt(site.attempt)?.lab;
+        clean_up(home, &site, if wait { RemovalWait::UntilGone } else { RemovalWait::None }, progress).await?;
+        Ok(Some(lab))
+    }
+
+    async fn leave(&self, ending: Result<()>, progress: &Progress) -> Result<()> {
+        let (home, labs) = (&self.session.home, self.to_remove.as_ref().map(RefCell::take).unwrap_or_default());
+        if labs.is_empty() {
+            return ending;
+        }
+        if let Some(error) = ending.clone().err().filter(|error| error.kind == ErrorKind::Environment) {
+            // The cluster may be out of reach, and the learner's work is worth more than the room that it takes.
+            return Err(error.hint("the lab is left as it is: `podlab` resumes it, and `podlab stop` removes it"));
+        }
+        let removed = async {
+            for (site, purpose) in home.store.sites()? {
+                if purpose == Purpose::Learner && labs.contains(&home.store.attempt(site.attempt)?.lab) {
+                    clean_up(home, &site, RemovalWait::UntilGone, progress).await?;
+                }
+            }
+            Ok(())
+        };
+        ending.and(removed.await)
+    }
+}
+
+/// The lab of an attempt, from the folder that it was started from.
+pub fn lab_of(home: &Home, record: &AttemptRecord) -> Result<Listed> {
+    let folder: Option<PathBuf> = home.store.setting(&folder_setting(record.id))?;
+    Catalog::open(folder.as_deref())?.find(&record.lab)
+}
+
+/// Gives the learner the lab of `plan`, in place of any other. With `reuse`, a site that its attempt still has is kept.
+async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool, progress: &Progress) -> Result<Link> {
+    let (home, before) = (&session.home, session.home.current_site()?);
+    let _turn = home.lock_setup(progress).await?;
+    let running = Attempt::running(home)?.filter(|attempt| attempt.record.purpose == Purpose::Learner);
+    // Another podlab has set it up while this one waited, so it is as new.
+    let is_fresh = running.as_ref().is_some_and(|attempt| Some(&attempt.site) != before.as_ref());
+    let resumed = running.as_ref().filter(|it| plan.continuing.is_none() && plan.is_met_by(it, is_fresh));
+    let resumed = resumed.and_then(|attempt| {
+        // One that must be built again cannot go on at a step that its lab no longer has.
+        Some(Plan::continuing(plan.lab, &attempt.record))
+            .filter(|plan| attempt.site.phase == Phase::Ready || plan.validate().is_ok())
+    });
+    let plan = resumed.as_ref().unwrap_or(plan);
+    let running = running.filter(|attempt| Some(attempt.record.id) == plan.continuing);
+
+    let needs = &plan.lab.file.header.needs;
+    let link = session.bring_up_with(target, session.spec_for(target, needs)?, progress).await?;
+    if let Some(Attempt { site, .. }) = &running
+        && (reuse || is_fresh)
+        && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)
+        && link
+            .cluster
+            .find(&format!("/api/v1/namespaces/{}", site.namespace))
+            .await?
+            .is_some_and(|ns| !ns.is_terminating())
+    {
+        progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
+        return Ok(link);
+    }
+    let (mut survey, mut placeholder) = (session.survey(&link).await?, None);
+    if needs.contains(&Need::TwoNodes) && survey.has_node_out_of_service() {
+        // That may be the last lab's doing, which its removal mends.
+        placeholder = running.map(|attempt| attempt.placeholder(&link)).transpose()?;
+        stop_others(home, &link, plan.continuing, placeholder.as_ref().map(|it| &it.site), progress).await?;
+        sweep(home, &link, RemovalWait::UntilVacant, progress).await?;
+        survey = session.survey(&link).await?;
+    }
+    // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
+    let mut attempt = Attempt::prepare(home, &link, &survey, plan)?;
+    if let Some(folder) = plan.lab.entry.library.root() {
+        home.store.set_setting(&folder_setting(attempt.record.id), &folder.to_string_lossy())?;
+    }
+    drop(placeholder);
+    stop_others(home, &link, plan.continuing, Some(&attempt.site), progress).await?;
+    // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
+    let wait_limit = if attempt.lab.runs_alone() { RemovalWait::UntilVacant } else { RemovalWait::None };
+    sweep(home, &link, wait_limit, progress).await?;
+    attempt.build(&link, progress).await.map(|()| link)
+}
+
+/// Begins the removal of the learner's labs, but for `spared`. That of the attempt `continuing` goes without a word.
+pub async fn stop_others(
+    home: &Home,
+    link: &Link,
+    continuing: Option<i64>,
+    spared: Option<&Site>,
+    progress: &Progress,
+) -> Result<()> {
+    let mut sites = home.store.sites()?;
+    sites
+        .retain(|(site, purpose)| site.phase != Phase::Leaving && *purpose == Purpose::Learner && Some(site) != spared);
+    for (site, _) in &sites {
+        if Some(site.attempt) != continuing {
+            progress.note(format!("Stopping {}. Its progress is kept.", home.store.attempt(site.attempt)?.lab));
+        }
+        home.store.set_phase(&site.id, Phase::Leaving)?;
+        if site.target != link.target
+            && let Err(error) = clean_up(home, site, RemovalWait::None, progress).await
+        {
+            progress.note(format!("It is left on {} until `podlab clean`: {error}", site.target));
+        }
+    }
+    Ok(())
+}
+
+/// Where an attempt's lab came from, so that later commands need no `--labs`.
+fn folder_setting(attempt: i64) -> String {
+    format!("folder/{attempt}")
+}

@@ -1,0 +1,74 @@
+//! What differs between learning alone, a drill, an exam and a class.
+
+use async_trait::async_trait;
+
+use super::command::{Choice, Command, Reply};
+use crate::catalog::Listed;
+use crate::class::Bulletin;
+use crate::engine::{Attempt, Plan, Report};
+use crate::error::{Error, Result};
+
+pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
+
+/// What the tutor is to bring about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Goal {
+    /// Whatever lab the learner had.
+    AsBefore,
+    Open(Choice),
+    Reset,
+    Stop {
+        wait: bool,
+    },
+    /// The lab that the policy says comes next.
+    Next,
+    /// Nothing is set up or graded until there is another goal.
+    Pause,
+    End,
+}
+
+#[async_trait(?Send)]
+pub trait Policy {
+    /// Sees each command first. It refuses one, serves it, or leaves it to the tutor with `None`.
+    async fn serve(&self, _command: &Command) -> Result<Option<Reply>> {
+        Ok(None)
+    }
+
+    /// What follows the lab on show, or comes first. It may wait until a lab is opened.
+    async fn next(&self) -> Result<Goal> {
+        Ok(Goal::Pause)
+    }
+
+    fn find(&self, id: &str) -> Result<Listed> {
+        Err(Error::input(format!("{id} cannot be opened now")))
+    }
+
+    fn plan<'a>(&self, lab: &'a Listed, choice: &Choice) -> Result<Plan<'a>> {
+        Plan::chosen(lab, choice.seed, choice.step.clone())
+    }
+
+    /// The instructor's say in which help is given.
+    fn bulletin(&self) -> Result<Option<Bulletin>> {
+        Ok(None)
+    }
+
+    /// Hears of each new grading, before the learner does.
+    fn hear(&self, _attempt: &Attempt, _report: &Report, _has_passed: bool) -> Result<()> {
+        Ok(())
+    }
+
+    /// Keeps its own part of the view up to date, until something calls for another goal. It is cancel-safe.
+    async fn follow(&self) -> Result<Goal> {
+        std::future::pending().await
+    }
+
+    /// Whether the tutor stays when there is no lab to go on with, as a server's must.
+    fn is_permanent(&self) -> bool {
+        false
+    }
+
+    /// Runs however the tutor ends.
+    async fn close(&self, _has_failed: bool) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! The one place where the view is changed, and its watchers are woken.
+
+use tokio::sync::watch;
+
+use super::view::{Status, View};
+use crate::error::Error;
+use crate::progress::{Progress, Update};
+
+#[derive(Clone, Default)]
+pub struct Publisher(watch::Sender<View>);
+
+impl Publisher {
+    pub fn get(&self) -> View {
+        self.0.borrow().clone()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<View> {
+        self.0.subscribe()
+    }
+
+    /// Wakes the watchers only if `change` made a difference, and returns whether it did.
+    pub fn update(&self, change: impl FnOnce(&mut View)) -> bool {
+        self.0.send_if_modified(|view| {
+            let before = view.clone();
+            change(view);
+            if view.status != before.status {
+                view.detail = None;
+            }
+            view.allowed = view.allowed_now();
+            *view != before
+        })
+    }
+
+    pub fn set_status(&self, status: Status) {
+        self.update(|view| view.status = status);
+    }
+
+    /// Shows why nothing can be judged, in place of verdicts that no longer hold.
+    pub fn trouble(&self, error: &Error) {
+        self.update(|view| {
+            view.report = view.report.take().map(|report| report.unjudged(&error.cause));
+            (view.status, view.timeline) = (Status::Trouble(error.clone()), Vec::new());
+        });
+    }
+
+    /// Shows what is awaited as the status, and passes it on to `log`.
+    pub fn progress(&self, log: &Progress) -> Progress {
+        let (publisher, log) = (self.clone(), log.clone());
+        Progress::new(move |update| match update {
+            Update::Awaiting(what) => {
+                log.awaiting(&what);
+                publisher.set_status(Status::Busy(what));
+            }
+            Update::Detail(detail) => {
+                log.detail(&detail);
+                publisher.update(|view| view.detail = Some(detail));
+            }
+            Update::Note(text) => {
+                log.note(&text);
+                publisher.update(|view| view.detail = Some(text));
+            }
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! The policy of an exam: every task is there at once, there is no help and no verdict, and the clock ends it.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::Notify;
+
+use super::command::{Command, Reply};
+use super::own_cluster::stop_others;
+use super::policy::{Goal, Policy};
+use super::publisher::Publisher;
+use super::session::Session;
+use super::view::{ExamView, LabView, Status};
+use crate::engine::{Conditions, Kubectl, Link, RemovalWait, sweep};
+use crate::error::{Error, Result};
+use crate::exam::{self, Exam, Staging, Unjudged};
+
+const GOES_ON: &str = "The exam's clock is still running. `podlab exam` takes you back to it.";
+/// Between two looks at the store, for what commands in the candidate's shell have done.
+const LOOK_PAUSE: Duration = Duration::from_millis(500);
+
+pub fn no_exam() -> Error {
+    Error::input("no exam is running").hint("`podlab exam start` begins one")
+}
+
+impl Session {
+    /// The exam whose clock is running.
+    pub fn exam_under_way(&self) -> Result<Exam<'_>> {
+        match Exam::open(&self.home)? {
+            Some(exam) if exam.deadline().is_some() => Ok(exam),
+            Some(_) => Err(Error::environment("the exam is still being set up").hint("try again in a moment")),
+            None => Err(no_exam()),
+        }
+    }
+
+    pub async fn bring_up_for_exam(&self) -> Result<Link> {
+        self.require_trust(exam::tasks(&self.catalog()?.course()?).iter().map(|task| task.lab)).await?;
+        self.bring_up_with_two_nodes().await
+    }
+
+    /// Sets the tasks up in place of any lab, and starts the clock.
+    pub async fn start_exam(&self, link: &Link, seed: u32, minutes: u32, conditions: Conditions) -> Result<()> {
+        let (home, progress, course) = (&self.home, &self.progress, self.catalog()?.course()?);
+        stop_others(home, link, None, None, progress).await?;
+        sweep(home, link, RemovalWait::UntilGone, progress).await?;
+        let (survey, tasks) = (self.survey(link).await?, exam::tasks(&course));
+        Staging::set_up(home, link, &survey, &tasks, (seed, minutes), conditions, progress).await?.start().await
+    }
+}
+
+pub struct Sitting {
+    session: Session,
+    view: Publisher,
+    /// Set once the candidate has handed in. The grading takes minutes, so it waits until the screen is closed.
+    handed_in: Cell<Option<Unjudged>>,
+    has_handed_in: Notify,
+}
+
+impl Sitting {
+    pub fn new(session: &Session, view: &Publisher) -> Self {
+        view.update(|view| view.farewell = Some(GOES_ON.to_owned()));
+        Self { session: session.clone(), view: view.clone(), handed_in: Cell::new(None), has_handed_in: Notify::new() }
+    }
+
+    fn show(&self, exam: &Exam) -> Result<()> {
+        let has_turned = self.view.get().exam.is_none_or(|shown| shown.current != exam.record.current);
+        let lab = has_turned.then(|| LabView::of(&exam.current_attempt()?)).transpose()?;
+        self.view.update(|view| {
+            (view.exam, view.status) = (Some(ExamView::of(exam)), Status::Ready);
+            view.lab = lab.or(view.lab.take());
+        });
+        Ok(())
+    }
+
+    /// `choose` is given the current number and the number of tasks.
+    fn turn(&self, choose: impl Fn(u32, u32) -> u32) -> Result<Reply> {
+        let mut exam = self.session.exam_under_way()?;
+        exam.turn_to(choose(exam.record.current, exam.assigned_tasks.len() as u32))?;
+        let namespace = exam.current_attempt()?.site.namespace;
+        Kubectl::point_learner_at(&self.session.home, &exam.exam_site()?.credentials()?, Some(&namespace))?;
+        self.show(&exam).map(|()| Reply::Done)
+    }
+}
+
+#[async_trait(?Send)]
+impl Policy for Sitting {
+    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+        let reply = match *command {
+            Command::Top => return Ok(None),
+            Command::Task(number) => self.turn(|current, _| number.unwrap_or(current))?,
+            Command::Next => self.turn(|current, count| current % count + 1)?,
+            Command::Back => self.turn(|current, count| if current == 1 { count } else { current - 1 })?,
+            Command::Flag(number) => {
+                let exam = self.session.exam_under_way()?;
+                let number = number.unwrap_or(exam.record.current);
+                let is_flagged = exam.toggle_flag(number)?;
+                self.show(&self.session.exam_under_way()?)?;
+                Reply::Flagged { number, is_flagged }
+            }
+            Command::Finish { accept } => {
+                self.handed_in.set(Some(if accept { Unjudged::Accept } else { Unjudged::Keep }));
+                self.has_handed_in.notify_one();
+                Reply::Done
+            }
+            _ => return Err(Error::input("an exam has no hints, verdicts or other labs")),
+        };
+        Ok(Some(reply))
+    }
+
+    async fn follow(&self) -> Result<Goal> {
+        while let Some(exam) = self.session.running_exam()?.filter(|exam| exam.handed_in.is_none()) {
+            if exam.is_overdue() {
+                self.handed_in.set(Some(Unjudged::Keep));
+            }
+            if self.handed_in.get().is_some() {
+                break;
+            }
+            self.show(&exam)?;
+            let _ = tokio::time::timeout(LOOK_PAUSE, self.has_handed_in.notified()).await;
+        }
+        self.view.update(|view| view.farewell = None);
+        Ok(Goal::End)
+    }
+
+    async fn close(&self, _: bool) -> Result<()> {
+        let (Some(unjudged), Some(_)) = (self.handed_in.get(), Exam::open(&self.session.home)?) else { return Ok(()) };
+        self.session.exam_under_way()?.finish(unjudged, &self.session.progress).await
+    }
+}

@@ -1,0 +1,65 @@
+//! Where a learner stands in each lab.
+
+use serde::Serialize;
+
+use super::session::Session;
+use crate::catalog::Entry;
+use crate::error::Result;
+use crate::lab::{Header, Need};
+use crate::store::{AttemptRecord, Tally};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct LabRow {
+    pub id: String,
+    pub title: String,
+    pub track: String,
+    pub domain: String,
+    pub minutes: u32,
+    pub needs: Vec<Need>,
+    pub progress: Option<Standing>,
+    /// Why the cluster that was last used cannot run it.
+    #[serde(skip)]
+    pub lack: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Standing {
+    pub finished: bool,
+    pub step: String,
+    attempts: usize,
+    /// Of the best finished attempt, or else of the latest.
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+fn standing(attempts: &[&AttemptRecord]) -> Option<Standing> {
+    let best = attempts.iter().filter(|attempt| attempt.is_finished).max_by_key(|attempt| attempt.tally.earned);
+    let shown = best.or(attempts.last())?;
+    Some(Standing {
+        finished: shown.is_finished,
+        step: shown.step.clone(),
+        attempts: attempts.len(),
+        tally: shown.tally,
+    })
+}
+
+pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a Header)>) -> Result<Vec<LabRow>> {
+    let (attempts, lacks) = (session.home.store.learner_attempts()?, session.known_lacks()?);
+    let row = |(lab, header): (&Entry, &Header)| LabRow {
+        id: lab.id.clone(),
+        title: header.title.clone(),
+        track: lab.track.clone(),
+        domain: header.domain.clone(),
+        minutes: header.minutes,
+        needs: header.needs.clone(),
+        progress: standing(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
+        lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
+    };
+    Ok(course.map(row).collect())
+}
+
+impl LabRow {
+    pub fn is_finished(&self) -> bool {
+        self.progress.as_ref().is_some_and(|standing| standing.finished)
+    }
+}
