@@ -47,7 +47,7 @@ fn play_by_script(owner: &User, lab: &str) {
             .replace("{{ node.name }}", "node1")
     };
     owner.write("manifest.yaml", &read(format!("manifests/{lab}.yaml")));
-    let fix = &serde_yaml::from_str::<Value>(&read(format!("labs/resources/{lab}.yaml"))).unwrap()["steps"][1];
+    let fix = &serde_saphyr::from_str::<Value>(&read(format!("labs/resources/{lab}.yaml"))).unwrap()["steps"][1];
     for kind in ["solutions", "cheats"] {
         for (number, case) in fix[kind].as_array().unwrap().iter().enumerate() {
             let kind = if (kind, number) == ("solutions", 0) { "walkthrough" } else { kind };

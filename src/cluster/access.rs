@@ -112,7 +112,7 @@ impl Access {
         for context in config.contexts.iter_mut().filter_map(|named| named.context.as_mut()) {
             context.namespace = namespace.map(str::to_owned).or(context.namespace.take());
         }
-        write_private(path, serde_yaml::to_string(&config).doing("write a kubeconfig")?)
+        write_private(path, serde_saphyr::to_string(&config).doing("write a kubeconfig")?)
     }
 
     pub(super) async fn client_config(&self) -> Result<kube::Config> {

@@ -8,7 +8,7 @@ use super::{Notes, field, jsonpath};
 pub fn explain(notes: &mut Notes, text: &str) {
     match serde_json::from_str(text) {
         Ok(patch @ (Value::Object(_) | Value::Array(_))) => walk(notes, text, &patch),
-        _ if serde_yaml::from_str::<serde_yaml::Mapping>(text).is_ok() => {
+        _ if serde_saphyr::from_str::<Value>(text).is_ok_and(|patch| patch.is_object()) => {
             notes.known(text, "patch", "The fields to change, in YAML. podlab takes only JSON patches apart.");
         }
         _ => notes.unknown(text, "patch"),

@@ -16,7 +16,7 @@ fn meaning(command: &str, text: &str) -> String {
 
 #[test]
 fn the_vocabulary_parses_and_every_verb_can_be_reached() {
-    let vocabulary: Vocabulary = serde_yaml::from_str(SOURCE).unwrap();
+    let vocabulary: Vocabulary = serde_saphyr::from_str(SOURCE).unwrap();
     for verb in vocabulary.verbs.keys() {
         let pieces = explain(&format!("kubectl {verb}"));
         assert!(pieces[1..].iter().all(|piece| piece.role == "verb" && piece.meaning.is_some()), "{verb}");

@@ -14,7 +14,7 @@ pub const SOURCE: &str = concat!(
     include_str!("vocabulary/shell.yaml"),
 );
 
-pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| serde_yaml::from_str(SOURCE).unwrap_or_default());
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| serde_saphyr::from_str(SOURCE).unwrap_or_default());
 
 type Meanings = BTreeMap<String, String>;
 

@@ -1,8 +1,8 @@
 //! A file's text, and errors that point into it.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::granit_parser::{Event, Parser};
 
 use crate::error::Error;
 
@@ -55,8 +55,7 @@ impl SourceFile {
 
     /// Points at `place`, or at the nearest thing around it that the file spells out.
     pub fn error_at(&self, place: &Place, cause: impl Display) -> Error {
-        let mut prefixes = (1..=place.0.len()).rev().map(|length| &place.0[..length]);
-        let (line, column) = prefixes.find_map(|segments| self.locate(segments)).unwrap_or((1, 1));
+        let (line, column) = self.locate(&place.0);
         self.error_on_line(line, column, cause)
     }
 
@@ -65,81 +64,46 @@ impl SourceFile {
         Error { hints: error.hints, ..self.error_at(place, error.cause) }
     }
 
-    /// The YAML library gives positions only in errors, so this walks to the node and fails there.
-    fn locate(&self, segments: &[Segment]) -> Option<(usize, usize)> {
-        let mut documents = serde_yaml::Deserializer::from_str(&self.text).take(16);
-        documents.find_map(|document| {
-            let error = Seek(segments).deserialize(document).err().filter(|error| error.to_string().contains(FOUND))?;
-            error.location().map(|location| (location.line(), location.column()))
-        })
-    }
-}
-
-const FOUND: &str = "the sought node";
-
-struct Seek<'a>(&'a [Segment]);
-
-impl<'de> DeserializeSeed<'de> for Seek<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Seek<'_> {
-    type Value = ();
-
-    // Any scalar is refused with this, which marks the place when the path has ended.
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.is_empty() { FOUND } else { "a collection" })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let [Segment::Index(index), rest @ ..] = self.0 else {
-            return Err(de::Error::invalid_type(de::Unexpected::Seq, &self));
-        };
-        for _ in 0..*index {
-            items.next_element::<IgnoredAny>()?;
-        }
-        items.next_element_seed(Seek(rest)).map(drop)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let [Segment::Key(name), rest @ ..] = self.0 else {
-            return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
-        };
-        while let Some(is_it) = entries.next_key_seed(SeekKey { name, is_last: rest.is_empty() })? {
-            if is_it {
-                return entries.next_value_seed(Seek(rest));
+    /// The line and column of the first key or item that is furthest along `sought`.
+    fn locate(&self, sought: &[Segment]) -> (usize, usize) {
+        let (mut open, mut best) = (Vec::<Collection>::new(), (0, (1, 1)));
+        for (event, span) in Parser::new_from_str(&self.text).map_while(Result::ok) {
+            let (key, opened) = match event {
+                Event::Scalar(text, ..) => (text.into_owned(), None),
+                Event::Alias(..) => (String::new(), None),
+                Event::SequenceStart(..) => (String::new(), Some(false)),
+                Event::MappingStart(..) => (String::new(), Some(true)),
+                Event::SequenceEnd | Event::MappingEnd => {
+                    open.pop();
+                    continue;
+                }
+                _ => continue,
+            };
+            open.last_mut().into_iter().for_each(|collection| collection.take_node(key.clone()));
+            if open.len() > best.0 && open.iter().map(|it| &it.at).eq(sought.iter().take(open.len())) {
+                best = (open.len(), (span.start.line(), span.start.col() + 1));
             }
-            entries.next_value::<IgnoredAny>()?;
+            open.extend(opened.map(|is_mapping| Collection { is_mapping, nodes: 0, at: Segment::Index(0) }));
         }
-        Ok(())
+        best.1
     }
 }
 
-struct SeekKey<'a> {
-    name: &'a str,
-    is_last: bool,
+/// A mapping or a sequence that is being read.
+struct Collection {
+    is_mapping: bool,
+    /// In a mapping, keys and values take turns.
+    nodes: usize,
+    at: Segment,
 }
 
-impl<'de> DeserializeSeed<'de> for SeekKey<'_> {
-    type Value = bool;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for SeekKey<'_> {
-    type Value = bool;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
-        if key == self.name && self.is_last { Err(E::custom(FOUND)) } else { Ok(key == self.name) }
+impl Collection {
+    fn take_node(&mut self, text: String) {
+        match self.is_mapping {
+            false => self.at = Segment::Index(self.nodes),
+            true if self.nodes.is_multiple_of(2) => self.at = Segment::Key(text),
+            true => {}
+        }
+        self.nodes += 1;
     }
 }

@@ -31,7 +31,7 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
             objects.extend(cluster.list(&resource.collection(Some(namespace))).await?);
         }
     }
-    write_private(&folder.join("statuses.yaml"), serde_yaml::to_string(&objects).doing("write the statuses")?)?;
+    write_private(&folder.join("statuses.yaml"), serde_saphyr::to_string(&objects).doing("write the statuses")?)?;
 
     let mut logs = String::new();
     for pod in objects.iter().filter(|object| object.kind() == "Pod") {

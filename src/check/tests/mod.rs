@@ -34,14 +34,14 @@ struct Stage {
 }
 
 fn check(yaml: &str) -> Check {
-    let check: Check = serde_json::from_value(serde_yaml::from_str(yaml).unwrap()).unwrap();
+    let check: Check = serde_json::from_value(serde_saphyr::from_str(yaml).unwrap()).unwrap();
     check.validate().unwrap();
     check
 }
 
 /// Why the check is refused.
 fn mistake(yaml: &str) -> String {
-    let parsed = serde_json::from_value::<Check>(serde_yaml::from_str(yaml).unwrap());
+    let parsed = serde_json::from_value::<Check>(serde_saphyr::from_str(yaml).unwrap());
     parsed.map_or_else(|error| error.to_string(), |check| check.validate().unwrap_err())
 }
 
@@ -56,7 +56,7 @@ impl Stage {
     /// From YAML documents. Those that name no namespace are in the lab's, unless their kind has none.
     fn with(documents: &[&str]) -> Self {
         let object = |yaml: &&str| {
-            let mut object = Object(serde_yaml::from_str(yaml).unwrap());
+            let mut object = Object(serde_saphyr::from_str(yaml).unwrap());
             let is_namespaced = !object.kind().starts_with("Cluster") && !matches!(object.kind(), "Namespace" | "Node");
             if is_namespaced && object.namespace().is_empty() {
                 object.0["metadata"]["namespace"] = NAMESPACE.into();

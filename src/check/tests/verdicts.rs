@@ -147,7 +147,7 @@ fn keys_that_make_no_sense_together_are_refused() {
         ("{not: {pods: pod, ready: true, holds: 3s}}", "outermost"),
         ("{ask: What, answer: d, choices: [x, y]}", "does not fit"),
     ] {
-        let check: Check = serde_json::from_value(serde_yaml::from_str(yaml).unwrap()).unwrap();
+        let check: Check = serde_json::from_value(serde_saphyr::from_str(yaml).unwrap()).unwrap();
         assert!(check.validate().unwrap_err().contains(cause), "{yaml}");
     }
 }

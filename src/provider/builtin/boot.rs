@@ -62,7 +62,7 @@ pub async fn boot(daemons: &Daemons, assets: &Path, progress: &Progress) -> Resu
 
 /// `manifests` maps each collection's path to the object to post there.
 async fn create_all(cluster: &Cluster, manifests: &str) -> Result<()> {
-    let objects: Map<String, Value> = serde_yaml::from_str(manifests).doing("read the cluster's own manifests")?;
+    let objects: Map<String, Value> = serde_saphyr::from_str(manifests).doing("read the cluster's own manifests")?;
     for (collection, object) in &objects {
         cluster.post(collection, object).await?;
     }

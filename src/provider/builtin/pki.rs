@@ -60,7 +60,7 @@ impl Authority {
                 "client-key-data": BASE64_STANDARD.encode(client.key),
             }}],
         });
-        serde_yaml::to_string(&config).doing("write a kubeconfig")
+        serde_saphyr::to_string(&config).doing("write a kubeconfig")
     }
 
     fn sign(&self, mut params: CertificateParams, purpose: ExtendedKeyUsagePurpose) -> Result<Credential> {

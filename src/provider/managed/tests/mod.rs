@@ -63,7 +63,8 @@ async fn kind_gets_the_node_image_and_the_back_off_cap() {
     up(&bench.provider::<Kind>()).await.unwrap();
 
     assert!(bench.take_calls().contains("--image=example.test/node:v1.34.3"));
-    let config: serde_json::Value = serde_yaml::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
+    let config: serde_json::Value =
+        serde_saphyr::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
     assert!(config["kubeadmConfigPatches"][0].as_str().unwrap().contains("maxContainerRestartPeriod: 10s"));
 }
 
@@ -73,8 +74,9 @@ async fn kinds_kubelet_is_allowed_to_start_on_cgroup_v1() {
 
     up(&bench.provider::<Kind>()).await.unwrap();
 
-    let config: serde_json::Value = serde_yaml::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
-    let patch: serde_json::Value = serde_yaml::from_str(config["kubeadmConfigPatches"][0].as_str().unwrap()).unwrap();
+    let config: serde_json::Value =
+        serde_saphyr::from_str(&bench.read("home/clusters/kind/kind.yaml").unwrap()).unwrap();
+    let patch: serde_json::Value = serde_saphyr::from_str(config["kubeadmConfigPatches"][0].as_str().unwrap()).unwrap();
     assert_eq!((&patch["kind"], &patch["failCgroupV1"]), (&"KubeletConfiguration".into(), &false.into()));
 }
 

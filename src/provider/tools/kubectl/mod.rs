@@ -125,6 +125,7 @@ fn recent_contents(file: &Path) -> Option<String> {
 /// Changes with the program and with the cluster.
 fn circumstances(program: &Path, kubeconfig: &Path) -> String {
     let build = program.metadata().ok().map(|file| (file.len(), file.mtime(), file.ino()));
-    let kubeconfig: Value = serde_yaml::from_slice(&std::fs::read(kubeconfig).unwrap_or_default()).unwrap_or_default();
+    let kubeconfig: Value =
+        serde_saphyr::from_slice(&std::fs::read(kubeconfig).unwrap_or_default()).unwrap_or_default();
     crypto::digest(format!("{} {build:?} {}", program.display(), kubeconfig["clusters"]))
 }
