@@ -22,6 +22,7 @@ mod process;
 mod progress;
 mod provider;
 mod quantity;
+mod remedy;
 mod report;
 mod store;
 mod text;

@@ -4,7 +4,8 @@ use crate::cluster::Cluster;
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 use crate::pod;
-use crate::text::{joined, shell_word};
+use crate::remedy::Remedy;
+use crate::text::joined;
 
 const MOST_NAMED: usize = 5;
 
@@ -95,17 +96,10 @@ impl Blocker {
     fn next_step(&self) -> String {
         match self {
             Self::Finalizer { object, .. } => {
-                let place = Some(object.namespace()).filter(|name| !name.is_empty()).map(|name| format!("-n {name} "));
-                format!(
-                    r#"remove the finalizer with `podlab kubectl {}patch {} --type=merge -p '{{"metadata":{{"finalizers":null}}}}'`, then run `podlab clean`"#,
-                    place.unwrap_or_default(),
-                    shell_word(&object.reference())
-                )
+                Remedy::RemoveFinalizer { namespace: object.namespace(), object: object.reference() }.to_string()
             }
-            Self::BrokenNode(_) => "run `podlab clean` again, or `podlab cluster down` for a new cluster".to_owned(),
-            Self::StoppingPod(_) | Self::Other(_) => {
-                "the cluster goes on deleting it; run `podlab clean` later".to_owned()
-            }
+            Self::BrokenNode(_) => Remedy::CleanOrReplaceCluster.to_string(),
+            Self::StoppingPod(_) | Self::Other(_) => format!("the cluster goes on deleting it; {}", Remedy::CleanLater),
         }
     }
 

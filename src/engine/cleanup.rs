@@ -14,6 +14,7 @@ use crate::object::Object;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 use crate::provider;
+use crate::remedy::Remedy;
 use crate::store::{Phase, Purpose, Site};
 use crate::text::joined;
 use crate::wait::{Look, until};
@@ -111,8 +112,7 @@ pub async fn clean_up(home: &Home, site: &Site, wait: RemovalWait, progress: &Pr
     if provider::open(&site.target, &home.settings).access()?.is_none() {
         return forget(home, site);
     }
-    let later =
-        |error: Error| error.hint("the lab is recorded, and `podlab clean` removes it once the cluster answers");
+    let later = |error: Error| error.hint(Remedy::CleanOnceClusterAnswers);
     let link = Link::existing(home, &site.target).await.map_err(later)?;
     if link.identity == site.cluster {
         return remove_site(home, &link, site, wait, progress).await;
@@ -136,7 +136,7 @@ async fn remove_or_leave(home: &Home, link: &Link, site: &Site, wait: RemovalWai
     link.require_alive().await?;
     if !is_stuck {
         home.store.set_note(&site.id, STUCK_NOTE, &true)?;
-        progress.note(format!("{} is left for `podlab clean`: {error}", site.namespace));
+        progress.note(format!("{} is left on the cluster, so {}: {error}", site.namespace, Remedy::CleanLater));
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ use super::Link;
 use crate::check::{Baseline, Check, Finding, Hold, Scene, State, Wants};
 use crate::cluster::{Observer, Sight};
 use crate::error::{Error, Result};
+use crate::remedy::Remedy;
 
 /// How long a lost API server or a failed sample may take to come back before podlab says `unknown`.
 const GRACE: Duration = Duration::from_secs(4);
@@ -118,7 +119,7 @@ impl Grader {
                 "the lab's namespace, {}, has been deleted",
                 self.observer.world.namespace
             ))
-            .hint("`podlab reset` sets the lab up again, at the same step")),
+            .hint(Remedy::Reset)),
             _ => Ok(seen),
         }
     }

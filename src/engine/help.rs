@@ -8,6 +8,7 @@ use super::{Attempt, Link};
 use crate::check::{Check, State, letter};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::remedy::Remedy;
 use crate::store::{Answer, Help};
 
 /// By the position of the question.
@@ -87,8 +88,7 @@ impl Attempt {
     /// `link` is awaited only if the cluster has to be asked.
     pub async fn answer(&self, link: impl Future<Output = Result<Link>>, typed: &str) -> Result<(&Check, bool)> {
         let (position, question) = self.open_question()?.ok_or_else(|| {
-            Error::input(format!("the step `{}` has no open question", self.record.step))
-                .hint("`podlab check` grades it")
+            Error::input(format!("the step `{}` has no open question", self.record.step)).hint(Remedy::Check)
         })?;
         if typed.len() > LONGEST_ANSWER {
             return Err(Error::input(format!("an answer may have {LONGEST_ANSWER} bytes at most")));
@@ -100,7 +100,7 @@ impl Attempt {
         }
         if right.is_empty() {
             return Err(Error::environment("the cluster does not show the answer, so yours cannot be judged")
-                .hint("`podlab reset` sets the lab up again"));
+                .hint(Remedy::Reset));
         }
         let is_right = right.iter().any(|right| question.same(right, &text));
         self.home.store.record_answer(self.record.id, &self.record.step, &Answer { position, text, is_right })?;

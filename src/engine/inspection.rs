@@ -9,6 +9,7 @@ use crate::cluster::Cluster;
 use crate::diagnose::{Diagnosis, Evidence, Scope, Usage, diagnose};
 use crate::error::{Error, Result};
 use crate::object::Object;
+use crate::remedy::Remedy;
 use crate::text::shorten;
 
 /// What `why` reads in a namespace, besides pods.
@@ -37,7 +38,7 @@ impl Link {
         let known = self.cluster.list("/api/v1/namespaces").await.unwrap_or_default();
         Err(Error::input(format!("there is no namespace `{}`", shorten(name, 70)))
             .suggest(name, known.iter().map(Object::name))
-            .hint("`podlab kubectl get namespaces` lists them"))
+            .hint(Remedy::ListNamespaces))
     }
 
     /// Explains the pod or workload `name`, or everything in the namespace.

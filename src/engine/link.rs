@@ -7,6 +7,7 @@ use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::provider::{self, Abilities, ClusterSpec, Provider, Target};
+use crate::remedy::Remedy;
 use crate::store::{Phase, Site};
 
 #[derive(Clone)]
@@ -31,17 +32,18 @@ impl Link {
     }
 
     pub fn access(home: &Home, target: &Target) -> Result<Access> {
-        provider::open(target, &home.settings).access()?.ok_or_else(|| {
-            Error::environment(format!("there is no {target} cluster")).hint("`podlab cluster up` starts one")
-        })
+        provider::open(target, &home.settings)
+            .access()?
+            .ok_or_else(|| Error::environment(format!("there is no {target} cluster")).hint(Remedy::StartCluster))
     }
 
     /// The very cluster that `site` was made on.
     pub async fn to(home: &Home, site: &Site) -> Result<Self> {
         let link = Self::existing(home, &site.target).await?;
         if link.identity != site.cluster {
-            return Err(Error::environment("the cluster has been replaced since this lab was set up")
-                .hint("`podlab reset` sets the lab up again, at the same step"));
+            return Err(
+                Error::environment("the cluster has been replaced since this lab was set up").hint(Remedy::Reset)
+            );
         }
         Ok(link)
     }
@@ -57,7 +59,7 @@ impl Link {
     pub fn require_living_nodes(&self) -> Result<()> {
         self.provider.dead_node().map_or(Ok(()), |node| {
             Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
-                .hint("`podlab cluster up` replaces it, and `podlab reset` then sets a lab up again"))
+                .hint(Remedy::ReplaceNode))
         })
     }
 

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::lab::{CustomKinds, Role};
 use crate::pod;
 use crate::progress::Progress;
+use crate::remedy::Remedy;
 
 const OUTCOME_NOTE: &str = "outcome";
 /// A lab may break an image on purpose, and its outcome shows well within this.
@@ -79,7 +80,7 @@ impl Attempt {
                     "the lab did not reach \"{says}\" within {} s: {observed}",
                     limit.as_secs()
                 ))
-                .hint("`podlab reset` sets the lab up again"));
+                .hint(Remedy::Reset));
             }
         }
     }

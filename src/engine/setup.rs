@@ -18,6 +18,7 @@ use crate::object::{Fields, Object};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider;
+use crate::remedy::Remedy;
 use crate::store::{Phase, Purpose, Site};
 use crate::wait::{self, Look};
 
@@ -42,9 +43,7 @@ pub async fn soon<T>(
     });
     match last.await? {
         Look::Done(found) => Ok(found),
-        Look::NotYet(()) => {
-            Err(Error::environment(format!("gave up waiting for {what}")).hint("`podlab doctor` checks the cluster"))
-        }
+        Look::NotYet(()) => Err(Error::environment(format!("gave up waiting for {what}")).hint(Remedy::Doctor)),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::lab::{Extras, Facts, Need, NodeFacts};
 use crate::object::{Fields, Object};
 use crate::pod;
 use crate::provider::Abilities;
+use crate::remedy::Remedy;
 use crate::text::shell_word;
 
 pub use readings::NodeReadings;
@@ -63,7 +64,7 @@ impl Survey {
     }
 
     fn lacks_nodes(&self, count: usize, what: &str) -> String {
-        let remedy = format!(", which `podlab cluster up --nodes {count}` gives");
+        let remedy = format!(", which {}", Remedy::ResizeCluster(count));
         format!("it needs a cluster with {what}{}", if self.abilities.disposable { &remedy } else { "" })
     }
 
@@ -123,10 +124,10 @@ impl Survey {
             }
         };
         let nodes: Vec<NodeFacts> = self.schedulable().map(describe).collect();
-        let node = nodes.first().cloned().ok_or_else(|| {
-            Error::environment("no node of the cluster takes pods")
-                .hint("`podlab kubectl describe nodes` shows their taints")
-        })?;
+        let node = nodes
+            .first()
+            .cloned()
+            .ok_or_else(|| Error::environment("no node of the cluster takes pods").hint(Remedy::LookAtTaints))?;
         let largest =
             |resource| self.nodes.iter().map(|node| size(node, "allocatable", resource)).max().unwrap_or_default();
         Ok(Facts {
