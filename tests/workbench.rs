@@ -30,8 +30,8 @@ fn a_whole_lab_is_done_with_kubectl_edit_in_vi_and_the_shell_goes_on_to_the_next
     // These are podlab's keys on the one-pane screen.
     screen.enter("kept=hqrs; echo typed $kept").shows("typed hqrs");
     screen.press("F3").shows("Hint 1 of 2");
-    screen.press("F4").shows("The kernel killed container app").press("F4").lacks("The kernel killed container app");
-    screen.press("F5").shows("requested").press("F5").lacks("requested");
+    screen.press("F4").shows("for want of memory").press("F4").lacks("for want of memory");
+    screen.press("F5").shows("allocatable").press("F5").lacks("allocatable");
     screen.click("kubectl get pods").shows("> kubectl get pods");
     assert!(!screen.screen().contains("RESTARTS"), "the command was run");
     screen.press("C-u").press("F6").shows("put it on the prompt").press("Enter").shows("> kubectl get pods");
@@ -60,7 +60,7 @@ fn the_shell_is_a_real_terminal() {
     screen.press("C-r").type_in("begun").shows("reverse-i-search)`begun': echo begun").press("C-g");
     screen.enter(r"clear; printf '\e[31m%s\e[0m|\n' 漢字; stty size").shows("漢字|\n13 100");
     let coloured = screen.tmux(&["capture-pane", "-p", "-e"]);
-    assert!(coloured.contains("\x1b[38;5;1m漢字") || coloured.contains("\x1b[31m漢字"), "{coloured:?}");
+    assert!(coloured.lines().any(|line| line.contains("漢字") && line.contains("\x1b[38;5;1m")), "{coloured:?}");
 
     screen.tmux(&["set-buffer", "echo one $((0 + 1))\necho two $((1 + 1))"]);
     screen.tmux(&["paste-buffer", "-p"]);
@@ -127,7 +127,7 @@ fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misp
     let namespace = shown.split("namespace is ").nth(1).unwrap().split('.').next().unwrap();
     screen.enter(&format!("clear; k config set-context --current --namespace {namespace}; k create configmap strayed"));
     screen
-        .shows("configmap/strayed created")
+        .shows("modified.\nconfigmap/strayed created")
         .press("F8")
         .shows("Go on")
         .press("y")

@@ -36,7 +36,7 @@ use clap::FromArgMatches;
 use self::app::App;
 use self::exit::Exit;
 use self::grammar::{Cli, Command, grammar};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::tutor::exam_gate::{self, DuringExam};
 use crate::ui;
 
@@ -66,6 +66,9 @@ async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
         app.until_interrupted(exam_gate::admit(&app, during_exam)).await.map(|()| app)
     };
     let Some(command) = command else { return run::run(&open().await?, None, screen).await };
+    if screen.no_shell {
+        return Err(Error::input("--no-shell comes after the command").hint("as in `podlab drill --no-shell`"));
+    }
     match command {
         // These need no state, so they work where there is no home folder to write to.
         Command::Lint(args) => lint::run(&global, &args),

@@ -142,7 +142,8 @@ impl Screen<'_> {
             None if self.has_asked_for_shell && self.awaited.is_empty() => {
                 "There is no shell. Enter starts one.".to_owned()
             }
-            _ => "Shell".to_owned(),
+            None => "The shell starts with the lab.".to_owned(),
+            Some(_) => "Shell".to_owned(),
         };
         self.arrangement.get_or_insert_with(|| Arrangement::of(&self.view, &mut self.controls, &label, self.area))
     }

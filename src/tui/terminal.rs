@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste, EventStream};
 use crossterm::style::Print;
-use crossterm::terminal::{self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{
+    self, Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
+};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
@@ -44,7 +46,16 @@ fn drop_typed_keys() {
 fn give_back() {
     if IS_TAKEN.swap(false, Ordering::Relaxed) {
         let clicks = Print(STOP_REPORTING_CLICKS);
-        let _ = execute!(stdout(), clicks, DisableBracketedPaste, cursor::Show, EnableLineWrap, LeaveAlternateScreen);
+        // After a resize, tmux would carry what is on this screen over to the other.
+        let _ = execute!(
+            stdout(),
+            Clear(ClearType::All),
+            clicks,
+            DisableBracketedPaste,
+            cursor::Show,
+            EnableLineWrap,
+            LeaveAlternateScreen
+        );
         let _ = terminal::disable_raw_mode();
     }
 }

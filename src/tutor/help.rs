@@ -9,7 +9,7 @@ use crate::text::{joined, shell_word};
 pub fn give(attempt: &Attempt, kind: Help, bulletin: Option<&Bulletin>) -> Result<String> {
     let not_yet = |what: &str| {
         Error::input(format!("the instructor has not released {what} for this step"))
-            .hint("ask for help: i on the guided screen, or `podlab class hand`")
+            .hint("`podlab class hand` asks for help")
     };
     let record = &attempt.record;
     match (kind, bulletin) {
