@@ -10,6 +10,8 @@ mod plain;
 mod screen;
 mod shell;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::io::IsTerminal;
 

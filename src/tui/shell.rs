@@ -195,3 +195,59 @@ impl Shell {
             .then_some(cursor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn shell(area: Rect) -> Shell {
+        Shell::start(std::process::Command::new("cat"), area).unwrap()
+    }
+
+    fn runtime() -> tokio::runtime::Runtime {
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_command_of_several_lines_is_put_only_where_it_will_not_run() {
+        let mut shell = shell(Rect::new(0, 0, 20, 5));
+        assert!(shell.put_on_prompt("a\nb").is_err() && shell.parser.callbacks().0.is_empty());
+        shell.parser.process(b"\x1b[?2004h");
+        shell.put_on_prompt("a\x03\nb").unwrap();
+        assert_eq!(shell.parser.callbacks().0, "\x1b[200~a\u{fffd}\rb\x1b[201~".as_bytes());
+    }
+
+    #[tokio::test]
+    async fn a_pane_that_shrinks_keeps_its_newest_rows() {
+        let mut shell = shell(Rect::new(0, 0, 20, 5));
+        shell.parser.process(b"1\r\n2\r\n3\r\n4\r\n> ");
+        shell.resize(Rect::new(0, 0, 20, 2));
+        assert_eq!((shell.screen().contents().as_str(), shell.screen().cursor_position()), ("4\n> ", (1, 2)));
+    }
+
+    proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 64, ..crate::seeded() })]
+
+        #[test]
+        fn no_output_at_any_size_draws_outside_the_pane(
+            turns in prop::collection::vec(
+                (r"(漢|é|a|\r\n|\x08|\x1b[78M]|\x1b\[\?1049[hl]|\x1b\[[0-9]{0,2}(;[0-9]{1,2})?[@A-HJ-MPSTXbdmnr]){0,40}", 0u16..9, 0u16..6),
+                1..12,
+            )
+        ) {
+            let runtime = runtime();
+            let _within = runtime.enter();
+            let mut shell = shell(Rect::new(1, 1, 8, 5));
+            for (output, width, height) in turns {
+                let (pane, mut buffer) = (Rect::new(1, 1, width, height), Buffer::empty(Rect::new(0, 0, 12, 8)));
+                shell.parser.process(output.as_bytes());
+                shell.resize(pane);
+                shell.scroll(width as isize - 4);
+                prop_assert!(shell.draw(&mut buffer).is_none_or(|cursor| pane.contains(cursor)));
+                prop_assert!(buffer.area.positions().all(|at| pane.contains(at) || buffer[at].symbol() == " "));
+            }
+        }
+    }
+}

@@ -101,3 +101,34 @@ impl Drop for RawTerminal {
         give_back();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use rustix::termios::{LocalModes, tcgetattr};
+
+    use super::*;
+
+    const IN_A_TERMINAL: &str = "PODLAB_TEST_PANICS";
+
+    /// It runs itself again on a pseudo-terminal, and panics there.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        if std::env::var_os(IN_A_TERMINAL).is_some() {
+            let _terminal = RawTerminal::begin().unwrap();
+            panic!("the last words");
+        }
+        let (mut pty, end) = pty_process::blocking::open().unwrap();
+        let again = pty_process::blocking::Command::new(std::env::current_exe().unwrap()).env(IN_A_TERMINAL, "1");
+        let mut child = again.args(["--nocapture", "a_panic_gives_the_terminal_back"]).spawn(end).unwrap();
+        let mut output = Vec::new();
+        // Linux ends a pseudo-terminal's output with an error.
+        let _ = pty.read_to_end(&mut output);
+        assert!(!child.wait().unwrap().success());
+        let output = String::from_utf8_lossy(&output);
+        let places = ["\x1b[?1049h", "\x1b[?1049l", "the last words"].map(|text| output.find(text));
+        assert!(places[0].is_some() && places.is_sorted(), "{output:?}");
+        assert!(tcgetattr(&pty).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO));
+    }
+}
