@@ -53,7 +53,10 @@ fn the_smallest_screen_of_each_kind_lists_every_key_and_shows_every_check_of_a_t
         let view = view_of("memory-hog", 0);
         let rows = rows(&view, &mut controls(is_workbench), width, height);
         assert!(rows.last().unwrap().trim_end().ends_with(last_key), "{rows:#?}");
-        assert!(["? The kernel kills", "? Which exit code"].iter().all(|check| rows.concat().contains(check)), "{rows:#?}");
+        assert!(
+            ["? The kernel kills", "? Which exit code"].iter().all(|check| rows.concat().contains(check)),
+            "{rows:#?}"
+        );
     }
 }
 

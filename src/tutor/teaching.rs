@@ -185,9 +185,10 @@ impl Tutor {
         self.runner.follow(progress).await
     }
 
-    /// Hands in a task that the learner leaves unfinished, since the live verdicts may not be in yet.
+    /// Hands in a drill's task that the learner leaves unfinished, since the live verdicts may not be in yet.
     async fn has_steps_left(&self, progress: &Progress) -> Result<bool> {
-        if !self.view().is_working() {
+        let view = self.view();
+        if view.drill.is_none() || !view.is_working() {
             return Ok(false);
         }
         match self.runner.hand_in(progress).await {

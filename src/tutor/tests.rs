@@ -15,6 +15,7 @@ use crate::cluster::fake::Fault;
 use crate::engine::tests::Fixture;
 use crate::engine::{Attempt, Link, Plan};
 use crate::error::Result;
+use crate::exam::tests::ending::Room;
 use crate::progress::Progress;
 use crate::store::Purpose;
 
@@ -131,4 +132,25 @@ async fn the_view_gives_away_no_answer_hint_or_debrief() {
     let view = serde_json::to_value(tutor.view()).unwrap();
     assert_eq!((&view["lab"]["questions"][0]["says"], &view["lab"]["text"]), (&json!("Which?"), &json!("t")));
     assert!(!view.to_string().contains("secret"), "{view}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_exam_stays_open_with_no_verdict_until_it_is_handed_in_or_its_time_is_up() {
+    for is_handed_in in [true, false] {
+        let room = Room::with(&[format!("checks: [{IS_GOOD}]")]).await;
+        let (tutor, silent) = (Tutor::for_exam(&Session::unattended(room.it.home.clone())), Progress::silent());
+        let candidate = async {
+            tokio::time::sleep(Duration::from_mins(1)).await;
+            let view = tutor.view();
+            assert!(view.lab.is_some() && view.report.is_none() && view.status == Status::Ready, "{view:#?}");
+            assert!(tutor.send(Command::Hint).await.is_err() && tutor.send(Command::Why).await.is_err());
+            if is_handed_in {
+                tutor.send(Command::Finish { accept: false }).await.unwrap();
+            } else {
+                room.it.home.store.execute("UPDATE exams SET started_at = started_at - 7200", []).unwrap();
+            }
+        };
+        let (ended, ()) = tokio::join!(tokio::time::timeout(Duration::from_mins(2), tutor.guide(&silent)), candidate);
+        assert_eq!((ended, tutor.view().farewell), (Ok(Ok(())), None));
+    }
 }

@@ -16,14 +16,14 @@ use crate::store::{Phase, Purpose};
 const SETTING: &str = "{object: configmap/it, exists: true, points: 3}";
 const SECRET: &str = "{object: secret/it, exists: true, points: 3}";
 
-struct Room {
-    it: Fixture,
+pub struct Room {
+    pub it: Fixture,
     tasks: Vec<Attempt>,
 }
 
 impl Room {
     /// An exam under way, with a task for each of these lists of checks and guards.
-    async fn with(steps: &[String]) -> Self {
+    pub async fn with(steps: &[String]) -> Self {
         Self::on(Fixture::new().await, "", steps).await
     }
 

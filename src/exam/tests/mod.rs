@@ -1,4 +1,4 @@
-mod ending;
+pub mod ending;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
