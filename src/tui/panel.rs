@@ -175,7 +175,7 @@ pub fn progress(view: &View, controls: &Controls, width: usize, rows: usize) -> 
             [vec![rule(&points, width)], checks(report, answer_key, width, rows.saturating_sub(tail.len() + 1))]
                 .concat()
         }
-        None if view.is_working() => {
+        None if view.is_working() && view.is_blind() => {
             let blind = Line::new(Tone::Faint, "They are shown when you hand the task in.");
             [vec![rule("Checks", width)], blind.wrap(width, 0)].concat()
         }

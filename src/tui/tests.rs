@@ -61,6 +61,15 @@ fn the_smallest_screen_of_each_kind_lists_every_key_and_shows_every_check_of_a_t
 }
 
 #[test]
+fn only_a_blind_drill_says_that_its_checks_come_at_the_hand_in() {
+    let mut view = View { report: None, ..view_of("memory-hog", 1) };
+    let says_so = |view: &View| rows(view, &mut controls(true), 100, 30).concat().contains("when you hand");
+    assert!(!says_so(&view));
+    view.lab.as_mut().unwrap().conditions.is_blind = true;
+    assert!(says_so(&view));
+}
+
+#[test]
 fn a_confirmation_does_not_outlive_its_step() {
     let (before, after, mut controls) = (view_of("memory-hog", 0), view_of("memory-hog", 1), controls(false));
     controls.press(KeyCode::Char('r').into(), &before);

@@ -113,8 +113,11 @@ impl Tutor {
     fn show_setting_out_for(&self, goal: &Goal) {
         self.view.update(|view| {
             view.status = Status::Busy("Getting your lab ready".to_owned());
-            if matches!(goal, Goal::Open(_) | Goal::Stop { .. }) {
-                view.clear_lab();
+            match goal {
+                Goal::Open(_) | Goal::Stop { .. } => view.clear_lab(),
+                // The verdicts are of work that is being thrown away, and would invite a fix before the lab is ready.
+                Goal::Reset => (view.report, view.timeline) = Default::default(),
+                _ => {}
             }
         });
     }

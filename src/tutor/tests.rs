@@ -49,6 +49,10 @@ impl LabHost for OneLab {
         unreachable!("the fixture sets the lab up")
     }
 
+    async fn rebuild(&self, _: &Attempt, _: &Progress) -> Result<()> {
+        std::future::pending().await
+    }
+
     async fn remove(&self, _: bool, _: &Progress) -> Result<Option<String>> {
         unreachable!("the fixture's folder goes with it")
     }
@@ -88,6 +92,20 @@ async fn a_right_answer_is_told_once_and_then_only_going_on_is_allowed() {
         let view = tutor.view();
         assert!(matches!(&view.news[..], [News::Passed(_), News::Finished(record)] if record.tally.earned == 1));
         assert_eq!(view.allowed, [Action::Labs, Action::Next]);
+    })
+    .await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reset_under_way_shows_the_task_and_none_of_the_old_verdicts() {
+    let it = Rc::new(Fixture::new().await);
+    let (_attempt, tutor) = (it.start(IS_GOOD).await, tutor(&it));
+    guiding(&tutor, async {
+        shows(&tutor, |view| view.report.as_ref().is_some_and(|it| it.verdict == Verdict::Fail)).await;
+        tutor.send(Command::Reset).await.unwrap();
+        tokio::time::sleep(Duration::from_secs(30)).await;
+        let view = tutor.view();
+        assert!(matches!(view.status, Status::Busy(_)) && view.lab.is_some() && view.report.is_none(), "{view:#?}");
     })
     .await;
 }

@@ -229,10 +229,13 @@ impl View {
         self.lab.is_some() && !self.is_over()
     }
 
+    pub fn is_blind(&self) -> bool {
+        self.lab.as_ref().is_some_and(|lab| lab.conditions.is_blind) && !self.is_handed_in()
+    }
+
     /// The report, if its checks are for the learner to see now.
     pub fn checks(&self) -> Option<&Report> {
-        let is_hidden = self.lab.as_ref()?.conditions.is_blind && !self.is_handed_in();
-        self.report.as_ref().filter(|_| !is_hidden && !self.is_finished())
+        self.report.as_ref().filter(|_| self.lab.is_some() && !self.is_blind() && !self.is_finished())
     }
 
     pub fn open_question(&self) -> Option<&Question> {
