@@ -165,7 +165,7 @@ fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
     screen.enter(&format!("clear; podlab exam; {RESTORED}")).shows("Task 10 of 16").shows("1⚑");
     screen.press("F4").shows("Hand the exam in").press("y").shows("Not passed: 0%");
     is_restored(&screen, 1);
-    assert_eq!(user.lab_namespaces(), [""; 0]);
+    assert_eq!(user.lab_namespaces(), [""; 0], "{}", screen.screen());
 }
 
 #[tokio::test]
