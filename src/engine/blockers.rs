@@ -64,11 +64,11 @@ async fn contents(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> 
     Ok(objects)
 }
 
-pub async fn find(cluster: &Cluster, going: &[&Object]) -> Result<Vec<Blocker>> {
+pub async fn find(cluster: &Cluster, going: &[Object]) -> Result<Vec<Blocker>> {
     let mut blockers = Vec::new();
     for object in going {
         let inside = if object.kind() == "Namespace" { contents(cluster, object).await? } else { Vec::new() };
-        let named: Vec<Blocker> = inside.iter().chain([*object]).filter_map(of_object).collect();
+        let named: Vec<Blocker> = inside.iter().chain([object]).filter_map(of_object).collect();
         if named.is_empty() {
             let conditions = object["status"]["conditions"].items().iter().filter(|it| it["status"] == "True");
             let finalizers = object["metadata"]["finalizers"].items().iter();

@@ -1,9 +1,10 @@
 //! Removes what podlab recorded, matched by UID, and nothing else.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::time::Duration;
 
 use futures::future::join_all;
+use tokio::time::Instant;
 
 use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
@@ -22,6 +23,10 @@ use crate::wait::{Look, until};
 const REMOVAL_LIMIT: Duration = Duration::from_mins(2);
 /// A controller that lives removes its finalizer well within this.
 const FINALIZER_LIMIT: Duration = Duration::from_secs(15);
+/// Between two searches for what holds a removal. The second search still names a finalizer within 20 s.
+const BLOCKER_PAUSE: Duration = Duration::from_secs(4);
+/// The cluster goes on with a deletion that it has accepted, so only requests that fail for this long are an error.
+const BUSY_LIMIT: Duration = Duration::from_secs(30);
 /// Marks a site whose removal has been waited for in vain.
 const STUCK_NOTE: &str = "stuck";
 
@@ -43,47 +48,83 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
 /// Removes a site from the cluster that it was made on.
 pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     home.store.set_phase(&site.id, Phase::Leaving)?;
-    let journal = Journal::of(home, link, site);
-    let announced = Cell::new(None);
-    let last = until(REMOVAL_LIMIT, async |waited| {
-        let going = undo_all(&journal).await?;
-        if going.is_empty() {
-            return forget(home, site).map(Look::Done);
+    let removal = Removal { home, link, site, wait, progress, last_seen: RefCell::default() };
+    // What holds it takes several lists to find, so that is done only between spells of waiting.
+    let spell = async |waited: Duration| {
+        let limit = FINALIZER_LIMIT.saturating_sub(waited).max(BLOCKER_PAUSE).min(REMOVAL_LIMIT.saturating_sub(waited));
+        let Look::NotYet(going) = until(limit, |_| removal.look()).await? else { return Ok(Look::Done(())) };
+        let found = blockers::find(&link.cluster, &going).await;
+        let blockers = found.unwrap_or_else(|error| vec![Blocker::Other(error.cause)]);
+        if blockers.iter().any(Blocker::is_lasting) {
+            return Err(give_up(home, site, &going, blockers));
         }
-        if wait == RemovalWait::None || wait == RemovalWait::UntilVacant && is_vacant(link, &going).await? {
-            return Ok(Look::Done(()));
-        }
-        link.require_living_nodes()?;
-        let references = joined(going.iter().flatten().map(Object::reference), ", ");
-        let mut blockers = Vec::new();
-        if waited > FINALIZER_LIMIT {
-            blockers = blockers::find(&link.cluster, &going.iter().flatten().collect::<Vec<_>>()).await?;
-            if blockers.iter().any(Blocker::is_lasting) {
-                return Err(give_up(home, site, &references, blockers));
-            }
-        }
-        // Only a change is news, or several removals at once would take turns without end.
-        if announced.replace(Some(references.clone())).as_ref() != Some(&references) {
-            let is_repairing = going.iter().flatten().any(|object| object.kind() == "Node");
-            let what = if references.is_empty() { &site.namespace } else { &references };
-            progress
-                .awaiting(format!("Waiting for {what} to be {}", if is_repairing { "put right" } else { "deleted" }));
-        }
-        Ok(Look::NotYet((references, blockers)))
-    });
-    match last.await? {
+        Ok(Look::NotYet((going, blockers)))
+    };
+    match until(REMOVAL_LIMIT, &spell).await? {
         Look::Done(()) => Ok(()),
-        Look::NotYet((references, blockers)) => Err(give_up(home, site, &references, blockers)),
+        Look::NotYet((going, blockers)) => Err(give_up(home, site, &going, blockers)),
     }
 }
 
+struct Removal<'a> {
+    home: &'a Home,
+    link: &'a Link,
+    site: &'a Site,
+    wait: RemovalWait,
+    progress: &'a Progress,
+    /// When a look last met no failure, and what was still going then.
+    last_seen: RefCell<Option<(Instant, Vec<Object>)>>,
+}
+
+impl Removal<'_> {
+    /// Undoes what it can, and returns the objects that are still going.
+    async fn look(&self) -> Result<Look<(), Vec<Object>>> {
+        let Undone { going, failure } = undo_all(&Journal::of(self.home, self.link, self.site)).await?;
+        if let Some(error) = failure {
+            self.link.require_living_nodes()?;
+            let recent = self.last_seen.borrow().clone().filter(|(at, _)| at.elapsed() < BUSY_LIMIT);
+            return recent.map(|(_, going)| Look::NotYet(going)).ok_or(error);
+        }
+        if going.is_empty() {
+            return forget(self.home, self.site).map(Look::Done);
+        }
+        if self.wait == RemovalWait::None
+            || self.wait == RemovalWait::UntilVacant && is_vacant(self.link, &going).await?
+        {
+            return Ok(Look::Done(()));
+        }
+        self.link.require_living_nodes()?;
+        let going: Vec<Object> = going.into_iter().flatten().collect();
+        let before = self.last_seen.replace(Some((Instant::now(), going.clone())));
+        // Only a change is news, or several removals at once would take turns without end.
+        if before.is_none_or(|(_, before)| references(&before) != references(&going)) {
+            let is_repairing = going.iter().any(|object| object.kind() == "Node");
+            let what = if going.is_empty() { self.site.namespace.clone() } else { references(&going) };
+            self.progress
+                .awaiting(format!("Waiting for {what} to be {}", if is_repairing { "put right" } else { "deleted" }));
+        }
+        Ok(Look::NotYet(going))
+    }
+}
+
+fn references(objects: &[Object]) -> String {
+    joined(objects.iter().map(Object::reference), ", ")
+}
+
 /// Notes that the site is stuck, so that no later lab waits for it.
-fn give_up(home: &Home, site: &Site, references: &str, blockers: Vec<Blocker>) -> Error {
-    home.store.set_note(&site.id, STUCK_NOTE, &true).err().unwrap_or_else(|| blockers::explain(references, blockers))
+fn give_up(home: &Home, site: &Site, going: &[Object], blockers: Vec<Blocker>) -> Error {
+    let noted = home.store.set_note(&site.id, STUCK_NOTE, &true);
+    noted.err().unwrap_or_else(|| blockers::explain(&references(going), blockers))
+}
+
+struct Undone {
+    going: Vec<Option<Object>>,
+    /// The first change that could not be undone, although the API server lives.
+    failure: Option<Error>,
 }
 
 /// One failure does not keep the rest from being undone.
-async fn undo_all(journal: &Journal<'_>) -> Result<Vec<Option<Object>>> {
+async fn undo_all(journal: &Journal<'_>) -> Result<Undone> {
     let (mut going, mut failure) = (Vec::new(), None);
     for (entry, change) in journal.store.journal::<Change>(journal.site)? {
         match journal.undo(entry, &change).await {
@@ -93,7 +134,7 @@ async fn undo_all(journal: &Journal<'_>) -> Result<Vec<Option<Object>>> {
             Err(error) => failure = failure.or(Some(error)),
         }
     }
-    failure.map_or(Ok(going), Err)
+    Ok(Undone { going, failure })
 }
 
 async fn is_vacant(link: &Link, going: &[Option<Object>]) -> Result<bool> {

@@ -111,3 +111,75 @@ async fn a_deletion_that_is_refused_blocks_no_other_lab_and_a_dead_server_is_sti
     it.fake.set_faults(|_| Some(Fault::NeverAnswer));
     assert!(sweep(&it.home, &it.link, RemovalWait::None, &it.progress).await.is_err());
 }
+
+/// Removes a lab whose pod takes 40 s to stop. After 10 s, the paths that `is_hit` chooses meet `fault` for `lasting`
+/// seconds.
+async fn remove_slow_lab(it: &Fixture, is_hit: fn(&str) -> bool, fault: Fault, lasting: u64) -> Result<(), Error> {
+    let attempt = it.start(ANY_CHECK).await;
+    it.put(&attempt, "pods/slow", pod("Running", json!({"deletionGracePeriodSeconds": 40})));
+    let began = Instant::now();
+    it.fake.set_faults(move |request| {
+        (is_hit(&request.path) && (10..10 + lasting).contains(&began.elapsed().as_secs())).then_some(fault)
+    });
+    it.fake.take_requests();
+    let stop_pod = async {
+        tokio::time::sleep(Duration::from_secs(40)).await;
+        it.put(&attempt, "pods/slow", json!({}));
+        it.fake.delete(&format!("/api/v1/namespaces/{}", attempt.site.namespace));
+    };
+    tokio::join!(remove_site(&it.home, &it.link, &attempt.site, RemovalWait::UntilGone, &it.progress), stop_pod).0
+}
+
+fn is_of_the_lab(path: &str) -> bool {
+    path.contains("/podlab-")
+}
+
+fn is_of_pods(path: &str) -> bool {
+    path.ends_with("/pods")
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_removal_outlasts_a_server_that_is_busy_for_a_while() {
+    for is_hit in [is_of_the_lab, is_of_pods] {
+        for fault in [Fault::NeverAnswer, Fault::Refuse(500), Fault::Refuse(429)] {
+            let it = Fixture::new().await;
+            assert_eq!(remove_slow_lab(&it, is_hit, fault, 12).await, Ok(()), "{fault:?}");
+            assert_eq!(it.home.store.sites().unwrap(), []);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_removal_reports_a_failure_that_lasts_and_a_server_that_has_died() {
+    let it = Fixture::new().await;
+    let error = remove_slow_lab(&it, is_of_the_lab, Fault::Refuse(500), 600).await.unwrap_err();
+    assert_eq!(error.cause, "refused with 500");
+
+    // The server is back after 5 s, so only an immediate report gives an error.
+    let it = Fixture::new().await;
+    let error = remove_slow_lab(&it, |_| true, Fault::Refuse(503), 5).await.unwrap_err();
+    assert_eq!(error.cause, "refused with 503");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_holds_a_removal_is_looked_for_after_15_s_and_then_every_4_s() {
+    let it = Fixture::new().await;
+    remove_slow_lab(&it, is_of_pods, Fault::Close, 0).await.unwrap();
+    let requests = it.fake.take_requests();
+    assert_eq!(requests.iter().filter(|request| request.method == "GET" && is_of_pods(&request.path)).count(), 7);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_finalizer_of_a_pod_that_takes_17_s_to_stop_is_still_named_within_20_s() {
+    let it = Fixture::new().await;
+    let attempt = it.start(ANY_CHECK).await;
+    it.put(&attempt, "pods/held", pod("Running", json!({"finalizers": ["example.com/keep"]})));
+    let stop_pod = async {
+        tokio::time::sleep(Duration::from_secs(17)).await;
+        it.put(&attempt, "pods/held", held_pod());
+    };
+
+    let ((error, seconds), ()) = tokio::join!(it.fail_to_remove(&attempt), stop_pod);
+
+    assert!(seconds < 20 && error.cause.ends_with("has the finalizer example.com/keep"), "{seconds} s: {error:?}");
+}
