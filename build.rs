@@ -2,7 +2,7 @@
 
 fn main() {
     for folder in
-        ["book", "labs", "src/provider/builtin/guest", "src/provider/builtin/nginx", "src/web/page", "manifests"]
+        ["book", "labs", "src/provider/builtin/guest", "src/provider/builtin/images", "src/web/page", "manifests"]
     {
         println!("cargo::rerun-if-changed={folder}");
     }

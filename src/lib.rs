@@ -2,6 +2,7 @@
 //!
 //! The command line is podlab's interface, and [`main`] is all that this library offers.
 
+mod addon;
 mod book;
 mod catalog;
 mod check;
@@ -14,6 +15,7 @@ mod engine;
 mod error;
 mod exam;
 mod explain;
+mod image;
 mod lab;
 mod object;
 mod paths;

@@ -55,7 +55,16 @@ pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Removes a folder, if it is there.
 pub fn remove_dir(path: &Path) -> Result<()> {
-    match fs::remove_dir_all(path) {
+    removed(path, fs::remove_dir_all(path))
+}
+
+/// Removes a file, if it is there.
+pub fn remove_file(path: &Path) -> Result<()> {
+    removed(path, fs::remove_file(path))
+}
+
+fn removed(path: &Path, result: std::io::Result<()>) -> Result<()> {
+    match result {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
         result => result.doing(format!("remove {}", path.display())),
     }

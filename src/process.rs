@@ -5,6 +5,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal};
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use crate::error::{Doing, Error, Result};
@@ -35,11 +36,22 @@ impl Drop for Group {
 
 /// Runs `command` with no input. Any exit code is a result; not starting or not ending is an error.
 pub async fn capture(command: &mut Command, limit: Duration) -> Result<Finished> {
+    capture_with(command, &[], limit).await
+}
+
+async fn capture_with(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finished> {
     let program = program_name(command);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let child = command.spawn().doing(format!("run {program}"))?;
+    command
+        .stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() })
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(0);
+    let mut child = command.spawn().doing(format!("run {program}"))?;
     let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
-    let output = tokio::time::timeout(limit, child.wait_with_output())
+    let stdin = child.stdin.take();
+    // A program that stops reading says why by its exit code.
+    let feed = async { stdin?.write_all(input).await.ok() };
+    let output = tokio::time::timeout(limit, async { tokio::join!(child.wait_with_output(), feed).0 })
         .await
         .map_err(|_| Error::environment(format!("{program} did not finish within {} s", limit.as_secs())))?
         .doing(format!("wait for {program}"))?;
@@ -53,7 +65,12 @@ pub async fn capture(command: &mut Command, limit: Duration) -> Result<Finished>
 
 /// The standard output of a command that must succeed.
 pub async fn output(command: &mut Command, limit: Duration) -> Result<String> {
-    let finished = capture(command, limit).await?;
+    output_of(command, &[], limit).await
+}
+
+/// The same, for a command that is given `input`.
+pub async fn output_of(command: &mut Command, input: &[u8], limit: Duration) -> Result<String> {
+    let finished = capture_with(command, input, limit).await?;
     if finished.code == 0 {
         return Ok(finished.stdout);
     }

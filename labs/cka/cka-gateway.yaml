@@ -14,7 +14,7 @@ vars:
   header: {pick: [x-audience, x-channel]}
   share: {pick: [10, 20, 25, 30]}
 setup:
-  - {apply: cka-gateway-crds.yaml, ifAbsent: true}
+  - {apply: gateway-api.yaml, ifAbsent: true}
   - cka-gateway.yaml
 outcome:
   - object: gatewayclass/podlab-gateway

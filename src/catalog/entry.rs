@@ -96,3 +96,9 @@ impl Listed {
         self.render(seed, &Facts::example(&self.file.header.needs))?.lab()
     }
 }
+
+/// The add-ons that these labs need or want.
+pub fn addons_of<'a>(labs: impl IntoIterator<Item = &'a Listed>) -> Vec<lab::Addon> {
+    let all: Vec<lab::Addon> = labs.into_iter().flat_map(|lab| lab.file.header.addons()).collect();
+    lab::Addon::ALL.into_iter().filter(|addon| all.contains(addon)).collect()
+}

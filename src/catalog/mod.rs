@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
-pub use entry::{Entry, Listed};
+pub use entry::{Entry, Listed, addons_of};
 
 pub use index::shelf as index_shelf;
 pub use library::Library;

@@ -45,6 +45,9 @@ macro_rules! check_with_kinds {
             pub conceal: bool,
             /// It must pass for this long without a break or a restart, and over at least three samples.
             pub holds: Option<Span>,
+            /// It is left out where the lab goes without this add-on of its `wants`. It suits an outcome, a guard or an
+            /// item of `all`, and not a check that earns points.
+            pub only_with: Option<String>,
             /// Judge these pods, or those that run the current template of this workload, or those behind this
             /// Service. Terminating pods are left out.
             pub(super) pods: Option<Selector>,
@@ -250,6 +253,18 @@ impl Check {
     /// The selectors whose objects must be recorded after setup.
     pub fn baselines(&self) -> Vec<&Selector> {
         self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
+    }
+
+    /// The add-ons that its `onlyWith`s name, at any depth.
+    pub fn addons(&self) -> impl Iterator<Item = &str> {
+        self.with_nested().into_iter().filter_map(|check| check.only_with.as_deref())
+    }
+
+    /// Whether its groups keep their meaning when the checks with `onlyWith` are left out.
+    pub(super) fn stands_without_addons(&self) -> bool {
+        let optional = self.nested().filter(|check| check.only_with.is_some()).count();
+        let all = self.all.as_ref().map_or(&[][..], |all| &all.0);
+        optional == 0 || optional < all.len() && optional == all.iter().filter(|it| it.only_with.is_some()).count()
     }
 
     pub(super) fn starts_something(&self) -> bool {

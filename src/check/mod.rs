@@ -28,6 +28,7 @@ mod world;
 pub use definition::Check;
 pub use finding::{Finding, Judged, State, Verdict};
 pub use hold::Hold;
+pub use labels::selects;
 pub use question::letter;
 pub use scalar::{Scalar, Short, Span, parse_duration, plain};
 pub use selector::{Selector, is_object_name};

@@ -36,6 +36,9 @@ impl Check {
             }
             test.validate()?;
         }
+        if !self.stands_without_addons() {
+            return Err("within a check, `onlyWith` belongs on an item of `all`, beside one that has none".to_owned());
+        }
         for nested in self.nested() {
             if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
                 return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());

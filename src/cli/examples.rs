@@ -60,8 +60,12 @@ const EXAMPLES: &[&str] = &[
     "new my-lab",
     "schema",
     "cluster up --nodes 2",
+    "cluster up --with ingress",
     "cluster status",
     "cluster down",
+    "image add postgres:17",
+    "image add my-app.tar",
+    "image list",
     "doctor --provider kind",
     "clean",
     "clean --all",
@@ -94,7 +98,7 @@ mod tests {
 
     fn lacking_examples(command: &Command) -> Vec<String> {
         let has_one = command.get_after_help().is_some_and(|footer| footer.to_string().contains("\n  podlab "));
-        let own = (!has_one).then(|| command.get_name().to_owned());
+        let own = (!has_one && !command.is_hide_set()).then(|| command.get_name().to_owned());
         own.into_iter().chain(command.get_subcommands().flat_map(lacking_examples)).collect()
     }
 

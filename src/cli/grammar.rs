@@ -4,9 +4,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::app::Global;
 use super::{
-    book, class, clean, cluster, completions, drill, exam, examples, explain, kubectl, lab, lint, list, man, new, node,
-    progress, run, top, verify, why,
+    book, class, clean, cluster, completions, drill, exam, examples, explain, image, kubectl, lab, lint, list, man,
+    new, node, progress, run, top, verify, why,
 };
+use crate::provider::BuiltinProcess;
 use crate::tutor::exam_gate::DuringExam;
 
 /// Hands-on Kubernetes labs, graded on what a real cluster did.
@@ -73,6 +74,9 @@ pub enum Command {
     /// Start, inspect or delete podlab's cluster
     #[command(subcommand)]
     Cluster(cluster::Command),
+    /// Give podlab's clusters more images, or list those that they have
+    #[command(subcommand)]
+    Image(image::Command),
     /// Check that this machine has what podlab needs
     Doctor,
     /// Remove everything that labs left on clusters, and nothing else
@@ -81,6 +85,8 @@ pub enum Command {
     Completions(completions::Args),
     /// Print the man page, or write one for each command
     Man(man::Args),
+    #[command(hide = true)]
+    BuiltinProcess { process: BuiltinProcess },
 }
 
 impl Command {
@@ -90,12 +96,13 @@ impl Command {
             Self::Kubectl(_) | Self::Helm(_) | Self::Node(_) | Self::Shell | Self::Env | Self::Top(_) => {
                 DuringExam::Tool
             }
-            Self::Cluster(cluster::Command::Up { nodes: Some(1) }) => DuringExam::Barred,
+            Self::Cluster(cluster::Command::Up { nodes: Some(1), .. }) => DuringExam::Barred,
             Self::List(_)
             | Self::Progress(_)
             | Self::Book(_)
             | Self::Class(_)
             | Self::Cluster(_)
+            | Self::Image(_)
             | Self::Doctor
             | Self::Clean(_) => DuringExam::Free,
             _ => DuringExam::Barred,

@@ -14,6 +14,7 @@ mod examples;
 mod exit;
 mod explain;
 mod grammar;
+mod image;
 mod kubectl;
 mod kubectl_top;
 mod lab;
@@ -77,6 +78,7 @@ async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::Man(args) => man::run(grammar(), &args),
+        Command::BuiltinProcess { process } => crate::provider::run_process(process).await.map(|()| Exit::Pass),
 
         Command::List(args) => list::run(&open().await?, &args),
         Command::Progress(args) => progress::run(&open().await?, &args),
@@ -99,6 +101,7 @@ async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
         Command::Top(args) => interruptible(open().await?, async |app| top::run(app, &args).await).await,
         Command::Book(args) => interruptible(open().await?, async |app| book::run(app, &args).await).await,
         Command::Cluster(command) => interruptible(open().await?, async |app| cluster::run(app, &command).await).await,
+        Command::Image(command) => interruptible(open().await?, async |app| image::run(app, &command).await).await,
         Command::Doctor => interruptible(open().await?, doctor::run).await,
         Command::Clean(args) => interruptible(open().await?, async |app| clean::run(app, &args).await).await,
     }

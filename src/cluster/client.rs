@@ -15,6 +15,8 @@ use crate::object::{Fields, Object};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
+/// On `kube-system`. Clusters that are resumed from one saved guest share every UID, and differ in this.
+pub const START_ANNOTATION: &str = "podlab/start";
 const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
 const PAGE_SIZE: usize = 500;
 const MOST_PAGES: usize = 400;
@@ -154,8 +156,9 @@ impl Cluster {
         self.send(Method::DELETE, collection, None).await.map(drop)
     }
 
-    /// The UID of `kube-system`, which no two clusters share.
+    /// What no two clusters share.
     pub async fn identity(&self) -> ApiResult<String> {
-        Ok(self.get("/api/v1/namespaces/kube-system").await?.uid().to_owned())
+        let system = self.get("/api/v1/namespaces/kube-system").await?;
+        Ok([system.uid(), system["metadata"]["annotations"][START_ANNOTATION].text()].concat())
     }
 }

@@ -10,11 +10,13 @@ mod kinds;
 mod kubelet;
 mod news;
 mod observer;
+mod readings;
 mod resource;
 mod sample;
 mod watch;
 
 pub use access::{Access, Endpoint};
-pub use client::{Cluster, REQUEST_LIMIT};
+pub use client::{Cluster, REQUEST_LIMIT, START_ANNOTATION};
 pub use error::{ApiError, ApiResult};
 pub use observer::{Observer, Sight};
+pub use readings::NodeReadings;

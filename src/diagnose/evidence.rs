@@ -17,6 +17,8 @@ pub struct Evidence {
     pub has_all_pods: bool,
     pub throttling: Vec<Throttling>,
     pub gaps: Vec<String>,
+    /// Every image that the nodes can pull, where they reach no registry.
+    pub only_images: Option<Vec<String>>,
 }
 
 impl Evidence {

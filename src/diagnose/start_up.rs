@@ -4,6 +4,7 @@ use super::evidence::{excerpt, quote};
 use super::{Cause, Evidence, Explanation};
 use crate::object::{Fields, Object};
 use crate::pod::{self, Container};
+use crate::text::shell_word;
 
 const KUBELET_RETRIES: &str = "ConfigMaps and Secrets are looked up in the pod's own namespace. The kubelet keeps \
     trying, so the pod starts once what it names exists.";
@@ -17,10 +18,19 @@ pub fn explain(evidence: &Evidence, pod: &Object, container: &Container) -> Opti
         // During a back-off the state may say only that, and the registry's answer is in an event.
         let failures = evidence.container_events(pod, container, "Failed");
         let answer = failures.into_iter().find(|event| event["message"].text().contains(image));
+        let offline = evidence.only_images.as_ref().map(|images| {
+            let (has, add) = (images.join(", "), shell_word(image));
+            format!(
+                "This cluster is offline, and has only these images: {has}. If the name and the tag are right, \
+                 `podlab image add {add}` fetches it."
+            )
+        });
         let meaning = match reason {
             "ErrImageNeverPull" => "With imagePullPolicy Never, the image must be on the node already.",
             "InvalidImageName" => "An image is written [registry/]name[:tag], with its name in lower case.",
-            _ => "Check the name and the tag, that the node reaches the registry, and any imagePullSecrets.",
+            _ => offline
+                .as_deref()
+                .unwrap_or("Check the name and the tag, that the node reaches the registry, and any imagePullSecrets."),
         };
         let found = Explanation::new(pod, Cause::ImagePull, format!("The image {image} cannot be pulled"));
         return Some(found.fact(answer.map_or(state, quote)).means(meaning).see_description());

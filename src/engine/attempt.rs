@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Home;
-use super::survey::NodeReadings;
+use crate::cluster::NodeReadings;
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Rendered, Step};
 use crate::paths::Lock;

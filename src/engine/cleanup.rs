@@ -10,6 +10,7 @@ use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
 use super::journal::{Change, Journal, Undoing};
 use super::{Home, Link};
+use crate::addon::storage::stop_retaining;
 use crate::error::{Error, Result};
 use crate::object::Object;
 use crate::paths::remove_dir;
@@ -48,6 +49,11 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
 /// Removes a site from the cluster that it was made on.
 pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     home.store.set_phase(&site.id, Phase::Leaving)?;
+    // No namespace can be deleted while the metrics API is down.
+    link.provider.revive().unwrap_or_else(|error| progress.note(error));
+    if link.abilities.disposable {
+        stop_retaining(&link.cluster, &site.namespace).await?;
+    }
     let removal = Removal { home, link, site, wait, progress, last_seen: RefCell::default() };
     // What holds it takes several lists to find, so that is done only between spells of waiting.
     let spell = async |waited: Duration| {

@@ -44,6 +44,7 @@ impl Link {
     /// Explains the pod or workload `name`, or everything in the namespace.
     pub async fn diagnose(&self, namespace: &str, name: Option<&str>) -> Result<Diagnosis> {
         let mut evidence = gather(&self.cluster, namespace).await?;
+        evidence.only_images = self.provider.only_images();
         let pods = Scope::of(&evidence, name)?.pods;
         let (throttling, gaps) = Meter::default().read(&self.cluster, &evidence, &pods).await;
         evidence.throttling = throttling;

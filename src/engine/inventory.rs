@@ -4,6 +4,7 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::addon;
 use crate::cluster::Cluster;
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
@@ -92,6 +93,7 @@ fn is_the_clusters_own(object: &Object) -> bool {
     let is_marked = !object["metadata"]["ownerReferences"].items().is_empty()
         || object.label("kubernetes.io/bootstrapping").is_some()
         || object.label("kube-aggregator.kubernetes.io/automanaged").is_some()
+        || object.label(addon::LABEL).is_some()
         || annotations["apf.kubernetes.io/autoupdate-spec"] == "true";
     is_marked
         || match object.kind() {
@@ -102,11 +104,7 @@ fn is_the_clusters_own(object: &Object) -> bool {
             "CertificateSigningRequest" => ["system:node:", "system:bootstrap:"]
                 .iter()
                 .any(|who| object["spec"]["username"].text().starts_with(who)),
-            // Such a volume goes when its claim does.
-            "PersistentVolume" => {
-                annotations["pv.kubernetes.io/provisioned-by"].is_string()
-                    && object["spec"]["persistentVolumeReclaimPolicy"] == "Delete"
-            }
+            "PersistentVolume" => addon::storage::goes_with_its_claim(object),
             _ => false,
         }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Home;
+use crate::addon::Addon;
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -23,7 +24,14 @@ pub struct Link {
 impl Link {
     /// Starts the cluster if it is not running.
     pub async fn bring_up(home: &Home, target: &Target, spec: ClusterSpec, progress: &Progress) -> Result<Self> {
-        Self::through(home, target, provider::open(target, &home.settings).up(spec, progress).await?).await
+        let access = provider::open(target, &home.settings).up(spec.nodes, progress).await?;
+        let link = Self::through(home, target, access).await?;
+        link.provide(&spec.addons, progress).await.map(|()| link)
+    }
+
+    /// Installs the add-ons that are missing, where that is podlab's to do. A survey tells which it then has.
+    pub async fn provide(&self, addons: &[Addon], progress: &Progress) -> Result<()> {
+        provider::provide(self.provider.as_ref(), addons, &self.cluster, progress).await
     }
 
     /// Starts nothing.

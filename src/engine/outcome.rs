@@ -91,7 +91,11 @@ impl Attempt {
             return Ok(());
         }
         let findings = self.await_each(link, self.lab.outcomes(), limit, progress).await?;
-        let remarks = if self.lab.show_node_load { self.readings.load(&link.cluster).await? } else { Vec::new() };
+        let remarks = if self.lab.show_node_load {
+            super::survey::node_load(&self.readings, &link.cluster).await?
+        } else {
+            Vec::new()
+        };
         let seen = findings.into_iter().map(|finding| (finding.observed, finding.object)).collect();
         self.set_note(OUTCOME_NOTE, &Outcome { seen, remarks })
     }

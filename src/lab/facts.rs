@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Need;
+use super::addon::{Addon, AddonFlags};
 
 /// CPU is in millicores and memory in MiB.
 #[derive(Debug, Clone, Serialize)]
@@ -39,6 +40,7 @@ pub struct Extras {
     /// Where the lab's `files` are, quoted for a shell.
     pub folder: String,
     pub dns_image: String,
+    pub has: AddonFlags,
 }
 
 impl Facts {
@@ -60,7 +62,16 @@ impl Facts {
             largest_memory: node.memory,
             nodes: [node.clone()].into_iter().chain(second).collect(),
             node,
-            podlab: Extras { folder: "/path/to/files".to_owned(), dns_image: "coredns".to_owned() },
+            podlab: Extras {
+                folder: "/path/to/files".to_owned(),
+                dns_image: "coredns".to_owned(),
+                has: Addon::flags(|_| true),
+            },
         }
+    }
+
+    pub fn without_addons(mut self) -> Self {
+        self.podlab.has = Addon::flags(|_| false);
+        self
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::addon::{Addon, drop_unusable};
 use super::facts::Facts;
 use super::model::{FORMAT, Lab, Need, Step};
 use super::source::{Place, SourceFile};
@@ -16,7 +17,7 @@ use crate::check::{Check, Short};
 use crate::error::{Doing, Result};
 use crate::object::{Fields, Object};
 
-const HEADER_KEYS: [&str; 7] = ["format", "title", "domain", "minutes", "order", "demo", "needs"];
+const HEADER_KEYS: [&str; 8] = ["format", "title", "domain", "minutes", "order", "demo", "needs", "wants"];
 const LONGEST_VARIABLE: usize = 4096;
 
 /// What can be known about a lab with no cluster and no seed.
@@ -30,6 +31,15 @@ pub struct Header {
     pub demo: bool,
     #[serde(default)]
     pub needs: Vec<Need>,
+    #[serde(default)]
+    pub wants: Vec<Addon>,
+}
+
+impl Header {
+    /// Those that the lab needs or wants.
+    pub fn addons(&self) -> impl Iterator<Item = Addon> {
+        self.needs.iter().filter_map(|need| need.addon()).chain(self.wants.iter().copied())
+    }
 }
 
 /// Reads a file of `manifests/` by name. `Err` is why it cannot.
@@ -105,7 +115,10 @@ impl LabFile {
         }
         let mut manifests = BTreeMap::<String, Vec<Object>>::new();
         for (index, action) in lab.setup.iter().enumerate() {
-            let Some(name) = action.apply.as_ref().filter(|name| !manifests.contains_key(*name)) else { continue };
+            let is_usable = action.only_with.is_none_or(|addon| addon.is_in(&facts.podlab.has));
+            let Some(name) = action.apply.as_ref().filter(|name| is_usable && !manifests.contains_key(*name)) else {
+                continue;
+            };
             let file =
                 read_manifest(name).map_err(|error| self.source.placed(&Place::at("setup").index(index), error))?;
             manifests.insert(name.clone(), manifest::render(&file, &mut renderer)?);
@@ -114,6 +127,8 @@ impl LabFile {
         if reaches_outside && !self.declares_cluster_wide() {
             document["needs"] = json!([lab.needs.as_slice(), &[Need::ClusterWide]].concat());
         }
+        drop_unusable(&mut document, &facts.podlab.has);
+        manifest::keep_claims_classless(manifests.values_mut().flatten());
         Ok(Rendered { document, manifests })
     }
 

@@ -38,6 +38,10 @@ fn lint_variants(file: &LabFile, manifests: Manifests) -> Result<Linted> {
         warned.extend(found);
         warned.truncate(MOST_WARNINGS);
     }
+    if !file.header.wants.is_empty() && unproven.is_empty() {
+        unproven = rules::unproven(&file.render(0, &facts.without_addons(), manifests)?.lab()?);
+        unproven.iter_mut().for_each(|(_, cause)| cause.insert_str(0, "without its add-ons, "));
+    }
     Ok(Linted {
         problems: unproven.into_iter().map(|(place, cause)| file.source.error_at(&place, cause)).collect(),
         warnings: warned.into_iter().map(|(place, warning)| file.source.placed(&place, warning)).collect(),

@@ -1,6 +1,6 @@
 //! The Kubernetes objects in one file of `manifests/`.
 
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 use super::source::SourceFile;
 use super::template::Renderer;
@@ -24,6 +24,28 @@ pub fn render(file: &SourceFile, renderer: &mut Renderer) -> Result<Vec<Object>>
         validate(&rendered, object)?;
     }
     Ok(objects)
+}
+
+/// Beside a volume with no class, a claim with none means that volume. A cluster's default class would come between them.
+pub fn keep_claims_classless<'a>(objects: impl Iterator<Item = &'a mut Object>) {
+    let (volumes, others): (Vec<_>, Vec<_>) = objects.partition(|object| object.kind() == "PersistentVolume");
+    if volumes.iter().all(|volume| !volume["spec"]["storageClassName"].text().is_empty()) {
+        return;
+    }
+    for object in others {
+        let claims = match object.kind() {
+            "PersistentVolumeClaim" => std::slice::from_mut(&mut object.0),
+            _ => match object.0.pointer_mut("/spec/volumeClaimTemplates") {
+                Some(Value::Array(templates)) => templates,
+                _ => continue,
+            },
+        };
+        for spec in claims.iter_mut().filter_map(|claim| claim.get_mut("spec")?.as_object_mut()) {
+            if spec.get("storageClassName").is_none_or(Value::is_null) {
+                spec.insert("storageClassName".to_owned(), "".into());
+            }
+        }
+    }
 }
 
 fn unlist(document: Object) -> Vec<Object> {

@@ -1,5 +1,6 @@
 //! The lab model: parse, render, lint, schema.
 
+mod addon;
 mod custom_kinds;
 mod facts;
 mod file;
@@ -19,6 +20,7 @@ mod variables;
 mod warnings;
 mod yaml;
 
+pub use addon::Addon;
 pub use custom_kinds::CustomKinds;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Rendered};

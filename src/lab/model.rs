@@ -6,6 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::addon::Addon;
 use super::variables::Variable;
 use crate::check::{Check, Scalar, Selector, Short, Span};
 
@@ -35,6 +36,10 @@ pub struct Lab {
     /// What the cluster must be able to do. A lab that it cannot run is passed over, with the reason.
     #[serde(default)]
     pub needs: Vec<Need>,
+    /// Add-ons that it can do without. podlab adds them to its own clusters, and there `podlab.has` and `onlyWith` tell
+    /// whether that worked. On other clusters the lab goes without.
+    #[serde(default)]
+    pub wants: Vec<Addon>,
     /// Values for the templates, drawn from the seed in this order.
     #[serde(default)]
     pub vars: BTreeMap<String, Short<Variable>>,
@@ -92,6 +97,14 @@ pub enum Need {
     Dns,
     /// Helm is on the PATH of the learner and of the lab's commands. podlab fetches it if need be.
     Helm,
+    /// `kubectl top` and autoscalers have figures.
+    Metrics,
+    /// NetworkPolicies are enforced.
+    NetworkPolicy,
+    /// A default StorageClass gives claims their volumes.
+    Storage,
+    /// A default IngressClass and a GatewayClass serve requests. podlab adds Traefik to its own clusters.
+    Ingress,
 }
 
 /// Labels and taints for one node.
@@ -122,6 +135,8 @@ pub struct SetupAction {
     /// Wait until these checks pass.
     #[serde(rename = "await", default)]
     pub awaits: Vec<Check>,
+    /// It is left out where the lab goes without this add-on of its `wants`.
+    pub only_with: Option<Addon>,
 }
 
 impl From<Scalar> for SetupAction {
@@ -222,6 +237,8 @@ pub struct Cheat {
     pub caught_by: String,
     /// The points that it must lose, no more and no fewer.
     pub costs: Option<u32>,
+    /// It is left out where the lab goes without this add-on of its `wants`.
+    pub only_with: Option<Addon>,
 }
 
 /// What a check is to its step.
@@ -235,7 +252,7 @@ pub enum Role {
 }
 
 impl Need {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 16] = [
         Self::MemoryLimits,
         Self::CpuLimits,
         Self::Alone,
@@ -248,10 +265,29 @@ impl Need {
         Self::NodeShell,
         Self::Dns,
         Self::Helm,
+        Self::Metrics,
+        Self::NetworkPolicy,
+        Self::Storage,
+        Self::Ingress,
     ];
+
+    pub fn addon(self) -> Option<Addon> {
+        Addon::ALL.into_iter().find(|addon| Self::from(*addon) == self)
+    }
 
     fn excludes_other_labs(self) -> bool {
         matches!(self, Self::Alone | Self::ClusterWide | Self::SafeToFill | Self::TwoNodes)
+    }
+}
+
+impl From<Addon> for Need {
+    fn from(addon: Addon) -> Self {
+        match addon {
+            Addon::Metrics => Self::Metrics,
+            Addon::NetworkPolicy => Self::NetworkPolicy,
+            Addon::Storage => Self::Storage,
+            Addon::Ingress => Self::Ingress,
+        }
     }
 }
 

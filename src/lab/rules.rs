@@ -46,6 +46,10 @@ impl Problems {
         self.unless(is_id(&step.id), &place.key("id"), ID_RULE);
         self.unless(!step.checks.is_empty(), &place.key("checks"), "a step needs at least one check");
         self.checks(&step.checks, &place.key("checks"), true);
+        for (index, check) in step.checks.iter().enumerate() {
+            let cause = "a step has the same points on every cluster, so put `onlyWith` on an item of `all`";
+            self.unless(check.only_with.is_none(), &place.key("checks").index(index), cause);
+        }
         self.checks(&step.guards, &place.key("guards"), false);
         let has_outcomes = step.graded().any(|(role, _)| role == Role::Outcome);
         let only_observes = is_first && step.cheats.is_empty() && step.guards.is_empty();
@@ -100,6 +104,14 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
         let place = Place::at("steps").index(index);
         problems.unless(step_ids.insert(&step.id), &place.key("id"), &format!("duplicate step id `{}`", step.id));
         problems.step(step, &place, index == 0);
+    }
+    let checks = lab.steps.iter().flat_map(Step::graded).map(|(_, check)| check);
+    let checks = checks.chain(&lab.outcome).chain(lab.setup.iter().flat_map(|action| &action.awaits));
+    let cheats = lab.steps.iter().flat_map(|step| &step.cheats).map(|cheat| cheat.only_with);
+    let others = lab.setup.iter().map(|action| action.only_with).chain(cheats).flatten();
+    for name in checks.flat_map(Check::addons).chain(others.map(|addon| addon.name())) {
+        let is_wanted = lab.wants.iter().any(|addon| addon.name() == name);
+        problems.unless(is_wanted, &Place::at("wants"), &format!("`onlyWith` names `{name}`, which `wants` must list"));
     }
     let learner = &lab.learner;
     let stays_inside = lab.nodes.is_empty()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use std::process::Command;
 
-use super::{Abilities, ClusterSpec, Provider, Requirement, Status};
+use super::{Abilities, Provider, Requirement, Status};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -38,7 +38,7 @@ impl Provider for Class {
         Err(Error::input("a class's shared cluster gives learners no shell on its nodes"))
     }
 
-    async fn up(&self, _: ClusterSpec, _: &Progress) -> Result<Access> {
+    async fn up(&self, _: Option<usize>, _: &Progress) -> Result<Access> {
         Access::from_file(&self.kubeconfig)
     }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use async_trait::async_trait;
 
-use super::{Abilities, ClusterSpec, Provider, Requirement, Status};
+use super::{Abilities, Provider, Requirement, Status};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -52,7 +52,7 @@ impl Provider for Context {
         .hint("leave out --context, or reach the node as you usually do"))
     }
 
-    async fn up(&self, _: ClusterSpec, progress: &Progress) -> Result<Access> {
+    async fn up(&self, _: Option<usize>, progress: &Progress) -> Result<Access> {
         let access = Access::from_user_context(&self.name)?;
         progress.awaiting(format!("Connecting to context {}", self.name));
         self.answer(&access).await?;

@@ -7,8 +7,9 @@ use std::process::Command;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::Access;
-use crate::error::Result;
+use crate::addon::{self, Addon};
+use crate::cluster::{Access, Cluster};
+use crate::error::{Error, Result};
 use crate::paths::{Lock, Paths};
 use crate::progress::Progress;
 
@@ -47,17 +48,18 @@ impl fmt::Display for Target {
 }
 
 /// What a cluster must have. A provider meets it, or says why it cannot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ClusterSpec {
     /// With `None`, a cluster keeps as many as it has, and a new one gets one.
     pub nodes: Option<usize>,
+    pub addons: Vec<Addon>,
 }
 
 impl ClusterSpec {
-    pub const ANY: Self = Self { nodes: None };
+    pub const ANY: Self = Self { nodes: None, addons: Vec::new() };
 
     pub fn with_nodes(count: usize) -> Self {
-        Self { nodes: Some(count) }
+        Self { nodes: Some(count), ..Self::ANY }
     }
 }
 
@@ -131,7 +133,22 @@ pub trait Provider: Send + Sync {
     fn nodes(&self) -> Result<Option<usize>>;
 
     /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods.
-    async fn up(&self, spec: ClusterSpec, progress: &Progress) -> Result<Access>;
+    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
+
+    /// Starts podlab's own controllers again, if they have all been killed.
+    fn revive(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Installs an add-on that the cluster lacks. Only a `disposable` cluster is asked.
+    async fn install(&self, _: Addon, _: &Cluster, _: &Progress) -> Result<()> {
+        Err(Error::environment("podlab installs nothing on this cluster"))
+    }
+
+    /// Where the nodes reach no registry, all the images that they have.
+    fn only_images(&self) -> Option<Vec<String>> {
+        None
+    }
 
     /// A command that runs `script` as root on a node, whether or not its kubelet runs.
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command>;
@@ -139,6 +156,34 @@ pub trait Provider: Send + Sync {
     async fn down(&self, progress: &Progress) -> Result<()>;
 
     async fn requirements(&self) -> Vec<Requirement>;
+}
+
+/// Installs those of `addons` that a disposable cluster lacks. One that fails leaves the cluster usable, and is only noted.
+pub async fn provide(provider: &dyn Provider, addons: &[Addon], cluster: &Cluster, progress: &Progress) -> Result<()> {
+    if !provider.abilities().disposable {
+        return Ok(());
+    }
+    let present = addon::present(addons, cluster).await?;
+    for addon in Addon::ALL.into_iter().filter(|addon| addons.contains(addon) && !present.contains(addon)) {
+        let installed = async {
+            provider.install(addon, cluster, progress).await?;
+            addon::until_present(addon, cluster).await
+        };
+        if let Err(Error { cause, hints, .. }) = installed.await {
+            progress.note(format!(
+                "The cluster goes without the add-on {addon}: {}",
+                [vec![cause], hints].concat().join("; ")
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A process of the built-in cluster that is podlab itself.
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum BuiltinProcess {
+    Addons,
+    Registry,
 }
 
 pub(super) fn builtin_shelf(paths: &Paths) -> PathBuf {

@@ -15,11 +15,14 @@ mod unsupported;
 
 use std::path::{Path, PathBuf};
 
-pub use self::interface::{Abilities, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, Target};
+pub use self::interface::{
+    Abilities, BuiltinProcess, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, Target, provide,
+};
 use self::interface::{USE_KIND, builtin_shelf, lock_cluster};
 use self::managed::{Engine, Kind, Managed, Minikube};
 use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};
 use crate::error::Result;
+use crate::image::ImageStore;
 use crate::paths::Paths;
 use crate::progress::Progress;
 
@@ -43,7 +46,18 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
 /// Removes all that providers have downloaded or built.
 pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
     tools::clear(&tools::shelf(paths), progress).await?;
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    builtin::discard_saved_guests(paths, progress).await?;
+    ImageStore::added(paths).clear(progress).await?;
     tools::clear(&builtin_shelf(paths), progress).await
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub use self::builtin::run_process;
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+pub async fn run_process(_: BuiltinProcess) -> Result<()> {
+    Err(unsupported::refusal())
 }
 
 /// Where the credentials that a class lends are kept.

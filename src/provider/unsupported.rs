@@ -5,14 +5,14 @@ use std::process::Command;
 
 use async_trait::async_trait;
 
-use super::{Abilities, ClusterSpec, Provider, Requirement, Status, USE_KIND};
+use super::{Abilities, Provider, Requirement, Status, USE_KIND};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 
 pub struct Unsupported;
 
-fn refusal() -> Error {
+pub fn refusal() -> Error {
     Error::environment(format!("the builtin cluster is unsupported on {OS} {ARCH}: it needs Linux on x86-64"))
         .hint(USE_KIND)
 }
@@ -35,7 +35,7 @@ impl Provider for Unsupported {
         Ok(None)
     }
 
-    async fn up(&self, _: ClusterSpec, _: &Progress) -> Result<Access> {
+    async fn up(&self, _: Option<usize>, _: &Progress) -> Result<Access> {
         Err(refusal())
     }
 
@@ -58,7 +58,7 @@ mod tests {
 
     #[tokio::test]
     async fn starting_it_points_to_kind() {
-        let Err(error) = Unsupported.up(ClusterSpec::ANY, &Progress::silent()).await else { panic!("it started") };
+        let Err(error) = Unsupported.up(None, &Progress::silent()).await else { panic!("it started") };
         assert!(error.cause.contains("needs Linux on x86-64") && error.hints[0].contains("--provider kind"));
     }
 }

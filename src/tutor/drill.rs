@@ -11,6 +11,7 @@ use super::publisher::Publisher;
 use super::session::Session;
 use super::view::{DrillResult, DrillView, Status, View};
 use crate::catalog::Listed;
+use crate::catalog::addons_of;
 use crate::check::Verdict;
 use crate::class::learner::{BRIEFLY, Enrolment};
 use crate::engine::{Conditions, Link, Plan, RemovalWait, Score, random_seed, sweep};
@@ -48,6 +49,7 @@ impl Drill {
         } else {
             session.bring_up(&session.target().await?, progress).await?
         };
+        link.provide(&addons_of(tasks.iter().take(options.count).map(|task| task.lab)), progress).await?;
         let survey = session.survey(&link).await?;
         tasks.retain(|task| survey.lack(task.needs()).is_none());
         tasks.truncate(options.count);

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 
 use super::local::LabHost;
 use super::session::Session;
+use crate::catalog::addons_of;
 use crate::catalog::{Catalog, Listed};
 use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep};
 use crate::error::{ErrorKind, Result};
@@ -117,7 +118,8 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     let running = running.filter(|attempt| Some(attempt.record.id) == plan.continuing);
 
     let needs = &plan.lab.file.header.needs;
-    let link = session.bring_up_with(target, session.spec_for(target, needs)?, progress).await?;
+    let spec = session.spec_for(target, needs, addons_of([plan.lab]))?;
+    let link = session.bring_up_with(target, spec, progress).await?;
     if let Some(Attempt { site, .. }) = &running
         && (reuse || is_fresh)
         && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)

@@ -7,7 +7,7 @@ use futures::future::LocalBoxFuture;
 use crate::catalog::{Catalog, Listed};
 use crate::engine::{Home, Link, Survey};
 use crate::error::{Error, Result};
-use crate::lab::Need;
+use crate::lab::{Addon, Need};
 use crate::progress::Progress;
 use crate::provider::{self, ClusterSpec, Target};
 
@@ -68,9 +68,9 @@ impl Session {
     }
 
     /// What to ask of `target` for a lab with these needs. A cluster that would lose something by it is left as it is.
-    pub fn spec_for(&self, target: &Target, needs: &[Need]) -> Result<ClusterSpec> {
+    pub fn spec_for(&self, target: &Target, needs: &[Need], addons: Vec<Addon>) -> Result<ClusterSpec> {
         let may_grow = needs.contains(&Need::TwoNodes) && self.can_resize_freely(target)?;
-        Ok(if may_grow { ClusterSpec::with_nodes(2) } else { ClusterSpec::ANY })
+        Ok(ClusterSpec { nodes: may_grow.then_some(2), addons })
     }
 
     /// It asks before it rebuilds a smaller cluster. Without a yes, the cluster stays as it is.
@@ -102,8 +102,7 @@ impl Session {
 
     pub async fn survey(&self, link: &Link) -> Result<Survey> {
         let survey = Survey::take(link, self.allows_cluster_changes).await?;
-        // A lab that needs a second node adds one where that loses nothing.
-        let lacking = Need::ALL.into_iter().filter(|need| *need != Need::TwoNodes || !link.abilities.resizable);
+        let lacking = Need::ALL.into_iter().filter(|need| !survey.can_gain(*need));
         let lacks: Vec<(Need, String)> = lacking.filter_map(|need| Some((need, survey.lack(&[need])?))).collect();
         if lacks != self.known_lacks()? {
             self.home.store.set_setting(LACKS_SETTING, &lacks)?;

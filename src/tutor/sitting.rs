@@ -12,6 +12,7 @@ use super::policy::{Goal, Policy};
 use super::publisher::Publisher;
 use super::session::Session;
 use super::view::{ExamView, LabView, Status};
+use crate::catalog::addons_of;
 use crate::engine::{Conditions, Kubectl, Link, RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::exam::{self, Exam, Staging, Unjudged};
@@ -35,8 +36,11 @@ impl Session {
     }
 
     pub async fn bring_up_for_exam(&self) -> Result<Link> {
-        self.require_trust(exam::tasks(&self.catalog()?.course()?).iter().map(|task| task.lab)).await?;
-        self.bring_up_with_two_nodes().await
+        let course = self.catalog()?.course()?;
+        let labs: Vec<_> = exam::tasks(&course).iter().map(|task| task.lab).collect();
+        self.require_trust(labs.iter().copied()).await?;
+        let link = self.bring_up_with_two_nodes().await?;
+        link.provide(&addons_of(labs), &self.progress).await.map(|()| link)
     }
 
     /// Sets the tasks up in place of any lab, and starts the clock.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use crate::addon::storage::{goes_with_its_claim, is_provisioned};
 use crate::cluster::Cluster;
 use crate::crypto::digest;
 use crate::engine::{self, SITE_LABEL};
@@ -82,6 +83,11 @@ fn content(object: &Object) -> String {
     written.to_string()
 }
 
+/// A provisioned volume counts as a part of its claim's namespace.
+fn home_of(object: &Object) -> &str {
+    if is_provisioned(object) { object["spec"]["claimRef"]["namespace"].text() } else { object.namespace() }
+}
+
 impl From<engine::Inventory> for Inventory {
     fn from(listed: engine::Inventory) -> Self {
         let objects: Vec<Object> = listed.objects.into_iter().map(|(_, object)| object).collect();
@@ -98,9 +104,9 @@ impl From<engine::Inventory> for Inventory {
                 kind: object.kind().to_owned(),
                 uid: object.uid().to_owned(),
                 content: content(object),
-                is_owned: !owners.is_empty(),
+                is_owned: !owners.is_empty() || goes_with_its_claim(object),
                 is_static: owners.iter().any(|owner| owner["kind"] == "Node"),
-                site: site_of(object).or_else(|| namespaces.get(object.namespace()).cloned().flatten()),
+                site: site_of(object).or_else(|| namespaces.get(home_of(object)).cloned().flatten()),
             };
             ((object.namespace().to_owned(), object.reference()), item)
         };
@@ -142,6 +148,7 @@ impl Inventory {
     pub fn leaks(&self, now: &Self, site: Option<&str>) -> Vec<Leak> {
         let is_loose = |(namespace, reference): &Key, item: &Item| match &item.site {
             None => !item.is_owned,
+            Some(_) if item.is_owned && item.kind == "PersistentVolume" => false,
             Some(owner) => Some(owner.as_str()) == site && namespace.is_empty() && !reference.starts_with("namespace/"),
         };
         let differs = |key: &Key, item: &Item| self.items.get(key).is_none_or(|before| before.content != item.content);

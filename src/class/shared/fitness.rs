@@ -58,7 +58,7 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
 
 /// Why the lab cannot be shared, as far as its file shows.
 pub fn unfit_anywhere(lab: &Listed) -> Result<Option<String>> {
-    let facts = Facts::example(&lab.file.header.needs);
+    let facts = Facts::example(&lab.file.header.needs).without_addons();
     reaches_out(&lab.render(0, &facts)?, &facts.namespace)
 }
 

@@ -39,7 +39,7 @@ const SUBRESOURCES: [(&str, &[&str]); 2] = [
 ];
 
 /// Bound within a namespace, `namespaces` means that one alone.
-const READABLE: [(&str, &[&str]); 5] = [
+const READABLE: [(&str, &[&str]); 6] = [
     (
         "",
         &[
@@ -56,6 +56,7 @@ const READABLE: [(&str, &[&str]); 5] = [
     ("autoscaling", &["horizontalpodautoscalers"]),
     ("events.k8s.io", &["events"]),
     ("discovery.k8s.io", &["endpointslices"]),
+    ("metrics.k8s.io", &["pods"]),
 ];
 
 fn rule(group: &str, resources: &[&str], verbs: &[&str]) -> Value {

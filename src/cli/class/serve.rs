@@ -132,6 +132,7 @@ async fn prepare(
     if let Some(sharing) = &class.shared {
         app.require_trust(&labs).await?;
         let link = app.bring_up(&sharing.target, progress).await?;
+        link.provide(&crate::catalog::addons_of(&labs), progress).await?;
         if class.labs.is_empty() {
             // On the disk before anything is on the cluster, so that `class end` can remove it after a crash.
             room::save(folder, class).await?;

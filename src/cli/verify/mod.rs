@@ -10,7 +10,7 @@ pub use self::args::Args;
 use self::args::choose;
 use self::results::{conclude, lines};
 use super::{App, Exit};
-use crate::catalog::Listed;
+use crate::catalog::{Listed, addons_of};
 use crate::engine::{RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::lab::Need;
@@ -35,7 +35,12 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         })?;
         let is_sized_once = !provider.abilities().resizable && !small.iter().any(|lab| needs(lab, Need::OneNode));
         let needs: &[Need] = if args.exam || is_sized_once && !large.is_empty() { &[Need::TwoNodes] } else { &[] };
-        app.bring_up_with(&target, app.spec_for(&target, needs)?, &app.progress).await
+        app.bring_up_with(
+            &target,
+            app.spec_for(&target, needs, addons_of(labs.iter().filter(|_| args.exam)))?,
+            &app.progress,
+        )
+        .await
     });
     let (link, began) = (link.await?, Instant::now());
     let Args { jobs, seed, repeat, resume, keep, strict, timeout, .. } = *args;
@@ -65,8 +70,9 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
             }
             if link.abilities.resizable && group.iter().any(|lab| needs(lab, need)) {
                 sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
-                provider.up(ClusterSpec::with_nodes(nodes), &app.progress).await?;
+                provider.up(Some(nodes), &app.progress).await?;
             }
+            link.provide(&addons_of(group.iter().copied()), &app.progress).await?;
             let survey = app.survey(&link).await?;
             app.progress.awaiting(&awaited);
             results.extend(Run::new(&app.home, &link, &survey, &options, &tell).await?.verify(group).await?);
@@ -79,7 +85,11 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let exit = verified.await?;
     if link.abilities.resizable && !keep && nodes_before.is_some() && nodes_before != provider.nodes()? {
         let put_back = async {
-            app.survey(&app.bring_up_with(&target, ClusterSpec { nodes: nodes_before }, &app.progress).await?).await
+            app.survey(
+                &app.bring_up_with(&target, ClusterSpec { nodes: nodes_before, ..ClusterSpec::ANY }, &app.progress)
+                    .await?,
+            )
+            .await
         };
         app.until_interrupted(put_back).await?;
     }

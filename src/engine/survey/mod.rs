@@ -1,12 +1,14 @@
 //! What a cluster has: the sizes that templates see, and whether it can run a lab.
 
+mod load;
 mod node;
-mod readings;
 
 use std::path::Path;
 
 use self::node::{size, takes_pods};
 use super::{Link, SITE_LABEL};
+use crate::addon::{self, Addon};
+use crate::cluster::NodeReadings;
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
 use crate::object::{Fields, Object};
@@ -15,7 +17,7 @@ use crate::provider::Abilities;
 use crate::remedy::Remedy;
 use crate::text::shell_word;
 
-pub use readings::NodeReadings;
+pub(super) use load::node_load;
 
 #[derive(Debug, Clone)]
 pub struct Survey {
@@ -23,6 +25,7 @@ pub struct Survey {
     /// Pods that are no lab's, and so will stay.
     lasting_pods: Vec<Object>,
     minor_version: u32,
+    addons: Vec<Addon>,
     abilities: Abilities,
     /// Labs may change nodes and cluster-wide objects.
     consent: bool,
@@ -37,17 +40,19 @@ fn whole(number: i128) -> i64 {
 impl Survey {
     pub async fn take(link: &Link, consent: bool) -> Result<Self> {
         let (cluster, lab_namespaces) = (&link.cluster, format!("/api/v1/namespaces?labelSelector={SITE_LABEL}"));
-        let (nodes, mut pods, namespaces, version) = tokio::try_join!(
+        let (nodes, mut pods, namespaces, version, addons) = tokio::try_join!(
             cluster.list("/api/v1/nodes"),
             cluster.list("/api/v1/pods"),
             cluster.list(&lab_namespaces),
             cluster.get("/version"),
+            addon::present(&Addon::ALL, cluster),
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
         Ok(Self {
             nodes,
             lasting_pods: pods,
             minor_version: version["minor"].text().trim_end_matches('+').parse().unwrap_or(0),
+            addons,
             abilities: link.abilities,
             consent: consent || link.abilities.disposable,
             readings: NodeReadings::default(),
@@ -66,6 +71,29 @@ impl Survey {
     fn lacks_nodes(&self, count: usize, what: &str) -> String {
         let remedy = format!(", which {}", Remedy::ResizeCluster(count));
         format!("it needs a cluster with {what}{}", if self.abilities.disposable { &remedy } else { "" })
+    }
+
+    /// The image that keeps an add-on from starting.
+    fn unpullable_image(&self, addon: Addon) -> Option<&str> {
+        let mut pods = self.lasting_pods.iter().filter(|pod| pod.label(addon::LABEL) == Some(addon.name()));
+        pods.find_map(pod::unpullable_image)
+    }
+
+    fn lacks_addon(&self, addon: Addon) -> Option<String> {
+        let why = match self.unpullable_image(addon) {
+            _ if self.addons.contains(&addon) => return None,
+            Some(image) => format!("whose image {image} cannot be pulled"),
+            None => "which this cluster does not have".to_owned(),
+        };
+        Some(format!("it needs the add-on {addon}, {why}"))
+    }
+
+    /// Whether podlab would add what this need asks for, once a lab has it.
+    pub fn can_gain(&self, need: Need) -> bool {
+        match need.addon() {
+            Some(addon @ Addon::Ingress) => self.abilities.disposable && self.unpullable_image(addon).is_none(),
+            _ => need == Need::TwoNodes && self.abilities.resizable,
+        }
     }
 
     pub fn has_node_out_of_service(&self) -> bool {
@@ -102,7 +130,7 @@ impl Survey {
             }
             Need::InPlaceResize => since(33, "resizing in place"),
             Need::Sidecars => since(29, "a sidecar"),
-            _ => None,
+            _ => need.addon().and_then(|addon| self.lacks_addon(addon)),
         })
     }
 
@@ -139,6 +167,8 @@ impl Survey {
             podlab: Extras {
                 folder: shell_word(&files.to_string_lossy()),
                 dns_image: self.dns_image().unwrap_or_default().to_owned(),
+                // Elsewhere, an Ingress may cost money or be public, and an add-on may behave as no lab was proven with.
+                has: Addon::flags(|addon| self.abilities.disposable && self.addons.contains(&addon)),
             },
         })
     }

@@ -1,6 +1,7 @@
 //! The programs, kernel and disk that clusters run from, built once into the cache.
 //!
-//! A finished folder holds `bin/` (the control plane), `host/` (QEMU and etcd), `vmlinuz` and `node.ext4`.
+//! A finished folder holds `bin/` (the control plane), `host/` (QEMU and etcd), `images/`, `vmlinuz`,
+//! `initramfs` and `node.ext4`.
 
 use std::fs::{self, Permissions};
 use std::io;
@@ -13,14 +14,14 @@ use tokio::process::Command;
 use super::debian::{self, Apt};
 use super::{host, images};
 use crate::error::{Doing, Result};
-use crate::paths::{Paths, make_private_dir, remove_dir};
+use crate::paths::{Paths, make_private_dir, remove_dir, write_private};
 use crate::process;
 use crate::progress::Progress;
 use crate::provider::builtin_shelf;
 use crate::provider::tools::{Channel, Draft, Package};
 
 /// Raise this when the code here or in `images` builds something different from the same ingredients.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 const CONTROL_PLANE: Package = Package {
     build: "kubernetes-server-1.34.3-h6950dcc_0",
@@ -38,7 +39,7 @@ const COREDNS: Package = Package {
     programs: &["coredns"],
 };
 const HOST_PACKAGES: &[&str] =
-    &["busybox-static", "dropbear-bin", "e2fsprogs", "etcd-server", "kmod", "qemu-system-x86"];
+    &["busybox-static", "dropbear-bin", "e2fsprogs", "etcd-server", "kmod", "qemu-system-x86", "qemu-utils"];
 const GUEST_PACKAGES: &[&str] = &[
     "base-files",
     "bash",
@@ -53,21 +54,44 @@ const GUEST_PACKAGES: &[&str] = &[
     "iproute2",
     "jq",
     "kmod",
+    "less",
     "mount",
+    "ncurses-base",
     "netbase",
     "nftables",
     "nginx",
+    "sudo",
+    "systemd",
     "util-linux",
+    "vim",
+];
+/// Only for images. They come without what they depend on, most of which is Perl.
+const IMAGE_PACKAGES: &[&str] = &[
+    "apache2-bin",
+    "libapr1t64",
+    "libaprutil1t64",
+    "libatomic1",
+    "libexpat1",
+    "libjemalloc2",
+    "liblzf1",
+    "libstdc++6",
+    "redis-tools",
 ];
 const KERNEL: &str = "linux-image-cloud-amd64";
 const LOADER: &str = include_str!("loader.sh");
+const INITRAMFS: &str = include_str!("initramfs.sh");
+/// Run in the folder that is being built, with the kernel's release.
+const PACK_INITRAMFS: &str = r#"mkdir -p early/dev early/root && cp guest/usr/bin/busybox early/ && chmod 755 early/init &&
+    xzcat guest/usr/lib/modules/"$1"/kernel/drivers/block/virtio_blk.ko.xz >early/virtio_blk.ko &&
+    (cd early && find . | cpio -o -H newc -R 0:0) >initramfs && rm -r early"#;
 
 const STEP_LIMIT: Duration = Duration::from_mins(10);
 
 /// A hash of the recipe, so that a podlab with another recipe builds its own.
 fn name() -> String {
-    let debian = (debian::SUITE, HOST_PACKAGES, GUEST_PACKAGES, KERNEL);
-    let recipe = format!("{:?}", (REVISION, CONTROL_PLANE.sha256, NODE.sha256, COREDNS.sha256, debian, LOADER));
+    let debian = (debian::SUITE, HOST_PACKAGES, GUEST_PACKAGES, IMAGE_PACKAGES, KERNEL);
+    let recipe =
+        format!("{:?}", (REVISION, CONTROL_PLANE.sha256, NODE.sha256, COREDNS.sha256, debian, LOADER, INITRAMFS));
     format!("node-{}", &crate::crypto::digest(recipe)[..12])
 }
 
@@ -85,13 +109,14 @@ pub async fn get(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
 }
 
 async fn build(folder: &Path, progress: &Progress) -> Result<()> {
-    let (host, guest) = (folder.join("host"), folder.join("guest"));
+    let [host, guest, for_images] = ["host", "guest", "for-images"].map(|name| folder.join(name));
     progress.awaiting("Reading Debian's list of packages");
     let apt = Apt::prepare(folder.join("apt")).await?;
     progress.awaiting("Downloading QEMU and etcd");
     apt.unpack(HOST_PACKAGES, &host, progress).await?;
     progress.awaiting("Downloading the node's system");
     apt.unpack(GUEST_PACKAGES, &guest, progress).await?;
+    apt.unpack_alone(IMAGE_PACKAGES, &for_images, progress).await?;
     progress.awaiting("Downloading the node's kernel");
     let release = apt.unpack_kernel(KERNEL, &guest, progress).await?;
     apt.remove()?;
@@ -100,7 +125,7 @@ async fn build(folder: &Path, progress: &Progress) -> Result<()> {
     make_private_dir(&folder.join("bin"))?;
     channel.fetch(CONTROL_PLANE, &folder.join("bin"), progress).await?;
     channel.fetch(NODE, &guest.join("usr/bin"), progress).await?;
-    channel.fetch(COREDNS, &guest, progress).await?;
+    channel.fetch(COREDNS, &for_images, progress).await?;
 
     progress.awaiting("Building the node's disk");
     for unread in ["doc", "locale", "man"] {
@@ -109,17 +134,33 @@ async fn build(folder: &Path, progress: &Progress) -> Result<()> {
     }
     let applets = process::output(Command::new(host.join("usr/bin/busybox")).arg("--list"), STEP_LIMIT).await?;
     fs::rename(guest.join(format!("boot/vmlinuz-{release}")), folder.join("vmlinuz")).doing("find the kernel")?;
+    images::assemble(folder, vec![guest.clone(), for_images.clone()], &applets, progress).await?;
+    write_private(&folder.join("early/init"), INITRAMFS)?;
+    let mut pack = Command::new(host.join("usr/bin/busybox"));
+    process::output(pack.args(["sh", "-c", PACK_INITRAMFS, "sh", &release]).current_dir(folder), STEP_LIMIT).await?;
     furnish(&guest, &applets).doing("prepare the node's files")?;
     run(folder, "sbin/depmod", &["-b", "guest", &release]).await?;
     // The disk is thrown away with the cluster, so a journal would protect nothing.
     run(folder, "sbin/mke2fs", &["-q", "-t", "ext4", "-O", "^has_journal", "-d", "guest", "node.ext4", "8G"]).await?;
-    remove_dir(&guest)
+    remove_dir(&guest).and(remove_dir(&for_images))
 }
 
 fn furnish(guest: &Path, applets: &str) -> io::Result<()> {
-    images::fill_registry(guest, applets)?;
-    fs::remove_file(guest.join("coredns"))?;
-    // For `podlab node`, where people expect vi, grep and ps.
+    // Debian's installation would make these links.
+    for editor in ["editor", "vi", "vim"] {
+        symlink("vim.basic", guest.join("usr/bin").join(editor))?;
+    }
+    symlink("less", guest.join("usr/bin/pager"))?;
+    for verb in ["halt", "poweroff", "reboot"] {
+        symlink("systemctl", guest.join("usr/bin").join(verb))?;
+    }
+    // The node runs only its own few units, since each costs an emulated CPU a moment at every boot.
+    let units = guest.join("usr/lib/systemd/system");
+    for entry in fs::read_dir(&units)?.flatten().filter(|it| it.path().extension().is_some_and(|end| end == "wants")) {
+        fs::remove_dir_all(entry.path())?;
+    }
+    fs::remove_dir_all(guest.join("usr/lib/systemd/system-generators"))?;
+    // For `podlab node`, where people expect grep and ps.
     let is_missing = |applet: &&str| {
         ["usr/bin", "usr/sbin"]
             .iter()

@@ -1,109 +1,258 @@
-//! Starts a new cluster in an empty state folder, and adds or removes its second node.
+//! Starts a cluster in an empty state folder, afresh or from a saved guest, and adds or removes its second node.
 
-use std::path::Path;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::json;
 
-use super::daemons::{Daemons, Role};
-use super::network::ReservedPort;
-use super::node::{FIRST, Node, SECOND};
+use super::daemons::{Daemons, PODLAB, Role};
+use super::monitor::Monitor;
+use super::network::{PortSet, ReservedPort};
+use super::node::{BOOT_FILES, DISK, FIRST, MEMORY, Node, SECOND};
 use super::pki::Authority;
-use super::state::Ports;
-use super::{control_plane, host, shell};
-use crate::cluster::{Access, Cluster};
+use super::registry::ADDED_IMAGES;
+use super::saved::{self, Saved, SavedGuests};
+use super::{assets, control_plane, controllers, host, shell};
+use crate::addon::{self, Addon};
+use crate::cluster::{Access, Cluster, START_ANNOTATION};
 use crate::error::{Doing, Error, Result};
+use crate::image::ImageStore;
+use crate::paths::{Paths, make_private_dir};
 use crate::progress::Progress;
 use crate::provider::ready;
 
 const API_LIMIT: Duration = Duration::from_mins(3);
 const NODE_LIMIT: Duration = Duration::from_mins(10);
+/// A resumed guest that takes longer is given up, and boots afresh.
+const WAKE_LIMIT: Duration = Duration::from_mins(2);
 
-/// A cluster of one node.
-pub async fn boot(daemons: &Daemons, assets: &Path, progress: &Progress) -> Result<(Access, Ports)> {
-    progress.awaiting("Starting the control plane");
-    let state = &daemons.state;
-    // Through this link no command line holds the cache's path, in which QEMU would misread a comma or a space.
-    std::os::unix::fs::symlink(assets, state.join("assets")).doing(format!("write in {}", state.display()))?;
-    let (authority, keys) = (Authority::new()?, shell::make_keys(state).await?);
-    let (reserved, second_kubelet) =
-        ([ReservedPort::new()?, ReservedPort::new()?, ReservedPort::new()?], ReservedPort::new()?);
-    let [api, kubelet, shell] = reserved.each_ref().map(|port| port.number);
-    let ports = Ports { api, shells: vec![shell], second_kubelet: Some(second_kubelet.number) };
-    control_plane::write_files(state, &authority, api)?;
-    [FIRST, SECOND].iter().try_for_each(|node| node.write_boot_files(state, &authority, &keys, api))?;
-    let access = Access::from_file(&state.join(control_plane::ADMIN_KUBECONFIG))?;
-    let cluster = Cluster::connect(&access).await?;
-
-    // The guest is the slowest, so it goes first.
-    daemons.start(FIRST.qemu(api, kubelet, shell)?)?;
-    daemons.start(control_plane::etcd())?;
-    daemons.start(control_plane::api_server(api, kubelet, second_kubelet))?;
-    let api_obstacle =
-        || async { cluster.get_text("/readyz").await.err().map(|_| "the API server is not ready".into()) };
-    tokio::select! {
-        death = first_death(daemons, &[FIRST.role, Role::Etcd, Role::ApiServer]) => Err(death),
-        result = ready::until_clear(API_LIMIT, progress, api_obstacle) => result.map_err(with_log(daemons, Role::ApiServer)),
-    }?;
-
-    daemons.start(control_plane::controller_manager(api))?;
-    daemons.start(control_plane::scheduler(api))?;
-    create_all(&cluster, include_str!("volume-deleter.yaml")).await?;
-    join(daemons, &cluster, FIRST, progress).await?;
-    create_all(&cluster, include_str!("dns.yaml")).await?;
-    // A survey of the cluster looks for its pod, and need not wait for it to run.
-    let no_pod = || async {
-        let pods = cluster.list("/api/v1/namespaces/kube-system/pods").await.unwrap_or_default();
-        pods.is_empty().then(|| "cluster DNS has no pod".to_owned())
-    };
-    ready::until_clear(API_LIMIT, progress, no_pod).await?;
-    Ok((access, ports))
+pub struct Boot {
+    pub paths: Paths,
+    pub daemons: Daemons,
+    pub progress: Progress,
 }
 
-/// `manifests` maps each collection's path to the object to post there.
-async fn create_all(cluster: &Cluster, manifests: &str) -> Result<()> {
-    let objects: Map<String, Value> = serde_saphyr::from_str(manifests).doing("read the cluster's own manifests")?;
-    for (collection, object) in &objects {
-        cluster.post(collection, object).await?;
+impl Boot {
+    fn state(&self) -> &Path {
+        &self.daemons.state
     }
-    Ok(())
-}
 
-/// Returns the port of its shell.
-pub async fn add_second_node(
-    daemons: &Daemons,
-    cluster: &Cluster,
-    (api, kubelet): (u16, u16),
-    progress: &Progress,
-) -> Result<u16> {
-    let shell = ReservedPort::new()?;
-    daemons.start(SECOND.qemu(api, kubelet, shell.number)?)?;
-    join(daemons, cluster, SECOND, progress).await?;
-    // Whoever asks for two nodes is about to use the network. A learner may have broken DNS, which is no reason to fail.
-    if let Err(error) = ready::until_clear(Duration::from_mins(1), progress, || ready::dns_obstacle(cluster)).await {
-        progress.note(error);
+    /// A new cluster of one node, which is then saved.
+    pub async fn afresh(&self) -> Result<(Access, PortSet)> {
+        self.progress.awaiting("Starting the control plane");
+        let (state, reserved) = (self.state(), PortSet::default().reserve()?);
+        let ports = reserved.numbers();
+        self.link_cache()?;
+        let (authority, proxy) = (Authority::new("podlab-ca")?, Authority::new("podlab-proxy-ca")?);
+        let keys = shell::make_keys(state).await?;
+        control_plane::write_files(state, &authority, &proxy, ports.api)?;
+        controllers::write_files(state, &authority, &proxy, ports)?;
+        [FIRST, SECOND].iter().try_for_each(|node| node.write_boot_files(state, &authority, &keys, ports.api))?;
+        FIRST.make_disk(state).await?;
+        let (access, cluster) = self.start_processes(reserved, false).await?;
+
+        addon::create(&cluster, include_str!("volume-deleter.yaml")).await?;
+        for addon in Addon::ALL {
+            controllers::announce(addon, state, ports, &cluster).await?;
+        }
+        self.join(&cluster, FIRST).await?;
+        addon::create(&cluster, include_str!("dns.yaml")).await?;
+        // So that DNS answers at once in every cluster that is resumed from this one.
+        self.progress.awaiting("Waiting for cluster DNS");
+        self.watched(FIRST, ready::until_clear(NODE_LIMIT, &self.progress, || ready::dns_obstacle(&cluster))).await?;
+        self.save(FIRST, ports).await?;
+        Ok((access, ports))
     }
-    Ok(shell.number)
-}
 
-pub async fn remove_second_node(daemons: &Daemons, cluster: &Cluster) -> Result<()> {
-    daemons.stop(Some(SECOND.role))?;
-    let path = format!("/api/v1/nodes/{}", SECOND.name);
-    match cluster.find(&path).await? {
-        Some(node) => Ok(cluster.delete(&path, node.uid()).await?),
-        None => Ok(()),
+    /// The cluster as it was when its first node was saved.
+    pub async fn resume(&self, saved: &Saved) -> Result<(Access, PortSet)> {
+        self.progress.awaiting("Resuming the saved cluster");
+        let (ports, reserved) = (saved.ports(), saved.ports().reserve()?);
+        self.link_cache()?;
+        saved.restore(self.state())?;
+        let (access, cluster) = self.start_processes(reserved, true).await?;
+        self.wake(FIRST, ports, "node-wake").await?;
+        // The saved Node says Ready whatever the kubelet does, so the kubelet itself is asked.
+        let node = cluster.get(&format!("/api/v1/nodes/{}", FIRST.name)).await?;
+        let obstacle = || async {
+            let silence = cluster.ask_kubelet(&node, "healthz").await.err().map(|error| error.to_string());
+            if silence.is_some() { silence } else { ready::obstacle(&cluster, 1).await }
+        };
+        self.watched(FIRST, ready::until_clear(WAKE_LIMIT, &self.progress, obstacle)).await?;
+        Ok((access, ports))
     }
-}
 
-async fn join(daemons: &Daemons, cluster: &Cluster, node: Node, progress: &Progress) -> Result<()> {
-    cluster.post("/api/v1/nodes", &node.object()).await?;
-    progress.awaiting(format!("Booting {}{}", node.name, if host::has_kvm() { "" } else { " on an emulated CPU" }));
-    let roles = [&Role::ESSENTIAL[..], &[node.role]].concat();
-    let count = if node.role == SECOND.role { 2 } else { 1 };
-    tokio::select! {
-        death = first_death(daemons, &roles) => Err(death),
-        result = ready::until_clear(NODE_LIMIT, progress, || ready::obstacle(cluster, count)) => {
-            result.map_err(with_log(daemons, node.role))
+    /// Through these links no command line holds the cache's path, in which QEMU would misread a comma or a space.
+    fn link_cache(&self) -> Result<()> {
+        let (state, images) = (self.state(), ImageStore::added(&self.paths).folder);
+        make_private_dir(&images)?;
+        let link = || {
+            symlink(assets::folder(&self.paths), state.join("assets"))?;
+            symlink(images, state.join(ADDED_IMAGES))?;
+            fs::copy("/proc/self/exe", state.join(PODLAB.trim_start_matches("../")))
+        };
+        link().map(drop).doing(format!("write in {}", state.display()))
+    }
+
+    /// Starts every process of a cluster with one node, and returns once its API server answers.
+    async fn start_processes(&self, reserved: PortSet<ReservedPort>, resumes: bool) -> Result<(Access, Cluster)> {
+        let (daemons, ports) = (&self.daemons, reserved.numbers());
+        let PortSet { api: _api, metrics, kubelets: [_kubelet, second_kubelet], shells: [_shell, second_shell] } =
+            reserved;
+        control_plane::make_links(self.state())?;
+        let access = Access::from_file(&self.state().join(control_plane::ADMIN_KUBECONFIG))?;
+        let cluster = Cluster::connect(&access).await?;
+
+        // The guest is the slowest, so it goes first.
+        daemons.start(FIRST.qemu(ports, resumes)?)?;
+        daemons.start(control_plane::etcd())?;
+        daemons.start(control_plane::api_server(ports, second_kubelet))?;
+        daemons.start(controllers::daemon(ports, metrics.listening()?))?;
+        let obstacle =
+            || async { cluster.get_text("/readyz").await.err().map(|_| "the API server is not ready".into()) };
+        tokio::select! {
+            death = first_death(daemons, &[FIRST.role, Role::Etcd, Role::ApiServer]) => Err(death),
+            result = ready::until_clear(API_LIMIT, &self.progress, obstacle) => result.map_err(self.with_log(Role::ApiServer)),
+        }?;
+        daemons.start(control_plane::controller_manager(ports.api))?;
+        daemons.start(control_plane::scheduler(ports.api, second_shell))?;
+        let mark = json!({"metadata": {"annotations": {START_ANNOTATION: crate::crypto::secret(8)?}}});
+        cluster.patch("/api/v1/namespaces/kube-system", &mark).await?;
+        Ok((access, cluster))
+    }
+
+    pub async fn add_second_node(&self, cluster: &Cluster, ports: PortSet) -> Result<()> {
+        let saved = SavedGuests::of(&self.paths).find(SECOND, &self.maker(SECOND)?, &self.progress)?;
+        let mut is_running = false;
+        if let Some(saved) = saved {
+            self.progress.awaiting(format!("Resuming {}", SECOND.name));
+            let resumed = async {
+                self.forget_disk(SECOND)?;
+                saved.restore(self.state())?;
+                self.daemons.start(SECOND.qemu(ports, true)?)?;
+                // It was saved beside another run of the cluster, whose later versions of objects these remember.
+                self.wake(SECOND, ports, "node-wake; systemctl restart kubelet kube-proxy").await
+            };
+            match resumed.await {
+                Ok(()) => is_running = true,
+                Err(error) => self.daemons.stop(Some(SECOND.role)).and(saved.discard(&error.cause, &self.progress))?,
+            }
+        }
+        if !is_running {
+            self.announce_boot(SECOND);
+            self.forget_disk(SECOND)?;
+            SECOND.make_disk(self.state()).await?;
+            self.daemons.start(SECOND.qemu(ports, false)?)?;
+            // It is saved before it joins, so that it holds none of this cluster's pods.
+            let obstacle =
+                || async { self.run_on(SECOND, ports, "ctr version").await.err().map(|_| "it is booting".into()) };
+            self.watched(SECOND, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await?;
+            self.save(SECOND, ports).await?;
+        }
+        self.join(cluster, SECOND).await
+    }
+
+    pub async fn remove_second_node(&self, cluster: &Cluster) -> Result<()> {
+        self.daemons.stop(Some(SECOND.role))?;
+        let path = format!("/api/v1/nodes/{}", SECOND.name);
+        match cluster.find(&path).await? {
+            Some(node) => Ok(cluster.delete(&path, node.uid()).await?),
+            None => Ok(()),
+        }
+    }
+
+    fn forget_disk(&self, node: Node) -> Result<()> {
+        [DISK, MEMORY].iter().try_for_each(|file| crate::paths::remove_file(&node.role.folder(self.state()).join(file)))
+    }
+
+    fn announce_boot(&self, node: Node) {
+        let cpu = if host::has_kvm() { "" } else { " on an emulated CPU" };
+        self.progress.awaiting(format!("Booting {}{cpu}", node.name));
+    }
+
+    async fn join(&self, cluster: &Cluster, node: Node) -> Result<()> {
+        cluster.post("/api/v1/nodes", &node.object()).await?;
+        self.announce_boot(node);
+        let obstacle = || ready::obstacle(cluster, node.index() + 1);
+        self.watched(node, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await
+    }
+
+    async fn run_on(&self, node: Node, ports: PortSet, script: &str) -> Result<()> {
+        shell::run(self.state(), ports.shells[node.index()], script, WAKE_LIMIT).await
+    }
+
+    async fn wake(&self, node: Node, ports: PortSet, script: &str) -> Result<()> {
+        let woken = async {
+            let monitor = Monitor::connect(&node.role.folder(self.state())).await?;
+            monitor.until_transferred().await?;
+            monitor.go_on().await?;
+            self.run_on(node, ports, script).await
+        };
+        self.watched(node, woken).await
+    }
+
+    /// The second node has this cluster's keys, and so suits no cluster with others.
+    fn maker(&self, node: Node) -> Result<String> {
+        let maker = saved::maker(&self.paths)?;
+        if node.role == FIRST.role {
+            return Ok(maker);
+        }
+        let keys = fs::read(node.role.folder(self.state()).join(BOOT_FILES)).doing("read the node's files")?;
+        Ok(maker + &crate::crypto::digest(keys))
+    }
+
+    /// A cluster works without a saved guest, so only a node that does not go on afterwards is an error.
+    async fn save(&self, node: Node, ports: PortSet) -> Result<()> {
+        self.progress.awaiting(format!("Saving {}, so that it starts sooner next time", node.name));
+        let folder = node.role.folder(self.state());
+        let monitor = Monitor::connect(&folder).await?;
+        let taken = async {
+            let Some(saving) = SavedGuests::of(&self.paths).begin(node, &self.progress).await? else { return Ok(None) };
+            monitor.save().await?;
+            // The guest is paused first, so that it has seen nothing that the saved etcd has not.
+            self.daemons.while_paused(Role::Etcd, || saving.take(self.state(), &self.files_of(node)?))?;
+            Ok(Some(saving))
+        };
+        let taken = taken.await;
+        crate::paths::remove_file(&folder.join(MEMORY))?;
+        monitor.go_on().await?;
+        self.run_on(node, ports, "hwclock -u -s").await?;
+        let finish = |saving: saved::Saving| saving.finish(self.maker(node)?, ports);
+        if let Err(error) = taken.and_then(|saving| saving.map_or(Ok(()), finish)) {
+            self.progress.note(format!("{} was not saved, so it will boot afresh next time: {error}", node.name));
+        }
+        Ok(())
+    }
+
+    /// What is saved with `node`, by its path in the cluster's folder.
+    fn files_of(&self, node: Node) -> Result<Vec<PathBuf>> {
+        if node.role != FIRST.role {
+            return Ok([DISK, MEMORY].map(|file| node.role.folder(Path::new("")).join(file)).into());
+        }
+        let mut files = saved::files_below(self.state(), Path::new("")).doing("list the cluster's files")?;
+        // Each start has its own logs, record and podlab, and etcd's spare file is empty.
+        files.retain(|file| {
+            !["cluster.json", "podlab"].iter().any(|own| file == Path::new(own))
+                && file.extension().is_none_or(|end| end != "log" && end != "tmp")
+        });
+        Ok(files)
+    }
+
+    /// Ends a wait for `node` as soon as a process dies, and adds the node's log to any other failure.
+    async fn watched(&self, node: Node, wait: impl Future<Output = Result<()>>) -> Result<()> {
+        let roles = [&Role::ESSENTIAL[..], &[node.role]].concat();
+        tokio::select! {
+            death = first_death(&self.daemons, &roles) => Err(death),
+            result = wait => result.map_err(self.with_log(node.role)),
+        }
+    }
+
+    /// The logs go with the failed cluster, so the error carries the one that matters.
+    fn with_log(&self, role: Role) -> impl Fn(Error) -> Error {
+        move |error| {
+            Error::environment(format!("{error}. The log of {} ends:\n{}", role.name(), self.daemons.log_tail(role)))
         }
     }
 }
@@ -115,9 +264,4 @@ pub async fn first_death(daemons: &Daemons, roles: &[Role]) -> Error {
         }
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
-}
-
-/// The logs go with the failed cluster, so the error carries the one that matters.
-fn with_log(daemons: &Daemons, role: Role) -> impl Fn(Error) -> Error {
-    move |error| Error::environment(format!("{error}. The log of {} ends:\n{}", role.name(), daemons.log_tail(role)))
 }

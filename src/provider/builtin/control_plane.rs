@@ -5,7 +5,7 @@ use std::path::Path;
 use super::confinement::Permissions;
 use super::daemons::{Daemon, Role, words};
 use super::debian::unpacked_program;
-use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, ReservedPort, SERVICE_RANGE, api_url};
+use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, PortSet, ReservedPort, SERVICE_RANGE, api_url};
 use super::pki::{self, Authority};
 use crate::error::{Doing, Result};
 use crate::paths::{make_private_dir, write_private};
@@ -15,8 +15,8 @@ pub const ADMIN_KUBECONFIG: &str = "admin.conf";
 /// A socket in the private state folder keeps other users out without TLS. etcd insists on the `:0`.
 const ETCD_SOCKET: &str = "etcd.sock:0";
 
-/// Gives each process the files that it needs, in its own folder.
-pub fn write_files(state: &Path, authority: &Authority, port: u16) -> Result<()> {
+/// Gives each process its credentials, in its own folder. `proxy` signs only for the API server's calls to add-ons.
+pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, port: u16) -> Result<()> {
     let api_names = [
         "127.0.0.1",
         "localhost",
@@ -33,6 +33,7 @@ pub fn write_files(state: &Path, authority: &Authority, port: u16) -> Result<()>
         (&manager, "ca", authority.own()),
         (&api, "api", authority.server("kube-apiserver", &api_names)?),
         (&api, "api-to-kubelet", authority.client("kube-apiserver-kubelet-client", Some("system:masters"))?),
+        (&api, "proxy", proxy.client("front-proxy-client", None)?),
     ] {
         write_private(&folder.join(format!("{name}.crt")), credential.certificate)?;
         write_private(&folder.join(format!("{name}.key")), credential.key)?;
@@ -49,7 +50,13 @@ pub fn write_files(state: &Path, authority: &Authority, port: u16) -> Result<()>
     write_private(&api.join("tokens.key"), token_key.serialize_pem())?;
     write_private(&api.join("tokens.pub"), token_key.public_key_pem())?;
     write_private(&api.join("ca.crt"), authority.own().certificate)?;
-    make_private_dir(&manager.join("volume-plugins"))?;
+    write_private(&api.join("proxy-ca.crt"), proxy.own().certificate)
+}
+
+/// What the processes need besides files.
+pub fn make_links(state: &Path) -> Result<()> {
+    let api = Role::ApiServer.folder(state);
+    make_private_dir(&Role::ControllerManager.folder(state).join("volume-plugins"))?;
     std::os::unix::fs::symlink(Role::Etcd.folder(Path::new("..")).join(ETCD_SOCKET), api.join(ETCD_SOCKET))
         .doing(format!("write in {}", api.display()))
 }
@@ -67,9 +74,9 @@ pub fn etcd() -> Daemon {
     Daemon { role: Role::Etcd, command_line, permissions, input: None }
 }
 
-/// Its permissions cannot be widened later, so the second node's port is among them from the start. It holds that port
-/// itself, or another program could take it and be called by a webhook.
-pub fn api_server(port: u16, first_kubelet: u16, second_kubelet: ReservedPort) -> Daemon {
+/// It holds the second kubelet's port, or another program could take that and be called by a webhook.
+pub fn api_server(ports: PortSet, second_kubelet: ReservedPort) -> Daemon {
+    let port = ports.api;
     let command_line = words(&format!(
         "assets/bin/kube-apiserver --etcd-servers=unix://{ETCD_SOCKET} --profiling=false --allow-privileged
          --bind-address=127.0.0.1 --secure-port={port} --advertise-address={API_ADDRESS_IN_GUEST}
@@ -79,12 +86,15 @@ pub fn api_server(port: u16, first_kubelet: u16, second_kubelet: ReservedPort) -
          --service-account-issuer=https://kubernetes.default.svc
          --service-account-key-file=tokens.pub --service-account-signing-key-file=tokens.key
          --kubelet-preferred-address-types=ExternalIP --kubelet-certificate-authority=ca.crt
-         --kubelet-client-certificate=api-to-kubelet.crt --kubelet-client-key=api-to-kubelet.key"
+         --kubelet-client-certificate=api-to-kubelet.crt --kubelet-client-key=api-to-kubelet.key
+         --proxy-client-cert-file=proxy.crt --proxy-client-key-file=proxy.key --requestheader-client-ca-file=proxy-ca.crt
+         --requestheader-allowed-names=front-proxy-client --requestheader-username-headers=X-Remote-User
+         --requestheader-group-headers=X-Remote-Group --requestheader-extra-headers-prefix=X-Remote-Extra-"
     ));
     let permissions = Permissions {
         sockets: vec![Role::Etcd.folder(Path::new(".."))],
         listen: vec![port],
-        connect: vec![port, first_kubelet, second_kubelet.number],
+        connect: [[port, ports.metrics], ports.kubelets].concat(),
         ..Permissions::default()
     };
     Daemon { role: Role::ApiServer, command_line, permissions, input: Some(second_kubelet.socket) }
@@ -104,8 +114,9 @@ pub fn controller_manager(api_port: u16) -> Daemon {
     Daemon { role: Role::ControllerManager, command_line, permissions, input: None }
 }
 
-pub fn scheduler(api_port: u16) -> Daemon {
+/// It holds the port of the second node's shell, so that the port is free when that node comes.
+pub fn scheduler(api_port: u16, second_shell: ReservedPort) -> Daemon {
     let command_line = words("assets/bin/kube-scheduler --kubeconfig=kubeconfig --leader-elect=false --secure-port=0");
     let permissions = Permissions { connect: vec![api_port], ..Permissions::default() };
-    Daemon { role: Role::Scheduler, command_line, permissions, input: None }
+    Daemon { role: Role::Scheduler, command_line, permissions, input: Some(second_shell.socket) }
 }

@@ -25,6 +25,14 @@ pub const BUSYBOX: &str = "assets/host/usr/bin/busybox";
 /// Kubernetes' programs use no library, and are still started through this.
 const SYSTEM_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 
+/// A copy of podlab in the cluster's folder, as each process finds it. The original may be upgraded or removed.
+pub const PODLAB: &str = "../podlab";
+
+/// What it takes to run `PODLAB`.
+pub fn podlab_files() -> Vec<PathBuf> {
+    [PODLAB, "/etc/ld.so.cache", "/lib", "/lib64", "/usr/lib", "/usr/lib64"].map(PathBuf::from).into()
+}
+
 /// A process shows no environment for an instant while it calls `exec`, so an absence counts once it lasts this long.
 const EXEC_GRACE: Duration = Duration::from_millis(200);
 const STOP_LIMIT: Duration = Duration::from_secs(30);
@@ -41,6 +49,8 @@ pub enum Role {
     ApiServer,
     ControllerManager,
     Scheduler,
+    /// podlab's own controllers.
+    Addons,
 }
 
 impl Role {
@@ -56,6 +66,7 @@ impl Role {
             Self::ApiServer => "kube-apiserver",
             Self::ControllerManager => "kube-controller-manager",
             Self::Scheduler => "kube-scheduler",
+            Self::Addons => "add-ons",
         }
     }
 
@@ -132,6 +143,17 @@ impl Daemons {
 
     pub fn is_running(&self, role: Role) -> bool {
         self.find().iter().any(|(_, name)| name == role.name())
+    }
+
+    /// Runs `work` while the role's process is paused, so that its files stay as they are.
+    pub fn while_paused<T>(&self, role: Role, work: impl FnOnce() -> T) -> T {
+        let paused: Vec<Pid> = self.find().into_iter().filter(|(_, name)| name == role.name()).map(|it| it.0).collect();
+        // One that has ended is noticed by whoever needs it next.
+        let signal = |signal| paused.iter().for_each(|pid| _ = kill_process(*pid, signal));
+        signal(Signal::STOP);
+        let result = work();
+        signal(Signal::CONT);
+        result
     }
 
     pub fn death(&self, role: Role) -> Error {

@@ -124,13 +124,18 @@ impl Apt {
         self.unpack_downloads(root, progress).await
     }
 
+    /// Unpacks `packages`, and nothing that they depend on.
+    pub async fn unpack_alone(&self, packages: &[&str], root: &Path, progress: &Progress) -> Result<()> {
+        self.run("apt-get", &[&["download"], packages].concat()).await?;
+        self.unpack_downloads(root, progress).await
+    }
+
     /// Unpacks the kernel that `metapackage` stands for, without its boot tools, and returns its release.
     pub async fn unpack_kernel(&self, metapackage: &str, root: &Path, progress: &Progress) -> Result<String> {
         let dependencies = self.run("apt-cache", &["depends", metapackage]).await?;
         let release = kernel_release(&dependencies)
             .ok_or_else(|| Error::environment(format!("Debian's {metapackage} names no kernel")))?;
-        self.run("apt-get", &["download", &format!("linux-image-{release}")]).await?;
-        self.unpack_downloads(root, progress).await?;
+        self.unpack_alone(&[&format!("linux-image-{release}")], root, progress).await?;
         Ok(release.to_owned())
     }
 

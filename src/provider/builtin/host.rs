@@ -32,6 +32,13 @@ pub fn has_kvm() -> bool {
     *USABLE
 }
 
+/// What a guest's CPU depends on.
+pub fn cpu() -> String {
+    let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let first = |key| cpuinfo.lines().find(|line| line.starts_with(key));
+    format!("{:?}", (has_kvm(), std::thread::available_parallelism().ok(), first("model name"), first("flags")))
+}
+
 /// While another hypervisor such as VirtualBox has the CPU, the device opens, and only making a machine fails.
 fn makes_machines(device: &CStr) -> bool {
     Kvm::new_with_path(device).and_then(|kvm| kvm.create_vm()).is_ok()

@@ -5,14 +5,18 @@ mod assets;
 mod boot;
 mod confinement;
 mod control_plane;
+mod controllers;
 mod daemons;
 mod debian;
 mod host;
 mod images;
 mod isolation;
+mod monitor;
 mod network;
 mod node;
 mod pki;
+mod registry;
+mod saved;
 mod shell;
 mod state;
 #[cfg(test)]
@@ -24,12 +28,16 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
+use self::boot::Boot;
 use self::daemons::{Daemons, Role};
 use self::node::{FIRST, SECOND};
+use self::saved::SavedGuests;
 use self::state::{Ports, Rollback, State};
-use super::{Abilities, ClusterSpec, Provider, Requirement, Status, ready, record};
+use super::{Abilities, BuiltinProcess, Provider, Requirement, Status, ready, record};
+use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
+use crate::image::ImageStore;
 use crate::paths::{Lock, Paths};
 use crate::progress::Progress;
 
@@ -44,6 +52,18 @@ pub struct Builtin {
     state: State,
     /// When every node was last seen to run.
     roll_call: Mutex<Option<Instant>>,
+}
+
+/// Runs as one of the cluster's own processes.
+pub async fn run_process(process: BuiltinProcess) -> Result<()> {
+    match process {
+        BuiltinProcess::Addons => controllers::run().await,
+        BuiltinProcess::Registry => registry::serve().await,
+    }
+}
+
+pub async fn discard_saved_guests(paths: &Paths, progress: &Progress) -> Result<()> {
+    SavedGuests::of(paths).discard_all(progress).await
 }
 
 /// What can be told without asking the API server.
@@ -100,15 +120,34 @@ impl Builtin {
 
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
-        let assets = assets::get(&self.paths, progress).await?;
-        let (rollback, daemons) = (Rollback::arm(&self.state), self.state.create()?);
-        let (access, ports) = boot::boot(&daemons, &assets, progress).await.map_err(|error| {
+        assets::get(&self.paths, progress).await?;
+        if let Some(saved) = SavedGuests::of(&self.paths).find(FIRST, &saved::maker(&self.paths)?, progress)? {
+            match self.start(async |boot| boot.resume(&saved).await, progress).await {
+                Ok(access) => return Ok(access),
+                Err(error) => saved.discard(&error.cause, progress)?,
+            }
+        }
+        self.start(async |boot| boot.afresh().await, progress).await.map_err(|error| {
             error.within("the builtin cluster did not start").hint("try again, or use `--provider kind`")
-        })?;
-        self.state.set_ports(&daemons, &ports)?;
+        })
+    }
+
+    /// Leaves nothing behind unless `how` succeeds.
+    async fn start(
+        &self,
+        how: impl AsyncFnOnce(Boot) -> Result<(Access, network::PortSet)>,
+        progress: &Progress,
+    ) -> Result<Access> {
+        let (rollback, daemons) = (Rollback::arm(&self.state), self.state.create()?);
+        let (access, ports) = how(self.boot(&daemons, progress)).await?;
+        self.state.set_ports(&daemons, &Ports::new(ports))?;
         access.write(&self.state.kubeconfig(), None)?;
         rollback.disarm();
         Ok(access)
+    }
+
+    fn boot(&self, daemons: &Daemons, progress: &Progress) -> Boot {
+        Boot { paths: self.paths.clone(), daemons: daemons.clone(), progress: progress.clone() }
     }
 
     /// Adds or removes the second node. One that has died, or whose start was cut short, is replaced.
@@ -118,14 +157,20 @@ impl Builtin {
         if has_size(&daemons, &ports, wanted) {
             return Ok(());
         }
-        let cluster = Cluster::connect(access).await?;
-        boot::remove_second_node(&daemons, &cluster).await?;
+        let (cluster, boot) = (Cluster::connect(access).await?, self.boot(&daemons, progress));
+        boot.remove_second_node(&cluster).await?;
         ports.shells.truncate(1);
         self.state.set_ports(&daemons, &ports)?;
-        if let Some(kubelet) = ports.second_kubelet.filter(|_| wanted == 2) {
-            ports.shells.push(boot::add_second_node(&daemons, &cluster, (ports.api, kubelet), progress).await?);
+        if let Some(all) = ports.all.filter(|_| wanted == 2) {
+            boot.add_second_node(&cluster, all).await?;
+            ports.shells.push(all.shells[SECOND.index()]);
         }
         self.state.set_ports(&daemons, &ports)
+    }
+
+    /// `None` for a cluster that an earlier podlab started.
+    fn port_set(&self) -> Result<Option<network::PortSet>> {
+        Ok(self.state.ports()?.and_then(|ports| ports.all))
     }
 
     /// Whether there is a cluster that an earlier podlab started, which did not confine its processes.
@@ -179,11 +224,11 @@ impl Provider for Builtin {
         Ok(self.state.daemons()?.map(|_| count))
     }
 
-    async fn up(&self, ClusterSpec { nodes }: ClusterSpec, progress: &Progress) -> Result<Access> {
+    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access> {
         let _lock = self.lock(progress).await?;
         let nodes = nodes.or(self.nodes()?);
         let access = match self.reuse(progress).await? {
-            Some(_) if nodes == Some(2) && self.is_unconfined()? && !self.has_two_nodes()? => {
+            Some(_) if nodes == Some(2) && self.port_set()?.is_none() && !self.has_two_nodes()? => {
                 progress
                     .note("Replacing the builtin cluster: an earlier podlab made it, and it cannot take a second node");
                 self.create(progress).await?
@@ -197,7 +242,32 @@ impl Provider for Builtin {
             Some(access) => access,
             None => self.create(progress).await?,
         };
+        self.revive()?;
         self.resize(&access, nodes, progress).await.map(|()| access)
+    }
+
+    fn revive(&self) -> Result<()> {
+        match self.state.daemons()?.zip(self.port_set()?) {
+            Some((daemons, ports)) if !daemons.is_running(Role::Addons) => controllers::restart(&daemons, ports),
+            _ => Ok(()),
+        }
+    }
+
+    async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {
+        let Some(ports) = self.port_set()? else {
+            return Err(Error::environment("an earlier podlab started this cluster")
+                .hint("`podlab cluster down` ends it, and the next one has add-ons"));
+        };
+        if addon != Addon::Ingress {
+            return controllers::announce(addon, &self.state.folder, ports, cluster).await;
+        }
+        images::add_traefik(&ImageStore::added(&self.paths), &self.state.folder.join("assets"), progress).await?;
+        addon::ingress::install(cluster, images::TRAEFIK_IMAGE, progress).await
+    }
+
+    fn only_images(&self) -> Option<Vec<String>> {
+        let added = ImageStore::added(&self.paths).chosen().into_iter().map(|image| image.short_name().to_owned());
+        Some(images::tags::offered().map(str::to_owned).chain(added).collect())
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Command> {

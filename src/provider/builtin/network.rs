@@ -4,12 +4,15 @@ use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 use std::os::fd::{AsFd, OwnedFd};
 
+use serde::{Deserialize, Serialize};
 use tokio::net::TcpSocket;
 
 use crate::error::{Doing, Error, Result};
 
 /// Where a node finds the API server. QEMU relays it to the host's loopback.
 pub const API_ADDRESS_IN_GUEST: &str = "10.0.2.100";
+/// Where a node finds its registry.
+pub const REGISTRY_IN_GUEST: &str = "10.0.2.101:5000";
 pub const SERVICE_RANGE: &str = "10.96.0.0/16";
 pub const API_SERVICE_ADDRESS: &str = "10.96.0.1";
 
@@ -32,14 +35,48 @@ pub struct ReservedPort {
 }
 
 impl ReservedPort {
-    pub fn new() -> Result<Self> {
+    /// With 0, any that is free.
+    pub fn new(number: u16) -> Result<Self> {
         let reserve = || -> std::io::Result<Self> {
             let socket = TcpSocket::new_v4()?;
             socket.set_reuseaddr(true)?;
-            socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+            socket.bind((Ipv4Addr::LOCALHOST, number).into())?;
             Ok(Self { number: socket.local_addr()?.port(), socket: socket.as_fd().try_clone_to_owned()? })
         };
-        reserve().doing("find a free port")
+        reserve().doing(if number == 0 { "find a free port".to_owned() } else { format!("take port {number}") })
+    }
+
+    /// Connections wait on it until a process accepts them.
+    pub fn listening(self) -> Result<OwnedFd> {
+        let listener = TcpSocket::from_std_stream(self.socket.into()).listen(128).and_then(|it| it.into_std());
+        listener.map(OwnedFd::from).doing(format!("listen on port {}", self.number))
+    }
+}
+
+/// Every port of a cluster. A confinement cannot be widened later, so the second node's are there from the start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PortSet<T = u16> {
+    pub api: T,
+    pub metrics: T,
+    /// For each node.
+    pub kubelets: [T; 2],
+    pub shells: [T; 2],
+}
+
+impl PortSet {
+    /// The default set takes any ports that are free.
+    pub fn reserve(self) -> Result<PortSet<ReservedPort>> {
+        let pair = |[first, second]: [u16; 2]| Ok::<_, Error>([ReservedPort::new(first)?, ReservedPort::new(second)?]);
+        let [api, metrics] = pair([self.api, self.metrics])?;
+        Ok(PortSet { api, metrics, kubelets: pair(self.kubelets)?, shells: pair(self.shells)? })
+    }
+}
+
+impl PortSet<ReservedPort> {
+    pub fn numbers(&self) -> PortSet {
+        let pair = |ports: &[ReservedPort; 2]| ports.each_ref().map(|port| port.number);
+        let (kubelets, shells) = (pair(&self.kubelets), pair(&self.shells));
+        PortSet { api: self.api.number, metrics: self.metrics.number, kubelets, shells }
     }
 }
 

@@ -1,30 +1,38 @@
 //! A node: a QEMU guest with its own kernel, so that nothing a lab does can touch the host.
 
 use std::path::Path;
+use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::archive::Archive;
 use super::confinement::Permissions;
-use super::daemons::{BUSYBOX, Daemon, ROLE_VARIABLE, Role, words};
+use super::daemons::{BUSYBOX, Daemon, PODLAB, ROLE_VARIABLE, Role, podlab_files, words};
 use super::debian::unpacked_program;
 use super::host;
-use super::network::{API_ADDRESS_IN_GUEST, api_url, automatic_ports, node_address};
+use super::network::{API_ADDRESS_IN_GUEST, PortSet, REGISTRY_IN_GUEST, api_url, automatic_ports, node_address};
 use super::pki::Authority;
+use super::registry::ADDED_IMAGES;
 use super::shell::NodeKeys;
 use crate::error::{Doing, Result};
 use crate::paths::write_private;
+use crate::process;
 
 static GUEST: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/guest");
 
 /// The guest holds nothing secret from its own pods, so hardening is traded for emulated CPU time. Without
 /// `tsc=reliable`, a busy host makes the kernel fall back to a clock that traps on every reading.
-const KERNEL_FLAGS: &str = "console=ttyS0 quiet panic=-1 root=/dev/nvme0n1 rootwait rw rootflags=noinit_itable \
-    init=/loader mitigations=off init_on_alloc=0 norandmaps nokaslr psi=0 audit=0 ipv6.disable=1 nowatchdog \
-    cryptomgr.notests no_timer_check tsc=reliable";
+const KERNEL_FLAGS: &str = "console=ttyS0 quiet panic=-1 mitigations=off init_on_alloc=0 norandmaps nokaslr psi=0 \
+    audit=0 ipv6.disable=1 nowatchdog cryptomgr.notests no_timer_check tsc=reliable";
 
-const BOOT_FILES: &str = "boot.tar";
+/// In the node's folder, as are the next three.
+pub const BOOT_FILES: &str = "boot.tar";
+/// What the guest has written over `node.ext4`.
+pub const DISK: &str = "disk.qcow2";
+/// A saved guest's memory.
+pub const MEMORY: &str = "memory";
+pub const MONITOR: &str = "monitor.sock";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Node {
@@ -64,7 +72,24 @@ impl Node {
         write_private(&self.role.folder(state).join(BOOT_FILES), pack().doing("pack the node's files")?)
     }
 
-    pub fn qemu(self, api: u16, kubelet: u16, shell: u16) -> Result<Daemon> {
+    /// Which of each pair of ports is its own.
+    pub fn index(self) -> usize {
+        usize::from(self.number) - 1
+    }
+
+    pub async fn make_disk(self, state: &Path) -> Result<()> {
+        let words = unpacked_program("assets/host", "bin/qemu-img");
+        let mut command = tokio::process::Command::new(state.join(&words[0]));
+        // The name of the disk beneath counts from the new disk's folder.
+        command.args(&words[1..]).args(["create", "-q", "-f", "qcow2", "-F", "raw", "-b", "../assets/node.ext4"]);
+        command.arg(self.role.folder(Path::new(".")).join(DISK)).current_dir(state);
+        process::output(&mut command, Duration::from_mins(1)).await.map(drop)
+    }
+
+    /// With `resumes`, it loads `MEMORY` and waits to be continued.
+    pub fn qemu(self, ports: PortSet, resumes: bool) -> Result<Daemon> {
+        let (api, kubelet, shell) = (ports.api, ports.kubelets[self.index()], ports.shells[self.index()]);
+        let incoming = if resumes { format!("-incoming file:{MEMORY}") } else { String::new() };
         let (number, log, link_folder) = (self.number, self.role.name(), FIRST.role.folder(Path::new("..")));
         // An old model is the quickest to emulate: programs then avoid the wide vector instructions.
         let cpu = if host::has_kvm() { "-accel kvm -cpu host" } else { "-accel tcg,tb-size=1024 -cpu Nehalem" };
@@ -74,25 +99,28 @@ impl Node {
         let link_end = if number == FIRST.number { "server=on" } else { "server=off,reconnect-ms=200" };
         let machine = words(&format!(
             "{cpu} -machine q35,sata=off,smbus=off -smp {cpus} -m 2048 -nodefaults -no-user-config -display none -no-reboot
-             -L assets/host/usr/share/qemu -L assets/host/usr/share/seabios -kernel assets/vmlinuz
+             -L assets/host/usr/share/qemu -L assets/host/usr/share/seabios -kernel assets/vmlinuz -initrd assets/initramfs
+             -qmp unix:{MONITOR},server=on,wait=off -device vmgenid {incoming}
              -chardev file,id=console,path=../{log}.log,append=on -serial chardev:console
-             -drive file=assets/node.ext4,format=raw,if=none,id=disk,snapshot=on -device nvme,drive=disk,serial=node
+             -drive file={DISK},format=qcow2,if=virtio,cache=unsafe
              -device virtio-net-pci,netdev=net,romfile= -fw_cfg name=opt/podlab,file={BOOT_FILES}
              -device virtio-net-pci,netdev=link,romfile=,mac=52:54:00:77:00:0{number}
              -netdev stream,id=link,{link_end},addr.type=unix,addr.path={}/link.sock",
             link_folder.display()
         ));
         // QEMU runs one relay for each connection. Its own role keeps a relay from passing for a live QEMU.
-        let relay = format!("{BUSYBOX} env {ROLE_VARIABLE}=relay {BUSYBOX} nc 127.0.0.1 {api}");
-        // restrict=on seals the guest in. Only these three forwards cross.
+        let relay = format!("cmd:{BUSYBOX} env {ROLE_VARIABLE}=relay");
+        // restrict=on seals the guest in. Only these four forwards cross.
         let network = format!(
             "user,id=net,ipv6=off,restrict=on,hostfwd=tcp:127.0.0.1:{kubelet}-:{kubelet},\
-             hostfwd=tcp:127.0.0.1:{shell}-:22,guestfwd=tcp:{API_ADDRESS_IN_GUEST}:{api}-cmd:{relay}"
+             hostfwd=tcp:127.0.0.1:{shell}-:22,guestfwd=tcp:{API_ADDRESS_IN_GUEST}:{api}-{relay} {BUSYBOX} nc 127.0.0.1 {api},\
+             guestfwd=tcp:{REGISTRY_IN_GUEST}-{relay} {PODLAB} builtin-process registry"
         );
         let kernel_flags = format!("{KERNEL_FLAGS} NODE={number} KUBELET_PORT={kubelet} API_PORT={api}");
         let spaced = vec!["-netdev".to_owned(), network, "-append".to_owned(), kernel_flags];
         let command_line = [unpacked_program("assets/host", "bin/qemu-system-x86_64"), machine, spaced].concat();
         let permissions = Permissions {
+            read: [podlab_files(), vec![MEMORY.into(), Path::new("..").join(ADDED_IMAGES)]].concat(),
             write: vec![".".into(), host::KVM_DEVICE.into()],
             sockets: vec![link_folder],
             // QEMU joins itself to each relay through a port that the kernel chooses, and Landlock cannot name that one.

@@ -24,8 +24,8 @@ pub fn new_key() -> Result<KeyPair> {
 }
 
 impl Authority {
-    pub fn new() -> Result<Self> {
-        let mut params = subject("podlab-ca", None, &[])?;
+    pub fn new(name: &str) -> Result<Self> {
+        let mut params = subject(name, None, &[])?;
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages.push(KeyUsagePurpose::KeyCertSign);
         CertifiedIssuer::self_signed(params, new_key()?).map(Self).doing(ACTIVITY)

@@ -11,6 +11,7 @@ use crate::process;
 use crate::text::joined;
 
 const CLIENT_KEY: &str = "shell.key";
+const KNOWN_HOSTS: &str = ".ssh/known_hosts";
 const NODE_KEY: &str = "node.key";
 
 /// What a node needs to let this host in, and no one else.
@@ -38,8 +39,20 @@ async fn make_key(state: &Path, file: &str) -> Result<String> {
 
 pub async fn make_keys(state: &Path) -> Result<NodeKeys> {
     let (client, node) = tokio::try_join!(make_key(state, CLIENT_KEY), make_key(state, NODE_KEY))?;
-    write_private(&state.join(".ssh/known_hosts"), format!("127.0.0.1 {node}\n"))?;
+    write_private(&state.join(KNOWN_HOSTS), format!("127.0.0.1 {node}\n"))?;
     Ok(NodeKeys { own: std::fs::read(state.join(NODE_KEY)).doing("read the node's key")?, authorized: client + "\n" })
+}
+
+/// Lets a process that runs in `folder` open shells too.
+pub fn share_keys(state: &Path, folder: &Path) -> Result<()> {
+    let copy = |file| write_private(&folder.join(file), std::fs::read(state.join(file)).doing("read the shell's key")?);
+    [CLIENT_KEY, KNOWN_HOSTS].into_iter().try_for_each(copy)
+}
+
+/// Runs `script`, which must succeed. It is sent as input, since a command may hold only a few kilobytes.
+pub async fn run(state: &Path, port: u16, script: &str, limit: Duration) -> Result<()> {
+    let mut client = tokio::process::Command::from(command(state, port, "sh -e", false));
+    process::output_of(&mut client, script.as_bytes(), limit).await.map(drop)
 }
 
 pub fn command(state: &Path, port: u16, script: &str, on_terminal: bool) -> Command {

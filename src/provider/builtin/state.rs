@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::daemons::Daemons;
+use super::network::PortSet;
 use crate::error::Result;
 use crate::paths::remove_dir;
 use crate::provider::record;
@@ -24,6 +25,15 @@ pub struct Ports {
     pub shells: Vec<u16>,
     /// `None` for a cluster from before its processes were confined.
     pub second_kubelet: Option<u16>,
+    /// `None` for a cluster from before there were add-ons and saved guests.
+    pub all: Option<PortSet>,
+}
+
+impl Ports {
+    /// Of a cluster with one node.
+    pub fn new(all: PortSet) -> Self {
+        Self { api: all.api, shells: vec![all.shells[0]], second_kubelet: Some(all.kubelets[1]), all: Some(all) }
+    }
 }
 
 pub struct State {

@@ -20,9 +20,11 @@ pub use self::engine::Engine;
 pub use self::kind::Kind;
 pub use self::minikube::Minikube;
 use super::tools::Toolbox;
-use super::{Abilities, ClusterSpec, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
-use crate::cluster::Access;
-use crate::error::{Error, Result};
+use super::{Abilities, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
+use crate::addon::{self, Addon};
+use crate::cluster::{Access, Cluster};
+use crate::error::{Doing, Error, Result};
+use crate::image::{self, ImageStore};
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 
@@ -39,6 +41,9 @@ struct Record {
     images: Option<String>,
     #[serde(default)]
     has_second_node: bool,
+    /// The added images that have been loaded, each as its name and digest.
+    #[serde(default)]
+    added_images: Vec<(String, String)>,
 }
 
 impl Record {
@@ -59,12 +64,18 @@ pub struct Managed<D> {
     driver: D,
     folder: PathBuf,
     image_archive: Option<PathBuf>,
+    added_images: ImageStore,
 }
 
 impl<D: Driver> Managed<D> {
     pub fn new(settings: &Settings, toolbox: Toolbox) -> Self {
         let folder = settings.paths.home.join("clusters").join(D::NAME);
-        Self { driver: D::new(settings, toolbox, &folder), folder, image_archive: settings.image_archive.clone() }
+        Self {
+            driver: D::new(settings, toolbox, &folder),
+            folder,
+            image_archive: settings.image_archive.clone(),
+            added_images: ImageStore::added(&settings.paths),
+        }
     }
 
     /// It appears once the cluster has been ready with its images.
@@ -109,7 +120,7 @@ impl<D: Driver> Managed<D> {
         }
         let found = self.driver.find(progress).await?;
         let found = found.ok_or_else(|| Error::environment(format!("{} succeeded, but made no cluster", D::NAME)))?;
-        let record = Record { identity: Some(found.identity), images: None, has_second_node: nodes == 2 };
+        let record = Record { identity: Some(found.identity), has_second_node: nodes == 2, ..Record::default() };
         record::write(&self.folder, &record)?;
         Ok(record)
     }
@@ -128,6 +139,28 @@ impl<D: Driver> Managed<D> {
             .hint("try again; where nothing can be pulled, name a `docker save` file with --image-archive")
         })?;
         progress.note(format!("The node pulled {} by itself, because loading failed: {unloaded}", super::LAB_IMAGE));
+        Ok(())
+    }
+
+    /// One that cannot be loaded stops nothing, since the nodes may still pull it.
+    async fn load_added_images(&self, progress: &Progress) -> Result<()> {
+        let Some(mut record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
+        for image in self.added_images.chosen() {
+            let loaded = (image.name.clone(), image.digest.clone());
+            // An archive cannot give an image a digest for a name.
+            if record.added_images.contains(&loaded) || image.name.contains('@') {
+                continue;
+            }
+            progress.awaiting(format!("Loading {}", image.short_name()));
+            let scratch = tempfile::tempdir_in(&self.folder).doing(format!("write in {}", self.folder.display()))?;
+            let archive = scratch.path().join("image.tar");
+            image::export(&self.added_images, &image, &archive)?;
+            match self.driver.load_images(Some(&archive), progress).await {
+                Ok(()) => record.added_images.push(loaded),
+                Err(error) => progress.note(format!("{} is not loaded into the cluster: {error}", image.short_name())),
+            }
+            record::write(&self.folder, &record)?;
+        }
         Ok(())
     }
 
@@ -207,7 +240,7 @@ impl<D: Driver> Provider for Managed<D> {
         self.driver.node_shell(node, script, on_terminal, progress).await
     }
 
-    async fn up(&self, ClusterSpec { nodes }: ClusterSpec, progress: &Progress) -> Result<Access> {
+    async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access> {
         let archive = self.image_archive.as_deref().map(fingerprint).transpose()?;
         let _lock = lock_cluster(&self.folder, progress).await?;
         let record = record::read::<Record>(&self.folder)?;
@@ -215,7 +248,7 @@ impl<D: Driver> Provider for Managed<D> {
         if record.as_ref().is_some_and(|record| record.has_images(archive.as_ref()) && record.nodes() == nodes)
             && let Some(access) = self.working_access().await
         {
-            return Ok(access);
+            return self.load_added_images(progress).await.map(|()| access);
         }
         let mut record = self.create_or_resume(record, nodes, progress).await?;
         // On a cluster that has been used, a task may have broken a node, and only cleaning it up repairs that.
@@ -229,7 +262,18 @@ impl<D: Driver> Provider for Managed<D> {
         let access = Access::from_file(&self.folder.join(TOOL_KUBECONFIG))?;
         ready::wait(&access, awaited, READY_LIMIT, progress).await.map_err(|error| error.hint(START_AFRESH))?;
         access.write(&self.kubeconfig(), None)?;
-        Ok(access)
+        self.load_added_images(progress).await?;
+        super::provide(self, &[Addon::Metrics], &Cluster::connect(&access).await?, progress).await.map(|()| access)
+    }
+
+    async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {
+        match addon {
+            Addon::Metrics => addon::metrics::install(cluster, progress).await,
+            Addon::Ingress => addon::ingress::install(cluster, addon::ingress::UPSTREAM_IMAGE, progress).await,
+            Addon::NetworkPolicy | Addon::Storage => {
+                Err(Error::environment(format!("podlab uses only what {} ships for that", D::NAME)))
+            }
+        }
     }
 
     async fn down(&self, progress: &Progress) -> Result<()> {

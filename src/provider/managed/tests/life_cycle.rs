@@ -73,7 +73,7 @@ async fn another_number_of_nodes_rebuilds_the_cluster_and_is_then_kept<D: Driver
     up(&provider).await.unwrap();
     let small = bench.read("cluster");
 
-    provider.up(ClusterSpec::with_nodes(2), &Progress::silent()).await.unwrap();
+    provider.up(Some(2), &Progress::silent()).await.unwrap();
     let large = bench.read("cluster");
     assert!(large != small && bench.read("second-node").is_some());
 

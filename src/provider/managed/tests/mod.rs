@@ -9,7 +9,7 @@ use crate::error::ErrorKind;
 use crate::progress::Update;
 
 async fn up(provider: &impl Provider) -> Result<()> {
-    provider.up(ClusterSpec::ANY, &Progress::silent()).await.map(drop)
+    provider.up(None, &Progress::silent()).await.map(drop)
 }
 
 async fn down(provider: &impl Provider) {
@@ -86,9 +86,7 @@ async fn kinds_node_pulls_an_image_that_the_engine_cannot_pull_or_save() {
         let bench = Bench::new().await;
         bench.write(fault, "");
 
-        let notes =
-            notes_of(async |progress| drop(bench.provider::<Kind>().up(ClusterSpec::ANY, progress).await.unwrap()))
-                .await;
+        let notes = notes_of(async |progress| drop(bench.provider::<Kind>().up(None, progress).await.unwrap())).await;
 
         assert_eq!(bench.read("loaded").unwrap(), "pulled by the node");
         assert!(notes.contains(cause), "{notes}");

@@ -6,10 +6,8 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use tokio::sync::Mutex;
 
-use super::node::{size, takes_pods};
-use crate::cluster::{ApiError, ApiResult, Cluster};
-use crate::object::{Fields, Object};
-use crate::quantity::Quantity;
+use super::{ApiError, ApiResult, Cluster};
+use crate::object::Object;
 
 /// A kubelet measures no more often.
 const FRESH: Duration = Duration::from_secs(5);
@@ -17,7 +15,6 @@ const FRESH: Duration = Duration::from_secs(5);
 const TRIES: u32 = 3;
 const TRYING_LIMIT: Duration = Duration::from_secs(12);
 const PAUSE: Duration = Duration::from_millis(200);
-const NODES_SHOWN: usize = 3;
 
 #[derive(Debug)]
 struct Reading {
@@ -45,7 +42,7 @@ async fn ask(cluster: &Cluster, node: &Object) -> ApiResult<Object> {
 
 impl NodeReadings {
     /// In the order of `nodes`.
-    async fn read(&self, cluster: &Cluster, nodes: &[Object]) -> Vec<ApiResult<Object>> {
+    pub async fn read(&self, cluster: &Cluster, nodes: &[Object]) -> Vec<ApiResult<Object>> {
         let mut readings = self.0.lock().await;
         readings.retain(|reading| reading.at.elapsed() <= FRESH);
         let unread: Vec<_> = nodes.iter().filter(|node| readings.iter().all(|it| it.node != node.name())).collect();
@@ -60,26 +57,5 @@ impl NodeReadings {
     /// Of the nodes that answer.
     pub async fn summaries(&self, cluster: &Cluster) -> ApiResult<Vec<Object>> {
         Ok(self.read(cluster, &cluster.list("/api/v1/nodes").await?).await.into_iter().flatten().collect())
-    }
-
-    /// A line for each of the first few nodes, on how much of its allocatable CPU is really in use.
-    pub async fn load(&self, cluster: &Cluster) -> ApiResult<Vec<String>> {
-        let nodes: Vec<_> =
-            cluster.list("/api/v1/nodes").await?.into_iter().filter(takes_pods).take(NODES_SHOWN).collect();
-        Ok(nodes.iter().zip(self.read(cluster, &nodes).await).map(|(node, summary)| load_line(node, summary)).collect())
-    }
-}
-
-fn load_line(node: &Object, summary: ApiResult<Object>) -> String {
-    let (name, allocatable) = (node.name(), size(node, "allocatable", "cpu"));
-    match summary {
-        // Pod by pod, because the node's own figure lags, and would still show the lab that was just removed.
-        Ok(summary) => {
-            let uses = summary["pods"].items().iter().filter_map(|pod| pod["cpu"]["usageNanoCores"].as_u64());
-            let used: Quantity = uses.map(Quantity::from_nanos).sum();
-            let share = used.share_of(allocatable).as_percent();
-            format!("Real load on {name}: its pods use {} of {} CPU ({share})", used.as_cpu(), allocatable.as_cpu())
-        }
-        Err(error) => format!("The load on {name} could not be read: {error}"),
     }
 }

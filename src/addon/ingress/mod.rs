@@ -1,0 +1,38 @@
+//! `ingress`: Ingresses and Gateways serve requests, through Traefik.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::objects::{create, until_running};
+use crate::cluster::{ApiResult, Cluster};
+use crate::error::{Doing, Result};
+use crate::lab::Addon;
+use crate::object::{Fields, Object};
+use crate::progress::Progress;
+
+pub const UPSTREAM_IMAGE: &str = "docker.io/library/traefik:v3.7.1";
+
+/// Labs use these definitions too, on a cluster that has none.
+const GATEWAY_API: &str = include_str!("../../../manifests/gateway-api.yaml");
+
+pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
+    let is_default =
+        |class: &Object| class["metadata"]["annotations"]["ingressclass.kubernetes.io/is-default-class"] == "true";
+    Ok(cluster.list("/apis/networking.k8s.io/v1/ingressclasses").await?.iter().any(is_default)
+        && cluster.list("/apis/gateway.networking.k8s.io/v1/gatewayclasses").await?.iter().any(|it| it.is("Accepted")))
+}
+
+pub async fn install(cluster: &Cluster, image: &str, progress: &Progress) -> Result<()> {
+    create(cluster, GATEWAY_API).await?;
+    create(cluster, include_str!("service.yaml")).await?;
+    let service = cluster.get("/api/v1/namespaces/kube-system/services/traefik").await?;
+    // Without a default certificate, Traefik makes an RSA key after every change, which takes an emulated CPU seconds.
+    let fallback = rcgen::generate_simple_self_signed(["traefik.invalid".to_owned()]).doing("make a certificate")?;
+    let manifests = include_str!("traefik.yaml")
+        .replace("$IMAGE", image)
+        .replace("$ADDRESS", service["spec"]["clusterIP"].text())
+        .replace("$CERTIFICATE", &BASE64_STANDARD.encode(fallback.cert.pem() + &fallback.signing_key.serialize_pem()));
+    create(cluster, &manifests).await?;
+    // The classes come last, since they are what says that the cluster has this add-on.
+    until_running(Addon::Ingress, cluster, progress).await?;
+    create(cluster, include_str!("classes.yaml")).await
+}

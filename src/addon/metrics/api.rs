@@ -1,0 +1,175 @@
+//! The answers of `metrics.k8s.io/v1beta1`, made from the kubelets' summaries when they are asked for.
+
+use std::collections::HashMap;
+
+use http::{StatusCode, Uri};
+use serde_json::{Value, json};
+
+use crate::check::is_object_name;
+use crate::cluster::{ApiError, ApiResult, Cluster, NodeReadings};
+use crate::object::{Fields, Object};
+use crate::pod;
+
+const VERSION: &str = "metrics.k8s.io/v1beta1";
+/// The longest that a kubelet averages CPU use over.
+const WINDOW: &str = "15s";
+
+pub struct MetricsApi {
+    cluster: Cluster,
+    readings: NodeReadings,
+}
+
+fn refusal(code: u16, message: impl ToString) -> ApiError {
+    ApiError::Refused { code, message: message.to_string() }
+}
+
+impl MetricsApi {
+    pub fn new(cluster: &Cluster) -> Self {
+        Self { cluster: cluster.clone(), readings: NodeReadings::default() }
+    }
+
+    pub async fn answer(&self, uri: &Uri) -> (StatusCode, Value) {
+        match self.route(uri).await {
+            Ok(body) => (StatusCode::OK, body),
+            Err(error) => {
+                let code = if let ApiError::Refused { code, .. } = error { code } else { 503 };
+                let status = StatusCode::from_u16(code).unwrap_or(StatusCode::SERVICE_UNAVAILABLE);
+                let reason = status.canonical_reason().unwrap_or_default().replace(' ', "");
+                let body = json!({
+                    "apiVersion": "v1", "kind": "Status", "status": "Failure",
+                    "code": code, "reason": reason, "message": error.to_string(),
+                });
+                (status, body)
+            }
+        }
+    }
+
+    async fn route(&self, uri: &Uri) -> ApiResult<Value> {
+        let unknown = || refusal(404, "the server could not find the requested resource");
+        let path = uri.path().strip_prefix(&format!("/apis/{VERSION}")).ok_or_else(unknown)?;
+        let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+        let (collection, plural, name) = match parts[..] {
+            _ if !parts.iter().copied().all(is_object_name) => return Err(unknown()),
+            [] => return Ok(discovery()),
+            [plural @ ("nodes" | "pods")] => (plural.to_owned(), plural, None),
+            ["nodes", name] => ("nodes".to_owned(), "nodes", Some(name)),
+            ["namespaces", namespace, "pods"] => (format!("namespaces/{namespace}/pods"), "pods", None),
+            ["namespaces", namespace, "pods", name] => (format!("namespaces/{namespace}/pods"), "pods", Some(name)),
+            _ => return Err(unknown()),
+        };
+        let mut query: Vec<(String, String)> =
+            serde_urlencoded::from_str(uri.query().unwrap_or_default()).map_err(|error| refusal(400, error))?;
+        if query.iter().any(|(key, value)| key == "watch" && matches!(value.as_str(), "1" | "true")) {
+            return Err(refusal(405, "metrics cannot be watched"));
+        }
+        // The API server applies the selectors to the pods or nodes themselves, so they mean what they do there.
+        query.retain(|(key, _)| name.is_none() && matches!(key.as_str(), "labelSelector" | "fieldSelector"));
+        query.extend(name.map(|name| ("fieldSelector".to_owned(), format!("metadata.name={name}"))));
+        let selected = format!("/api/v1/{collection}?{}", serde_urlencoded::to_string(query).unwrap_or_default());
+        let (objects, summaries) =
+            tokio::try_join!(self.cluster.list(&selected), self.readings.summaries(&self.cluster))?;
+        let (kind, mut items) = match plural {
+            "nodes" => ("NodeMetrics", of_nodes(&objects, &summaries)),
+            _ => ("PodMetrics", of_pods(&objects, &summaries)),
+        };
+        match name {
+            None => Ok(json!({"apiVersion": VERSION, "kind": format!("{kind}List"), "metadata": {}, "items": items})),
+            Some(name) => {
+                items.pop().ok_or_else(|| refusal(404, format!("{plural}.metrics.k8s.io \"{name}\" not found")))
+            }
+        }
+    }
+}
+
+fn discovery() -> Value {
+    let resource = |name, kind, namespaced| json!({"name": name, "singularName": "", "kind": kind, "namespaced": namespaced, "verbs": ["get", "list"]});
+    let resources = [resource("nodes", "NodeMetrics", false), resource("pods", "PodMetrics", true)];
+    json!({"apiVersion": "v1", "kind": "APIResourceList", "groupVersion": VERSION, "resources": resources})
+}
+
+/// `None` until the kubelet has measured both.
+fn usage(stats: &Value) -> Option<Value> {
+    let (cpu, memory) = (stats["cpu"]["usageNanoCores"].as_u64()?, stats["memory"]["workingSetBytes"].as_u64()?);
+    Some(json!({"cpu": format!("{cpu}n"), "memory": format!("{}Ki", memory >> 10)}))
+}
+
+fn metrics(kind: &str, of: &Object, stats: &Value) -> Value {
+    let mut metadata = of["metadata"].as_object().cloned().unwrap_or_default();
+    metadata.retain(|key, _| matches!(key.as_str(), "name" | "namespace" | "labels" | "creationTimestamp"));
+    json!({"apiVersion": VERSION, "kind": kind, "metadata": metadata, "timestamp": stats["cpu"]["time"], "window": WINDOW})
+}
+
+fn of_nodes(nodes: &[Object], summaries: &[Object]) -> Vec<Value> {
+    let measure = |node: &Object| {
+        let stats = &summaries.iter().find(|summary| summary["node"]["nodeName"] == node.name())?["node"];
+        let mut item = metrics("NodeMetrics", node, stats);
+        item["usage"] = usage(stats)?;
+        Some(item)
+    };
+    nodes.iter().filter_map(measure).collect()
+}
+
+/// A pod is left out until all of its running containers are measured, or the autoscaler would take a part for the whole.
+fn of_pods(pods: &[Object], summaries: &[Object]) -> Vec<Value> {
+    let all = summaries.iter().flat_map(|summary| summary["pods"].items());
+    let by_name: HashMap<String, &Value> = all
+        .map(|stats| (format!("{}/{}", stats["podRef"]["namespace"].text(), stats["podRef"]["name"].text()), stats))
+        .collect();
+    let measure = |pod: &Object| {
+        let measured = by_name.get(&pod.key())?["containers"].items();
+        let running = pod::containers(pod).into_iter().filter(pod::Container::is_running);
+        let stats: Vec<&Value> =
+            running.map(|it| measured.iter().find(|stats| stats["name"] == it.name())).collect::<Option<_>>()?;
+        let mut item = metrics("PodMetrics", pod, stats.first()?);
+        let described = stats.iter().map(|stats| Some(json!({"name": stats["name"], "usage": usage(stats)?})));
+        item["containers"] = described.collect::<Option<_>>()?;
+        Some(item)
+    };
+    pods.iter().filter_map(measure).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::fake::Fake;
+
+    fn pod_with(running: &[&str]) -> Object {
+        let statuses: Vec<_> = running.iter().map(|name| json!({"name": name, "state": {"running": {}}})).collect();
+        Object(json!({
+            "kind": "Pod", "metadata": {"namespace": "shop", "name": "till", "uid": "1"},
+            "spec": {"containers": [{"name": "app"}, {"name": "log"}]}, "status": {"containerStatuses": statuses},
+        }))
+    }
+
+    #[test]
+    fn a_pod_is_listed_once_every_running_container_is_measured() {
+        let app =
+            json!({"name": "app", "cpu": {"time": "t", "usageNanoCores": 5}, "memory": {"workingSetBytes": 2048}});
+        let log = json!({"name": "log", "cpu": {"time": "t"}, "memory": {"workingSetBytes": 1}});
+        let summary =
+            [Object(json!({"pods": [{"podRef": {"namespace": "shop", "name": "till"}, "containers": [app, log]}]}))];
+
+        let listed = |running| of_pods(&[pod_with(running)], &summary);
+
+        assert_eq!(
+            listed(&["app"])[0]["containers"],
+            json!([{"name": "app", "usage": {"cpu": "5n", "memory": "2Ki"}}])
+        );
+        assert!(listed(&["app", "log"]).is_empty() && listed(&[]).is_empty());
+    }
+
+    #[tokio::test]
+    async fn only_its_own_paths_are_answered() {
+        let api = MetricsApi::new(&Fake::new().cluster());
+        for (path, code) in [
+            ("", 200),
+            ("/pods", 200),
+            ("/namespaces/shop/pods/absent", 404),
+            ("/namespaces/../pods", 404),
+            ("/secrets", 404),
+            ("/nodes?watch=true", 405),
+        ] {
+            assert_eq!(api.answer(&format!("/apis/{VERSION}{path}").parse().unwrap()).await.0, code, "{path}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `network-policy`: NetworkPolicies are enforced.
+
+mod ruleset;
+
+use std::collections::HashMap;
+
+use futures::future::join_all;
+
+use super::controller::{Nodes, keep_reconciling};
+use super::objects::create;
+use crate::cluster::{ApiResult, Cluster};
+use crate::error::Result;
+use crate::object::{Fields, Object};
+
+const OWN_ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:podlab:network-policy";
+/// No object says that policies are enforced, so the plugins that do it are known by their DaemonSets.
+const ENFORCERS: [&str; 7] = ["anetd", "antrea-agent", "calico-node", "canal", "cilium", "kube-router", "weave-net"];
+/// kind's own plugin enforces them since kind 0.24. Its tags are dates.
+const FIRST_ENFORCING_KINDNET: &str = "v20240813";
+
+pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
+    Ok(cluster.find(OWN_ROLE).await?.is_some() || cluster.list("/apis/apps/v1/daemonsets").await?.iter().any(enforces))
+}
+
+fn enforces(plugin: &Object) -> bool {
+    let tag = plugin.pod_spec()["containers"][0]["image"].text().rsplit(':').next().unwrap_or_default();
+    ENFORCERS.contains(&plugin.name()) || plugin.name() == "kindnet" && tag >= FIRST_ENFORCING_KINDNET
+}
+
+pub async fn announce(cluster: &Cluster) -> Result<()> {
+    create(cluster, include_str!("own.yaml")).await
+}
+
+/// podlab's own controller. Every node gets the same rules, whenever they change. It never returns.
+pub async fn enforce(cluster: &Cluster, shells: &impl Nodes) {
+    // By each node's UID.
+    let mut in_force: HashMap<String, String> = HashMap::new();
+    let kinds = ["networkpolicy", "pod", "namespace", "node"];
+    keep_reconciling(cluster, kinds, async |[policies, pods, namespaces, mut nodes]| {
+        let script = format!("nft -f - <<'END'\n{}END\n", ruleset::of(&policies, &pods, &namespaces));
+        in_force.retain(|uid, rules| *rules == script && nodes.iter().any(|node| node.uid() == uid));
+        // A node whose kubelet has never reported is still booting, and has no pods.
+        nodes.retain(|node| {
+            !node["status"]["nodeInfo"]["bootID"].text().is_empty() && !in_force.contains_key(node.uid())
+        });
+        let results = join_all(nodes.iter().map(|node| shells.run(node.name(), &script))).await;
+        let done = nodes.iter().zip(&results).filter(|(_, result)| result.is_ok());
+        in_force.extend(done.map(|(node, _)| (node.uid().to_owned(), script.clone())));
+        results.into_iter().collect()
+    })
+    .await;
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_plugin_counts_only_if_it_enforces() {
+        let counts = |(name, image)| {
+            enforces(&Object(
+                json!({"metadata": {"name": name}, "spec": {"template": {"spec": {"containers": [{"image": image}]}}}}),
+            ))
+        };
+        let plugins = [
+            ("kindnet", "docker.io/kindest/kindnetd:v20251212-v0.29.0-alpha"),
+            ("kindnet", "docker.io/kindest/kindnetd:v20240513-cd2ac642"),
+            ("calico-node", "calico/node:v3"),
+            ("kube-flannel-ds", "flannel:v9"),
+        ];
+        assert_eq!(plugins.map(counts), [true, false, true, false]);
+    }
+}

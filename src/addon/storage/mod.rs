@@ -1,0 +1,45 @@
+//! `storage`: a default StorageClass whose claims get volumes.
+
+mod provisioner;
+
+pub use self::provisioner::provision;
+use super::objects::create;
+use crate::cluster::{ApiResult, Cluster};
+use crate::error::Result;
+use crate::object::Object;
+
+const VOLUMES: &str = "/api/v1/persistentvolumes";
+const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
+
+pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
+    let is_default =
+        |class: &Object| class["metadata"]["annotations"]["storageclass.kubernetes.io/is-default-class"] == "true";
+    Ok(cluster.list("/apis/storage.k8s.io/v1/storageclasses").await?.iter().any(is_default))
+}
+
+pub async fn announce(cluster: &Cluster) -> Result<()> {
+    create(cluster, include_str!("own.yaml")).await
+}
+
+pub fn is_provisioned(volume: &Object) -> bool {
+    volume["metadata"]["annotations"][PROVISIONED_BY].is_string()
+}
+
+/// Whether its provisioner removes it when its claim goes.
+pub fn goes_with_its_claim(volume: &Object) -> bool {
+    is_provisioned(volume) && volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete"
+}
+
+/// Has the volumes that were provisioned for claims in `namespace` go with them, even under the policy `Retain`.
+pub async fn stop_retaining(cluster: &Cluster, namespace: &str) -> ApiResult<()> {
+    for volume in cluster.list(VOLUMES).await? {
+        if is_provisioned(&volume)
+            && volume["spec"]["claimRef"]["namespace"] == namespace
+            && !goes_with_its_claim(&volume)
+        {
+            let change = serde_json::json!({"metadata": {"uid": volume.uid()}, "spec": {"persistentVolumeReclaimPolicy": "Delete"}});
+            cluster.patch(&format!("{VOLUMES}/{}", volume.name()), &change).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! Container images on the host: kept in the cache, pulled from a registry, and read from or written to an archive.
+
+mod archive;
+mod manifest;
+mod pull;
+mod store;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use archive::export;
+pub use manifest::media_type;
+pub use store::{Blob, Image, ImageStore, Staging};
+
+use crate::error::Result;
+use crate::progress::Progress;
+
+/// Adds the images of an archive if `source` is a file or is written as one, and otherwise pulls that reference.
+pub async fn add(store: &ImageStore, source: &str, progress: &Progress) -> Result<Vec<Image>> {
+    let is_path = source.starts_with(['/', '.']) || [".tar", ".gz", ".tgz"].iter().any(|end| source.ends_with(end));
+    let staging = store.begin(progress).await?;
+    if is_path || Path::new(source).is_file() {
+        progress.awaiting(format!("Reading {source}"));
+        archive::import(staging, Path::new(source)).map_err(|error| error.within(source))
+    } else {
+        pull::pull(staging, source, progress).await
+    }
+}

@@ -1,0 +1,257 @@
+//! Saved guests, from which a node starts in moments.
+//!
+//! The first node is saved with the whole cluster's keys and data, so each home has its own, which only its user can read.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::network::PortSet;
+use super::node::{MEMORY, Node};
+use super::{assets, host};
+use crate::error::{Doing, Result};
+use crate::paths::{Paths, make_private_dir, remove_dir};
+use crate::progress::Progress;
+use crate::provider::record;
+use crate::provider::tools::{self, Draft};
+
+/// The pods in a saved guest hold tokens that expire, and its clock must jump this far.
+const OLDEST: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    maker: String,
+    saved_at: Timestamp,
+    ports: PortSet,
+    /// By their paths in the cluster's folder, with each one's CRC-32.
+    files: BTreeMap<PathBuf, u32>,
+}
+
+/// Changes with anything that a saved guest depends on: podlab itself, the node's disk, and the CPU.
+pub fn maker(paths: &Paths) -> Result<String> {
+    let stamp = |file: PathBuf| file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
+    let podlab = std::env::current_exe().and_then(stamp).doing("look at podlab's own program")?;
+    let disk = stamp(assets::folder(paths).join("node.ext4")).doing("look at the node's disk")?;
+    Ok(crate::crypto::digest(format!("{:?}", (podlab, disk, host::cpu()))))
+}
+
+fn checksum(path: &Path) -> io::Result<u32> {
+    let (mut file, mut sum) = (BufReader::with_capacity(1 << 20, File::open(path)?), crc32fast::Hasher::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        sum.update(chunk);
+        let count = chunk.len();
+        file.consume(count);
+    }
+    Ok(sum.finalize())
+}
+
+/// Every plain file below `folder`, by its path from `root`.
+pub fn files_below(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(root.join(folder))? {
+        let entry = entry?;
+        let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
+        if kind.is_dir() {
+            files.extend(files_below(root, &path)?);
+        } else if kind.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn place(folder: &Path, file: &Path) -> Result<PathBuf> {
+    let path = folder.join(file);
+    make_private_dir(path.parent().unwrap_or(folder)).map(|()| path)
+}
+
+pub struct SavedGuests {
+    shelf: PathBuf,
+}
+
+impl SavedGuests {
+    pub fn of(paths: &Paths) -> Self {
+        Self { shelf: paths.home.join("clusters/saved") }
+    }
+
+    /// One that cannot be trusted is discarded.
+    pub fn find(&self, node: Node, maker: &str, progress: &Progress) -> Result<Option<Saved>> {
+        let folder = self.shelf.join(node.name);
+        let is_whole = |(file, sum): (&PathBuf, &u32)| checksum(&folder.join(file)).is_ok_and(|found| found == *sum);
+        let reason = match record::read::<Contents>(&folder) {
+            Ok(None) if !folder.exists() => return Ok(None),
+            Ok(Some(it)) if it.maker != maker => "another podlab or another CPU made it",
+            Ok(Some(it)) if Timestamp::now().duration_since(it.saved_at).abs() > OLDEST => "it is too old",
+            Ok(Some(it)) if it.files.iter().all(is_whole) => return Ok(Some(Saved { folder, node, contents: it })),
+            _ => "it is damaged",
+        };
+        discard(&folder, node, reason, progress).map(|()| None)
+    }
+
+    /// Begins to save `node`, in place of what is saved of it.
+    pub async fn begin(&self, node: Node, progress: &Progress) -> Result<Option<Saving>> {
+        remove_dir(&self.shelf.join(node.name))?;
+        Ok(Draft::begin(&self.shelf, node.name, progress).await?.map(Saving))
+    }
+
+    pub async fn discard_all(&self, progress: &Progress) -> Result<()> {
+        tools::clear(&self.shelf, progress).await
+    }
+}
+
+fn discard(folder: &Path, node: Node, reason: &str, progress: &Progress) -> Result<()> {
+    progress.note(format!("Booting {} afresh, and not from its saved guest: {reason}", node.name));
+    remove_dir(folder)
+}
+
+/// Dropping it unfinished leaves nothing behind, and what a kill leaves is never read.
+pub struct Saving(Draft);
+
+impl Saving {
+    /// `files` are paths in the cluster's folder `state`. The guest's memory is moved, and the others are copied.
+    pub fn take(&self, state: &Path, files: &[PathBuf]) -> Result<()> {
+        files.iter().try_for_each(|file| {
+            let (from, to) = (state.join(file), place(self.0.path(), file)?);
+            let taken = if file.ends_with(MEMORY) { fs::rename(from, to) } else { fs::copy(from, to).map(drop) };
+            taken.doing(format!("save {}", file.display()))
+        })
+    }
+
+    pub fn finish(self, maker: String, ports: PortSet) -> Result<()> {
+        let with_sum = |file: PathBuf| checksum(&self.0.path().join(&file)).map(|sum| (file, sum));
+        let files = files_below(self.0.path(), Path::new("")).and_then(|all| all.into_iter().map(with_sum).collect());
+        let files = files.doing("read the saved guest")?;
+        record::write(self.0.path(), &Contents { maker, saved_at: Timestamp::now(), ports, files })?;
+        self.0.publish()
+    }
+}
+
+/// A saved guest whose files are whole.
+pub struct Saved {
+    folder: PathBuf,
+    node: Node,
+    contents: Contents,
+}
+
+impl Saved {
+    /// The guest knows the cluster by these.
+    pub fn ports(&self) -> PortSet {
+        self.contents.ports
+    }
+
+    /// Puts its files in the cluster's folder. QEMU only reads the guest's memory, so a link does for that.
+    pub fn restore(&self, state: &Path) -> Result<()> {
+        self.contents.files.keys().try_for_each(|file| {
+            let (from, to) = (self.folder.join(file), place(state, file)?);
+            let restored = if file.ends_with(MEMORY) {
+                std::os::unix::fs::symlink(from, to)
+            } else {
+                fs::copy(from, to).map(drop)
+            };
+            restored.doing(format!("restore {}", file.display()))
+        })
+    }
+
+    pub fn discard(&self, reason: &str, progress: &Progress) -> Result<()> {
+        discard(&self.folder, self.node, reason, progress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+    use std::sync::{Arc, Mutex};
+
+    use super::super::node::FIRST;
+    use super::*;
+    use crate::paths::write_private;
+    use crate::progress::Update;
+
+    struct Home {
+        guests: SavedGuests,
+        folder: tempfile::TempDir,
+    }
+
+    impl Home {
+        async fn saving() -> (Self, Saving) {
+            let folder = tempfile::tempdir().unwrap();
+            let guests = SavedGuests::of(&Paths { home: folder.path().into(), cache: folder.path().into() });
+            let files = ["node/memory", "node/disk.qcow2"].map(PathBuf::from);
+            files.iter().for_each(|file| write_private(&folder.path().join("state").join(file), "contents").unwrap());
+            let saving = guests.begin(FIRST, &Progress::silent()).await.unwrap().unwrap();
+            saving.take(&folder.path().join("state"), &files).unwrap();
+            (Self { guests, folder }, saving)
+        }
+
+        async fn saved() -> Self {
+            let (home, saving) = Self::saving().await;
+            saving.finish("this".to_owned(), PortSet::default()).unwrap();
+            home
+        }
+
+        fn file(&self, name: &str) -> PathBuf {
+            self.guests.shelf.join(FIRST.name).join(name)
+        }
+
+        #[track_caller]
+        fn is_discarded(&self, maker: &str, because: &str) {
+            let notes = Arc::new(Mutex::new(Vec::new()));
+            let kept = notes.clone();
+            let progress = Progress::new(move |update| kept.lock().unwrap().push(update));
+            assert!(self.guests.find(FIRST, maker, &progress).unwrap().is_none());
+            assert!(matches!(&notes.lock().unwrap()[..], [Update::Note(note)] if note.ends_with(because)), "{notes:?}");
+            assert!(!self.file("").exists());
+        }
+    }
+
+    #[tokio::test]
+    async fn a_whole_guest_is_private_and_is_restored() {
+        let home = Home::saved().await;
+        let state = home.folder.path().join("next");
+
+        home.guests.find(FIRST, "this", &Progress::silent()).unwrap().unwrap().restore(&state).unwrap();
+
+        assert_eq!(["memory", "disk.qcow2"].map(|it| fs::read(state.join("node").join(it)).unwrap()), [b"contents"; 2]);
+        assert_eq!(home.guests.shelf.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    }
+
+    #[tokio::test]
+    async fn a_guest_with_a_changed_cut_or_lost_file_is_discarded() {
+        for file in ["node/memory", "node/disk.qcow2", "cluster.json"] {
+            for contents in [Some("contentz"), Some(""), None] {
+                let home = Home::saved().await;
+                contents.map_or_else(|| fs::remove_file(home.file(file)), |it| fs::write(home.file(file), it)).unwrap();
+                home.is_discarded("this", "it is damaged");
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn a_guest_of_another_maker_or_age_is_discarded() {
+        Home::saved().await.is_discarded("that", "another podlab or another CPU made it");
+        for days in [-31, 31] {
+            let home = Home::saved().await;
+            let mut contents: Contents = record::read(&home.file("")).unwrap().unwrap();
+            contents.saved_at += SignedDuration::from_hours(24 * days);
+            record::write(&home.file(""), &contents).unwrap();
+            home.is_discarded("this", "it is too old");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_save_that_was_cut_short_is_never_found() {
+        let (home, saving) = Home::saving().await;
+        // As after a kill, the draft's folder is still there.
+        assert!(home.guests.find(FIRST, "this", &Progress::silent()).unwrap().is_none());
+        assert!(saving.take(Path::new("/nowhere"), &["disk.qcow2".into()]).is_err());
+
+        drop(saving);
+
+        let left = files_below(&home.guests.shelf, Path::new("")).unwrap();
+        assert_eq!(left, [Path::new(".node1.lock")]);
+    }
+}
