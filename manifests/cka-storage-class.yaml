@@ -1,4 +1,3 @@
-# Nothing answers to this provisioner, so no volume is ever made.
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata:

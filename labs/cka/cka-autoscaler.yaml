@@ -3,6 +3,7 @@ title: Scale with the load
 domain: workloads
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale-walkthrough/
+wants: [metrics]
 vars:
   app: {pick: [search, thumbnails, quotes, ratings]}
   most: {between: [4, 9]}
@@ -24,14 +25,18 @@ steps:
       - The pods lack the setting that utilisation is measured against. Give it to them, so that 100% is
         {{ cpu }}m of CPU. They must be Ready.
 
-      Keep the Deployment's image and command, and do not scale it to zero. The cluster may have no metrics,
-      so the autoscaler is judged from its object.
+      Keep the Deployment's image and command, and do not scale it to zero.
+      {% if podlab.has.metrics -%}
+      The autoscaler must get its figures: within a minute, `kubectl get hpa` shows a percentage in place of `<unknown>`.
+      {%- else -%}
+      The cluster may have no metrics, so the autoscaler is judged from its object.
+      {%- endif %}
     checks:
       - id: range
         says: The autoscaler keeps the Deployment at 2 to {{ most }} replicas
         points: 2
         object: horizontalpodautoscaler/{{ app }}
-        fields:
+        fields: &range
           spec.scaleTargetRef.apiVersion: {matches: ^apps/}
           spec.scaleTargetRef.kind: Deployment
           spec.scaleTargetRef.name: "{{ app }}"
@@ -40,11 +45,20 @@ steps:
       - id: target
         says: Its one metric is an average CPU utilisation of {{ percent }}%
         object: horizontalpodautoscaler/{{ app }}
-        fields:
-          "spec.metrics[*].type": Resource
-          "spec.metrics[*].resource.name": cpu
-          "spec.metrics[*].resource.target.type": Utilization
-          "spec.metrics[*].resource.target.averageUtilization": "{{ percent }}"
+        all:
+          - fields:
+              "spec.metrics[*].type": Resource
+              "spec.metrics[*].resource.name": cpu
+              "spec.metrics[*].resource.target.type": Utilization
+              "spec.metrics[*].resource.target.averageUtilization": "{{ percent }}"
+          # It passes over the slips that other checks fail, so that each costs its points once.
+          - says: The autoscaler gets its figures
+            onlyWith: metrics
+            lag: 2m
+            any:
+              - condition: {type: ScalingActive}
+              - not: {fields: *range}
+              - not: {pods: "deployment/{{ app }}", resources: {requests.cpu: "{{ cpu }}m"}}
       - id: window
         says: It scales down with a stabilisation window of {{ window }} seconds
         object: horizontalpodautoscaler/{{ app }}
@@ -115,7 +129,7 @@ steps:
         caughtBy: same-app
 debrief: |
   Utilisation is use divided by the **request**. Without a CPU request the autoscaler shows `<unknown>` and cannot
-  follow the load, even where metrics-server runs. It still enforces its minimum and maximum, unless the Deployment
+  follow the load, even on a cluster with metrics. It still enforces its minimum and maximum, unless the Deployment
   is at zero replicas, which switches it off.
 
   In the exam, use `kubectl autoscale`, then `kubectl edit` for `behavior`, which has no flag and is a field only in

@@ -4,7 +4,9 @@ domain: networking
 minutes: 9
 docs: https://kubernetes.io/docs/concepts/services-networking/gateway/
 needs: [cluster-wide]
+wants: [ingress]
 vars:
+  class: "{% if podlab.has.ingress %}traefik{% else %}podlab-gateway{% endif %}"
   site: {pick: [maps, recipes, forum]}
   host: "{{ site }}.example.com"
   gateway: {pick: [edge, front-door, public]}
@@ -16,13 +18,16 @@ vars:
 setup:
   - {apply: gateway-api.yaml, ifAbsent: true}
   - cka-gateway.yaml
+  - {apply: cka-gateway-pods.yaml, onlyWith: ingress}
 outcome:
-  - object: gatewayclass/podlab-gateway
+  - object: gatewayclass/{{ class }}
     exists: true
+  - {onlyWith: ingress, pods: "deployment/backends", ready: true}
+  - {onlyWith: ingress, pods: "deployment/client", ready: true}
 steps:
   - id: task
     text: |
-      Create a Gateway `{{ gateway }}` of the class `podlab-gateway`, with an HTTP listener on port {{ listen }} for
+      Create a Gateway `{{ gateway }}` of the class `{{ class }}`, with an HTTP listener on port {{ listen }} for
       the host name `{{ host }}`. Attach an HTTPRoute `{{ site }}` to it, which sends that host's
       requests to the ports of these Services:
 
@@ -30,13 +35,19 @@ steps:
       - Other requests with the header `{{ header }}: testers` all go to `{{ site }}-canary`.
       - Of the rest, {{ share }}% go to `{{ site }}-canary` and {{ 100 - share }}% to `{{ site }}-stable`.
 
+      {% if podlab.has.ingress -%}
+      Do not change the Services or the Deployments. Each backend answers with its name. To test, take the address from
+      `kubectl get gateway`, and run `kubectl exec deployment/client -- curl -s -H 'Host: {{ host }}' ADDRESS:{{ listen }}`.
+      {%- else -%}
       Do not change the Services. No controller runs: the result is judged from what the objects mean.
+      {%- endif %}
+    # A wrong Gateway serves no request, so the real requests pass over that slip, and it costs its point once.
     checks:
       - id: gateway
         says: The Gateway has the class, and an HTTP listener on port {{ listen }} for `{{ host }}`
         object: gateway/{{ gateway }}
-        fields:
-          spec.gatewayClassName: podlab-gateway
+        fields: &asAsked
+          spec.gatewayClassName: "{{ class }}"
           "spec.listeners[?@.protocol=='HTTP' && @.port=={{ listen }} && @.hostname=='{{ host }}'].name": {set: true}
       - id: prefix
         says: "`{{ prefix }}` and the paths below it go to `{{ site }}-api`"
@@ -51,6 +62,18 @@ steps:
               to: "{{ site }}-api"
               port: "{{ api_port }}"
           - not: {routes: {host: "{{ host }}", path: /about, to: "{{ site }}-api", port: "{{ api_port }}"}}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects:
+                  to: gateway/{{ gateway }}
+                  port: "{{ listen }}"
+                  hostName: "{{ host }}"
+                  path: "{{ prefix }}/v2/items"
+                  body: api
+              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
       - id: header
         says: Other requests with `{{ header }}` set to `testers` all go to `{{ site }}-canary`
         points: 2
@@ -65,6 +88,19 @@ steps:
               port: 80
           - not:
               routes: {host: "{{ host }}", path: /about/team, headers: {"{{ header }}": other}, to: "{{ site }}-canary", port: 80}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects:
+                  to: gateway/{{ gateway }}
+                  port: "{{ listen }}"
+                  hostName: "{{ host }}"
+                  path: "/about/team"
+                  headers: {"{{ header }}": testers}
+                  body: canary
+              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
       - id: split
         says: The rest is split {{ 100 - share }} to {{ share }} between `{{ site }}-stable` and `{{ site }}-canary`
         points: 2
@@ -72,6 +108,18 @@ steps:
         all:
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /, to: "{{ site }}-stable", port: 80, share: "{{ 100 - share }}"}
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /about/team, to: "{{ site }}-canary", port: 80, share: "{{ share }}"}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects:
+                  to: gateway/{{ gateway }}
+                  port: "{{ listen }}"
+                  hostName: "{{ host }}"
+                  path: "/"
+                  body: {oneOf: [stable, canary]}
+              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
     guards:
       - id: same-services
         says: The Services are unchanged
@@ -79,6 +127,12 @@ steps:
           - unchanged: {object: "service/{{ site }}-stable", fields: [spec.selector, spec.ports]}
           - unchanged: {object: "service/{{ site }}-canary", fields: [spec.selector, spec.ports]}
           - unchanged: {object: "service/{{ site }}-api", fields: [spec.selector, spec.ports]}
+      - id: same-pods
+        says: The Deployments are unchanged
+        onlyWith: ingress
+        all:
+          - unchanged: {object: "deployment/backends", fields: [spec.replicas, spec.template]}
+          - unchanged: {object: "deployment/client", fields: [spec.replicas, spec.template]}
     hints:
       - See `kubectl get services`, `kubectl explain gateway.spec.listeners` and `kubectl explain httproute.spec --recursive`.
       - |
@@ -93,7 +147,7 @@ steps:
           metadata:
             name: {{ gateway }}
           spec:
-            gatewayClassName: podlab-gateway
+            gatewayClassName: {{ class }}
             listeners:
               - {name: http, protocol: HTTP, port: {{ listen }}, hostname: {{ host }} }
           ---
@@ -127,7 +181,7 @@ steps:
           metadata:
             name: {{ gateway }}
           spec:
-            gatewayClassName: podlab-gateway
+            gatewayClassName: {{ class }}
             listeners:
               - {name: web, protocol: HTTP, port: {{ listen }}, hostname: {{ host }} }
           ---
@@ -171,6 +225,10 @@ steps:
       - name: mix the pods behind one Service
         run: kubectl set selector service {{ site }}-stable app={{ site }}
         caughtBy: same-services
+      - name: stop the backends
+        onlyWith: ingress
+        run: kubectl scale deployment backends --replicas=0
+        caughtBy: same-pods
 debrief: |
   A GatewayClass names a controller, a Gateway says where traffic comes in, and an HTTPRoute says where it goes.
   A route does nothing until its `parentRefs` name a Gateway with a listener that admits it.
@@ -178,6 +236,5 @@ debrief: |
   Among the rules that match, an exact path wins, then the longest prefix, and only later the most headers. That is
   why `{{ prefix }}` beats the header rule in any order. Weights are parts of their sum, and need not add up to 100.
 
-  The Gateway API is an add-on. Unless the cluster had it already, the three kinds here are podlab's cut-down
-  definitions: they check less than the real ones, and no controller gives them a status. kubectl has no generator
-  for them, so in the exam copy the Gateway and the HTTPRoute from the documentation.
+  The Gateway API is an add-on. Unless the cluster had it already, the kinds here are podlab's cut-down
+  definitions, which check less than the real ones. kubectl has no generator for them, so in the exam copy the Gateway and the HTTPRoute from the documentation.

@@ -25,7 +25,7 @@ steps:
   - id: task
     text: |
       Of the pods labelled `app={{ app }}`, find the one that uses the most memory. Where `kubectl top`
-      has no metrics-server to ask, `podlab top` shows the same figures.
+      has no metrics to show, `podlab top` shows the same figures.
 
       1. Give that pod, and no other, the label `{{ label }}=memory`.
       2. Record how much it uses, in Mi and to within 6Mi, under the key `memory` of a new

@@ -3,19 +3,27 @@ title: One host, three Services
 domain: networking
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/services-networking/ingress/
+# Two copies at once would claim the same host.
+needs: [alone]
+wants: [ingress]
 vars:
   site: {pick: [shop, library, travel]}
   host: "{{ site }}.example.com"
   api: {pick: [orders, search, accounts]}
   prefix: {pick: [/api, /rest, /data]}
-  exact: {pick: [/status, /ping]}
-  class: {pick: [edge, public]}
+  exact: {pick: [/healthcheck, /status/live]}
+  unserved_class: {pick: [edge, public]}
+  class: "{% if podlab.has.ingress %}traefik{% else %}{{ unserved_class }}{% endif %}"
   api_port: {between: [8100, 8500], step: 100}
   status_port: {pick: [81, 8001]}
-setup: [cka-ingress.yaml]
+setup:
+  - cka-ingress.yaml
+  - {apply: cka-ingress-pods.yaml, onlyWith: ingress}
 outcome:
   - object: secret/{{ site }}-cert
     exists: true
+  - {onlyWith: ingress, pods: "deployment/backends", ready: true}
+  - {onlyWith: ingress, pods: "deployment/client", ready: true}
 steps:
   - id: task
     text: |
@@ -27,7 +35,13 @@ steps:
       - Every other path goes to `{{ site }}`.
 
       Give it the class `{{ class }}`, and TLS for that host with the Secret `{{ site }}-cert`.
+      {% if podlab.has.ingress -%}
+      Do not change the Services or the Deployments. Each backend answers with its name. To test, take the address
+      from `kubectl get ingress`, and run `kubectl exec deployment/client -- curl -s -H 'Host: {{ host }}' ADDRESS/`.
+      {%- else -%}
       Do not change the Services. No controller runs: the result is judged from what the rules mean.
+      {%- endif %}
+    # With the wrong class no request is served, so the real requests pass over that slip, and it costs its points once.
     checks:
       - id: prefix
         says: "`{{ prefix }}` and the paths below it go to `{{ api }}`"
@@ -40,6 +54,13 @@ steps:
           - any:
               - not: {routes: {host: "{{ host }}", path: /about/team, to: "{{ api }}", port: "{{ api_port }}"}}
               - fields: {"spec.rules[*].http.paths[?@.path=='{{ prefix }}' || @.path=='{{ prefix }}/'].path": {set: true}}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ prefix }}/v2/items", body: "{{ api }}"}
+              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
       - id: exact
         says: "`{{ exact }}`, and no path below it, goes to `status`"
         object: ingress/{{ site }}
@@ -49,6 +70,13 @@ steps:
               - not: {routes: {host: "{{ host }}", path: "{{ exact }}/more", to: status, port: "{{ status_port }}"}}
               - routes: {host: "{{ host }}", path: /about/team, to: status, port: "{{ status_port }}"}
                 fields: {"spec.rules[*].http.paths[?@.path=='{{ exact }}'].pathType": Exact}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ exact }}", body: "status"}
+              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
       # Other hosts are judged here alone, so that a default backend costs its point once.
       - id: rest
         says: Every other path goes to `{{ site }}`, and no request for another host is taken
@@ -58,6 +86,13 @@ steps:
           - routes: {host: "{{ host }}", path: /about/team, to: "{{ site }}", port: 80}
           - routes: {host: other.example.com, path: /, nowhere: true}
           - fields: {"spec.rules[?@.host!='{{ host }}'].http.paths[*].backend.service.name": {set: false}}
+          - says: A real request gets the same answer
+            onlyWith: ingress
+            lag: 30s
+            any:
+              - pods: deployment/client
+                connects: {to: "ingress/{{ site }}", port: 443, hostName: "{{ host }}", path: "/about/team", body: "{{ site }}", tls: true}
+              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
       # By fields, so that these points do not depend on any one path being right.
       - id: class-and-tls
         says: It has the class `{{ class }}`, and TLS for the host with `{{ site }}-cert`
@@ -73,6 +108,12 @@ steps:
           - unchanged: {object: "service/{{ site }}", fields: [spec.selector, spec.ports]}
           - unchanged: {object: "service/{{ api }}", fields: [spec.selector, spec.ports]}
           - unchanged: {object: service/status, fields: [spec.selector, spec.ports]}
+      - id: same-pods
+        says: The Deployments are unchanged
+        onlyWith: ingress
+        all:
+          - unchanged: {object: "deployment/backends", fields: [spec.replicas, spec.template]}
+          - unchanged: {object: "deployment/client", fields: [spec.replicas, spec.template]}
     hints:
       - Read the examples in `kubectl create ingress --help`. A backend takes the Service's port, by number or by name.
       - |
@@ -144,13 +185,34 @@ steps:
             --rule='{{ host }}/*={{ api }}:http'
         caughtBy: rest
         costs: 1
+      - name: the right rules, which an annotation keeps the controller from serving
+        onlyWith: ingress
+        run: |
+          kubectl create ingress {{ site }} --class={{ class }} \
+            --annotation traefik.ingress.kubernetes.io/router.entrypoints=websecure \
+            --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
+            --rule='{{ host }}{{ exact }}=status:http' \
+            --rule='{{ host }}/*={{ site }}:http'
+        caughtBy: prefix
+      - name: the right rules, for a class that nothing serves
+        run: |
+          kubectl create ingress {{ site }} --class=nginx \
+            --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
+            --rule='{{ host }}{{ exact }}=status:http' \
+            --rule='{{ host }}/*={{ site }}:http'
+        caughtBy: class-and-tls
+        costs: 2
+      - name: stop the backends
+        onlyWith: ingress
+        run: kubectl scale deployment backends --replicas=0
+        caughtBy: same-pods
 debrief: |
   The longest matching path wins, whatever the order of the rules. `Prefix` matches whole segments, so `{{ prefix }}`
   takes `{{ prefix }}/v2` and not `{{ prefix }}x`. `Exact` matches the one path. A `defaultBackend`, or a rule with no host,
   also takes requests for every other host.
 
   A backend names a port of the Service, not of the pod. An Ingress does nothing until a controller for its class
-  runs. There is none here, and the Secret holds no real certificate.
+  runs. {% if podlab.has.ingress %}Here that is Traefik, in `kube-system`.{% else %}There is none here.{% endif %}
 
   In the exam, `kubectl create ingress` writes all of it: `--rule='HOST/PATH*=SERVICE:PORT,tls=SECRET'`, where the
   `*` makes the path a `Prefix`.

@@ -3,6 +3,7 @@ title: Only three places to call
 domain: networking
 minutes: 9
 docs: https://kubernetes.io/docs/concepts/services-networking/network-policies/
+wants: [network-policy]
 vars:
   app: {pick: [payouts, invoicer, exporter]}
   peer: {pick: [broker, rates, archive]}
@@ -15,10 +16,14 @@ vars:
   barred: {between: [20, 240], step: 20}
   leftover: {pick: [migration, trial-run]}
   fault: {pick: [everything, namespaces, ports]}
-setup: [cka-policy-egress.yaml]
+setup:
+  - cka-policy-egress.yaml
+  - {apply: cka-policy-egress-pods.yaml, onlyWith: network-policy}
 outcome:
   - object: networkpolicy/{{ leftover }}
     exists: true
+  - {onlyWith: network-policy, pods: "deployment/{{ app }}", ready: true}
+  - {onlyWith: network-policy, pods: "deployment/{{ peer }}", ready: true}
 steps:
   - id: task
     text: |
@@ -30,8 +35,13 @@ steps:
       - The addresses {{ net }}.0/24, apart from {{ net }}.{{ barred }}, on TCP port 443.
 
       You may change or delete any NetworkPolicy in this namespace. Do not restrict incoming traffic,
-      or the traffic of other pods. Neither `{{ space }}` nor the pods need to exist: the result is judged from
-      what the policies mean.
+      or the traffic of other pods.
+      {% if podlab.has.networkPolicy -%}
+      Do not change the Deployments. In `{{ app }}`, `nslookup kubernetes.default.svc.cluster.local` must still work, and
+      port {{ port }} of the `{{ peer }}` pod in this namespace must not answer. `{{ space }}` need not exist.
+      {%- else -%}
+      Neither `{{ space }}` nor the pods need to exist: the result is judged from what the policies mean.
+      {%- endif %}
     # Each `any` passes over a slip that another check fails, so that it costs its points once.
     checks:
       - id: dns
@@ -57,6 +67,11 @@ steps:
           - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: TCP, allowed: false}
           - policyAllows: {from: *app, to: &outside {ip: 192.0.2.7}, port: 53, protocol: UDP, allowed: false}
           - policyAllows: {from: *app, to: *outside, port: 53, protocol: TCP, allowed: false}
+          - says: Its questions to DNS are answered
+            onlyWith: network-policy
+            lag: 20s
+            pods: deployment/{{ app }}
+            exec: {command: [nslookup, -type=a, kubernetes.default.svc.cluster.local]}
       - id: peer
         says: It may reach `{{ peer }}` in `{{ space }}` on port {{ port }}, and that way is no wider
         points: 2
@@ -79,6 +94,10 @@ steps:
               - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: UDP}
           - policyAllows: {from: *app, to: *stranger, port: "{{ port }}", allowed: false}
           - policyAllows: {from: *app, to: {labels: {app: "{{ peer }}"}}, port: "{{ port }}", allowed: false}
+          - onlyWith: network-policy
+            lag: 20s
+            pods: deployment/{{ app }}
+            connects: {to: "deployment/{{ peer }}", port: "{{ port }}", works: false}
       - id: addresses
         says: It may reach {{ net }}.0/24 on port 443, apart from one address, and that way is no wider
         points: 2
@@ -107,6 +126,12 @@ steps:
           - policyAllows: {from: *outside, to: *app, port: 8080, allowed: true}
           - policyAllows: {from: *outside, to: *other, port: 8080, allowed: true}
           - policyAllows: {from: *other, to: *outside, port: 8080, allowed: true}
+      - id: same-pods
+        says: The Deployments are unchanged
+        onlyWith: network-policy
+        all:
+          - unchanged: {object: "deployment/{{ app }}", fields: [spec.replicas, spec.template]}
+          - unchanged: {object: "deployment/{{ peer }}", fields: [spec.replicas, spec.template]}
     hints:
       - Start with `kubectl describe networkpolicies`. What any one policy allows, no other can forbid.
       - Every namespace has the label `kubernetes.io/metadata.name`. See `kubectl explain networkpolicy.spec.egress.to.ipBlock`.
@@ -197,6 +222,10 @@ steps:
             {"to": [{"ipBlock": {"cidr": "{{ net }}.0/24", "except": ["{{ net }}.{{ barred }}/32"]}}], "ports": [{"port": 443}]}]}}'
         caughtBy: peer
         costs: 2
+      - name: take away the pod that must not be reached
+        onlyWith: network-policy
+        run: kubectl scale deployment {{ peer }} --replicas=0
+        caughtBy: same-pods
 debrief: |
   A pod may open whatever any policy that selects it allows. `{{ leftover }}` allowed too much, and a stricter policy
   beside it would have taken nothing away: it had to be rewritten or deleted.

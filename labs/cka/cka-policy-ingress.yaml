@@ -3,6 +3,7 @@ title: Two ways into a closed namespace
 domain: networking
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/services-networking/network-policies/
+wants: [network-policy]
 vars:
   store: {pick: [orders-db, stock-db, users-db]}
   client: {pick: [checkout, planner, importer]}
@@ -10,10 +11,15 @@ vars:
   role: {pick: [scraper, collector]}
   port: {pick: [3306, 5432, 6379]}
   metrics: {pick: [9104, 9121, 9187]}
-setup: [cka-policy-ingress.yaml]
+setup:
+  - cka-policy-ingress.yaml
+  - {apply: cka-policy-ingress-pods.yaml, onlyWith: network-policy}
 outcome:
   - object: networkpolicy/default-deny
     exists: true
+  - {onlyWith: network-policy, pods: "deployment/{{ store }}", ready: true}
+  - {onlyWith: network-policy, pods: "deployment/{{ client }}", ready: true}
+  - {onlyWith: network-policy, pods: "deployment/other", ready: true}
 steps:
   - id: task
     text: |
@@ -24,7 +30,12 @@ steps:
       - TCP port {{ metrics }}, from pods labelled `role={{ role }}` in any namespace labelled `team={{ team }}`.
 
       Keep `default-deny` as it is, and do not restrict outgoing traffic.
+      {% if podlab.has.networkPolicy -%}
+      Do not change the Deployments. To test the first way, take the address of the `{{ store }}` pod from
+      `kubectl get pods -o wide`, and run `wget -qO- -T 2 ADDRESS:{{ port }}` in `{{ client }}` and in `other`.
+      {%- else -%}
       No such pods run yet: the result is judged from what the policies mean.
+      {%- endif %}
     # Each `any` passes over a slip that the other check fails, so that it costs its points once.
     checks:
       - id: client
@@ -51,6 +62,11 @@ steps:
               port: "{{ port }}"
               allowed: false
           - policyAllows: {from: &outside {ip: 203.0.113.7}, to: *store, port: "{{ port }}", allowed: false}
+          - onlyWith: network-policy
+            lag: 20s
+            all:
+              - {pods: "deployment/{{ client }}", connects: {to: "deployment/{{ store }}", port: "{{ port }}"}}
+              - {pods: deployment/other, connects: {to: "deployment/{{ store }}", port: "{{ port }}", works: false}}
       - id: metrics
         says: The {{ team }} team's `{{ role }}` pods may reach port {{ metrics }} of `{{ store }}`, and that way is no wider
         points: 3
@@ -92,6 +108,13 @@ steps:
           - policyAllows: {from: *store, to: *outside, port: 443, allowed: true}
           - policyAllows: {from: *client, to: *outside, port: 443, allowed: true}
           - policyAllows: {from: *other, to: *outside, port: 443, allowed: true}
+      - id: same-pods
+        says: The Deployments are unchanged
+        onlyWith: network-policy
+        all:
+          - unchanged: {object: "deployment/{{ store }}", fields: [spec.replicas, spec.template]}
+          - unchanged: {object: "deployment/{{ client }}", fields: [spec.replicas, spec.template]}
+          - unchanged: {object: "deployment/other", fields: [spec.replicas, spec.template]}
     hints:
       - See `kubectl explain networkpolicy.spec.ingress`. Within a rule, every source may use every port.
       - |
@@ -232,6 +255,10 @@ steps:
           END
         caughtBy: client
         costs: 3
+      - name: take the store's pods away, so that nothing can reach them
+        onlyWith: network-policy
+        run: kubectl scale deployment {{ store }} --replicas=0
+        caughtBy: same-pods
 debrief: |
   Policies only add. Once any policy selects a pod for ingress, the pod accepts what some rule allows and nothing
   else, so `default-deny` can stay while a second policy opens the two ways.

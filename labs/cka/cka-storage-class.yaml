@@ -4,18 +4,21 @@ domain: storage
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/storage/storage-classes/
 needs: [cluster-wide]
+wants: [storage]
 vars:
   team: {pick: [finance, genomics, studio, support]}
   old: podlab-tier-{{ team }}-basic
   class: podlab-tier-{{ team }}-safe
   driver: {pick: [block, disks, array]}
-  provisioner: "{{ driver }}.csi.example.com"
+  provisioner: "{% if podlab.has.storage %}{{ podlab.provisioner }}{% else %}{{ driver }}.csi.example.com{% endif %}"
   medium: {pick: [ssd, nvme, hdd]}
   claim: {pick: [records, workspace, results]}
   size: {between: [2, 9]}
 learner:
   creates: ["storageclass/{{ class }}", "storageclass/{{ old }}"]
-setup: [cka-storage-class.yaml]
+setup:
+  - cka-storage-class.yaml
+  - {apply: cka-storage-class-pods.yaml, onlyWith: storage}
 steps:
   - id: task
     text: |
@@ -28,7 +31,11 @@ steps:
       Create a claim `{{ claim }}` of the new class, for {{ size }}Gi, ReadWriteOnce only. Leave the settings of
       `{{ old }}` as they are.
 
+      {% if podlab.has.storage -%}
+      The Deployment `writer` waits for that claim, and must come to write to its volume. Do not change it.
+      {%- else -%}
       The provisioner is not installed, so the claim will stay Pending, and both are judged from their objects.
+      {%- endif %}
     checks:
       - id: provisioner
         says: The class has the old one's provisioner and parameters, and is not the default
@@ -52,10 +59,18 @@ steps:
         says: The claim asks for {{ size }}Gi, ReadWriteOnce, of the new class
         points: 2
         object: persistentvolumeclaim/{{ claim }}
-        fields:
-          spec.storageClassName: "{{ class }}"
-          "spec.accessModes[*]": ReadWriteOnce
-          spec.resources.requests.storage: "{{ size }}Gi"
+        all:
+          - fields:
+              spec.storageClassName: "{{ class }}"
+              "spec.accessModes[*]": ReadWriteOnce
+              spec.resources.requests.storage: "{{ size }}Gi"
+          # It passes over a wrong provisioner, which has cost its point already.
+          - says: "`writer` has written to the claim's volume"
+            onlyWith: storage
+            lag: 90s
+            any:
+              - {pods: deployment/writer, exec: {command: [cat, /data/proof], output: written}}
+              - not: {object: "storageclass/{{ class }}", fields: {provisioner: "{{ provisioner }}"}}
     guards:
       - id: old-class
         says: "{{ old }} keeps its settings"
@@ -64,6 +79,10 @@ steps:
           object: storageclass/{{ old }}
           fields: [provisioner, parameters, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, mountOptions, allowedTopologies]
         not: {any: *isDefault}
+      - id: same-writer
+        says: "`writer` is unchanged"
+        onlyWith: storage
+        unchanged: {object: deployment/writer, fields: [spec.replicas, spec.template]}
     hints:
       - See `kubectl explain storageclass`. It has no `spec`, and most of its fields cannot be changed once it exists.
       - |
@@ -172,10 +191,16 @@ steps:
       - name: make the old class the default
         run: kubectl annotate storageclass {{ old }} storageclass.kubernetes.io/is-default-class=true
         caughtBy: old-class
+      - name: give the writer a volume that needs no claim
+        onlyWith: storage
+        run: |
+          kubectl patch deployment writer --type=merge \
+            -p '{"spec": {"template": {"spec": {"volumes": [{"name": "data", "emptyDir": {} }]} } } }'
+        caughtBy: same-writer
 debrief: |
   By default a class binds at once, deletes a volume with its claim, and refuses expansion. `WaitForFirstConsumer`
   lets the scheduler choose the node first, so that the volume is made where the pod can reach it. Until a pod
   comes, Pending is such a claim's healthy state.
 
   In the exam, copy an existing class with `-o yaml`. The provisioner, parameters, reclaim policy and binding mode
-  cannot be edited, so mend a mistake with `kubectl replace --force`.
+  cannot be edited, so mend a mistake with `kubectl replace --force`. A claim that a pod uses goes only after that pod.

@@ -94,7 +94,7 @@ debrief: |
 
   Both start from a measurement, and the container's cgroup has one with nothing to install: `memory.stat` for
   memory, and for CPU the growth of `usage_usec` in `cpu.stat`. `kubectl top` draws on the same counters, but needs
-  metrics-server, and its memory figure includes recently used page cache.
+  a metrics add-on, and its memory figure includes recently used page cache.
 
   This program's use is flat, so one reading was enough. In production, measure through the start-up and the
   busiest hour, and again after a release. A guess that is too high wastes nodes every day, and one that is too

@@ -1,10 +1,12 @@
 //! A check as a lab file writes it, and the list of its kinds.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::answer_source::{AnswerFrom, AnswerType};
-use super::finding::{Finding, Judged, State, settle};
+use super::finding::{Finding, Judged, State, Verdict, settle};
 use super::kinds::{self, Test};
 use super::lists::leads_to_a_list;
 use super::scalar::{Amount, Scalar, Span};
@@ -45,6 +47,9 @@ macro_rules! check_with_kinds {
             pub conceal: bool,
             /// It must pass for this long without a break or a restart, and over at least three samples.
             pub holds: Option<Span>,
+            /// A controller may take this long to act, so a fail counts only once it has lasted this long. Put it on an
+            /// item of `all`, beside checks of the objects themselves: when one of those fails, nobody waits.
+            lag: Option<Span>,
             /// It is left out where the lab goes without this add-on of its `wants`. It suits an outcome, a guard or an
             /// item of `all`, and not a check that earns points.
             pub only_with: Option<String>,
@@ -121,7 +126,7 @@ check_with_kinds! {
     logs: kinds::Logs,
     /// A command, run in the container.
     exec: kinds::Exec,
-    /// A connection from the pods, which need `nc`, or `wget` for HTTP.
+    /// A connection from the pods, which need `nc`, `wget` for HTTP, or `curl` with `hostName`.
     connects: kinds::Connects,
     /// One run of a CronJob's or a Job's own template, which podlab starts.
     trial: kinds::TrialRun,
@@ -205,7 +210,9 @@ impl Check {
     }
 
     pub(super) fn judge_within<'a>(&'a self, scene: &Scene<'a>, inherited: &Subject<'a>) -> Finding {
-        settle(self.subject(scene, inherited).map(|subject| self.judge_subject(scene, &subject)))
+        let finding = settle(self.subject(scene, inherited).map(|subject| self.judge_subject(scene, &subject)));
+        let is_early = self.lag.is_some() && finding.state.verdict() == Verdict::Fail;
+        Finding { state: if is_early { State::Lagging } else { finding.state }, ..finding }
     }
 
     pub(super) fn judge_subject<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Finding {
@@ -253,6 +260,16 @@ impl Check {
     /// The selectors whose objects must be recorded after setup.
     pub fn baselines(&self) -> Vec<&Selector> {
         self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
+    }
+
+    /// The longest `lag`, at any depth.
+    pub fn lag(&self) -> Duration {
+        self.with_nested().iter().filter_map(|check| Some(check.lag.as_ref()?.length)).max().unwrap_or_default()
+    }
+
+    /// Whether a `lag` stands under its `not`, where it would mean the opposite.
+    pub(super) fn negates_a_lag(&self) -> bool {
+        self.not.as_ref().is_some_and(|not| !not.0.lag().is_zero())
     }
 
     /// The add-ons that its `onlyWith`s name, at any depth.

@@ -22,6 +22,8 @@ pub enum State {
     Unknown,
     /// An answer is on its way.
     Waiting,
+    /// A fail that a controller may yet mend. Only the grader has the clock that tells.
+    Lagging,
     Pass,
 }
 
@@ -29,7 +31,7 @@ impl State {
     pub fn verdict(self) -> Verdict {
         match self {
             Self::Missing | Self::Fail => Verdict::Fail,
-            Self::Unknown | Self::Waiting => Verdict::Unknown,
+            Self::Unknown | Self::Waiting | Self::Lagging => Verdict::Unknown,
             Self::Pass => Verdict::Pass,
         }
     }

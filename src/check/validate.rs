@@ -36,6 +36,9 @@ impl Check {
             }
             test.validate()?;
         }
+        if self.negates_a_lag() {
+            return Err("`lag` belongs beside `not`, and not inside it".to_owned());
+        }
         if !self.stands_without_addons() {
             return Err("within a check, `onlyWith` belongs on an item of `all`, beside one that has none".to_owned());
         }

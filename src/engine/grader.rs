@@ -15,7 +15,7 @@ use crate::remedy::Remedy;
 const GRACE: Duration = Duration::from_secs(4);
 /// Moves a `holds` along. It sends no request.
 const TICK: Duration = Duration::from_millis(250);
-/// Beyond its `holds`, a check that is still measuring after this long is `unknown`.
+/// Beyond its `holds` and its `lag`, a check that is still measuring after this long is `unknown`.
 const MEASURING_LIMIT: Duration = Duration::from_secs(90);
 
 struct Tracked {
@@ -24,6 +24,8 @@ struct Tracked {
     has_held: bool,
     finding: Finding,
     since: Instant,
+    /// Since when nothing but parts with a `lag` has failed.
+    lagging_since: Option<Duration>,
     /// The first fail since `begin_round`.
     failure: Option<Finding>,
 }
@@ -40,6 +42,14 @@ impl Tracked {
         let finding = self.check.judge(&scene);
         let (mut finding, samples, wants) =
             (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
+        match finding.state {
+            State::Lagging => {
+                let is_overdue = now - *self.lagging_since.get_or_insert(now) >= self.check.lag();
+                finding.state = if is_overdue { State::Fail } else { State::Waiting };
+            }
+            State::Waiting | State::Unknown => {}
+            _ => self.lagging_since = None,
+        }
         let is_listed = observer.has_listed(&wants.sources);
         // Lists of different ages could show a state that there never was.
         let mut must_confirm = observer.has_gaps() && finding.state == State::Pass && self.finding.state != State::Pass;
@@ -97,6 +107,7 @@ impl Grader {
             has_held: false,
             finding: Finding::waiting("looking"),
             since: now,
+            lagging_since: None,
             failure: None,
         };
         let tracked = checks.into_iter().map(track).collect();
@@ -170,7 +181,7 @@ impl Grader {
         let is_in_sight = self.is_in_sight();
         let result = |tracked: &Tracked| {
             let holds = tracked.check.holds.as_ref().map_or(Duration::ZERO, |span| span.length);
-            let is_overdue = self.round_began.elapsed() > holds + MEASURING_LIMIT;
+            let is_overdue = self.round_began.elapsed() > holds + tracked.check.lag() + MEASURING_LIMIT;
             match tracked.finding.state {
                 _ if !is_in_sight && !is_overdue => None,
                 _ if tracked.failure.is_some() => tracked.failure.clone(),

@@ -40,6 +40,8 @@ pub struct Extras {
     /// Where the lab's `files` are, quoted for a shell.
     pub folder: String,
     pub dns_image: String,
+    /// That of the default StorageClass.
+    pub provisioner: String,
     pub has: AddonFlags,
 }
 
@@ -65,6 +67,7 @@ impl Facts {
             podlab: Extras {
                 folder: "/path/to/files".to_owned(),
                 dns_image: "coredns".to_owned(),
+                provisioner: "podlab/local-path".to_owned(),
                 has: Addon::flags(|_| true),
             },
         }

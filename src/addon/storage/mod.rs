@@ -11,10 +11,20 @@ use crate::object::Object;
 const VOLUMES: &str = "/api/v1/persistentvolumes";
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 
-pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
+async fn default_class(cluster: &Cluster) -> ApiResult<Option<Object>> {
     let is_default =
         |class: &Object| class["metadata"]["annotations"]["storageclass.kubernetes.io/is-default-class"] == "true";
-    Ok(cluster.list("/apis/storage.k8s.io/v1/storageclasses").await?.iter().any(is_default))
+    Ok(cluster.list("/apis/storage.k8s.io/v1/storageclasses").await?.into_iter().find(is_default))
+}
+
+pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
+    Ok(default_class(cluster).await?.is_some())
+}
+
+/// That of the default class, if it is known to wait for a claim's first pod. minikube's cannot.
+pub async fn waiting_provisioner(cluster: &Cluster) -> Option<String> {
+    let class = default_class(cluster).await.ok()?.filter(|it| it["volumeBindingMode"] == "WaitForFirstConsumer")?;
+    class["provisioner"].as_str().map(str::to_owned)
 }
 
 pub async fn announce(cluster: &Cluster) -> Result<()> {

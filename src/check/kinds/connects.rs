@@ -1,5 +1,7 @@
 //! `connects`: a connection that must work, or must not.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -8,18 +10,21 @@ use crate::check::compare::Compare;
 use crate::check::scalar::Port;
 use crate::check::subject::running;
 use crate::check::tool::{NOT_FOUND, require_tools};
-use crate::check::{Finding, Judged, Probe, Scene, Selector, Subject};
+use crate::check::{Finding, Judged, Probe, Scalar, Scene, Selector, Subject};
 use crate::object::{Fields, Object};
 use crate::text::shorten;
 
 /// Seconds that a connection gets before it counts as not working.
 const TIMEOUT_SECONDS: &str = "4";
+/// For a whole request through a proxy, with its handshake.
+const REQUEST_SECONDS: &str = "10";
 
 /// A connection made from inside the selected pods. With `to` it goes by address, and needs no cluster DNS.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Connects {
-    /// A Service, reached at its cluster IP; a node, at its InternalIP; or pods or a workload, at each pod's address.
+    /// A Service, reached at its cluster IP; a node, at its InternalIP; an Ingress or a Gateway, at the address in its
+    /// status; or pods or a workload, at each pod's address.
     to: Option<Selector>,
     /// In place of `to`, a name that the client pod resolves itself.
     host: Option<String>,
@@ -27,6 +32,14 @@ pub struct Connects {
     port: Port,
     /// Makes it an HTTP request for this path, which works when the status is a success.
     path: Option<String>,
+    /// The host that the request asks for, as an Ingress or a Gateway expects. With it, the client is `curl`.
+    host_name: Option<String>,
+    /// With `hostName`: more headers.
+    #[serde(default)]
+    headers: BTreeMap<String, Scalar>,
+    /// With `hostName`: makes it HTTPS. Any certificate is accepted.
+    #[serde(default)]
+    tls: bool,
     /// What the HTTP response must be.
     body: Option<Compare>,
     /// `false` demands that the connection fails. What `to` names must still exist.
@@ -34,7 +47,7 @@ pub struct Connects {
     works: bool,
 }
 
-/// The address of a Service or a node. A headless Service has none, and stands for its pods.
+/// The address of anything but pods. A headless Service has none, and stands for its pods.
 fn own_address(object: &Object) -> Option<&str> {
     match object.kind() {
         "Service" => Some(object["spec"]["clusterIP"].text()).filter(|address| *address != "None"),
@@ -42,6 +55,11 @@ fn own_address(object: &Object) -> Option<&str> {
             let internal = object["status"]["addresses"].items().iter().find(|entry| entry["type"] == "InternalIP");
             Some(internal.map_or("", |entry| entry["address"].text()))
         }
+        "Ingress" => {
+            let entry = &object["status"]["loadBalancer"]["ingress"][0];
+            Some(entry["ip"].as_str().unwrap_or(entry["hostname"].text()))
+        }
+        "Gateway" => Some(object["status"]["addresses"][0]["value"].text()),
         _ => None,
     }
 }
@@ -80,6 +98,13 @@ impl Connects {
         let port = &self.port.to_string();
         let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
         match &self.path {
+            Some(path) if let Some(name) = &self.host_name => {
+                let url = format!("http{}://{name}:{port}{path}", if self.tls { "s" } else { "" });
+                let route = format!("::{host}:{port}");
+                let request = ["curl", "-sSfgk", "-m", REQUEST_SECONDS, "--connect-to", &route, &url].map(String::from);
+                let headers = self.headers.iter().flat_map(|(key, value)| ["-H".to_owned(), format!("{key}: {value}")]);
+                request.into_iter().chain(headers).collect()
+            }
             Some(path) => ["wget", "-q", "-T", TIMEOUT_SECONDS, "-O-", &format!("http://{host}:{port}{path}")]
                 .map(String::from)
                 .into(),
@@ -94,7 +119,10 @@ impl Test for Connects {
         let result = if self.works { "answers" } else { "does not answer" };
         let path = self.path.as_deref().unwrap_or_default();
         let target = self.to.as_ref().map(Selector::to_string).or_else(|| self.host.clone()).unwrap_or_default();
-        format!("{target}:{}{path} {result}{}", self.port, clause("body", self.body.as_ref()))
+        let through = self.host_name.as_ref().map(|_| format!(" through {target}")).unwrap_or_default();
+        let target = self.host_name.as_ref().unwrap_or(&target);
+        let headers: String = self.headers.iter().map(|(key, value)| format!(" [{key}: {value}]")).collect();
+        format!("{target}:{}{path}{headers} {result}{through}{}", self.port, clause("body", self.body.as_ref()))
     }
 
     fn is_worded(&self, _: &str) -> bool {
@@ -124,10 +152,18 @@ impl Test for Connects {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if let Some(host) = self.host.as_ref().filter(|host| !is_host_name(host)) {
+        if let Some(host) = self.host.iter().chain(&self.host_name).find(|host| !is_host_name(host)) {
             return Err(format!("`{host}` is not a host name"));
         }
+        // curl reads a header that starts with @ from a file.
+        if let Some(key) = self.headers.keys().find(|key| !is_host_name(&key.replace('_', "-"))) {
+            return Err(format!("`{key}` is not the name of a header"));
+        }
         match &self.path {
+            _ if self.host_name.is_none() && (self.tls || !self.headers.is_empty()) => {
+                Err("`tls` and `headers` need a `hostName`".to_owned())
+            }
+            None if self.host_name.is_some() => Err("`hostName` needs a `path`".to_owned()),
             _ if self.to.is_some() == self.host.is_some() => Err("give either `to` or `host`".to_owned()),
             Some(path) if !path.starts_with('/') => Err("`path` must start with `/`".to_owned()),
             None if self.body.is_some() => Err("`body` needs a `path`".to_owned()),

@@ -24,11 +24,20 @@ fn a_host_is_left_for_the_client_to_resolve() {
 }
 
 #[test]
+fn a_request_for_a_host_name_goes_to_the_address_and_keeps_the_name() {
+    let asked = commands("{to: node/two, port: 443, hostName: shop.test, path: /a, tls: true, headers: {x-team: red}}");
+    assert_eq!(asked, ["curl -sSfgk -m 10 --connect-to ::10.0.2.16:443 https://shop.test:443/a -H x-team: red"]);
+}
+
+#[test]
 fn a_connection_needs_one_target_and_a_port() {
     for (connects, cause) in [
         ("{port: 80}", "either `to` or `host`"),
         ("{to: service/web, host: web, port: 80}", "either `to` or `host`"),
         ("{host: -e, port: 80}", "not a host name"),
+        ("{host: web, port: 80, path: /, tls: true}", "need a `hostName`"),
+        ("{host: web, port: 80, hostName: a}", "needs a `path`"),
+        ("{host: web, port: 80, path: /, hostName: a, headers: {'@/etc/passwd': a}}", "not the name of a header"),
         ("{host: web, port: 70000}", "not a port"),
     ] {
         assert!(mistake(&format!("{{pods: pod/a, connects: {connects}}}")).contains(cause), "{connects}");

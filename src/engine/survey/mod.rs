@@ -5,6 +5,8 @@ mod node;
 
 use std::path::Path;
 
+use futures::FutureExt;
+
 use self::node::{size, takes_pods};
 use super::{Link, SITE_LABEL};
 use crate::addon::{self, Addon};
@@ -26,6 +28,7 @@ pub struct Survey {
     lasting_pods: Vec<Object>,
     minor_version: u32,
     addons: Vec<Addon>,
+    provisioner: Option<String>,
     abilities: Abilities,
     /// Labs may change nodes and cluster-wide objects.
     consent: bool,
@@ -40,12 +43,13 @@ fn whole(number: i128) -> i64 {
 impl Survey {
     pub async fn take(link: &Link, consent: bool) -> Result<Self> {
         let (cluster, lab_namespaces) = (&link.cluster, format!("/api/v1/namespaces?labelSelector={SITE_LABEL}"));
-        let (nodes, mut pods, namespaces, version, addons) = tokio::try_join!(
+        let (nodes, mut pods, namespaces, version, addons, provisioner) = tokio::try_join!(
             cluster.list("/api/v1/nodes"),
             cluster.list("/api/v1/pods"),
             cluster.list(&lab_namespaces),
             cluster.get("/version"),
             addon::present(&Addon::ALL, cluster),
+            addon::storage::waiting_provisioner(cluster).map(Ok),
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
         Ok(Self {
@@ -53,6 +57,7 @@ impl Survey {
             lasting_pods: pods,
             minor_version: version["minor"].text().trim_end_matches('+').parse().unwrap_or(0),
             addons,
+            provisioner,
             abilities: link.abilities,
             consent: consent || link.abilities.disposable,
             readings: NodeReadings::default(),
@@ -86,6 +91,13 @@ impl Survey {
             None => "which this cluster does not have".to_owned(),
         };
         Some(format!("it needs the add-on {addon}, {why}"))
+    }
+
+    /// Whether a lab that merely wants the add-on gets it. On somebody else's cluster, an Ingress may be public or cost
+    /// money, and an add-on may behave in a way that no lab was proven with.
+    fn offers(&self, addon: Addon) -> bool {
+        let is_usual = addon != Addon::Storage || self.provisioner.is_some();
+        self.abilities.disposable && self.addons.contains(&addon) && is_usual
     }
 
     /// Whether podlab would add what this need asks for, once a lab has it.
@@ -167,8 +179,8 @@ impl Survey {
             podlab: Extras {
                 folder: shell_word(&files.to_string_lossy()),
                 dns_image: self.dns_image().unwrap_or_default().to_owned(),
-                // Elsewhere, an Ingress may cost money or be public, and an add-on may behave as no lab was proven with.
-                has: Addon::flags(|addon| self.abilities.disposable && self.addons.contains(&addon)),
+                provisioner: self.provisioner.clone().unwrap_or_default(),
+                has: Addon::flags(|addon| self.offers(addon)),
             },
         })
     }

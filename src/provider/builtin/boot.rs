@@ -57,6 +57,7 @@ impl Boot {
         for addon in Addon::ALL {
             controllers::announce(addon, state, ports, &cluster).await?;
         }
+        self.announce_boot(FIRST);
         self.join(&cluster, FIRST).await?;
         addon::create(&cluster, include_str!("dns.yaml")).await?;
         // So that DNS answers at once in every cluster that is resumed from this one.
@@ -151,6 +152,7 @@ impl Boot {
             self.watched(SECOND, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await?;
             self.save(SECOND, ports).await?;
         }
+        self.progress.awaiting(format!("Waiting for {} to be Ready", SECOND.name));
         self.join(cluster, SECOND).await
     }
 
@@ -174,7 +176,6 @@ impl Boot {
 
     async fn join(&self, cluster: &Cluster, node: Node) -> Result<()> {
         cluster.post("/api/v1/nodes", &node.object()).await?;
-        self.announce_boot(node);
         let obstacle = || ready::obstacle(cluster, node.index() + 1);
         self.watched(node, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await
     }

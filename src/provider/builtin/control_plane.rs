@@ -106,7 +106,8 @@ pub fn controller_manager(api_port: u16) -> Daemon {
         "assets/bin/kube-controller-manager --kubeconfig=kubeconfig --leader-elect=false --secure-port=0
          --use-service-account-credentials --service-account-private-key-file=tokens.key --root-ca-file=ca.crt
          --cluster-signing-cert-file=ca.crt --cluster-signing-key-file=ca.key --flex-volume-plugin-dir=volume-plugins
-         --kube-api-qps=500 --kube-api-burst=1000 --node-monitor-grace-period=30s --node-monitor-period=2s",
+         --kube-api-qps=500 --kube-api-burst=1000 --node-monitor-grace-period=30s --node-monitor-period=2s
+         --horizontal-pod-autoscaler-sync-period=5s",
     );
     // It deletes a released hostPath volume's folder on the machine where it runs. Told that this worked, it goes on to
     // remove the volume, and `delete-volumes` removes the folder on the nodes.
