@@ -1,5 +1,6 @@
 //! podlab, driven as its users drive it. The tests that need a cluster share one, which the first of them starts.
 
+mod addons;
 mod authoring;
 mod book;
 mod cka;
@@ -7,10 +8,12 @@ mod class;
 mod cluster;
 mod faults;
 mod guided;
+mod images;
 mod isolation;
 mod labs;
 mod providers;
 mod released;
+mod resuming;
 mod shell;
 mod starting;
 mod support;

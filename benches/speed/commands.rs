@@ -7,11 +7,13 @@ use crate::support::{Server, User};
 use crate::{Bench, percentile, timed};
 
 const MANY_LABS: usize = 1000;
+const ASK_DNS: &str = "node node1 -- nslookup -type=a kubernetes.default.svc.cluster.local 10.96.0.10";
 
 /// `PODLAB_BENCH_BOOT` is the baseline: a command that starts a cluster, and says `Node ready`.
 pub fn boot(bench: &mut Bench) {
     bench.cluster();
     let (script, mut own, mut baseline) = (std::env::var("PODLAB_BENCH_BOOT").ok(), Vec::new(), Vec::new());
+    let mut dns = Vec::new();
     for _ in 0..3 {
         bench.owner.run("cluster down").exits(0);
         if let Some(script) = &script {
@@ -20,9 +22,12 @@ pub fn boot(bench: &mut Bench) {
                 .push(timed(|| running = Some(Server::start(user.program("sh").args(["-c", script]), "Node ready"))));
         }
         own.push(timed(|| bench.owner.run("cluster up").exits(0)));
+        dns.push(timed(|| bench.owner.run(ASK_DNS).exits(0)));
     }
+    let slowest = percentile(100, dns);
+    bench.report("from then to an answer from DNS", &format!("{slowest:.1?}"), "3 s", slowest < Duration::from_secs(3));
     match script {
-        Some(_) => bench.report_ratio("to a Ready node", percentile(50, own), percentile(50, baseline), 1.0 / 3.0),
+        Some(_) => bench.report_ratio("to a Ready node", percentile(50, own), percentile(50, baseline), 0.25),
         None => println!("       to a Ready node: {:.1?}, with no baseline", percentile(50, own)),
     }
 }

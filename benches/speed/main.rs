@@ -2,9 +2,11 @@
 //!
 //! `cargo bench --bench speed -- NAME…` runs some of the benchmarks. With no name, all but `soak` run.
 
+mod addons;
 mod commands;
 mod grading;
 mod memory;
+mod release;
 #[path = "../../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
@@ -18,8 +20,9 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 11] = [
+const BENCHMARKS: [(&str, Benchmark); 14] = [
     ("boot", commands::boot),
+    ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
     ("start", commands::start_and_stop),
     ("verdict", grading::latency),
@@ -29,6 +32,8 @@ const BENCHMARKS: [(&str, Benchmark); 11] = [
     ("workbench", workbench::shell),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
+    ("release-demo", release::first_demo),
+    ("release-core", release::core_labs),
     ("soak", memory::over_an_hour),
 ];
 

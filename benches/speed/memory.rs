@@ -1,6 +1,5 @@
 //! What grading costs podlab itself.
 
-use std::process::Child;
 use std::time::{Duration, Instant};
 
 use http::Method;
@@ -15,18 +14,18 @@ const FLAT_WITHIN: f64 = 1.05;
 const EVERY_MAP: &str = "{object: configmaps -l many, fields: {data.text: {set: true}}}";
 const SAMPLED: &str = "{can: {as: serviceaccount/default, verb: get, resource: pods}}";
 
-fn read(process: &Child, file: &str) -> String {
-    std::fs::read_to_string(format!("/proc/{}/{file}", process.id())).unwrap()
+fn read(process: u32, file: &str) -> String {
+    std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap()
 }
 
-pub fn megabytes(process: &Child, field: &str) -> f64 {
+pub fn megabytes(process: u32, field: &str) -> f64 {
     let status = read(process, "status");
     let kibibytes =
         status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse::<f64>().ok());
     kibibytes.unwrap() * 1024.0 / 1e6
 }
 
-pub fn cpu_time(process: &Child) -> Duration {
+pub fn cpu_time(process: u32) -> Duration {
     Duration::from_nanos(read(process, "schedstat").split(' ').next().unwrap().parse().unwrap())
 }
 
@@ -42,7 +41,7 @@ pub fn while_grading(bench: &mut Bench) {
     screen.said("✓ It is the same program");
     learner.kubectl("set resources deployment/memory-hog --limits=memory=300Mi");
     screen.said("✓ It has taken its memory");
-    let peak = megabytes(&screen.process.0, "VmHWM:");
+    let peak = megabytes(screen.process.0.id(), "VmHWM:");
     drop(screen);
     learner.run("clean").exits(0);
     bench.report("peak memory, grading memory-hog", &format!("{peak:.1} MB"), "40 MB", peak < MOST_MEGABYTES);
@@ -52,13 +51,16 @@ pub fn with_ten_times_the_objects(bench: &mut Bench) {
     let owner = bench.cluster();
     let [few, many] = [100, 1000].map(|count| {
         let lab = LiveLab::run(owner.guest(), owner, EVERY_MAP);
-        let before = cpu_time(&lab.screen.process.0);
+        let before = cpu_time(lab.screen.process.0.id());
         (0..count).for_each(|number| add_map(&lab, number));
         (0..2).for_each(|turn| _ = lab.flip(turn));
-        let filled = cpu_time(&lab.screen.process.0);
+        let filled = cpu_time(lab.screen.process.0.id());
         (0..50).for_each(|turn| _ = lab.flip(turn));
-        let cost =
-            (megabytes(&lab.screen.process.0, "VmHWM:"), filled - before, cpu_time(&lab.screen.process.0) - filled);
+        let cost = (
+            megabytes(lab.screen.process.0.id(), "VmHWM:"),
+            filled - before,
+            cpu_time(lab.screen.process.0.id()) - filled,
+        );
         lab.end();
         cost
     });
@@ -81,9 +83,9 @@ pub fn over_an_hour(bench: &mut Bench) {
         }
         lab.flip(turn);
         // The pages of the program itself come and go as the kernel pleases.
-        sizes.extend((turn > 0 && turn % 300 == 0).then(|| megabytes(&lab.screen.process.0, "RssAnon:")));
+        sizes.extend((turn > 0 && turn % 300 == 0).then(|| megabytes(lab.screen.process.0.id(), "RssAnon:")));
     }
-    let peak = megabytes(&lab.screen.process.0, "VmHWM:");
+    let peak = megabytes(lab.screen.process.0.id(), "VmHWM:");
     lab.end();
     let is_flat = sizes.iter().all(|size| *size <= sizes[0] * FLAT_WITHIN);
     let measured = format!("a peak of {peak:.1} MB; private memory every 5 min: {sizes:.1?}");

@@ -9,10 +9,10 @@ use serde_json::Value;
 use crate::support::{Ran, User};
 use crate::{Bench, timed};
 
-const CORE: [&str; 3] = ["memory-hog", "cpu-throttle", "greedy-request"];
+pub const CORE: [&str; 3] = ["memory-hog", "cpu-throttle", "greedy-request"];
 /// Half from the course and half from the CKA track. None needs the node to itself.
 const TWELVE: &str = "units limit-becomes-request qos-classes quota-blocks readiness previous-logs \
-    cka-access-review cka-least-privilege cka-cluster-ip cka-cronjob cka-ingress cka-rollback";
+    cka-access-review cka-least-privilege cka-cluster-ip cka-cronjob cka-headless cka-rollback";
 
 /// User and system time of the whole machine, over its cores.
 fn busy_time() -> Duration {

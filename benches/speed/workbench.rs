@@ -85,10 +85,10 @@ pub fn shell(bench: &mut Bench) {
     let [own, baseline] = [0, 1].map(|side| percentile(50, turns.iter().map(|turn| turn[side])));
     tmux.pty.write_all(b"exit\r").and_then(|()| tmux.program.wait()).unwrap();
 
-    let before = cpu_time(&workbench.program);
+    let before = cpu_time(workbench.program.id());
     std::thread::sleep(IDLE);
-    let idle = (cpu_time(&workbench.program) - before).div_duration_f64(IDLE) * 100.0;
-    let peak = megabytes(&workbench.program, "VmHWM:");
+    let idle = (cpu_time(workbench.program.id()) - before).div_duration_f64(IDLE) * 100.0;
+    let peak = megabytes(workbench.program.id(), "VmHWM:");
     workbench.program.kill().and_then(|()| workbench.program.wait()).unwrap();
     learner.run("clean").exits(0);
 

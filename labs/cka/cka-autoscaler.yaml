@@ -58,6 +58,7 @@ steps:
             any:
               - condition: {type: ScalingActive}
               - not: {fields: *range}
+              - {object: "deployment/{{ app }}", fields: {spec.replicas: 0}}
               - not: {pods: "deployment/{{ app }}", resources: {requests.cpu: "{{ cpu }}m"}}
       - id: window
         says: It scales down with a stabilisation window of {{ window }} seconds

@@ -89,8 +89,8 @@ steps:
           kubectl set resources deployment/{{ idle }} --requests=cpu=0.05
           kubectl set resources deployment/{{ busy }} --requests=cpu={{ used - 20 }}m
     cheats:
-      - name: throttle the busy one down to its request
-        run: kubectl set resources deployment/{{ busy }} --limits=cpu=10m
+      - name: throttle the busy one, so that it uses less
+        run: kubectl set resources deployment/{{ busy }} --limits=cpu=70m
         caughtBy: same-limit
       - name: make the busy one idle
         run: |

@@ -159,7 +159,7 @@ pub struct LearnerChanges {
     #[serde(default)]
     pub node_taints: Vec<String>,
     /// Nodes that may be cordoned, drained or deleted, by the setup too. With `node-shell`, cleanup also restores the
-    /// kubelet's `config.yaml`, `kubelet.conf` and static pods, and restarts it.
+    /// kubelet's `config.yaml`, `kubelet.conf`, static pods and `/etc/systemd/system`, and restarts it.
     #[serde(default)]
     pub nodes: Vec<String>,
 }

@@ -39,6 +39,49 @@ fn mistake(from: &str, to: &str) -> Error {
 }
 
 #[test]
+fn the_parts_that_need_an_add_on_are_left_out_without_it() {
+    let lab = LAB
+        .replace("setup: [app.yaml]", "wants: [ingress]\nsetup: [{apply: app.yaml, onlyWith: ingress}]")
+        .replace("Make it", "Now {% if podlab.has.ingress %}really {% endif %}make it")
+        .replace("    solutions:", "    guards: [{onlyWith: ingress, object: pod/a, exists: true}]\n    solutions:");
+    let file = LabFile::parse(SourceFile::new("lab.yaml", &lab)).unwrap();
+    let parts = |facts: Facts| {
+        let rendered = file.render(0, &facts, &|name| Ok(SourceFile::new(name, MAP))).unwrap();
+        let lab = rendered.lab().unwrap();
+        (rendered.manifests.len(), lab.setup.len(), lab.steps[0].guards.len(), lab.steps[0].text.contains("really"))
+    };
+    assert_eq!(parts(Facts::example(&[])), (1, 1, 1, true));
+    assert_eq!(parts(Facts::example(&[]).without_addons()), (0, 0, 0, false));
+}
+
+#[test]
+fn only_with_must_name_a_wanted_add_on_and_leave_the_points_alone() {
+    let (limit, optional) =
+        ("resources: {limits.memory: {atMost: '{{ twice }}Mi'}}", "{onlyWith: storage, ready: true}");
+    for (to, cause) in [
+        (format!("all: [{{ready: true}}, {optional}]"), "which `wants` must list"),
+        (format!("all: [{optional}]"), "beside one that has none"),
+        (format!("any: [{{ready: true}}, {optional}]"), "an item of `all`"),
+        (format!("{limit}\n        onlyWith: storage"), "the same points on every cluster"),
+        ("not: {ready: true, lag: 5s}".to_owned(), "not inside it"),
+    ] {
+        let error = mistake(limit, &to);
+        assert!(error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_claim_keeps_having_no_class_only_beside_a_volume_that_has_none() {
+    let class_beside = |volume: &str| {
+        let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, spec: {volumeMode: Block} }";
+        let manifest =
+            format!("{claim}\n---\n{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: a}}, spec: {volume} }}");
+        render(LAB, &manifest, 0).unwrap().manifests["app.yaml"][0]["spec"]["storageClassName"].clone()
+    };
+    assert_eq!(["{}", "{storageClassName: slow}"].map(class_beside), [json!(""), json!(null)]);
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_file_line_and_cause() {
     for (from, to, start) in [
         ("resources:", "resorces:", "lab.yaml:15:9: unknown key `resorces`"),

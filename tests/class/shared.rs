@@ -36,6 +36,7 @@ fn is_isolated(learner: &User, other: &str) {
         format!("delete deployment greedy -n {other}"),
         format!("create configmap x -n {other}"),
         "get pods -A".to_owned(),
+        format!("top pods -n {other}"),
         "get secrets -n kube-system".to_owned(),
         "delete resourcequota class".to_owned(),
         "delete networkpolicy class".to_owned(),
@@ -78,6 +79,7 @@ fn can_exec_and_forward(learner: &User) {
     stream.write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
     stream.read_to_string(&mut page).unwrap();
     assert!(page.ends_with("through the class\n"), "{page}");
+    eventually(|| learner.run("kubectl top pods").stdout.find("web").map(drop).ok_or("no metrics".to_owned()));
     learner.kubectl("delete pod web --now");
 }
 

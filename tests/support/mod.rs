@@ -1,5 +1,6 @@
 pub mod browser;
 mod cluster;
+mod registry;
 mod relay;
 mod server;
 mod terminal;
@@ -10,6 +11,7 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 pub use cluster::{alone, guest, owner, processes, shared};
+pub use registry::{Registry, digest};
 pub use relay::Relay;
 pub use server::Server;
 pub use terminal::Terminal;

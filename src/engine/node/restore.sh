@@ -3,6 +3,12 @@
 set -e
 rm -rf "${copies:?}.partial"
 [ -d "$copies" ] || exit 0
+# A learner may have changed, masked or disabled a unit. An earlier podlab kept no copy of them.
+if [ -d "$copies/units" ]; then
+    rm -rf /etc/systemd/system
+    cp -a "$copies/units" /etc/systemd/system
+    systemctl daemon-reload
+fi
 systemctl stop kubelet
 cp -a "$copies/config.yaml" /var/lib/kubelet/
 rm -rf /etc/kubernetes/manifests

@@ -1,5 +1,6 @@
 //! The engine against the fake API server.
 
+mod lag;
 mod removal;
 mod sick_server;
 

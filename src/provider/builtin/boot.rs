@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::daemons::{Daemons, PODLAB, Role};
+use super::daemons::{Daemons, PODLAB, Role, THIS_PODLAB};
 use super::monitor::Monitor;
 use super::network::{PortSet, ReservedPort};
 use super::node::{BOOT_FILES, DISK, FIRST, MEMORY, Node, SECOND};
@@ -92,7 +92,7 @@ impl Boot {
         let link = || {
             symlink(assets::folder(&self.paths), state.join("assets"))?;
             symlink(images, state.join(ADDED_IMAGES))?;
-            fs::copy("/proc/self/exe", state.join(PODLAB.trim_start_matches("../")))
+            fs::copy(THIS_PODLAB, state.join(PODLAB.trim_start_matches("../")))
         };
         link().map(drop).doing(format!("write in {}", state.display()))
     }

@@ -25,6 +25,8 @@ pub const BUSYBOX: &str = "assets/host/usr/bin/busybox";
 /// Kubernetes' programs use no library, and are still started through this.
 const SYSTEM_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 
+/// It works even after an upgrade has replaced the file.
+pub const THIS_PODLAB: &str = "/proc/self/exe";
 /// A copy of podlab in the cluster's folder, as each process finds it. The original may be upgraded or removed.
 pub const PODLAB: &str = "../podlab";
 

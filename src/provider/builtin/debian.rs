@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use futures::{StreamExt, stream};
 use tokio::process::Command;
 
 use crate::error::{Doing, Error, Result};
-use crate::paths::{make_private_dir, remove_dir, write_private};
+use crate::paths::{make_private_dir, remove_dir, remove_file, write_private};
 use crate::process;
 use crate::progress::Progress;
 
@@ -147,11 +148,15 @@ impl Apt {
         let entries = fs::read_dir(self.folder.join("archives")).doing("list the downloaded packages")?;
         let mut packages: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         packages.retain(|path| path.extension().is_some_and(|extension| extension == "deb"));
-        packages.sort();
-        for (done, package) in packages.iter().enumerate() {
-            progress.detail(format!("unpacking {} of {}", done + 1, packages.len()));
-            process::output(Command::new("dpkg-deb").arg("--extract").arg(package).arg(root), UNPACK_LIMIT).await?;
-            fs::remove_file(package).doing(format!("remove {}", package.display()))?;
+        let unpack = |package: PathBuf| async move {
+            process::output(Command::new("dpkg-deb").arg("--extract").arg(&package).arg(root), UNPACK_LIMIT).await?;
+            remove_file(&package)
+        };
+        let (count, cores) = (packages.len(), std::thread::available_parallelism().map_or(1, usize::from));
+        let mut unpacked = stream::iter(packages).map(unpack).buffer_unordered(cores).enumerate();
+        while let Some((done, result)) = unpacked.next().await {
+            result?;
+            progress.detail(format!("unpacking {} of {count}", done + 1));
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::daemons::THIS_PODLAB;
 use super::network::PortSet;
 use super::node::{MEMORY, Node};
 use super::{assets, host};
@@ -34,7 +35,7 @@ struct Contents {
 /// Changes with anything that a saved guest depends on: podlab itself, the node's disk, and the CPU.
 pub fn maker(paths: &Paths) -> Result<String> {
     let stamp = |file: PathBuf| file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
-    let podlab = std::env::current_exe().and_then(stamp).doing("look at podlab's own program")?;
+    let podlab = stamp(THIS_PODLAB.into()).doing("look at podlab's own program")?;
     let disk = stamp(assets::folder(paths).join("node.ext4")).doing("look at the node's disk")?;
     Ok(crate::crypto::digest(format!("{:?}", (podlab, disk, host::cpu()))))
 }

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use axum::http::{StatusCode, Uri};
-use serde_json::json;
+use axum::http::{Method, StatusCode, Uri};
+use serde_json::{Value, json};
 
 use super::super::{Driver, Managed};
 use crate::paths::Paths;
@@ -80,14 +80,48 @@ impl Bench {
     }
 }
 
+/// Notes each object that is made in the file `objects`. Pods are Ready, unless there is a file `unpullable`.
+fn about_addons(state: &Path, method: &Method, path: &str, body: &str) -> Value {
+    let file = state.with_file_name("objects");
+    let made = fs::read_to_string(&file).unwrap_or_default();
+    let once_made =
+        |kind: &str, object: Value| if made.contains(&format!(r#""kind":"{kind}""#)) { object } else { json!({}) };
+    let with = |condition: &str| json!({"status": {"conditions": [{"type": condition, "status": "True"}]}});
+    match path.rsplit('/').next().unwrap() {
+        _ if method == Method::POST => fs::write(file, format!("{made}{body}\n")).map(|()| json!({})).unwrap(),
+        "v1" => {
+            let kinds = "APIService ClusterRole ClusterRoleBinding CustomResourceDefinition Deployment GatewayClass \
+                IngressClass RoleBinding Secret Service ServiceAccount";
+            json!({"resources": kinds.split(' ').map(|it| json!({"kind": it, "name": it, "verbs": ["watch"]})).collect::<Value>()})
+        }
+        "pods" if state.with_file_name("unpullable").exists() => {
+            let status =
+                json!({"containerStatuses": [{"name": "it", "state": {"waiting": {"reason": "ErrImagePull"}}}]});
+            json!({"kind": "PodList", "items": [{"spec": {"containers": [{"name": "it", "image": "far:1"}]}, "status": status}]})
+        }
+        "pods" => json!({"kind": "PodList", "items": [with("Ready")]}),
+        "v1beta1.metrics.k8s.io" => once_made("APIService", with("Available")),
+        "gatewayclasses" => once_made("GatewayClass", json!({"items": [with("Accepted")]})),
+        "ingressclasses" => {
+            let default = json!({"ingressclass.kubernetes.io/is-default-class": "true"});
+            once_made("IngressClass", json!({"items": [{"metadata": {"annotations": default}}]}))
+        }
+        _ => json!({}),
+    }
+}
+
 async fn serve_api(state: PathBuf) -> String {
-    let answer = move |uri: Uri| async move {
+    let answer = move |method: Method, uri: Uri, body: String| async move {
         if !fs::read_to_string(&state).is_ok_and(|state| state.trim() == "running") {
             return (StatusCode::INTERNAL_SERVER_ERROR, "stopped".to_owned());
         }
         let node = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});
         let nodes = vec![node; if state.with_file_name("second-node").exists() { 2 } else { 1 }];
-        let body = if uri.path().ends_with("/nodes") { json!({"kind": "NodeList", "items": nodes}) } else { json!({}) };
+        let body = if uri.path().ends_with("/nodes") {
+            json!({"kind": "NodeList", "items": nodes})
+        } else {
+            about_addons(&state, &method, uri.path(), &body)
+        };
         (StatusCode::OK, body.to_string())
     };
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -29,6 +29,9 @@ for_both_tools!(
     the_node_pulls_an_image_that_could_not_be_loaded,
     a_failed_load_is_tried_again_on_the_same_cluster,
     a_new_archive_is_loaded_into_a_reused_cluster,
+    an_added_image_is_loaded_once,
+    metrics_server_comes_with_the_cluster_and_traefik_when_it_is_asked_for,
+    an_add_on_whose_image_cannot_be_pulled_leaves_the_cluster_usable,
     a_strangers_cluster_is_neither_used_nor_deleted,
     a_cluster_that_replaced_ours_is_a_strangers,
     a_damaged_record_is_reported_and_kept_and_down_is_the_way_out,
@@ -53,6 +56,59 @@ async fn a_cluster_is_created_reused_and_deleted<D: Driver>(bench: Bench) {
     assert_eq!(bench.read("cluster"), None);
     assert_eq!(provider.status().await.unwrap(), Status::Absent);
     assert!(provider.access().unwrap().is_none());
+}
+
+async fn provide(provider: &impl Provider, addons: &[Addon]) -> (Vec<Addon>, String) {
+    let cluster = Cluster::connect(&provider.access().unwrap().unwrap()).await.unwrap();
+    let notes =
+        notes_of(async |progress| crate::provider::provide(provider, addons, &cluster, progress).await.unwrap()).await;
+    (addon::present(&[Addon::Metrics, Addon::Ingress], &cluster).await.unwrap(), notes)
+}
+
+async fn metrics_server_comes_with_the_cluster_and_traefik_when_it_is_asked_for<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    up(&provider).await.unwrap();
+    assert_eq!(provide(&provider, &[]).await.0, [Addon::Metrics]);
+
+    assert_eq!(provide(&provider, &[Addon::Ingress]).await, (vec![Addon::Metrics, Addon::Ingress], String::new()));
+
+    let made = bench.read("objects").unwrap();
+    assert!(made.contains("metrics-server:v0.8.0") && made.contains("traefik:v3.7.1") && !made.contains('$'), "{made}");
+}
+
+async fn an_add_on_whose_image_cannot_be_pulled_leaves_the_cluster_usable<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    bench.write("unpullable", "");
+
+    let notes = notes_of(async |progress| drop(provider.up(None, progress).await.unwrap())).await;
+
+    assert!(notes.contains("without the add-on metrics: its image far:1 cannot be pulled"), "{notes}");
+    assert_eq!(
+        (provider.status().await.unwrap(), provide(&provider, &[Addon::Ingress]).await.0),
+        (Status::Running, vec![])
+    );
+    // One that does not answer would keep every namespace from being deleted.
+    assert!(!bench.read("objects").unwrap().contains("APIService"));
+    bench.remove("unpullable");
+    assert_eq!(provide(&provider, &[Addon::Metrics]).await.0, [Addon::Metrics]);
+}
+
+async fn an_added_image_is_loaded_once<D: Driver>(bench: Bench) {
+    let (provider, store) = (bench.provider::<D>(), ImageStore::added(&bench.settings.paths));
+    up(&provider).await.unwrap();
+    let mut staging = store.begin(&Progress::silent()).await.unwrap();
+    let put = |document: serde_json::Value| staging.put(document.to_string().as_bytes()).unwrap();
+    let architecture = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
+    let config = put(serde_json::json!({"os": "linux", "architecture": architecture}));
+    let manifest = put(serde_json::json!({"config": config.descriptor("")}));
+    staging.name("docker.io/library/app:1", &manifest.digest).unwrap();
+    staging.finish().unwrap();
+    bench.take_calls();
+
+    up(&provider).await.unwrap();
+    up(&provider).await.unwrap();
+
+    assert_eq!(bench.take_calls().matches("image.tar").count(), 1);
 }
 
 async fn a_stopped_cluster_is_restarted<D: Driver>(bench: Bench) {

@@ -1,0 +1,164 @@
+//! Traefik, against what `routes` says of the same rules.
+
+use serde_json::{Value, json};
+
+use super::{Draw, Oracle, apply, object, pod, until_equal};
+use crate::support::{alone, owner};
+
+const BACKENDS: [&str; 3] = ["one", "two", "three"];
+const HOST: &str = "shop.test";
+const PATHS: [&str; 8] = ["/", "/api", "/api/", "/apiary", "/api/v1", "/api/v1/items", "/ping", "/ping/more"];
+const GATEWAY_API: &str = "gateway.networking.k8s.io/v1";
+const ROUNDS: u64 = 12;
+
+/// A host, a path, and the value of the header `x-team`.
+type Request = (&'static str, &'static str, &'static str);
+
+fn requests() -> Vec<Request> {
+    let own = PATHS.into_iter().flat_map(|path| ["red", "blue"].map(|team| (HOST, path, team)));
+    own.chain([("other.test", "/api", "red")]).collect()
+}
+
+struct Site {
+    oracle: Oracle,
+    address: String,
+}
+
+impl Site {
+    /// `selector` names the objects whose rules are judged.
+    fn new(selector: &str) -> Self {
+        owner().run("cluster up --with ingress").exits(0);
+        let check = |(host, path, team): Request, to| json!({"object": selector, "routes": {"host": host, "path": path, "headers": {"x-team": team}, "to": to}});
+        let oracle = Oracle::new(requests().into_iter().flat_map(|it| BACKENDS.map(|to| check(it, to))).collect());
+        let servers =
+            (8001..).zip(BACKENDS).map(|(port, name)| format!("server {{ listen {port}; return 200 {name}; }}"));
+        let serve = format!(
+            "echo '{}' >/etc/nginx/conf.d/default.conf; exec nginx -g 'daemon off;'",
+            servers.collect::<String>()
+        );
+        let service = |(port, name)| {
+            object(
+                "v1",
+                "Service",
+                name,
+                json!({"selector": {"name": "web"}, "ports": [{"port": 80, "targetPort": port}]}),
+            )
+        };
+        let pods = [
+            pod("web", json!({"image": "nginx", "command": ["sh", "-c", serve]})),
+            pod("client", json!({"image": "curlimages/curl", "args": ["sleep", "infinity"]})),
+        ];
+        apply(&oracle.namespace, &(8001..).zip(BACKENDS).map(service).chain(pods).collect::<Vec<_>>());
+        oracle.user.kubectl("wait pods --all --for=condition=Ready --timeout=3m");
+        Self { oracle, address: owner().kubectl("-n kube-system get service traefik -o jsonpath={.spec.clusterIP}") }
+    }
+
+    fn apply(&self, objects: &[Value]) {
+        apply(&self.oracle.namespace, objects);
+    }
+
+    fn curl(&self, arguments: &str) -> String {
+        self.oracle.user.run(&format!("kubectl exec client -- curl {arguments}")).stdout
+    }
+
+    fn get(&self, (host, path, team): Request) -> String {
+        format!(r"-sf -w '\n' -H 'Host: {host}' -H 'x-team: {team}' {}{path}", self.address)
+    }
+
+    /// Waits until each request gets the backend that `routes` names, or none where it names none.
+    #[track_caller]
+    fn agrees(&self) {
+        let passes = self.oracle.passes();
+        let meant = passes.chunks(3).map(|passes| passes.iter().position(|it| *it).map_or("", |index| BACKENDS[index]));
+        let describe = |(request, backend): (Request, &str)| format!("{request:?} {backend}");
+        let all = requests().into_iter().map(|request| self.get(request)).collect::<Vec<_>>().join(" --next ");
+        let meant: Vec<String> = requests().into_iter().zip(meant).map(describe).collect();
+        until_equal(Vec::new(), || {
+            let got = self.curl(&all);
+            let got = requests().into_iter().zip(got.lines().chain(std::iter::repeat("?"))).map(describe);
+            got.zip(meant.clone()).filter(|(got, meant)| got != meant).collect()
+        });
+    }
+
+    fn add_certificate(&self) {
+        let made = rcgen::generate_simple_self_signed([HOST.to_owned()]).unwrap();
+        let user = &self.oracle.user;
+        user.write("tls.crt", &made.cert.pem());
+        user.write("tls.key", &made.signing_key.serialize_pem());
+        user.kubectl("create secret tls shop --cert tls.crt --key tls.key");
+        user.kubectl(&format!("exec client -- sh -c 'echo \"$0\" >/tmp/tls.crt' '{}'", made.cert.pem()));
+    }
+
+    /// The client trusts only the Secret's certificate.
+    fn over_tls(&self) -> String {
+        self.curl(&format!("-sf --cacert /tmp/tls.crt --resolve {HOST}:443:{} https://{HOST}/", self.address))
+    }
+}
+
+fn ingress(paths: &[(&str, &str, &str)]) -> Value {
+    let entry = |(kind, path, to): &(&str, &str, &str)| json!({"pathType": kind, "path": path, "backend": {"service": {"name": to, "port": {"number": 80}}}});
+    let rules = json!([{"host": HOST, "http": {"paths": paths.iter().map(entry).collect::<Vec<_>>()}}]);
+    object("networking.k8s.io/v1", "Ingress", "it", json!({"rules": rules}))
+}
+
+#[test]
+fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_over_tls() {
+    let (_turn, site) = (alone(), Site::new("ingress/it"));
+    for seed in 0..ROUNDS {
+        let (mut draw, mut paths) = (Draw(seed), Vec::new());
+        for path in ["/", "/api", "/api/v1", "/ping"] {
+            let (kind, to) = (draw.one(&["Prefix", "Prefix", "Exact", ""]), draw.one(&BACKENDS));
+            paths.extend((!kind.is_empty()).then_some((kind, path, to)));
+        }
+        println!("seed {seed}: {paths:?}");
+        site.apply(&[ingress(&paths)]);
+        site.agrees();
+    }
+    let address = || site.oracle.user.kubectl("get ingress it -o jsonpath={.status.loadBalancer.ingress[0].ip}");
+    until_equal(site.address.clone(), address);
+
+    site.add_certificate();
+    let mut secure = ingress(&[("Prefix", "/", "two")]);
+    secure["spec"]["tls"] = json!([{"hosts": [HOST], "secretName": "shop"}]);
+    site.apply(&[secure]);
+    until_equal("two".to_owned(), || site.over_tls());
+}
+
+fn route(rules: Value) -> Value {
+    object(GATEWAY_API, "HTTPRoute", "it", json!({"parentRefs": [{"name": "it"}], "rules": rules}))
+}
+
+#[test]
+fn a_gateway_gets_an_address_and_serves_what_routes_says_with_headers_weights_and_tls() {
+    let (_turn, site) = (alone(), Site::new("httproute/it"));
+    site.add_certificate();
+    let listeners = json!([
+        {"name": "plain", "protocol": "HTTP", "port": 80, "hostname": HOST},
+        {"name": "secure", "protocol": "HTTPS", "port": 443, "hostname": HOST, "tls": {"certificateRefs": [{"name": "shop"}]}},
+    ]);
+    site.apply(&[object(GATEWAY_API, "Gateway", "it", json!({"gatewayClassName": "traefik", "listeners": listeners}))]);
+    for seed in 0..ROUNDS {
+        let mut draw = Draw(seed);
+        let mut rule = || {
+            let (kind, path) =
+                (draw.one(&["PathPrefix", "PathPrefix", "Exact"]), draw.one(&["/", "/api", "/api/v1", "/ping"]));
+            let headers = draw.up_to(1, |_| json!({"name": "x-team", "value": "red"}));
+            let matches = json!([{"path": {"type": kind, "value": path}, "headers": headers}]);
+            json!({"matches": matches, "backendRefs": [{"name": draw.one(&BACKENDS), "port": 80}]})
+        };
+        let rules = json!([rule(), rule(), rule(), rule()]);
+        println!("seed {seed}: {rules}");
+        site.apply(&[route(rules)]);
+        site.agrees();
+    }
+    let address = || site.oracle.user.kubectl("get gateway it -o jsonpath={.status.addresses[0].value}");
+    until_equal(site.address.clone(), address);
+
+    let split = json!([{"name": "one", "port": 80, "weight": 3}, {"name": "two", "port": 80}]);
+    site.apply(&[route(json!([{"backendRefs": split}]))]);
+    until_equal([30, 10], || {
+        let answers = site.curl(&site.get((HOST, "/[1-40]", "red")));
+        ["one", "two"].map(|backend| answers.lines().filter(|answer| *answer == backend).count())
+    });
+    until_equal(true, || ["one", "two"].contains(&site.over_tls().as_str()));
+}
