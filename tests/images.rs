@@ -53,7 +53,6 @@ fn files_below(folder: &Path) -> usize {
 }
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn an_added_image_runs_on_every_node_and_why_names_the_command_until_then() {
     let (_nodes, here, registry, user) = (TwoNodes::up(), Namespace::new("images"), Registry::start(), owner());
     let busybox = std::fs::read(user.path("state/clusters/builtin/assets/host/usr/bin/busybox")).unwrap();

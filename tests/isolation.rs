@@ -74,6 +74,24 @@ fn neither_a_webhook_nor_a_node_reaches_a_port_of_the_host() {
 }
 
 #[test]
+fn the_nodes_registry_serves_images_and_no_other_file_of_the_host() {
+    let (_turn, user) = (alone(), owner());
+    let status = |path: &str| {
+        let curl = "curl -s --path-as-is -o /dev/null -w %{http_code}";
+        user.run(&format!("node node1 -- {curl} http://10.0.2.101:5000/v2/{path}")).exits(0).stdout
+    };
+    // The registry runs in the node's folder, and may read this file there.
+    let secret = user.path("state/clusters/builtin/node/boot.tar");
+    assert!(secret.is_file());
+    let far = format!("{}{}", "../".repeat(20), secret.display()).replace(' ', "%20");
+
+    assert_eq!(status("library/busybox/manifests/1"), "200");
+    for name in ["boot.tar", &far, &format!("sha256:{far}"), &format!("sha256:{}", far.replace('/', "%2F"))] {
+        assert_eq!(status(&format!("library/busybox/blobs/{name}")), "404", "{name}");
+    }
+}
+
+#[test]
 fn every_process_of_the_cluster_is_confined_in_a_folder_of_its_own() {
     let _turn = alone();
     let mut folders = std::collections::BTreeSet::new();

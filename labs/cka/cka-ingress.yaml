@@ -11,6 +11,7 @@ vars:
   host: "{{ site }}.example.com"
   api: {pick: [orders, search, accounts]}
   prefix: {pick: [/api, /rest, /data]}
+  # Traefik would send a shorter exact path to the rule for `/`.
   exact: {pick: [/healthcheck, /status/live]}
   unserved_class: {pick: [edge, public]}
   class: "{% if podlab.has.ingress %}traefik{% else %}{{ unserved_class }}{% endif %}"

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::cluster::Cluster;
+use crate::cluster::{ApiResult, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Addon;
 use crate::object::{Fields, Object};
@@ -40,12 +40,15 @@ pub async fn create(cluster: &Cluster, manifests: &str) -> Result<()> {
     Ok(())
 }
 
+pub(super) async fn pods(addon: Addon, cluster: &Cluster) -> ApiResult<Vec<Object>> {
+    cluster.list(&format!("/api/v1/namespaces/kube-system/pods?labelSelector={LABEL}%3D{addon}")).await
+}
+
 /// Waits for the add-on's pod. One whose image cannot be pulled stays, and the kubelet goes on trying.
 pub(super) async fn until_running(addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {
     progress.awaiting(format!("Starting the {addon} add-on"));
-    let path = format!("/api/v1/namespaces/kube-system/pods?labelSelector={LABEL}%3D{addon}");
     let last = wait::until(START_LIMIT, |_| async {
-        let pods = cluster.list(&path).await?;
+        let pods = pods(addon, cluster).await?;
         if let Some(image) = pods.iter().find_map(pod::unpullable_image) {
             return Err(Error::environment(format!("its image {image} cannot be pulled")));
         }

@@ -105,15 +105,27 @@ fn ingress(paths: &[(&str, &str, &str)]) -> Value {
 fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_over_tls() {
     let (_turn, site) = (alone(), Site::new("ingress/it"));
     for seed in 0..ROUNDS {
-        let (mut draw, mut paths) = (Draw(seed), Vec::new());
+        let (mut draw, mut paths) = (Draw(seed), Vec::<(&str, &str, &str)>::new());
         for path in ["/", "/api", "/api/v1", "/ping"] {
             let (kind, to) = (draw.one(&["Prefix", "Prefix", "Exact", ""]), draw.one(&BACKENDS));
-            paths.extend((!kind.is_empty()).then_some((kind, path, to)));
+            // Traefik's known fault, which is shown below.
+            let is_hidden =
+                kind == "Exact" && paths.iter().any(|(kind, above, _)| *kind == "Prefix" && path.starts_with(above));
+            paths.extend((!kind.is_empty() && !is_hidden).then_some((kind, path, to)));
         }
         println!("seed {seed}: {paths:?}");
         site.apply(&[ingress(&paths)]);
         site.agrees();
     }
+    // Kubernetes has the exact path win, and so has `routes`. Traefik goes by the length of its own rule's text. When an
+    // upgrade mends that, this fails, and the manual's warning can go.
+    site.apply(&[ingress(&[("Prefix", "/", "one"), ("Exact", "/ping", "two"), ("Exact", "/ping/more", "three")])]);
+    until_equal(["one\n", "three\n"].map(str::to_owned), || {
+        ["/ping", "/ping/more"].map(|path| site.curl(&site.get((HOST, path, "red"))))
+    });
+    let ping = requests().iter().position(|request| request.1 == "/ping").unwrap();
+    assert_eq!(site.oracle.passes()[3 * ping..][..3], [false, true, false]);
+
     let address = || site.oracle.user.kubectl("get ingress it -o jsonpath={.status.loadBalancer.ingress[0].ip}");
     until_equal(site.address.clone(), address);
 

@@ -129,8 +129,9 @@ impl Network {
             exec.args([PROBE, "bash"]).args(targets).stdout(std::process::Stdio::piped()).spawn().unwrap()
         });
         let answers = answers.map(|child| String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap());
-        let works =
-            |(from, to, port)| answers[from as usize].lines().any(|line| line == self.target(to, port, by_service));
+        let works = |(from, to, port): (usize, _, _)| {
+            answers[from].lines().any(|line| line == self.target(to, port, by_service))
+        };
         describe(connections().map(works))
     }
 }

@@ -2,11 +2,12 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::objects::{create, until_running};
+use super::objects::{LABEL, create, pods, until_running};
 use crate::cluster::{ApiResult, Cluster};
 use crate::error::{Doing, Result};
 use crate::lab::Addon;
 use crate::object::{Fields, Object};
+use crate::pod;
 use crate::progress::Progress;
 
 pub const UPSTREAM_IMAGE: &str = "docker.io/library/traefik:v3.7.1";
@@ -17,8 +18,12 @@ const GATEWAY_API: &str = include_str!("../../../manifests/gateway-api.yaml");
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
     let is_default =
         |class: &Object| class["metadata"]["annotations"]["ingressclass.kubernetes.io/is-default-class"] == "true";
-    Ok(cluster.list("/apis/networking.k8s.io/v1/ingressclasses").await?.iter().any(is_default)
-        && cluster.list("/apis/gateway.networking.k8s.io/v1/gatewayclasses").await?.iter().any(|it| it.is("Accepted")))
+    let classes = cluster.list("/apis/networking.k8s.io/v1/ingressclasses").await?;
+    let Some(class) = classes.iter().find(|class| is_default(class)) else { return Ok(false) };
+    // The classes outlast Traefik, if somebody deletes that.
+    let is_served = class.label(LABEL).is_none() || pods(Addon::Ingress, cluster).await?.iter().any(pod::is_ready);
+    let gateway_classes = cluster.list("/apis/gateway.networking.k8s.io/v1/gatewayclasses").await?;
+    Ok(is_served && gateway_classes.iter().any(|class| class.is("Accepted")))
 }
 
 pub async fn install(cluster: &Cluster, image: &str, progress: &Progress) -> Result<()> {

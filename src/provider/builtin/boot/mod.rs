@@ -1,8 +1,11 @@
-//! Starts a cluster in an empty state folder, afresh or from a saved guest, and adds or removes its second node.
+//! Starts a cluster in an empty state folder, afresh or from a saved guest.
+
+mod saving;
+mod second_node;
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
@@ -10,10 +13,10 @@ use serde_json::json;
 use super::daemons::{Daemons, PODLAB, Role, THIS_PODLAB};
 use super::monitor::Monitor;
 use super::network::{PortSet, ReservedPort};
-use super::node::{BOOT_FILES, DISK, FIRST, MEMORY, Node, SECOND};
+use super::node::{FIRST, Node, SECOND};
 use super::pki::Authority;
 use super::registry::ADDED_IMAGES;
-use super::saved::{self, Saved, SavedGuests};
+use super::saved::Saved;
 use super::{assets, control_plane, controllers, host, shell};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster, START_ANNOTATION};
@@ -53,13 +56,13 @@ impl Boot {
         FIRST.make_disk(state).await?;
         let (access, cluster) = self.start_processes(reserved, false).await?;
 
-        addon::create(&cluster, include_str!("volume-deleter.yaml")).await?;
+        addon::create(&cluster, include_str!("../volume-deleter.yaml")).await?;
         for addon in Addon::ALL {
             controllers::announce(addon, state, ports, &cluster).await?;
         }
         self.announce_boot(FIRST);
         self.join(&cluster, FIRST).await?;
-        addon::create(&cluster, include_str!("dns.yaml")).await?;
+        addon::create(&cluster, include_str!("../dns.yaml")).await?;
         // So that DNS answers at once in every cluster that is resumed from this one.
         self.progress.awaiting("Waiting for cluster DNS");
         self.watched(FIRST, ready::until_clear(NODE_LIMIT, &self.progress, || ready::dns_obstacle(&cluster))).await?;
@@ -124,51 +127,6 @@ impl Boot {
         Ok((access, cluster))
     }
 
-    pub async fn add_second_node(&self, cluster: &Cluster, ports: PortSet) -> Result<()> {
-        let saved = SavedGuests::of(&self.paths).find(SECOND, &self.maker(SECOND)?, &self.progress)?;
-        let mut is_running = false;
-        if let Some(saved) = saved {
-            self.progress.awaiting(format!("Resuming {}", SECOND.name));
-            let resumed = async {
-                self.forget_disk(SECOND)?;
-                saved.restore(self.state())?;
-                self.daemons.start(SECOND.qemu(ports, true)?)?;
-                // It was saved beside another run of the cluster, whose later versions of objects these remember.
-                self.wake(SECOND, ports, "node-wake; systemctl restart kubelet kube-proxy").await
-            };
-            match resumed.await {
-                Ok(()) => is_running = true,
-                Err(error) => self.daemons.stop(Some(SECOND.role)).and(saved.discard(&error.cause, &self.progress))?,
-            }
-        }
-        if !is_running {
-            self.announce_boot(SECOND);
-            self.forget_disk(SECOND)?;
-            SECOND.make_disk(self.state()).await?;
-            self.daemons.start(SECOND.qemu(ports, false)?)?;
-            // It is saved before it joins, so that it holds none of this cluster's pods.
-            let obstacle =
-                || async { self.run_on(SECOND, ports, "ctr version").await.err().map(|_| "it is booting".into()) };
-            self.watched(SECOND, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await?;
-            self.save(SECOND, ports).await?;
-        }
-        self.progress.awaiting(format!("Waiting for {} to be Ready", SECOND.name));
-        self.join(cluster, SECOND).await
-    }
-
-    pub async fn remove_second_node(&self, cluster: &Cluster) -> Result<()> {
-        self.daemons.stop(Some(SECOND.role))?;
-        let path = format!("/api/v1/nodes/{}", SECOND.name);
-        match cluster.find(&path).await? {
-            Some(node) => Ok(cluster.delete(&path, node.uid()).await?),
-            None => Ok(()),
-        }
-    }
-
-    fn forget_disk(&self, node: Node) -> Result<()> {
-        [DISK, MEMORY].iter().try_for_each(|file| crate::paths::remove_file(&node.role.folder(self.state()).join(file)))
-    }
-
     fn announce_boot(&self, node: Node) {
         let cpu = if host::has_kvm() { "" } else { " on an emulated CPU" };
         self.progress.awaiting(format!("Booting {}{cpu}", node.name));
@@ -192,53 +150,6 @@ impl Boot {
             self.run_on(node, ports, script).await
         };
         self.watched(node, woken).await
-    }
-
-    /// The second node has this cluster's keys, and so suits no cluster with others.
-    fn maker(&self, node: Node) -> Result<String> {
-        let maker = saved::maker(&self.paths)?;
-        if node.role == FIRST.role {
-            return Ok(maker);
-        }
-        let keys = fs::read(node.role.folder(self.state()).join(BOOT_FILES)).doing("read the node's files")?;
-        Ok(maker + &crate::crypto::digest(keys))
-    }
-
-    /// A cluster works without a saved guest, so only a node that does not go on afterwards is an error.
-    async fn save(&self, node: Node, ports: PortSet) -> Result<()> {
-        self.progress.awaiting(format!("Saving {}, so that it starts sooner next time", node.name));
-        let folder = node.role.folder(self.state());
-        let monitor = Monitor::connect(&folder).await?;
-        let taken = async {
-            let Some(saving) = SavedGuests::of(&self.paths).begin(node, &self.progress).await? else { return Ok(None) };
-            monitor.save().await?;
-            // The guest is paused first, so that it has seen nothing that the saved etcd has not.
-            self.daemons.while_paused(Role::Etcd, || saving.take(self.state(), &self.files_of(node)?))?;
-            Ok(Some(saving))
-        };
-        let taken = taken.await;
-        crate::paths::remove_file(&folder.join(MEMORY))?;
-        monitor.go_on().await?;
-        self.run_on(node, ports, "hwclock -u -s").await?;
-        let finish = |saving: saved::Saving| saving.finish(self.maker(node)?, ports);
-        if let Err(error) = taken.and_then(|saving| saving.map_or(Ok(()), finish)) {
-            self.progress.note(format!("{} was not saved, so it will boot afresh next time: {error}", node.name));
-        }
-        Ok(())
-    }
-
-    /// What is saved with `node`, by its path in the cluster's folder.
-    fn files_of(&self, node: Node) -> Result<Vec<PathBuf>> {
-        if node.role != FIRST.role {
-            return Ok([DISK, MEMORY].map(|file| node.role.folder(Path::new("")).join(file)).into());
-        }
-        let mut files = saved::files_below(self.state(), Path::new("")).doing("list the cluster's files")?;
-        // Each start has its own logs, record and podlab, and etcd's spare file is empty.
-        files.retain(|file| {
-            !["cluster.json", "podlab"].iter().any(|own| file == Path::new(own))
-                && file.extension().is_none_or(|end| end != "log" && end != "tmp")
-        });
-        Ok(files)
     }
 
     /// Ends a wait for `node` as soon as a process dies, and adds the node's log to any other failure.
