@@ -11,7 +11,8 @@ vars:
   host: "{{ site }}.example.com"
   gateway: {pick: [edge, front-door, public]}
   listen: {pick: [80, 8080]}
-  prefix: {pick: [/api, /rest]}
+  # None is a path of the Ingress task, whose requests a route with no host name would take in an exam.
+  prefix: {pick: [/rpc, /graphql]}
   api_port: {between: [8100, 8500], step: 100}
   header: {pick: [x-audience, x-channel]}
   share: {pick: [10, 20, 25, 30]}

@@ -26,7 +26,7 @@ steps:
     checks:
       - says: The pod has been measured, and the autoscaler still cannot use the figure
         object: horizontalpodautoscaler/{{ name }}
-        event: {reason: FailedGetResourceMetric, message: {contains: missing request}}
+        condition: {type: ScalingActive, status: false, message: {contains: missing request}}
       - ask: The target is {{ percent }}%. Of what?
         choices: [The node's CPU, One core, The pod's CPU request, The pod's CPU limit]
         answer: The pod's CPU request
@@ -41,14 +41,11 @@ steps:
 
       Do not change the autoscaler, and keep the same image and command.
     checks:
-      - id: request
-        says: Its pods request 10m to {{ most }}m of CPU
-        pods: deployment/{{ name }}
-        resources: {requests.cpu: {atLeast: 10m, atMost: "{{ most }}m"}}
       - id: scaled
-        says: The autoscaler has measured the load, and two pods are Ready
+        says: Its pods request 10m to {{ most }}m of CPU, and the autoscaler has made them two
+        points: 2
         all:
-          - {object: "deployment/{{ name }}", fields: {"spec.template.spec.containers[*].resources.requests.cpu": {set: true}}}
+          - {pods: "deployment/{{ name }}", resources: {requests.cpu: {atLeast: 10m, atMost: "{{ most }}m"}}}
           - lag: 2m
             all:
               - object: horizontalpodautoscaler/{{ name }}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::cluster::{ApiResult, Cluster};
 use crate::error::{Doing, Error, Result};
@@ -45,8 +45,16 @@ pub(super) async fn pods(addon: Addon, cluster: &Cluster) -> ApiResult<Vec<Objec
 }
 
 /// Waits for the add-on's pod. One whose image cannot be pulled stays, and the kubelet goes on trying.
-pub(super) async fn until_running(addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {
+pub(super) async fn until_running(
+    addon: Addon,
+    deployment: &str,
+    cluster: &Cluster,
+    progress: &Progress,
+) -> Result<()> {
     progress.awaiting(format!("Starting the {addon} add-on"));
+    // Somebody may have scaled it to zero.
+    let path = format!("/apis/apps/v1/namespaces/kube-system/deployments/{deployment}");
+    cluster.patch(&path, &json!({"spec": {"replicas": 1}})).await?;
     let last = wait::until(START_LIMIT, |_| async {
         let pods = pods(addon, cluster).await?;
         if let Some(image) = pods.iter().find_map(pod::unpullable_image) {

@@ -32,6 +32,12 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
             } else if provider.status().await? == Status::Running {
                 provider.up(None, &app.progress).await?;
             }
+            let is_served =
+                |names: Vec<String>| added.iter().all(|it| names.iter().any(|name| name == it.short_name()));
+            if !provider.only_images().is_none_or(is_served) {
+                app.progress
+                    .note("An earlier podlab started this cluster. After `podlab cluster down`, the next has it.");
+            }
             ui::print(
                 added.iter().map(|image| Line::plain(format!("Added {} ({}).", image.short_name(), size(image)))),
             );

@@ -103,7 +103,12 @@ fn ingress(paths: &[(&str, &str, &str)]) -> Value {
 
 #[test]
 fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_over_tls() {
-    let (_turn, site) = (alone(), Site::new("ingress/it"));
+    let _turn = alone();
+    // The add-on comes back for whoever needs it next.
+    owner().run("cluster up --with ingress").exits(0);
+    owner().kubectl("-n kube-system scale deployment/traefik --replicas=0");
+    until_equal(true, || owner().run("cluster status").stdout.contains("ingress         off"));
+    let site = Site::new("ingress/it");
     for seed in 0..ROUNDS {
         let (mut draw, mut paths) = (Draw(seed), Vec::<(&str, &str, &str)>::new());
         for path in ["/", "/api", "/api/v1", "/ping"] {

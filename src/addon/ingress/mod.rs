@@ -38,6 +38,6 @@ pub async fn install(cluster: &Cluster, image: &str, progress: &Progress) -> Res
         .replace("$CERTIFICATE", &BASE64_STANDARD.encode(fallback.cert.pem() + &fallback.signing_key.serialize_pem()));
     create(cluster, &manifests).await?;
     // The classes come last, since they are what says that the cluster has this add-on.
-    until_running(Addon::Ingress, cluster, progress).await?;
+    until_running(Addon::Ingress, "traefik", cluster, progress).await?;
     create(cluster, include_str!("classes.yaml")).await
 }

@@ -72,5 +72,7 @@ spec:
             - --kubelet-preferred-address-types=InternalIP
             # These kubelets sign their own certificates.
             - --kubelet-insecure-tls
+          # Upstream's own Service, which a learner may apply over this one, finds the port by this name.
+          ports: [{name: https, containerPort: 10250}]
           volumeMounts: [{name: tmp, mountPath: /tmp}]
           readinessProbe: {httpGet: {path: /readyz, port: 10250, scheme: HTTPS}, periodSeconds: 2}

@@ -31,6 +31,6 @@ pub async fn announce(cluster: &Cluster, port: u16, authority: &[u8]) -> Result<
 pub async fn install(cluster: &Cluster, progress: &Progress) -> Result<()> {
     create(cluster, include_str!("metrics-server.yaml")).await?;
     // The APIService comes last, since one that does not answer keeps every namespace from being deleted.
-    until_running(Addon::Metrics, cluster, progress).await?;
+    until_running(Addon::Metrics, "metrics-server", cluster, progress).await?;
     create(cluster, include_str!("metrics-server-api.yaml")).await
 }

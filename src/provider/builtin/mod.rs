@@ -266,6 +266,10 @@ impl Provider for Builtin {
     }
 
     fn only_images(&self) -> Option<Vec<String>> {
+        // The nodes that an earlier podlab started serve themselves.
+        if self.state.kubeconfig().exists() && self.port_set().is_ok_and(|ports| ports.is_none()) {
+            return Some(["busybox", "nginx"].map(str::to_owned).into());
+        }
         let added = ImageStore::added(&self.paths).chosen().into_iter().map(|image| image.short_name().to_owned());
         Some(images::tags::offered().map(str::to_owned).chain(added).collect())
     }

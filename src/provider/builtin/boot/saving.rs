@@ -31,8 +31,9 @@ impl Boot {
         let taken = async {
             let Some(saving) = SavedGuests::of(&self.paths).begin(node, &self.progress).await? else { return Ok(None) };
             monitor.save().await?;
-            // The guest is paused first, so that it has seen nothing that the saved etcd has not.
-            self.daemons.while_paused(Role::Etcd, || saving.take(self.state(), &self.files_of(node)?))?;
+            let take = || saving.take(self.state(), &self.files_of(node)?);
+            // Only the first node is saved with etcd. It is paused before etcd, so it has seen nothing that etcd has not.
+            if node.role == FIRST.role { self.daemons.while_paused(Role::Etcd, take) } else { take() }?;
             Ok(Some(saving))
         };
         let taken = taken.await;
