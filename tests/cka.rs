@@ -64,8 +64,8 @@ fn a_node_that_a_killed_podlab_broke_is_repaired() {
     });
     start.kill().and_then(|()| start.wait()).unwrap();
     assert_ne!(settings(), before);
-    user.kubectl("delete node node2");
     user.run("node node2 -- systemctl mask kubelet").exits(0);
+    user.kubectl("delete node node2");
 
     user.run("clean").exits(0);
 
