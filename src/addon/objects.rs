@@ -32,10 +32,8 @@ pub async fn create(cluster: &Cluster, manifests: &str) -> Result<()> {
         let Look::Done(resource) = served.await? else {
             return Err(Error::environment(format!("the cluster has no kind {}", object.kind())));
         };
-        match cluster.post(&resource.collection(Some(object.namespace())), &object).await {
-            Err(error) if !error.is(409) => return Err(Error::from(error).within(object.reference())),
-            _ => {}
-        }
+        let created = cluster.create_if_absent(&resource.collection(Some(object.namespace())), &object).await;
+        created.map_err(|error| Error::from(error).within(object.reference()))?;
     }
     Ok(())
 }

@@ -138,6 +138,14 @@ impl Cluster {
         self.send(Method::POST, path, Some(body)).await
     }
 
+    /// Leaves alone an object that already has that name.
+    pub async fn create_if_absent(&self, collection: &str, object: &Value) -> ApiResult<()> {
+        match self.post(collection, object).await {
+            Err(error) if error.is(409) => Ok(()),
+            result => result.map(drop),
+        }
+    }
+
     /// A JSON merge patch.
     pub async fn patch(&self, path: &str, body: &Value) -> ApiResult<Object> {
         self.send(Method::PATCH, path, Some(body)).await

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::super::controller::{Nodes, keep_reconciling};
 use super::{PROVISIONED_BY, VOLUMES, goes_with_its_claim};
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::Cluster;
 use crate::error::Result;
 use crate::object::{Fields, Object};
 use crate::text::shell_word;
@@ -86,7 +86,8 @@ async fn make(cluster: &Cluster, shells: &impl Nodes, claim: &Object, class: &Ob
             "type": "Warning", "reason": "ProvisioningFailed", "message": format!("{PROVISIONER}: {why}"),
             "firstTimestamp": now, "lastTimestamp": now,
         });
-        return Ok(once(cluster.post(&format!("/api/v1/namespaces/{}/events", claim.namespace()), &event).await)?);
+        let events = format!("/api/v1/namespaces/{}/events", claim.namespace());
+        return Ok(cluster.create_if_absent(&events, &event).await?);
     }
     // Open to all, since a pod may run as any user.
     shells.run(node, &format!("mkdir -p -m 777 {}", shell_word(&folder(&name)))).await?;
@@ -103,15 +104,8 @@ async fn make(cluster: &Cluster, shells: &impl Nodes, claim: &Object, class: &Ob
             "nodeAffinity": {"required": {"nodeSelectorTerms": [on_node]}},
         },
     });
-    Ok(once(cluster.post(VOLUMES, &volume).await)?)
-}
-
-/// An earlier round may have made the object already.
-fn once(posted: ApiResult<Object>) -> ApiResult<()> {
-    match posted {
-        Err(error) if !error.is(409) => Err(error),
-        _ => Ok(()),
-    }
+    // An earlier round may have made it already.
+    Ok(cluster.create_if_absent(VOLUMES, &volume).await?)
 }
 
 async fn remove(cluster: &Cluster, shells: &impl Nodes, volume: &Object, nodes: &[&Object]) -> Result<()> {
