@@ -24,6 +24,11 @@ impl Paths {
             cache: folder("PODLAB_CACHE", |platform| platform.cache_dir())?,
         })
     }
+
+    /// What gives another podlab the same paths.
+    pub fn variables(&self) -> [(&'static str, &Path); 2] {
+        [("PODLAB_HOME", &self.home), ("PODLAB_CACHE", &self.cache)]
+    }
 }
 
 fn folder(variable: &str, default: fn(&etcetera::base_strategy::Xdg) -> PathBuf) -> Result<PathBuf> {
@@ -51,6 +56,21 @@ pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         Ok(())
     };
     write().doing(format!("write {}", path.display()))
+}
+
+/// Every plain file below `folder`, by its path from `root`.
+pub fn files_below(root: &Path, folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(root.join(folder))? {
+        let entry = entry?;
+        let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
+        if kind.is_dir() {
+            files.extend(files_below(root, &path)?);
+        } else if kind.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(files)
 }
 
 /// Removes a folder, if it is there.

@@ -79,6 +79,9 @@ pub async fn output_of(command: &mut Command, input: &[u8], limit: Duration) -> 
 }
 
 fn program_name(command: &Command) -> String {
-    let path = std::path::Path::new(command.as_std().get_program());
+    let command = command.as_std();
+    // A program that is run through its loader comes after the loader's options.
+    let loaded = command.get_args().next().filter(|it| *it == "--library-path").and(command.get_args().nth(2));
+    let path = std::path::Path::new(loaded.unwrap_or(command.get_program()));
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -127,9 +127,12 @@ fn verifying_no_labs_is_an_error() {
 }
 
 #[test]
-fn the_fixture_that_ci_verifies_uses_every_key_of_a_check() {
+fn the_fixtures_that_ci_verifies_use_every_key_of_a_check() {
     let schema = User::new().run("schema").exits(0).json();
-    let fixture = include_str!("fixtures/every-check/labs/fixtures/every-check.yaml");
+    let fixture = concat!(
+        include_str!("fixtures/every-check/labs/fixtures/every-check.yaml"),
+        include_str!("fixtures/node-checks/labs/fixtures/node-checks.yaml")
+    );
     let keys = schema["$defs"]["Check"]["properties"].as_object().unwrap();
     let is_used = |key: &&String| regex::Regex::new(&format!(r"[\s{{]{key}:")).unwrap().is_match(fixture);
     assert!(keys.len() > 30);

@@ -6,6 +6,7 @@ mod book;
 mod cka;
 mod class;
 mod cluster;
+mod control_plane;
 mod faults;
 mod guided;
 mod images;

@@ -141,7 +141,7 @@ fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misp
 #[test]
 fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
     let (_nodes, user) = (TwoNodes::up(), owner());
-    let started = user.run("exam start --seed 1 --strict --json").exits(0).json();
+    let started = user.run("exam start --seed 1 --strict --no-control-plane --json").exits(0).json();
     let namespace = |number: usize| started["tasks"][number - 1]["namespace"].as_str().unwrap();
     let screen = open(user, "exam");
     screen.shows("Task 1 of 16").shows(" s left").shows(namespace(1)).shows(") >");

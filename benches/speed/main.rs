@@ -4,6 +4,7 @@
 
 mod addons;
 mod commands;
+mod control_plane;
 mod grading;
 mod memory;
 mod release;
@@ -20,7 +21,7 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 14] = [
+const BENCHMARKS: [(&str, Benchmark); 16] = [
     ("boot", commands::boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
@@ -32,6 +33,8 @@ const BENCHMARKS: [(&str, Benchmark); 14] = [
     ("workbench", workbench::shell),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
+    ("control-plane", control_plane::start_and_reset),
+    ("exam", control_plane::exam),
     ("release-demo", release::first_demo),
     ("release-core", release::core_labs),
     ("soak", memory::over_an_hour),

@@ -1,6 +1,7 @@
 format: 1
 title: A dashboard that can do too much
 domain: architecture
+topics: [rbac]
 minutes: 7
 docs: https://kubernetes.io/docs/reference/access-authn-authz/rbac/
 needs: [cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: Scale with the load
 domain: workloads
+topics: [autoscaling]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale-walkthrough/
 wants: [metrics]

@@ -1,6 +1,7 @@
 format: 1
 title: Reachable by address, and not by name
 domain: troubleshooting
+topics: [sick-networking, coredns]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/
 needs: [dns]

@@ -1,6 +1,7 @@
 format: 1
 title: One address for two ports
 domain: networking
+topics: [services]
 minutes: 5
 docs: https://kubernetes.io/docs/concepts/services-networking/service/
 vars:

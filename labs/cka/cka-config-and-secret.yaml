@@ -1,6 +1,7 @@
 format: 1
 title: A setting and a password for an app
 domain: workloads
+topics: [configuration]
 minutes: 7
 docs: https://kubernetes.io/docs/tasks/inject-data-application/distribute-credentials-secure/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: Two facts for the incident report
 domain: troubleshooting
+topics: [container-output]
 minutes: 5
 docs: https://kubernetes.io/docs/concepts/cluster-administration/logging/
 vars:

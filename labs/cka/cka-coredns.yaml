@@ -1,6 +1,7 @@
 format: 1
 title: Teach a team's resolver more names
 domain: networking
+topics: [coredns]
 minutes: 8
 docs: https://kubernetes.io/docs/tasks/administer-cluster/dns-custom-nameservers/
 needs: [dns]

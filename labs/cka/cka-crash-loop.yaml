@@ -1,6 +1,7 @@
 format: 1
 title: It starts, and stops again
 domain: troubleshooting
+topics: [container-output, self-healing]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/debug/debug-application/debug-running-pod/
 needs: [memory-limits]

@@ -1,6 +1,7 @@
 format: 1
 title: Nightly work, and one run now
 domain: workloads
+topics: [self-healing]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/workloads/controllers/cron-jobs/
 vars:

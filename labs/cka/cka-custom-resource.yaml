@@ -1,6 +1,7 @@
 format: 1
 title: Teach the API a new kind
 domain: architecture
+topics: [operators]
 minutes: 8
 docs: https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/
 needs: [cluster-wide]

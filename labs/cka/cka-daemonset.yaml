@@ -1,6 +1,7 @@
 format: 1
 title: An agent on every node
 domain: workloads
+topics: [self-healing, scheduling]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/workloads/controllers/daemonset/
 needs: [two-nodes, cluster-wide]

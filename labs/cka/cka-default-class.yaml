@@ -1,6 +1,7 @@
 format: 1
 title: New claims land on the wrong storage
 domain: storage
+topics: [storage-classes]
 minutes: 8
 docs: https://kubernetes.io/docs/tasks/administer-cluster/change-default-storage-class/
 needs: [storage, cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: Replicas that ask for more than there is
 domain: workloads
+topics: [scheduling]
 minutes: 10
 docs: https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/
 needs: [sidecars]

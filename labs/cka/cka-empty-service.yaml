@@ -1,6 +1,7 @@
 format: 1
 title: A Service with nothing behind it
 domain: troubleshooting
+topics: [sick-networking, services]
 minutes: 7
 docs: https://kubernetes.io/docs/tasks/debug/debug-application/debug-service/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: A healthy pod, and no answer through its Service
 domain: troubleshooting
+topics: [sick-networking]
 minutes: 5
 docs: https://kubernetes.io/docs/tasks/debug/debug-application/debug-service/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: A canary behind a Gateway
 domain: networking
+topics: [gateway]
 minutes: 9
 docs: https://kubernetes.io/docs/concepts/services-networking/gateway/
 needs: [cluster-wide]

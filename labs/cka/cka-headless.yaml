@@ -1,6 +1,7 @@
 format: 1
 title: A DNS name for each member
 domain: networking
+topics: [services, pod-connectivity]
 minutes: 5
 docs: https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/
 needs: [dns]

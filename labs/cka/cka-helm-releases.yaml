@@ -1,6 +1,7 @@
 format: 1
 title: Upgrade one release, retire another
 domain: architecture
+topics: [helm-and-kustomize]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/workloads/management/
 needs: [helm]

@@ -1,6 +1,7 @@
 format: 1
 title: Which pod holds the memory?
 domain: troubleshooting
+topics: [resource-usage]
 minutes: 4
 docs: https://kubernetes.io/docs/tasks/debug/debug-cluster/resource-usage-monitoring/
 vars:

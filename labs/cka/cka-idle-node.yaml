@@ -1,6 +1,7 @@
 format: 1
 title: A Ready node that gets no pods
 domain: troubleshooting
+topics: [sick-nodes]
 minutes: 4
 docs: https://kubernetes.io/docs/concepts/architecture/nodes/
 needs: [two-nodes, cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: The last site on an Ingress
 domain: networking
+topics: [gateway, ingress]
 minutes: 10
 docs: https://kubernetes.io/docs/concepts/services-networking/gateway/
 needs: [cluster-wide]

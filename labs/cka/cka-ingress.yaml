@@ -1,6 +1,7 @@
 format: 1
 title: One host, three Services
 domain: networking
+topics: [ingress]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/services-networking/ingress/
 # Two copies at once would claim the same host.

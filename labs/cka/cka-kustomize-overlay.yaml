@@ -1,6 +1,7 @@
 format: 1
 title: One base, another environment
 domain: architecture
+topics: [helm-and-kustomize]
 minutes: 7
 docs: https://kubernetes.io/docs/tasks/manage-kubernetes-objects/kustomization/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: Six proposals for one way in
 domain: networking
+topics: [network-policies]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/services-networking/network-policies/
 wants: [network-policy]

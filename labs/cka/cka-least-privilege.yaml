@@ -1,6 +1,7 @@
 format: 1
 title: Just enough rights for a robot
 domain: architecture
+topics: [rbac]
 minutes: 6
 docs: https://kubernetes.io/docs/reference/access-authn-authz/rbac/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: A log that kubectl cannot see
 domain: workloads
+topics: [container-output]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/cluster-administration/logging/
 needs: [sidecars]

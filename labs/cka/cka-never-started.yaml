@@ -1,6 +1,7 @@
 format: 1
 title: A pod that never got going
 domain: troubleshooting
+topics: [rollouts]
 minutes: 4
 docs: https://kubernetes.io/docs/concepts/containers/images/
 vars:

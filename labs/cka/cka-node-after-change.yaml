@@ -1,6 +1,7 @@
 format: 1
 title: A node did not come back after a change
 domain: troubleshooting
+topics: [sick-nodes]
 minutes: 8
 docs: https://kubernetes.io/docs/tasks/administer-cluster/kubelet-config-file/
 needs: [two-nodes, node-shell, cluster-wide]

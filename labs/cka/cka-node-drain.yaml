@@ -1,6 +1,7 @@
 format: 1
 title: Empty a node for maintenance
 domain: architecture
+topics: [lifecycle]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/
 needs: [two-nodes, cluster-wide]

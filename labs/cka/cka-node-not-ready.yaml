@@ -1,6 +1,7 @@
 format: 1
 title: A node has gone quiet
 domain: troubleshooting
+topics: [sick-nodes]
 minutes: 5
 docs: https://kubernetes.io/docs/tasks/debug/debug-cluster/
 needs: [two-nodes, node-shell, cluster-wide]

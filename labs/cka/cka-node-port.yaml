@@ -1,6 +1,7 @@
 format: 1
 title: The one port that the firewall lets through
 domain: networking
+topics: [services]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/services-networking/service/#type-nodeport
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: A claim that stays Pending
 domain: storage
+topics: [volume-types, claims]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
 needs: [cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: Only three places to call
 domain: networking
+topics: [network-policies]
 minutes: 9
 docs: https://kubernetes.io/docs/concepts/services-networking/network-policies/
 wants: [network-policy]

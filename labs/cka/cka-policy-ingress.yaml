@@ -1,6 +1,7 @@
 format: 1
 title: Two ways into a closed namespace
 domain: networking
+topics: [network-policies]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/services-networking/network-policies/
 wants: [network-policy]

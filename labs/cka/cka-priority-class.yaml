@@ -1,6 +1,7 @@
 format: 1
 title: Ahead in the queue, without pushing
 domain: workloads
+topics: [scheduling]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
 needs: [cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: Two orphaned volumes, and one is ours
 domain: storage
+topics: [claims, volume-types]
 minutes: 11
 docs: https://kubernetes.io/docs/concepts/storage/persistent-volumes/#reserving-a-persistentvolume
 needs: [cluster-wide]

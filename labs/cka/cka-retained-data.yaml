@@ -1,6 +1,7 @@
 format: 1
 title: The data is still out there
 domain: storage
+topics: [volume-types, claims]
 minutes: 8
 docs: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
 needs: [cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: Back to an earlier release
 domain: workloads
+topics: [rollouts]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/workloads/controllers/deployment/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: Replicas that come and go too fast
 domain: workloads
+topics: [autoscaling]
 minutes: 7
 docs: https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale/
 vars:

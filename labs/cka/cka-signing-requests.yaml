@@ -1,6 +1,7 @@
 format: 1
 title: Three requests for one new colleague
 domain: architecture
+topics: [rbac]
 minutes: 7
 docs: https://kubernetes.io/docs/reference/access-authn-authz/certificate-signing-requests/
 needs: [cluster-wide]

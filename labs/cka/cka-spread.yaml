@@ -1,6 +1,7 @@
 format: 1
 title: Two replicas, one node
 domain: workloads
+topics: [scheduling]
 minutes: 8
 docs: https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
 needs: [two-nodes, cluster-wide]

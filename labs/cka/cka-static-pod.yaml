@@ -1,6 +1,7 @@
 format: 1
 title: Pods that the node runs by itself
 domain: architecture
+topics: [self-healing]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/configure-pod-container/static-pod/
 needs: [two-nodes, node-shell, cluster-wide]

@@ -1,6 +1,7 @@
 format: 1
 title: A safer class of storage
 domain: storage
+topics: [storage-classes]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/storage/storage-classes/
 needs: [cluster-wide]

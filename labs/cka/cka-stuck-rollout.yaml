@@ -1,6 +1,7 @@
 format: 1
 title: The new release never arrived
 domain: troubleshooting
+topics: [rollouts]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/workloads/controllers/deployment/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: A volume, and a claim on it
 domain: storage
+topics: [claims]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
 needs: [cluster-wide]

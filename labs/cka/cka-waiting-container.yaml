@@ -1,6 +1,7 @@
 format: 1
 title: Scheduled, and still waiting
 domain: troubleshooting
+topics: [configuration]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/inject-data-application/distribute-credentials-secure/
 vars:

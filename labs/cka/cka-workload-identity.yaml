@@ -1,6 +1,7 @@
 format: 1
 title: An identity of its own
 domain: architecture
+topics: [rbac]
 minutes: 6
 docs: https://kubernetes.io/docs/tasks/configure-pod-container/configure-service-account/
 vars:

@@ -63,7 +63,8 @@ macro_rules! check_with_kinds {
             /// With several matching objects: `all` must pass (the default), or `any`.
             #[serde(default, rename = "match")]
             pub(super) quorum: Quorum,
-            $($(#[$attribute])* $key: Option<$kind>,)*
+            // Boxed, or reading a few nested checks would overflow a thread's stack.
+            $($(#[$attribute])* $key: Option<Box<$kind>>,)*
             /// Makes the check a question with this text.
             pub ask: Option<String>,
             /// The right answer.
@@ -87,7 +88,7 @@ macro_rules! check_with_kinds {
 
         impl Check {
             pub(super) fn tests(&self) -> Vec<&dyn Test> {
-                [$(self.$key.as_ref().map(|test| test as &dyn Test)),*].into_iter().flatten().collect()
+                [$(self.$key.as_deref().map(|test| test as &dyn Test)),*].into_iter().flatten().collect()
             }
         }
     };
@@ -146,6 +147,12 @@ check_with_kinds! {
     placement: kinds::Placement,
     /// Named fields are as they were after setup.
     unchanged: kinds::Unchanged,
+    /// A file in the lab's folder, or on a node.
+    file: kinds::File,
+    /// A systemd unit on a node.
+    unit: kinds::Unit,
+    /// Commands, run on a node.
+    script: kinds::Script,
     /// Every one of these passes. They inherit the selected objects unless they select their own.
     all: All,
     /// At least one of these passes.
@@ -288,6 +295,11 @@ impl Check {
         self.with_nested().iter().flat_map(|check| check.tests()).any(|test| test.starts_something())
     }
 
+    /// The nodes that it looks at directly, at any depth. `None` stands for the lab's folder.
+    pub fn places(&self) -> Vec<Option<&str>> {
+        self.with_nested().iter().flat_map(|check| check.tests()).filter_map(Test::place).collect()
+    }
+
     /// Every selector that it names, at any depth.
     pub fn selectors(&self) -> Vec<&Selector> {
         let mut selectors = Vec::new();
@@ -301,7 +313,7 @@ impl Check {
 
     /// The paths, at any depth, on which `contains` meets a list. `examples` tell the lists of custom kinds.
     pub fn lists_searched_as_text(&self, examples: &[&Object]) -> Vec<String> {
-        let fields = self.with_nested().into_iter().filter_map(|check| check.fields.as_ref());
+        let fields = self.with_nested().into_iter().filter_map(|check| check.fields.as_deref());
         let paths = fields.flat_map(kinds::FieldValues::searched_as_text);
         paths.filter(|path| leads_to_a_list(path, examples)).map(ToString::to_string).collect()
     }

@@ -74,8 +74,12 @@ impl Finding {
         Self::new(State::Waiting, observed)
     }
 
-    pub fn about(mut self, object: &Object) -> Self {
-        let reference = object.reference();
+    pub fn about(self, object: &Object) -> Self {
+        self.called(object.reference())
+    }
+
+    /// Names what was looked at.
+    pub fn called(mut self, reference: String) -> Self {
         self.observed = format!("{reference}: {}", self.observed);
         self.object = Some(reference);
         self

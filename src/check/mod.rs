@@ -2,6 +2,7 @@
 
 mod answer_source;
 mod compare;
+mod control_plane;
 pub mod counters;
 mod definition;
 mod encoded;
@@ -25,12 +26,14 @@ mod validate;
 mod value_words;
 mod world;
 
+pub use control_plane::{ControlPlane, LONGEST_START};
 pub use definition::Check;
 pub use finding::{Finding, Judged, State, Verdict};
 pub use hold::Hold;
+pub use kinds::is_below_its_folder;
 pub use labels::selects;
 pub use question::letter;
 pub use scalar::{Scalar, Short, Span, parse_duration, plain};
 pub use selector::{Selector, is_object_name};
 pub use subject::{Subject, is_observed};
-pub use world::{Baseline, Instance, Probe, Reading, Scene, Source, Wants, World};
+pub use world::{Baseline, Direct, Instance, Probe, Reading, Scene, Source, Wants, World};

@@ -35,7 +35,7 @@ pub fn code_of_refusal(message: &str) -> Option<i32> {
 }
 
 /// A pipeline or a `!` hides the exit code, so a complaint about a word of the command counts whatever the code.
-pub fn require_tools(command: &[String], code: i32, output: &str) -> Judged<()> {
+pub fn require_tools(place: &str, command: &[String], code: i32, output: &str) -> Judged<()> {
     let words = || command.iter().flat_map(|part| part.split(|c: char| c.is_whitespace() || "|&;()`'\"".contains(c)));
     let did_not_start = matches!(code, CANNOT_RUN | NOT_FOUND);
     // bash words a file that it may not read as it does a program that it may not run.
@@ -47,6 +47,6 @@ pub fn require_tools(command: &[String], code: i32, output: &str) -> Judged<()> 
         (None, [program, rest @ ..]) if !rest.iter().any(|word| word == "-c") => format!("`{program}`"),
         _ => "a program".to_owned(),
     };
-    let fault = if code == CANNOT_RUN { "the container cannot run" } else { "the container lacks" };
-    Err(Finding::unknown(format!("{fault} {tool}, which this check needs")))
+    let fault = if code == CANNOT_RUN { "cannot run" } else { "lacks" };
+    Err(Finding::unknown(format!("{place} {fault} {tool}, which this check needs")))
 }

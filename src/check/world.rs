@@ -56,14 +56,38 @@ pub enum Probe {
     /// The spec of a `SubjectAccessReview`, as JSON.
     Access(String),
     Trial(Trial),
+    Direct(Direct),
+}
+
+/// Something that is sampled without the API server.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Direct {
+    /// With no node, it is in the lab's folder.
+    File {
+        node: Option<String>,
+        path: String,
+    },
+    Script {
+        node: String,
+        script: String,
+    },
 }
 
 #[derive(Debug, Clone)]
 pub enum Reading {
     Counters(Counters),
-    Output { code: i32, text: String },
+    Output {
+        code: i32,
+        text: String,
+    },
     Allowed(bool),
-    Trial { succeeded: bool, how: String, log: String },
+    Trial {
+        succeeded: bool,
+        how: String,
+        log: String,
+    },
+    /// `None` when there is no such file.
+    File(Option<String>),
     Failed(String),
 }
 
@@ -112,6 +136,8 @@ pub type Baseline = BTreeMap<String, Vec<Object>>;
 pub struct Scene<'a> {
     world: &'a World,
     pub baseline: &'a Baseline,
+    /// What stands for everything that only the API server could tell, while it does not answer.
+    silence: Option<Finding>,
     wants: RefCell<Wants>,
     fewest_samples: Cell<Option<u64>>,
 }
@@ -121,7 +147,11 @@ impl<'a> Scene<'a> {
     pub const EVERY_NAMESPACE: &'static str = "*";
 
     pub fn new(world: &'a World, baseline: &'a Baseline) -> Self {
-        Self { world, baseline, wants: RefCell::default(), fewest_samples: Cell::default() }
+        Self { world, baseline, silence: None, wants: RefCell::default(), fewest_samples: Cell::default() }
+    }
+
+    pub fn with_silence(self, silence: Option<Finding>) -> Self {
+        Self { silence, ..self }
     }
 
     pub fn namespace(&self) -> &'a str {
@@ -133,6 +163,7 @@ impl<'a> Scene<'a> {
         let listing = self.world.listings.get(&source);
         self.wants.borrow_mut().sources.insert(source);
         match listing {
+            _ if let Some(silence) = &self.silence => Err(silence.clone()),
             None => Err(Finding::waiting("looking")),
             Some(Err(why)) => Err(Finding::unknown(why)),
             Some(Ok(objects)) => Ok(objects.values().filter(|object| !is_of_a_trial(object))),
@@ -142,6 +173,9 @@ impl<'a> Scene<'a> {
     /// The recent readings, newest last. There is at least one, and none of them failed.
     pub fn sample(&self, probe: Probe) -> Judged<&'a VecDeque<Reading>> {
         let series = self.world.samples.get(&probe);
+        if let Some(silence) = self.silence.as_ref().filter(|_| !matches!(probe, Probe::Direct(_))) {
+            return Err(silence.clone());
+        }
         self.wants.borrow_mut().probes.insert(probe);
         let series = series.ok_or_else(|| Finding::waiting("measuring"))?;
         self.fewest_samples.set(Some(self.fewest_samples.get().unwrap_or(u64::MAX).min(series.taken)));

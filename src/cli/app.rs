@@ -84,6 +84,7 @@ impl App {
             home: Home { settings, store },
             progress: ui::progress(),
             named_target: global.context.map(Target::Context).or(provider),
+            calling_site: std::env::var("PODLAB_SITE").ok(),
             labs: global.labs,
             trusts_labs: global.trust,
             allows_cluster_changes: global.allow_cluster_changes,

@@ -3,13 +3,13 @@
 use futures::future::join_all;
 
 use super::{App, Exit, class, cluster};
-use crate::engine::{ClusterObject, Kubectl, Link, RemovalWait, Strays, clean_up};
+use crate::engine::{ClusterObject, Kubectl, Link, RemovalWait, Strays, clean_up, remove_unrecorded_clusters};
 use crate::error::{Error, Result};
 use crate::exam::Exam;
 use crate::paths::remove_dir;
 use crate::provider::{self, Target};
 use crate::store::Purpose;
-use crate::text::joined;
+use crate::text::{counted, joined};
 use crate::ui::{self, Line};
 use crate::{book, catalog};
 
@@ -24,8 +24,11 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
+    let unrecorded = remove_unrecorded_clusters(&app.home, &app.progress).await?;
+    let removed = format!("Removed {} that had not finished starting.", counted(unrecorded, "control-plane cluster"));
+    ui::print((unrecorded > 0).then(|| Line::plain(removed)));
     if !args.all {
-        let mut found_any = !app.home.store.sites()?.is_empty();
+        let mut found_any = unrecorded > 0 || !app.home.store.sites()?.is_empty();
         let mut exit = remove_labs(app).await?;
         for target in Target::OWN {
             match offer_to_remove_strays(app, &target, args.strays).await {

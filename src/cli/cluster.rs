@@ -2,7 +2,7 @@
 
 use super::{App, Exit};
 use crate::addon::{self, Addon};
-use crate::engine::{Link, Strays, forget};
+use crate::engine::{Link, RemovalWait, Strays, clean_up, remove_unrecorded_clusters};
 use crate::error::{Error, Result};
 use crate::lab::Need;
 use crate::provider::{self, ClusterSpec, Status, Target};
@@ -74,6 +74,8 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
 pub async fn take_down(app: &App, target: &Target) -> Result<()> {
     provider::open(target, &app.home.settings).down(&app.progress).await?;
     Strays::forget(&app.home, target)?;
-    let sites = app.home.store.sites()?;
-    sites.iter().filter(|(site, _)| site.target == *target).try_for_each(|(site, _)| forget(&app.home, site))
+    for (site, _) in app.home.store.sites()?.iter().filter(|(site, _)| site.target.chosen() == *target) {
+        clean_up(&app.home, site, RemovalWait::None, &app.progress).await?;
+    }
+    remove_unrecorded_clusters(&app.home, &app.progress).await.map(drop)
 }

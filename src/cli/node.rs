@@ -8,7 +8,6 @@ use super::kubectl::become_program;
 use super::{App, Exit};
 use crate::engine::{ExamSite, Link};
 use crate::error::{Doing, Error, Result};
-use crate::object::Object;
 use crate::provider::NodeFile;
 use crate::text::{joined, shell_word, shorten};
 use crate::ui;
@@ -28,10 +27,13 @@ pub struct Args {
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let time_left = app.running_exam()?.and_then(|exam| exam.time_left());
     let link = Link::existing(&app.home, &app.place().await?.0).await?;
-    let nodes = link.cluster.list("/api/v1/nodes").await?;
-    if nodes.iter().all(|node| node.name() != args.name) {
+    let nodes = link.node_names().await?;
+    if !nodes.contains(&args.name) {
         return Err(Error::input(format!("there is no node `{}`", shorten(&args.name, 70)))
-            .hint(format!("this cluster has {}", joined(nodes.iter().map(Object::name), " and "))));
+            .hint(format!("this cluster has {}", joined(nodes, " and "))));
+    }
+    if link.abilities.wreckable {
+        link.require_living_nodes()?;
     }
     if let Some(path) = &args.edit {
         let file = NodeFile { provider: &*link.provider, node: &args.name, path };

@@ -106,6 +106,15 @@ impl Access {
         Self(config)
     }
 
+    /// The same cluster, through a port on loopback. Pods know every API server by this name, so its certificate has it.
+    pub fn forwarded_to(mut self, port: u16) -> Self {
+        for cluster in self.0.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
+            cluster.server = Some(format!("https://127.0.0.1:{port}"));
+            cluster.tls_server_name = Some("kubernetes".to_owned());
+        }
+        self
+    }
+
     /// Writes a kubeconfig whose default namespace is `namespace`.
     pub fn write(&self, path: &Path, namespace: Option<&str>) -> Result<()> {
         let mut config = self.0.clone();

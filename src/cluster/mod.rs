@@ -18,5 +18,5 @@ mod watch;
 pub use access::{Access, Endpoint};
 pub use client::{Cluster, REQUEST_LIMIT, START_ANNOTATION};
 pub use error::{ApiError, ApiResult};
-pub use observer::{Observer, Sight};
+pub use observer::{DirectSampler, Observer, Sight};
 pub use readings::NodeReadings;

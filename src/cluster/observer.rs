@@ -1,6 +1,7 @@
 //! A local view of the cluster, which observes whatever the checks ask for.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -8,7 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::news::News;
 use super::{ApiError, Cluster};
-use crate::check::{Probe, Reading, Source, Wants, World};
+use crate::check::{Direct, Probe, Reading, Source, Wants, World};
 use crate::object::Object;
 
 enum Update {
@@ -27,8 +28,15 @@ pub enum Sight {
     Unwatched(String),
 }
 
+/// Samples what the API server has no part in.
+#[async_trait::async_trait]
+pub trait DirectSampler: Send + Sync {
+    async fn keep_sampling(&self, probe: &Direct, tell: &(dyn Fn(Reading) + Sync));
+}
+
 pub struct Observer {
     cluster: Cluster,
+    pub direct: Option<Arc<dyn DirectSampler>>,
     pub world: World,
     sender: mpsc::UnboundedSender<Update>,
     receiver: mpsc::UnboundedReceiver<Update>,
@@ -50,6 +58,7 @@ impl Observer {
         let (sender, receiver) = mpsc::unbounded_channel();
         Self {
             cluster: cluster.clone(),
+            direct: None,
             world: World { namespace: namespace.to_owned(), ..World::default() },
             sender,
             receiver,
@@ -75,12 +84,14 @@ impl Observer {
         self.samplers.retain(|probe, _| wants.probes.contains(probe));
         self.world.samples.retain(|probe, _| wants.probes.contains(probe));
         for probe in wants.probes {
-            let (cluster, sender) = (self.cluster.clone(), self.sender.clone());
+            let (cluster, direct, sender) = (self.cluster.clone(), self.direct.clone(), self.sender.clone());
             self.samplers.entry(probe.clone()).or_insert_with(|| {
                 AbortOnDropHandle::new(tokio::spawn(async move {
-                    cluster
-                        .keep_sampling(&probe, |reading| drop(sender.send(Update::Sampled(probe.clone(), reading))))
-                        .await;
+                    let tell = |reading| drop(sender.send(Update::Sampled(probe.clone(), reading)));
+                    match (&probe, direct) {
+                        (Probe::Direct(probe), Some(direct)) => direct.keep_sampling(probe, &tell).await,
+                        _ => cluster.keep_sampling(&probe, tell).await,
+                    }
                 }))
             });
         }

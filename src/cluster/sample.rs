@@ -71,6 +71,7 @@ impl Cluster {
                 Probe::Logs { of, previous, lines } => {
                     self.logs(of, *previous, *lines).await.map(|text| Reading::Output { code: 0, text })
                 }
+                Probe::Direct(_) => return,
                 Probe::Access(spec) => self.allows(spec).await.map(Reading::Allowed),
                 Probe::Trial(trial) => match self.run_trial(trial).await {
                     Ok(result) => return tell(result),

@@ -128,6 +128,11 @@ impl Attempt {
         Ok(())
     }
 
+    /// The lab's folder, with its files and those that the learner hands in.
+    pub fn folder(&self) -> PathBuf {
+        files_folder(&self.home, &self.site.id)
+    }
+
     pub fn step_index(&self) -> usize {
         self.lab.steps.iter().position(|step| step.id == self.record.step).unwrap_or(0)
     }

@@ -9,13 +9,14 @@ use tokio::time::Instant;
 use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
 use super::journal::{Change, Journal, Undoing};
+use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
 use super::{Home, Link};
 use crate::addon::storage::stop_retaining;
 use crate::error::{Error, Result};
 use crate::object::Object;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
-use crate::provider;
+use crate::provider::{self, KubeadmCluster};
 use crate::remedy::Remedy;
 use crate::store::{Phase, Purpose, Site};
 use crate::text::joined;
@@ -46,8 +47,18 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
     home.store.remove_site(site)
 }
 
+/// For a site that has a cluster of its own, in whatever state that is.
+async fn remove_with_cluster(home: &Home, site: &Site, cluster: &KubeadmCluster, progress: &Progress) -> Result<()> {
+    home.store.set_phase(&site.id, Phase::Leaving)?;
+    remove_cluster(home, cluster, progress).await?;
+    forget(home, site)
+}
+
 /// Removes a site from the cluster that it was made on.
 pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
+    if let Some(cluster) = site.target.kubeadm() {
+        return remove_with_cluster(home, site, cluster, progress).await;
+    }
     home.store.set_phase(&site.id, Phase::Leaving)?;
     // No namespace can be deleted while the metrics API is down.
     link.provider.revive().unwrap_or_else(|error| progress.note(error));
@@ -155,6 +166,9 @@ async fn is_vacant(link: &Link, going: &[Option<Object>]) -> Result<bool> {
 
 /// Removes a site wherever it is, or forgets it if its cluster is gone.
 pub async fn clean_up(home: &Home, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
+    if let Some(cluster) = site.target.kubeadm() {
+        return remove_with_cluster(home, site, cluster, progress).await;
+    }
     home.store.set_phase(&site.id, Phase::Leaving)?;
     if provider::open(&site.target, &home.settings).access()?.is_none() {
         return forget(home, site);
@@ -188,11 +202,27 @@ async fn remove_or_leave(home: &Home, link: &Link, site: &Site, wait: RemovalWai
     Ok(())
 }
 
+fn is_spent((site, purpose): &(Site, Purpose)) -> bool {
+    site.phase == Phase::Leaving || matches!(purpose, Purpose::Demo | Purpose::Verify)
+}
+
+/// The part of `sweep` that needs no link: the clusters that labs had to themselves.
+pub async fn sweep_own_clusters(home: &Home, progress: &Progress) -> Result<()> {
+    for (site, _) in home.store.sites()?.iter().filter(|it| is_spent(it)) {
+        if let Some(cluster) = site.target.kubeadm()
+            && let Some(_lock) = site_lock(home, &site.id)?
+        {
+            remove_with_cluster(home, site, cluster, progress).await?;
+        }
+    }
+    remove_unrecorded_clusters(home, progress).await.map(drop)
+}
+
 /// Finishes the removals that earlier commands began, and removes what a killed `demo` or `verify` left.
 pub async fn sweep(home: &Home, link: &Link, wait: RemovalWait, progress: &Progress) -> Result<()> {
-    let remove = async |(site, purpose): &(Site, Purpose)| {
-        let is_spent = site.phase == Phase::Leaving || matches!(purpose, Purpose::Demo | Purpose::Verify);
-        if !is_spent || site.target != link.target {
+    sweep_own_clusters(home, progress).await?;
+    let remove = async |recorded @ (site, _): &(Site, Purpose)| {
+        if !is_spent(recorded) || site.target != link.target {
             return Ok(());
         }
         match site_lock(home, &site.id)? {

@@ -1,14 +1,18 @@
 //! Keeps a list of checks judged against the live cluster.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::Link;
-use crate::check::{Baseline, Check, Finding, Hold, Scene, State, Wants};
+use super::direct::Sampler;
+use crate::check::{Baseline, Check, ControlPlane, Finding, Hold, LONGEST_START, Scene, State, Wants};
 use crate::cluster::{Observer, Sight};
 use crate::error::{Error, Result};
+use crate::lab::CONTROL_PLANE_NODE;
 use crate::remedy::Remedy;
 
 /// How long a lost API server or a failed sample may take to come back before podlab says `unknown`.
@@ -36,13 +40,17 @@ impl Tracked {
         &mut self,
         observer: &Observer,
         scene: Scene,
-        blindness: Option<Finding>,
+        (blindness, under_way): (Option<Finding>, Option<&str>),
         now: Duration,
     ) -> (Wants, bool) {
         let finding = self.check.judge(&scene);
         let (mut finding, samples, wants) =
             (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
         match finding.state {
+            State::Fail | State::Missing | State::Lagging if let Some(what) = under_way => {
+                (finding.state, self.lagging_since) = (State::Waiting, None);
+                finding.observed = what.to_owned();
+            }
             State::Lagging => {
                 let is_overdue = now - *self.lagging_since.get_or_insert(now) >= self.check.lag();
                 finding.state = if is_overdue { State::Fail } else { State::Waiting };
@@ -90,12 +98,16 @@ pub struct Grader {
     epoch: Instant,
     round_began: Instant,
     namespace_is_gone: bool,
+    /// On a wreckable cluster, what its control plane is still doing. No check fails meanwhile.
+    under_way: Option<String>,
+    /// Whether checks wait for that.
+    pub waits_for_control_plane: bool,
 }
 
 impl Grader {
     pub fn new<'a>(
         link: &Link,
-        namespace: &str,
+        (namespace, folder): (&str, PathBuf),
         baseline: Baseline,
         required_kinds: HashSet<String>,
         checks: impl IntoIterator<Item = &'a Check>,
@@ -111,9 +123,19 @@ impl Grader {
             failure: None,
         };
         let tracked = checks.into_iter().map(track).collect();
-        let (observer, link) = (Observer::new(&link.cluster, namespace, required_kinds), link.clone());
-        let mut grader =
-            Self { link, observer, baseline, tracked, epoch: now, round_began: now, namespace_is_gone: false };
+        let (mut observer, link) = (Observer::new(&link.cluster, namespace, required_kinds), link.clone());
+        observer.direct = Some(Arc::new(Sampler::new(&link.provider, folder)));
+        let mut grader = Self {
+            link,
+            observer,
+            baseline,
+            tracked,
+            epoch: now,
+            round_began: now,
+            namespace_is_gone: false,
+            under_way: None,
+            waits_for_control_plane: true,
+        };
         grader.judge(|_| ());
         grader
     }
@@ -125,6 +147,7 @@ impl Grader {
         self.link.require_living_nodes()?;
         let seen = self.judge(also);
         match self.observer.outage() {
+            _ if self.link.abilities.wreckable => Ok(seen),
             Some((since, error)) if since.elapsed() >= GRACE => Err(error.clone().into()),
             _ if self.namespace_is_gone => Err(Error::environment(format!(
                 "the lab's namespace, {}, has been deleted",
@@ -135,13 +158,36 @@ impl Grader {
         }
     }
 
+    /// On a wreckable cluster: what stands for the API server while it is silent, and what is under way.
+    fn read_control_plane(&self, scene: &Scene) -> (Option<Finding>, Option<String>) {
+        if !self.link.abilities.wreckable {
+            return (None, None);
+        }
+        let is_silent = self.observer.outage().is_some();
+        match ControlPlane::on(CONTROL_PLANE_NODE, scene) {
+            Ok(seen) => (is_silent.then(|| Finding::missing(seen.silence())), seen.under_way(!is_silent)),
+            // A node that cannot be asked may be a machine that has died, which is not the learner's mistake.
+            Err(unseen) => {
+                let under_way = (unseen.state == State::Waiting).then(|| "looking".to_owned());
+                (is_silent.then_some(unseen), under_way)
+            }
+        }
+    }
+
+    pub fn under_way(&self) -> Option<&str> {
+        self.under_way.as_deref()
+    }
+
     fn judge<T>(&mut self, also: impl FnOnce(&Scene) -> T) -> T {
         let scene = Scene::new(&self.observer.world, &self.baseline);
+        let (silence, under_way) = self.read_control_plane(&scene);
+        let scene = scene.with_silence(silence.clone());
         let namespaces = scene
             .list("namespace", None)
             .map(|mut all| all.any(|ns| ns.name() == scene.namespace() && !ns.is_terminating()));
         self.namespace_is_gone = namespaces == Ok(false);
         let blindness = match (self.observer.outage(), namespaces) {
+            _ if self.link.abilities.wreckable => None,
             (Some((_, error)), _) => Some(Finding::waiting(error.to_string())),
             (None, Err(finding)) if finding.state == State::Waiting => Some(finding),
             _ => None,
@@ -149,12 +195,14 @@ impl Grader {
         let seen = also(&scene);
         let (mut wants, mut must_confirm) = (scene.into_wants(), false);
         for tracked in &mut self.tracked {
-            let scene = Scene::new(&self.observer.world, &self.baseline);
-            let (its, is_unconfirmed) = tracked.update(&self.observer, scene, blindness.clone(), self.epoch.elapsed());
+            let scene = Scene::new(&self.observer.world, &self.baseline).with_silence(silence.clone());
+            let sight = (blindness.clone(), under_way.as_deref().filter(|_| self.waits_for_control_plane));
+            let (its, is_unconfirmed) = tracked.update(&self.observer, scene, sight, self.epoch.elapsed());
             wants.sources.extend(its.sources);
             wants.probes.extend(its.probes);
             must_confirm |= is_unconfirmed;
         }
+        self.under_way = under_way;
         self.observer.supply(wants);
         if must_confirm {
             self.observer.refresh();
@@ -179,9 +227,10 @@ impl Grader {
     /// The round's result, once every check has one.
     pub fn round_result(&self) -> Option<Vec<Finding>> {
         let is_in_sight = self.is_in_sight();
+        let start_up = Duration::from_secs_f64(if self.link.abilities.wreckable { 2.0 * LONGEST_START } else { 0.0 });
         let result = |tracked: &Tracked| {
             let holds = tracked.check.holds.as_ref().map_or(Duration::ZERO, |span| span.length);
-            let is_overdue = self.round_began.elapsed() > holds + tracked.check.lag() + MEASURING_LIMIT;
+            let is_overdue = self.round_began.elapsed() > holds + tracked.check.lag() + MEASURING_LIMIT + start_up;
             match tracked.finding.state {
                 _ if !is_in_sight && !is_overdue => None,
                 _ if tracked.failure.is_some() => tracked.failure.clone(),
@@ -195,8 +244,9 @@ impl Grader {
         self.tracked.iter().map(result).collect()
     }
 
-    /// Whether everything that is watched has been listed, and the API server has not been lost since.
+    /// Whether everything that is watched has been listed, and the API server has not been lost since. Where a learner
+    /// can break that, its loss is a finding.
     pub fn is_in_sight(&self) -> bool {
-        self.observer.outage().is_none() && self.observer.is_fresh()
+        (self.observer.outage().is_none() || self.link.abilities.wreckable) && self.observer.is_fresh()
     }
 }

@@ -39,7 +39,10 @@ impl Attempt {
         let mut open = Vec::new();
         if self.step().is_hands_on() {
             progress.awaiting("Noting how things stand");
-            open = self.grading(link)?.once(progress).await?.failing();
+            let mut grading = self.grading(link)?;
+            // The outcome has shown that the setup's fault is in force, and nothing is about to mend it.
+            grading.grader.waits_for_control_plane = false;
+            open = grading.once(progress).await?.failing();
         }
         self.set_note(&self.of_step(OPEN_NOTE), &open)?;
         // The wait for the cluster is not the learner's time.

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::attempt::site_folder;
-use super::{Attempt, Conditions, Home, Link};
+use super::{Attempt, Conditions, Home, Link, provide_programs};
 use crate::cluster::Access;
 use crate::error::{Doing, Error, Result};
-use crate::lab::Need;
 use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
 use crate::provider::Target;
 use crate::{process, provider, text};
 
 const SCRIPT_LIMIT: Duration = Duration::from_mins(5);
+const HELM_HOMES: [&str; 3] = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME"];
 
 #[derive(Debug, Clone)]
 pub struct Kubectl {
@@ -100,17 +100,15 @@ impl Attempt {
         let (scratch, programs) = (make_folder()?, make_folder()?);
         let kubectl = Kubectl::using(&self.home, &kubeconfig, Some(programs.path()), progress).await?;
         let mut shell = tokio::process::Command::new("/bin/sh");
-        if self.lab.needs.contains(&Need::NodeShell) {
-            let this_podlab = std::env::current_exe();
-            let linked =
-                this_podlab.and_then(|program| std::os::unix::fs::symlink(program, programs.path().join("podlab")));
-            linked.doing("put podlab on PATH")?;
-            let paths = &self.home.settings.paths;
-            shell.envs([("PODLAB_HOME", &paths.home), ("PODLAB_CACHE", &paths.cache)]);
-            shell.env("PODLAB_PROVIDER", link.target.to_string()).env_remove("PODLAB_CONTEXT");
+        if self.lab.has_node_shell() {
+            provide_programs(programs.path())?;
+            shell.envs(self.home.settings.paths.variables()).env("PODLAB_SITE", &self.site.id);
+            shell.env("PODLAB_PROVIDER", link.target.chosen().to_string()).env_remove("PODLAB_CONTEXT");
         }
+        // Helm would otherwise add the lab's repositories to the user's own list.
+        shell.envs(HELM_HOMES.map(|variable| (variable, folder.join(variable))));
         shell.args(["-e", "-c", script]).envs(kubectl.variables).current_dir(&scratch);
-        match process::capture(&mut shell, SCRIPT_LIMIT).await? {
+        match process::capture(&mut shell, SCRIPT_LIMIT.max(self.wait_limit)).await? {
             finished if finished.code == 0 => Ok(finished.stdout),
             finished => {
                 let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));

@@ -64,25 +64,38 @@ impl Link {
         Ok(Site { id, attempt: 0, target, cluster, namespace, phase: Phase::Building })
     }
 
+    /// Those of a lab's own cluster are known without its API server.
+    pub async fn node_names(&self) -> Result<Vec<String>> {
+        Ok(match self.target.kubeadm() {
+            Some(own) => own.layout.node_names().iter().map(ToString::to_string).collect(),
+            None => self.cluster.list("/api/v1/nodes").await?.iter().map(|node| node.name().to_owned()).collect(),
+        })
+    }
+
     pub fn require_living_nodes(&self) -> Result<()> {
         self.provider.dead_node().map_or(Ok(()), |node| {
             Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
-                .hint(Remedy::ReplaceNode))
+                .hint(if self.abilities.wreckable { Remedy::Reset } else { Remedy::ReplaceNode }))
         })
     }
 
     /// Tells a failure that the cluster's going caused from one that says something about a lab.
     pub async fn require_alive(&self) -> Result<()> {
         self.require_living_nodes()?;
-        Ok(self.cluster.identity().await.map(drop)?)
+        if self.abilities.wreckable { Ok(()) } else { Ok(self.cluster.identity().await.map(drop)?) }
     }
 
     async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
         let cluster = Cluster::connect(&access).await?;
         let provider: Arc<dyn Provider> = provider::open(target, &home.settings).into();
         let abilities = provider.abilities();
-        // Lent credentials may not read `kube-system`, and there is no site to bind to it.
-        let identity = if abilities.lent { String::new() } else { cluster.identity().await? };
+        let identity = match target.kubeadm() {
+            // Its API server may be the very thing that is broken.
+            Some(own) => own.id.clone(),
+            // Lent credentials may not read `kube-system`, and there is no site to bind to it.
+            None if abilities.lent => String::new(),
+            None => cluster.identity().await?,
+        };
         Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster })
     }
 }

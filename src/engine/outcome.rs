@@ -34,7 +34,7 @@ impl Attempt {
         let kinds = checks.iter().flat_map(|check| check.selectors()).map(|selector| selector.kind.clone());
         let required_kinds = kinds.filter(|kind| !custom.defines(kind)).collect();
         let baseline = self.note(BASELINE_NOTE)?.unwrap_or_default();
-        Ok(Grader::new(link, &self.site.namespace, baseline, required_kinds, checks))
+        Ok(Grader::new(link, (&self.site.namespace, self.folder()), baseline, required_kinds, checks))
     }
 
     pub(super) fn outcome(&self) -> Result<Option<Outcome>> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Attempt, Link};
-use crate::check::{Judged, Scene, is_observed};
+use crate::check::{Judged, Scene, State, is_observed};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 use crate::pod;
@@ -51,7 +51,7 @@ fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
     }
 }
 
-fn motion(scene: &Scene) -> Judged<Motion> {
+fn motion(scene: &Scene, is_wreckable: bool) -> Judged<Motion> {
     let [pods, events, deployments, sets, nodes] =
         ["pod", "event", "deployment", "replicaset", "node"].map(|kind| scene.list(kind, None));
     // Nothing moves on a node that is down. These credentials may not be allowed to know of any.
@@ -62,7 +62,13 @@ fn motion(scene: &Scene) -> Judged<Motion> {
         .chain(sets?)
         .filter(|workload| !is_observed(workload))
         .map(|workload| Motion::Moving(workload.reference()));
-    Ok(pods.map(|pod| motion_of(pod, &events)).chain(unseen).max().unwrap_or(Motion::AtRest))
+    // What waits for a scheduler or a controller may wait for ever, where those can be broken.
+    let uncertain = |motion: Motion| if is_wreckable { motion.min(Motion::Warming) } else { motion };
+    let of_pod = |pod| match motion_of(pod, &events) {
+        motion if pod::node_name(pod).is_none() => uncertain(motion),
+        motion => motion,
+    };
+    Ok(pods.map(of_pod).chain(unseen.map(uncertain)).max().unwrap_or(Motion::AtRest))
 }
 
 impl Attempt {
@@ -72,11 +78,13 @@ impl Attempt {
         let mut grader = self.grader(link, [])?;
         let (began, mut last_moved, mut last_stirred) = (Instant::now(), Instant::now(), Instant::now());
         loop {
-            match grader
-                .next(motion)
-                .await?
-                .unwrap_or_else(|unseen| Motion::Moving(format!("its lists ({})", unseen.observed)))
-            {
+            let seen = grader.next(|scene| motion(scene, link.abilities.wreckable)).await?;
+            let seen = seen.unwrap_or_else(|unseen| match unseen.state {
+                // The API server is broken, and not merely slow.
+                State::Missing => Motion::AtRest,
+                _ => Motion::Moving(format!("its lists ({})", unseen.observed)),
+            });
+            match grader.under_way().map_or(seen, |what| Motion::Moving(format!("its control plane ({what})"))) {
                 Motion::Moving(what) if began.elapsed() > limit => {
                     return Err(Error::environment(format!(
                         "the cluster did not come to rest: it is still busy with {what}"

@@ -15,7 +15,7 @@ use crate::cluster::{ApiError, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
 use crate::object::{Fields, Object};
-use crate::paths::write_private;
+use crate::paths::{make_private_dir, write_private};
 use crate::progress::Progress;
 use crate::provider;
 use crate::remedy::Remedy;
@@ -52,6 +52,11 @@ impl Attempt {
     pub fn prepare(home: &Home, link: &Link, survey: &Survey, plan: &Plan) -> Result<Self> {
         let name = plan.lab.id();
         survey.require(name, &plan.lab.file.header.needs)?;
+        if plan.lab.file.header.has_own_cluster() && !link.abilities.wreckable {
+            return Err(Error::input(format!(
+                "{name} breaks a control plane, so it runs only on a cluster of its own"
+            )));
+        }
         let mut site = link.new_site(name)?;
         let rendered = plan.lab.render(plan.seed, &survey.facts(&site.namespace, &files_folder(home, &site.id))?)?;
         let lab = rendered.lab()?;
@@ -72,8 +77,12 @@ impl Attempt {
 
     /// Records another site for this attempt, which is never built. It keeps the lab on record while the real one is
     /// removed, where the next cannot be prepared until then.
-    pub fn placeholder(&self, link: &Link) -> Result<Self> {
-        let site = Site { attempt: self.record.id, ..link.new_site(&self.record.lab)? };
+    /// With no link, it is on the same cluster as this one.
+    pub fn placeholder(&self, link: Option<&Link>) -> Result<Self> {
+        let site = match link {
+            Some(link) => Site { attempt: self.record.id, ..link.new_site(&self.record.lab)? },
+            None => Site { id: crate::crypto::secret(4)?, phase: Phase::Building, ..self.site.clone() },
+        };
         let lock = site_lock(&self.home, &site.id)?.map(Arc::new);
         self.home.store.add_site(&site, (LAB_NOTE, &self.rendered))?;
         self.home.store.carry_step_clock(&site)?;
@@ -123,7 +132,8 @@ impl Attempt {
 
     /// What the lab expects to find: its files, Helm and DNS.
     async fn provide(&self, link: &Link, progress: &Progress) -> Result<()> {
-        let folder = files_folder(&self.home, &self.site.id);
+        let folder = self.folder();
+        make_private_dir(&folder)?;
         self.lab.files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))?;
         if self.lab.needs.contains(&Need::Helm) {
             provider::helm(&self.home.settings.paths, progress).await?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::Listed;
-use crate::lab::Need;
+use crate::lab::{Need, Topic};
 
 const TRACK: &str = "cka";
 
@@ -29,6 +29,26 @@ impl Domain {
             Self::Networking => 20,
             Self::Workloads => 15,
             Self::Storage => 10,
+        }
+    }
+
+    pub fn topics(self) -> &'static [Topic] {
+        use Topic::*;
+        match self {
+            Self::Troubleshooting => &[SickNodes, SickComponents, ResourceUsage, ContainerOutput, SickNetworking],
+            Self::Architecture => &[
+                Rbac,
+                PreparingMachines,
+                Kubeadm,
+                Lifecycle,
+                HighAvailability,
+                HelmAndKustomize,
+                ExtensionInterfaces,
+                Operators,
+            ],
+            Self::Networking => &[PodConnectivity, NetworkPolicies, Services, Gateway, Ingress, Coredns],
+            Self::Workloads => &[Rollouts, Configuration, Autoscaling, SelfHealing, Scheduling],
+            Self::Storage => &[StorageClasses, VolumeTypes, Claims],
         }
     }
 
@@ -58,8 +78,16 @@ impl Task<'_> {
         &self.lab.file.header.needs
     }
 
+    pub fn topics(&self) -> &[Topic] {
+        &self.lab.file.header.topics
+    }
+
     pub fn uses_second_node(&self) -> bool {
         self.needs().contains(&Need::TwoNodes)
+    }
+
+    pub fn has_own_cluster(&self) -> bool {
+        self.lab.file.header.has_own_cluster()
     }
 
     pub fn target_seconds(&self) -> u32 {

@@ -8,7 +8,9 @@ use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use tokio::time::Instant;
 
+use super::machines;
 use super::marks::verdict_of;
+use super::sitting::Paper;
 use super::{AssignedTask, Exam, Marks, PASS_MARK, TaskMarks, by_domain};
 use crate::check::{Finding, State, Verdict};
 use crate::engine::{Attempt, CheckReport, Link, Report, Score};
@@ -60,8 +62,8 @@ impl OpenTask {
 
     async fn grade(&mut self, link: &Link) -> Result<()> {
         let attempt = self.attempt.clone();
-        let namespace = link.cluster.find(&format!("/api/v1/namespaces/{}", attempt.site.namespace)).await?;
-        if namespace.is_none_or(|namespace| namespace.is_terminating()) {
+        let path = format!("/api/v1/namespaces/{}", attempt.site.namespace);
+        if !link.abilities.wreckable && link.cluster.find(&path).await?.is_none_or(|it| it.is_terminating()) {
             // As unjudged, it would be a way to be rid of a hard task.
             let findings = vec![Finding::missing("the task's namespace was deleted"); self.checks.len()];
             self.add(Report::new(&attempt.record.lab, attempt.step(), &findings, &[]));
@@ -82,12 +84,47 @@ impl OpenTask {
         }
     }
 
+    fn has_own_cluster(&self) -> bool {
+        self.attempt.site.target.kubeadm().is_some()
+    }
+
+    async fn grade_on_own_cluster(&mut self, progress: &Progress) {
+        match machines::resume(&self.attempt, None, &Progress::silent()).await {
+            Ok(link) => {
+                // What never comes to rest is graded as it is.
+                let _ = self.attempt.settle(&link, machines::SETTLING_LIMIT).await;
+                self.try_to_grade(&link).await;
+                // The exam may stay open, and the next machine needs the core.
+                machines::suspend(&self.attempt, &Progress::silent())
+                    .await
+                    .unwrap_or_else(|error| progress.note(error));
+            }
+            Err(error) => self.give_up(&error.cause),
+        }
+    }
+
     async fn settle(&mut self, link: &Link) {
         self.is_at_rest = self.attempt.settle(link, SETTLING_LIMIT).await.is_ok();
     }
 }
 
 async fn grade_all(open_tasks: &mut [(u32, OpenTask)], link: &Link, progress: &Progress) -> Result<()> {
+    open_tasks.sort_by_key(|(_, open_task)| open_task.has_own_cluster());
+    let (together, apart) = open_tasks.split_at_mut(open_tasks.partition_point(|(_, it)| !it.has_own_cluster()));
+    for (_, open_task) in &*apart {
+        // This ends the candidate's shells there, and it resumes on other ports than those that they know.
+        // One that has died is reported when it is to be resumed.
+        let _ = machines::suspend(&open_task.attempt, &Progress::silent()).await;
+    }
+    grade_together(together, link, progress).await?;
+    for (number, open_task) in apart {
+        progress.awaiting(format!("Grading task {number} on its own cluster"));
+        open_task.grade_on_own_cluster(progress).await;
+    }
+    Ok(())
+}
+
+async fn grade_together(open_tasks: &mut [(u32, OpenTask)], link: &Link, progress: &Progress) -> Result<()> {
     progress.awaiting("Waiting for the last changes to take effect");
     join_all(open_tasks.iter_mut().map(|(_, open_task)| open_task.settle(link))).await;
     link.require_alive().await?;
@@ -139,8 +176,8 @@ impl Exam<'_> {
         if let (None, Some(earlier)) = (open_task, self.earlier(assigned)) {
             return Ok(earlier.clone());
         }
-        let attempt = self.attempt(assigned).ok();
-        let step = attempt.as_ref().map(Attempt::step);
+        let paper = assigned.paper.clone().or_else(|| Some(Paper::of(&self.attempt(assigned).ok()?)));
+        let Paper { text, solution, docs } = paper.unwrap_or_default();
         let left_out = TaskMarks {
             number: assigned.number,
             lab: assigned.lab.clone(),
@@ -151,10 +188,10 @@ impl Exam<'_> {
             score: Score::default(),
             at_best: None,
             not_judged: Some(assigned.problem.clone().unwrap_or_else(|| why_unjudged.to_owned())),
-            text: step.map(|step| step.text.clone()).unwrap_or_default(),
+            text,
             checks: Vec::new(),
-            solution: step.and_then(|step| step.solutions.first()).map(|it| it.run.clone()).unwrap_or_default(),
-            docs: attempt.as_ref().and_then(|attempt| attempt.lab.docs.clone()),
+            solution,
+            docs,
         };
         let Some((report, at_best)) = open_task.map(OpenTask::standing).transpose()? else { return Ok(left_out) };
         let unknown = report.checks.iter().find(|check| check.verdict == Verdict::Unknown && at_best.is_some());

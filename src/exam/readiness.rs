@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::schedule::{DAY, mastery};
 use super::{Domain, Marks, Task};
 use crate::check::Verdict;
+use crate::lab::Topic;
 use crate::store::Practice;
 
 const TREND_DAYS: i64 = 14;
@@ -23,12 +24,23 @@ pub struct Readiness {
 pub struct Standing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub domain: Option<Domain>,
-    /// In percent: the average mastery that the latest go at each task showed. An untried task counts as 0.
+    /// In percent: the average over the curriculum's topics, whether or not podlab covers them.
     pub readiness: u32,
     pub tried: usize,
     pub tasks: usize,
     /// The readiness on each of the last days, ending with now.
     pub trend: Vec<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub topics: Vec<TopicStanding>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TopicStanding {
+    pub topic: Topic,
+    /// In percent: the average mastery that the latest go at each of its tasks showed. An untried task counts as 0.
+    pub readiness: u32,
+    /// With none, podlab does not cover it.
+    pub tasks: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -40,19 +52,39 @@ pub struct ExamResult {
     pub percent: u32,
 }
 
+/// The latest go at `task` by this time, as a mastery.
+fn shown(task: &Task, history: &[Practice], time: i64) -> Option<u32> {
+    history.iter().rfind(|result| result.lab == task.id() && result.at <= time).map(|result| mastery(task, result))
+}
+
+fn average(percentages: impl ExactSizeIterator<Item = u32>) -> u32 {
+    let count = percentages.len() as u32;
+    percentages.sum::<u32>().checked_div(count).unwrap_or(0)
+}
+
 fn standing(domain: Domain, tasks: &[Task], history: &[Practice], now: i64) -> Standing {
-    let tasks: Vec<&Task> = tasks.iter().filter(|task| task.domain == domain).collect();
-    let shown_by = |time: i64| {
-        let latest = move |task: &Task| history.iter().rfind(|result| result.lab == task.id() && result.at <= time);
-        tasks.iter().filter_map(move |task| Some(mastery(task, latest(task)?)))
+    let own: Vec<&Task> = tasks.iter().filter(|task| task.domain == domain).collect();
+    let of_topic = |topic: &Topic| tasks.iter().filter(|task| task.topics().contains(topic)).collect();
+    let mut groups: Vec<Vec<&Task>> = domain.topics().iter().map(of_topic).collect();
+    // The tasks that name no topic count together as one more.
+    groups.extend(
+        Some(own.iter().copied().filter(|task| task.topics().is_empty()).collect::<Vec<_>>())
+            .filter(|it| !it.is_empty()),
+    );
+    let of_group = |group: &[&Task], time| average(group.iter().map(|task| shown(task, history, time).unwrap_or(0)));
+    let average_by = |time| average(groups.iter().map(|group| of_group(group, time)));
+    let describe = |(topic, group): (&Topic, &Vec<&Task>)| TopicStanding {
+        topic: *topic,
+        readiness: of_group(group, now),
+        tasks: group.len(),
     };
-    let average_by = |time| shown_by(time).sum::<u32>().checked_div(tasks.len() as u32).unwrap_or(0);
     Standing {
         domain: Some(domain),
         readiness: average_by(now),
-        tried: shown_by(now).count(),
-        tasks: tasks.len(),
+        tried: own.iter().filter_map(|task| shown(task, history, now)).count(),
+        tasks: own.len(),
         trend: (0..TREND_DAYS).rev().map(|days| average_by(now - days * DAY)).collect(),
+        topics: domain.topics().iter().zip(&groups).map(describe).collect(),
     }
 }
 
@@ -69,6 +101,7 @@ impl Readiness {
             tried: domains.iter().map(|domain| domain.tried).sum(),
             tasks: tasks.len(),
             trend,
+            topics: Vec::new(),
         };
         let result = |marks: &Marks| ExamResult {
             finished_at: marks.finished_at,

@@ -22,8 +22,27 @@ pub struct AssignedTask {
     pub(super) site: String,
     /// Why it could not be set up.
     pub problem: Option<String>,
+    /// For the report of a task whose site is gone. An exam of an earlier podlab has none.
+    #[serde(default)]
+    pub(super) paper: Option<Paper>,
     #[serde(skip)]
     pub is_flagged: bool,
+}
+
+/// What the report shows of a task, whatever became of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Paper {
+    pub text: String,
+    pub solution: String,
+    pub docs: Option<String>,
+}
+
+impl Paper {
+    pub fn of(attempt: &Attempt) -> Self {
+        let step = attempt.step();
+        let solution = step.solutions.first().map(|it| it.run.clone()).unwrap_or_default();
+        Self { text: step.text.clone(), solution, docs: attempt.lab.docs.clone() }
+    }
 }
 
 pub struct Exam<'a> {
@@ -106,7 +125,7 @@ impl<'a> Exam<'a> {
         })
     }
 
-    pub fn turn_to(&mut self, number: u32) -> Result<()> {
+    pub(super) fn turn_to(&mut self, number: u32) -> Result<()> {
         self.record.current = self.assigned(number)?.number;
         self.home.store.turn_to_task(self.record.id, number)
     }

@@ -5,13 +5,15 @@ use std::cell::Cell;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::draw::{TASK_COUNT, draw};
-use super::sitting::lock_path;
+use super::machines;
+use super::sitting::{Paper, lock_path};
 use super::{AssignedTask, Exam, Task};
 use crate::engine::{Attempt, Conditions, ExamSite, Home, Link, Plan, Survey};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Need, Role};
 use crate::paths::Lock;
 use crate::progress::Progress;
+use crate::provider::KubeadmSupport;
 use crate::store::Purpose;
 
 /// More would only queue on the node, and run into each task's own time limit.
@@ -40,9 +42,15 @@ impl<'a> Staging<'a> {
         progress: &Progress,
     ) -> Result<Self> {
         survey.require("an exam", &[Need::TwoNodes, Need::ClusterWide])?;
-        let mut pool = Vec::new();
+        let (mut pool, can_suspend) = (Vec::new(), link.abilities.kubeadm == KubeadmSupport::Full);
         for task in tasks.iter().filter(|task| survey.lack(task.needs()).is_none()) {
-            pool.extend(suits_an_exam(&task.lab.example(0)?).then_some(*task));
+            let is_possible = can_suspend || !task.has_own_cluster();
+            pool.extend((is_possible && suits_an_exam(&task.lab.example(0)?)).then_some(*task));
+        }
+        if !can_suspend && tasks.iter().any(Task::has_own_cluster) {
+            progress.note(
+                "This exam has no control-plane tasks, since only --provider builtin can set their clusters aside.",
+            );
         }
         let drawn = draw(seed, &pool)?;
         let taken = || Error::input("another podlab has begun an exam").hint("`podlab exam status` shows it");
@@ -57,29 +65,41 @@ impl<'a> Staging<'a> {
             exam_site.reserve(link, node).await?;
         }
 
-        progress.awaiting(format!("Setting up {TASK_COUNT} tasks"));
-        let mut numbered: Vec<_> = (1..).zip(drawn).collect();
+        let setting_up = format!("Setting up {TASK_COUNT} tasks");
+        progress.awaiting(&setting_up);
+        let (apart, mut numbered): (Vec<_>, Vec<_>) =
+            (1..).zip(drawn).partition(|(_, (task, _))| task.has_own_cluster());
         // It takes longest, since a node must be seen to fail.
         numbered.sort_by_key(|(_, (task, _))| !task.uses_second_node());
         let done = Cell::new(0);
         let set_up_one = async |(number, (task, seed)): (u32, (Task, u32))| {
             let plan = Plan { conditions, ..Plan::new(task.lab, Purpose::Exam, seed) };
-            let mut attempt = Attempt::prepare(home, link, survey, &plan)?;
+            let (mut attempt, its_link) = if task.has_own_cluster() {
+                Attempt::prepare_with_cluster(home, &link.target, &plan, progress).await?
+            } else {
+                (Attempt::prepare(home, link, survey, &plan)?, link.clone())
+            };
             let built = async {
-                attempt.build(link, &Progress::silent()).await?;
-                attempt.open_step(link, &Progress::silent()).await
+                attempt.build(&its_link, &Progress::silent()).await?;
+                attempt.open_step(&its_link, &Progress::silent()).await
             };
             let problem = built.await.err().map(|error| format!("it could not be set up: {error}"));
             // That was the task's trouble only if the cluster is still there.
             link.cluster.identity().await?;
+            if task.has_own_cluster() {
+                machines::suspend(&attempt, progress).await?;
+                progress.awaiting(&setting_up);
+            }
             let (lab, title, site) = (task.id().to_owned(), attempt.lab.title.clone(), attempt.site.id.clone());
-            let assigned =
-                AssignedTask { number, lab, seed, title, domain: task.domain, site, problem, is_flagged: false };
+            let (domain, paper) = (task.domain, Some(Paper::of(&attempt)));
+            let assigned = AssignedTask { number, lab, seed, title, domain, site, problem, paper, is_flagged: false };
             done.set(done.get() + 1);
             progress.detail(format!("{} are ready", done.get()));
             home.store.add_exam_task(id, number, &assigned)
         };
-        stream::iter(numbered).map(set_up_one).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
+        // One at a time, and before the others' pods run, since each takes a core.
+        stream::iter(apart).then(&set_up_one).try_collect::<()>().await?;
+        stream::iter(numbered).map(&set_up_one).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
         Ok(Self { exam: Exam::open(home)?.ok_or_else(taken)?, link, _lock: lock })
     }
 
@@ -96,11 +116,18 @@ impl<'a> Staging<'a> {
         for assigned in self.exam.assigned_tasks.iter().filter(|assigned| assigned.problem.is_none()) {
             progress.awaiting(format!("Solving {}", assigned.lab));
             let attempt = self.exam.attempt(assigned)?;
+            let has_own_cluster = attempt.site.target.kubeadm().is_some();
+            let link =
+                if has_own_cluster { machines::resume(&attempt, None, progress).await? } else { self.link.clone() };
             for solution in attempt.step().solutions.iter().take(1) {
                 attempt
-                    .run_script(self.link, &solution.run, progress)
+                    .run_script(&link, &solution.run, progress)
                     .await
                     .map_err(|error| error.within(&assigned.lab))?;
+            }
+            if has_own_cluster {
+                // With no time to settle, which its grading must then give it.
+                machines::suspend(&attempt, progress).await?;
             }
         }
         Ok(())

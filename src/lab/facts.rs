@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Need;
 use super::addon::{Addon, AddonFlags};
+use super::model::{CONTROL_PLANE_NODE, Need, WORKER_NODE};
 
 /// CPU is in millicores and memory in MiB.
 #[derive(Debug, Clone, Serialize)]
@@ -48,8 +48,10 @@ pub struct Extras {
 impl Facts {
     /// Nodes the size of the built-in one, for work that has no cluster: linting, and the book.
     pub fn example(needs: &[Need]) -> Self {
+        let [first, second] =
+            if needs.contains(&Need::ControlPlane) { [CONTROL_PLANE_NODE, WORKER_NODE] } else { ["node1", "node2"] };
         let node = NodeFacts {
-            name: "node1".to_owned(),
+            name: first.to_owned(),
             cpu: 1900,
             memory: 1560,
             free_cpu: 1900,
@@ -57,7 +59,8 @@ impl Facts {
             capacity_cpu: 2000,
             capacity_memory: 1966,
         };
-        let second = needs.contains(&Need::TwoNodes).then(|| NodeFacts { name: "node2".to_owned(), ..node.clone() });
+        let has_second = needs.contains(&Need::TwoNodes) || needs.contains(&Need::Worker);
+        let second = has_second.then(|| NodeFacts { name: second.to_owned(), ..node.clone() });
         Self {
             namespace: "podlab-example".to_owned(),
             largest_cpu: node.cpu,

@@ -10,6 +10,7 @@ use super::facts::Facts;
 use super::model::{FORMAT, Lab, Need, Step};
 use super::source::{Place, SourceFile};
 use super::template::Renderer;
+use super::topic::Topic;
 use super::variables::Variable;
 use super::yaml::{self, Dialect};
 use super::{manifest, reach, rules};
@@ -17,7 +18,7 @@ use crate::check::{Check, Short};
 use crate::error::{Doing, Result};
 use crate::object::{Fields, Object};
 
-const HEADER_KEYS: [&str; 8] = ["format", "title", "domain", "minutes", "order", "demo", "needs", "wants"];
+const HEADER_KEYS: [&str; 9] = ["format", "title", "domain", "topics", "minutes", "order", "demo", "needs", "wants"];
 const LONGEST_VARIABLE: usize = 4096;
 
 /// What can be known about a lab with no cluster and no seed.
@@ -25,6 +26,8 @@ const LONGEST_VARIABLE: usize = 4096;
 pub struct Header {
     pub title: String,
     pub domain: String,
+    #[serde(default)]
+    pub topics: Vec<Topic>,
     pub minutes: u32,
     pub order: Option<u32>,
     #[serde(default)]
@@ -36,6 +39,10 @@ pub struct Header {
 }
 
 impl Header {
+    pub fn has_own_cluster(&self) -> bool {
+        self.needs.contains(&Need::ControlPlane)
+    }
+
     /// Those that the lab needs or wants.
     pub fn addons(&self) -> impl Iterator<Item = Addon> {
         self.needs.iter().filter_map(|need| need.addon()).chain(self.wants.iter().copied())

@@ -16,6 +16,7 @@ mod source;
 mod template;
 #[cfg(test)]
 mod tests;
+mod topic;
 mod variables;
 mod warnings;
 mod yaml;
@@ -25,9 +26,10 @@ pub use custom_kinds::CustomKinds;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Rendered};
 pub use lint::{Linted, lint};
-pub use model::{Lab, Need, Role, Step};
+pub use model::{CONTROL_PLANE_NODE, Lab, Need, Role, Step, WORKER_NODE};
 pub use rules::{ID_RULE, is_id, parse_taint};
 pub use source::SourceFile;
+pub use topic::Topic;
 pub use variables::drawn_below;
 pub use yaml::LARGEST_FILE;
 

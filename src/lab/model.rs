@@ -7,10 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::addon::Addon;
+use super::topic::Topic;
 use super::variables::Variable;
 use crate::check::{Check, Scalar, Selector, Short, Span};
 
 pub const FORMAT: u32 = 1;
+/// The nodes of a control-plane lab.
+pub const CONTROL_PLANE_NODE: &str = "controlplane";
+pub const WORKER_NODE: &str = "node01";
 
 /// One lab: `labs/TRACK/ID.yaml`. Every text below the header is a Tera template.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -24,6 +28,9 @@ pub struct Lab {
     pub title: String,
     /// The field that it belongs to, such as `troubleshooting` or `workloads`.
     pub domain: String,
+    /// For a CKA task, the topics of the curriculum that it practises. Readiness is measured by them.
+    #[serde(default)]
+    pub topics: Vec<Topic>,
     /// How long a learner takes. In a drill it is the target time.
     pub minutes: u32,
     /// The address of the page to read on the subject. It is shown with the debrief.
@@ -105,6 +112,18 @@ pub enum Need {
     Storage,
     /// A default IngressClass and a GatewayClass serve requests. podlab adds Traefik to its own clusters.
     Ingress,
+    /// The lab gets a kubeadm cluster of its own, with a root shell on its node `controlplane`. It may be wrecked, and
+    /// is thrown away afterwards. It has no add-ons.
+    ControlPlane,
+    /// With `control-plane`: a second node, `node01`, which has joined.
+    Worker,
+    /// With `control-plane`: a second machine, `node01`, which has kubeadm and has not joined.
+    UnjoinedWorker,
+    /// With `control-plane`: Kubernetes 1.33, with the packages and images of 1.34 at hand.
+    #[serde(rename = "kubernetes-1.33")]
+    Kubernetes133,
+    /// With `control-plane`: the built-in machines' own tools and files, such as etcdctl, etcdutl and apt's repository.
+    NodeTools,
 }
 
 /// Labels and taints for one node.
@@ -252,7 +271,7 @@ pub enum Role {
 }
 
 impl Need {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 21] = [
         Self::MemoryLimits,
         Self::CpuLimits,
         Self::Alone,
@@ -269,14 +288,24 @@ impl Need {
         Self::NetworkPolicy,
         Self::Storage,
         Self::Ingress,
+        Self::ControlPlane,
+        Self::Worker,
+        Self::UnjoinedWorker,
+        Self::Kubernetes133,
+        Self::NodeTools,
     ];
+
+    /// Whether it describes the cluster of a control-plane lab.
+    pub fn is_of_own_cluster(self) -> bool {
+        matches!(self, Self::ControlPlane | Self::Worker | Self::UnjoinedWorker | Self::Kubernetes133 | Self::NodeTools)
+    }
 
     pub fn addon(self) -> Option<Addon> {
         Addon::ALL.into_iter().find(|addon| Self::from(*addon) == self)
     }
 
     fn excludes_other_labs(self) -> bool {
-        matches!(self, Self::Alone | Self::ClusterWide | Self::SafeToFill | Self::TwoNodes)
+        matches!(self, Self::Alone | Self::ClusterWide | Self::SafeToFill | Self::TwoNodes | Self::ControlPlane)
     }
 }
 
@@ -296,6 +325,10 @@ impl Lab {
         self.timeout.as_ref().map_or(Duration::from_mins(3), |span| span.length)
     }
 
+    pub fn has_node_shell(&self) -> bool {
+        self.needs.contains(&Need::NodeShell) || self.needs.contains(&Need::ControlPlane)
+    }
+
     pub fn runs_alone(&self) -> bool {
         self.needs.iter().any(|need| need.excludes_other_labs())
     }
@@ -309,6 +342,12 @@ impl Lab {
     pub fn outcomes(&self) -> Vec<&Check> {
         let shown = self.steps.iter().take(1).flat_map(Step::graded).filter(|(role, _)| *role == Role::Outcome);
         shown.map(|(_, check)| check).chain(&self.outcome).collect()
+    }
+
+    /// Every check and guard, and all that the setup waits for.
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        let graded = self.steps.iter().flat_map(Step::graded).map(|(_, check)| check);
+        graded.chain(&self.outcome).chain(self.setup.iter().flat_map(|action| &action.awaits))
     }
 
     pub fn baselines(&self) -> Vec<&Selector> {

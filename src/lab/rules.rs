@@ -1,11 +1,10 @@
 //! What a lab must be beyond its types.
 
 use std::collections::HashSet;
-use std::path::{Component, Path};
 
-use super::model::{Lab, Need, Role, Step};
+use super::model::{CONTROL_PLANE_NODE, Lab, Need, Role, Step, WORKER_NODE};
 use super::source::Place;
-use crate::check::Check;
+use crate::check::{Check, is_below_its_folder};
 
 pub type Problem = (Place, String);
 
@@ -39,6 +38,31 @@ impl Problems {
             let place = place.index(index);
             self.0.extend(check.validate().err().map(|cause| (place.clone(), cause)));
             self.unless(may_ask || !check.is_question(), &place, "a question belongs in a step's `checks`");
+        }
+    }
+
+    fn own_cluster(&mut self, lab: &Lab) {
+        let (place, has) = (Place::at("needs"), |need| lab.needs.contains(&need));
+        let suits =
+            |need: &Need| need.is_of_own_cluster() || matches!(need, Need::Helm | Need::Dns | Need::ClusterWide);
+        if has(Need::ControlPlane) {
+            let cause = "a control-plane lab has a cluster of its own, so its only other needs are `helm` and `dns`";
+            self.unless(lab.needs.iter().all(suits) && lab.wants.is_empty(), &place, cause);
+            let cause = "a lab has `worker` or `unjoined-worker`, not both";
+            self.unless(!(has(Need::Worker) && has(Need::UnjoinedWorker)), &place, cause);
+        } else {
+            let cause = "`worker`, `unjoined-worker`, `kubernetes-1.33` and `node-tools` go with `control-plane`";
+            self.unless(!lab.needs.iter().any(|need| need.is_of_own_cluster()), &place, cause);
+        }
+        let has_worker = has(Need::Worker) || has(Need::UnjoinedWorker);
+        for node in lab.checks().flat_map(Check::places).flatten() {
+            self.unless(lab.has_node_shell(), &place, "a check on a node needs `control-plane` or `node-shell`");
+            let is_there = !has(Need::ControlPlane) || node == CONTROL_PLANE_NODE || has_worker && node == WORKER_NODE;
+            self.unless(
+                is_there,
+                &place,
+                &format!("a check looks at `{node}`, which this lab's cluster does not have"),
+            );
         }
     }
 
@@ -105,11 +129,9 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
         problems.unless(step_ids.insert(&step.id), &place.key("id"), &format!("duplicate step id `{}`", step.id));
         problems.step(step, &place, index == 0);
     }
-    let checks = lab.steps.iter().flat_map(Step::graded).map(|(_, check)| check);
-    let checks = checks.chain(&lab.outcome).chain(lab.setup.iter().flat_map(|action| &action.awaits));
     let cheats = lab.steps.iter().flat_map(|step| &step.cheats).map(|cheat| cheat.only_with);
     let others = lab.setup.iter().map(|action| action.only_with).chain(cheats).flatten();
-    for name in checks.flat_map(Check::addons).chain(others.map(|addon| addon.name())) {
+    for name in lab.checks().flat_map(Check::addons).chain(others.map(|addon| addon.name())) {
         let is_wanted = lab.wants.iter().any(|addon| addon.name() == name);
         problems.unless(is_wanted, &Place::at("wants"), &format!("`onlyWith` names `{name}`, which `wants` must list"));
     }
@@ -123,11 +145,11 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
     problems.unless(stays_inside || lab.needs.contains(&Need::ClusterWide), &Place::at("needs"), cause);
     let is_repaired = !lab.needs.contains(&Need::NodeShell) || !learner.nodes.is_empty();
     problems.unless(is_repaired, &Place::at("needs"), "with `node-shell`, list the nodes to repair in `learner.nodes`");
+    problems.own_cluster(lab);
     let is_web = lab.docs.as_ref().is_none_or(|url| url.starts_with("https://") && !url.contains(char::is_whitespace));
     problems.unless(is_web, &Place::at("docs"), "`docs` is an address that starts with `https://`");
     for path in lab.files.keys() {
-        let is_below =
-            !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        let is_below = is_below_its_folder(path);
         problems.unless(is_below, &Place::at("files").key(path), "a file's path is relative, and has no `.` or `..`");
     }
     let all_named = learner.creates.iter().all(|selector| selector.name.is_some());

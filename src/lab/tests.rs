@@ -39,6 +39,25 @@ fn mistake(from: &str, to: &str) -> Error {
 }
 
 #[test]
+fn a_control_plane_labs_needs_must_suit_one_another_and_its_checks() {
+    let refusal = |needs: &str, node: &str| {
+        let check = format!("    checks:\n      - {{file: {{node: {node}, path: /a}}}}\n");
+        let lab = LAB.replace("setup:", &format!("needs: [{needs}]\nsetup:")).replace("    checks:\n", &check);
+        render(&lab, MAP, 0).err().map(|error| error.cause).unwrap_or_default()
+    };
+    assert_eq!(refusal("control-plane, worker, kubernetes-1.33, helm", "node01"), "");
+    for (needs, node, cause) in [
+        ("", "controlplane", "needs `control-plane` or `node-shell`"),
+        ("worker", "controlplane", "go with `control-plane`"),
+        ("control-plane", "node01", "`node01`, which this lab's cluster does not have"),
+        ("control-plane, metrics", "controlplane", "its only other needs"),
+        ("control-plane, worker, unjoined-worker", "node01", "not both"),
+    ] {
+        assert!(refusal(needs, node).contains(cause), "{needs}: {}", refusal(needs, node));
+    }
+}
+
+#[test]
 fn the_parts_that_need_an_add_on_are_left_out_without_it() {
     let lab = LAB
         .replace("setup: [app.yaml]", "wants: [ingress]\nsetup: [{apply: app.yaml, onlyWith: ingress}]")

@@ -17,7 +17,7 @@ pub struct Class {
 #[async_trait]
 impl Provider for Class {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: false, safe_to_fill: false, resizable: false, lent: true }
+        Abilities { lent: true, ..Abilities::FOREIGN }
     }
 
     fn access(&self) -> Result<Option<Access>> {

@@ -28,7 +28,7 @@ impl Context {
 #[async_trait]
 impl Provider for Context {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: false, safe_to_fill: false, resizable: false, lent: false }
+        Abilities::FOREIGN
     }
 
     fn access(&self) -> Result<Option<Access>> {

@@ -7,6 +7,7 @@ use std::process::Command;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use super::kubeadm::{KubeadmCluster, KubeadmSupport, Maker};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
@@ -28,11 +29,35 @@ pub enum Target {
     Context(String),
     /// The shared cluster of the class that the learner has joined.
     Class,
+    /// A cluster that one control-plane lab has to itself.
+    Kubeadm(KubeadmCluster),
 }
 
 impl Target {
     /// The clusters that podlab makes.
     pub const OWN: [Self; 3] = [Self::Builtin, Self::Kind, Self::Minikube];
+
+    pub fn kubeadm(&self) -> Option<&KubeadmCluster> {
+        if let Self::Kubeadm(cluster) = self { Some(cluster) } else { None }
+    }
+
+    /// Who makes the clusters of control-plane labs for a user who chose this one.
+    pub fn maker(&self) -> Option<Maker> {
+        match self {
+            Self::Builtin => Some(Maker::Builtin),
+            Self::Kind => Some(Maker::Kind),
+            _ => None,
+        }
+    }
+
+    /// What the user chose in order to get this cluster.
+    pub fn chosen(&self) -> Self {
+        match self.kubeadm().map(|cluster| cluster.maker) {
+            Some(Maker::Builtin) => Self::Builtin,
+            Some(Maker::Kind) => Self::Kind,
+            None => self.clone(),
+        }
+    }
 }
 
 impl fmt::Display for Target {
@@ -43,6 +68,7 @@ impl fmt::Display for Target {
             Self::Minikube => f.write_str("minikube"),
             Self::Context(name) => write!(f, "context {name}"),
             Self::Class => f.write_str("class"),
+            Self::Kubeadm(_) => f.write_str("kubeadm"),
         }
     }
 }
@@ -80,6 +106,22 @@ pub struct Abilities {
     pub resizable: bool,
     /// A class lends the credentials, which reach only the learner's namespace. Its server keeps the sites.
     pub lent: bool,
+    /// One lab has it to itself and may break its control plane, so a silent API server is the learner's to mend.
+    pub wreckable: bool,
+    pub kubeadm: KubeadmSupport,
+}
+
+impl Abilities {
+    /// Of a cluster that podlab did not make.
+    pub const FOREIGN: Self = Self {
+        disposable: false,
+        safe_to_fill: false,
+        resizable: false,
+        lent: false,
+        wreckable: false,
+        kubeadm: KubeadmSupport::None,
+    };
+    pub const OWN: Self = Self { disposable: true, ..Self::FOREIGN };
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -134,6 +176,11 @@ pub trait Provider: Send + Sync {
 
     /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods.
     async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
+
+    /// Saves its machines to the disk and ends them, if `is_wanted` once no other podlab is starting it. `up` resumes them.
+    async fn suspend(&self, _is_wanted: &(dyn Fn() -> bool + Sync), _: &Progress) -> Result<()> {
+        Err(Error::environment("this cluster cannot be suspended"))
+    }
 
     /// Starts podlab's own controllers again, if they have all been killed.
     fn revive(&self) -> Result<()> {

@@ -5,6 +5,7 @@ mod builtin;
 mod class;
 mod context;
 mod interface;
+mod kubeadm;
 mod managed;
 mod node_file;
 mod ready;
@@ -19,6 +20,8 @@ pub use self::interface::{
     Abilities, BuiltinProcess, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, Target, provide,
 };
 use self::interface::{USE_KIND, builtin_shelf, lock_cluster};
+use self::kubeadm::Worker;
+pub use self::kubeadm::{KubeadmCluster, KubeadmSupport, Layout, Maker};
 use self::managed::{Engine, Kind, Managed, Minikube};
 use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};
 use crate::error::Result;
@@ -38,6 +41,13 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
         Target::Builtin => Box::new(unsupported::Unsupported),
         Target::Kind => Box::new(Managed::<Kind>::new(settings, Toolbox::new(&settings.paths))),
         Target::Minikube => Box::new(Managed::<Minikube>::new(settings, Toolbox::new(&settings.paths))),
+        Target::Kubeadm(cluster) => match cluster.maker {
+            #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+            Maker::Builtin => Box::new(builtin::Kubeadm::new(&settings.paths, cluster)),
+            #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+            Maker::Builtin => Box::new(unsupported::Unsupported),
+            Maker::Kind => Box::new(Managed::for_lab(settings, Toolbox::new(&settings.paths), cluster)),
+        },
         Target::Context(name) => Box::new(context::Context { name: name.clone() }),
         Target::Class => Box::new(class::Class { kubeconfig: class_kubeconfig(&settings.paths) }),
     }

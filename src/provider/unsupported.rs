@@ -20,7 +20,7 @@ pub fn refusal() -> Error {
 #[async_trait]
 impl Provider for Unsupported {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: true, safe_to_fill: false, resizable: false, lent: false }
+        Abilities::OWN
     }
 
     fn access(&self) -> Result<Option<Access>> {

@@ -27,13 +27,12 @@ fn fault(check: &CheckReport) -> String {
 
 fn section(task: &TaskMarks) -> String {
     let mut lost = task.doubt().map(|doubt| format!("<p><b>{}</b></p>", escape(&doubt))).unwrap_or_default();
-    if task.verdict == Verdict::Fail {
-        lost += &format!(
-            "<table><tr><th>What was missed<th>Expected<th>Observed{}</table>\
-             <p>One solution:</p><pre><code>{}</code></pre>",
-            task.faults().map(fault).collect::<String>(),
-            escape(task.solution.trim_end()),
-        );
+    if task.faults().next().is_some() {
+        let faults: String = task.faults().map(fault).collect();
+        lost += &format!("<table><tr><th>What was missed<th>Expected<th>Observed{faults}</table>");
+    }
+    if !task.solution.is_empty() {
+        lost += &format!("<p>One solution:</p><pre><code>{}</code></pre>", escape(task.solution.trim_end()));
     }
     let docs = task.docs.as_ref().map(|url| untrusted(&format!("Read more: <{url}>"))).unwrap_or_default();
     format!(

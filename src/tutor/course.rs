@@ -32,9 +32,14 @@ impl Course {
 
     pub async fn guided(session: &Session, view: &Publisher, named: Option<Choice>) -> Result<Self> {
         let course = Self { named, ..Self::for_one_command(session, view) };
-        course.named.iter().try_for_each(|choice| course.plan(&course.find(&choice.lab)?, choice).map(drop))?;
+        let named = course.named.as_ref().map(|choice| course.find(&choice.lab)).transpose()?;
+        named.iter().zip(&course.named).try_for_each(|(lab, choice)| course.plan(lab, choice).map(drop))?;
         let labs = session.catalog()?.course()?;
-        session.get_ready_for(&labs).await?;
+        if named.is_some_and(|lab| lab.file.header.has_own_cluster()) {
+            session.require_trust(&labs).await?;
+        } else {
+            session.get_ready_for(&labs).await?;
+        }
         view.update(|view| view.farewell = Some(KEPT.to_owned()));
         Ok(Self { labs: Some(labs), ..course })
     }
@@ -66,8 +71,9 @@ impl Policy for Course {
             Command::Open(choice) => {
                 let lab = self.session.catalog()?.find(&choice.lab)?;
                 self.plan(&lab, choice)?;
-                if let Some(reason) = self.rows()?.into_iter().find(|row| row.id == choice.lab).and_then(|row| row.lack)
-                {
+                let lack = self.rows()?.into_iter().find(|row| row.id == choice.lab).and_then(|row| row.lack);
+                // What is known of the last cluster says nothing of one that is yet to be made.
+                if let Some(reason) = lack.filter(|_| !lab.file.header.has_own_cluster()) {
                     return Err(Error::input(format!("{} cannot run on this cluster: {reason}", choice.lab)));
                 }
                 self.session.require_trust([&lab]).await?;

@@ -9,11 +9,11 @@ use super::local::LabHost;
 use super::session::Session;
 use crate::catalog::addons_of;
 use crate::catalog::{Catalog, Listed};
-use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep};
+use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters};
 use crate::error::{ErrorKind, Result};
 use crate::lab::Need;
 use crate::progress::Progress;
-use crate::provider::Target;
+use crate::provider::{Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
 
 pub struct OwnCluster {
@@ -62,7 +62,7 @@ impl LabHost for OwnCluster {
             // What a killed demo left becomes the learner's own attempt.
             (plan.purpose, plan.continuing) = (Purpose::Learner, None);
         }
-        self.fresh_link.set(Some(set_up(&self.session, &plan, &attempt.site.target, false, progress).await?));
+        self.fresh_link.set(Some(set_up(&self.session, &plan, &attempt.site.target.chosen(), false, progress).await?));
         Ok(())
     }
 
@@ -117,6 +117,9 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     let plan = resumed.as_ref().unwrap_or(plan);
     let running = running.filter(|attempt| Some(attempt.record.id) == plan.continuing);
 
+    if plan.lab.file.header.has_own_cluster() {
+        return set_up_with_cluster(session, plan, target, running.filter(|_| reuse || is_fresh), progress).await;
+    }
     let needs = &plan.lab.file.header.needs;
     let spec = session.spec_for(target, needs, addons_of([plan.lab]))?;
     let link = session.bring_up_with(target, spec, progress).await?;
@@ -135,22 +138,58 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     let (mut survey, mut placeholder) = (session.survey(&link).await?, None);
     if needs.contains(&Need::TwoNodes) && survey.has_node_out_of_service() {
         // That may be the last lab's doing, which its removal mends.
-        placeholder = running.map(|attempt| attempt.placeholder(&link)).transpose()?;
+        placeholder = running.map(|attempt| attempt.placeholder(Some(&link))).transpose()?;
         stop_others(home, &link, plan.continuing, placeholder.as_ref().map(|it| &it.site), progress).await?;
         sweep(home, &link, RemovalWait::UntilVacant, progress).await?;
         survey = session.survey(&link).await?;
     }
     // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
     let mut attempt = Attempt::prepare(home, &link, &survey, plan)?;
-    if let Some(folder) = plan.lab.entry.library.root() {
-        home.store.set_setting(&folder_setting(attempt.record.id), &folder.to_string_lossy())?;
-    }
+    remember_folder(&attempt, plan)?;
     drop(placeholder);
     stop_others(home, &link, plan.continuing, Some(&attempt.site), progress).await?;
     // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
     let wait_limit = if attempt.lab.runs_alone() { RemovalWait::UntilVacant } else { RemovalWait::None };
     sweep(home, &link, wait_limit, progress).await?;
     attempt.build(&link, progress).await.map(|()| link)
+}
+
+/// For a lab that has a cluster to itself. That of `running` is kept if it still lives.
+async fn set_up_with_cluster(
+    session: &Session,
+    plan: &Plan<'_>,
+    target: &Target,
+    running: Option<Attempt>,
+    progress: &Progress,
+) -> Result<Link> {
+    let home = &session.home;
+    if let Some(Attempt { site, .. }) =
+        running.filter(|it| it.site.phase == Phase::Ready && it.site.target.chosen() == *target)
+        && let Ok(link) = Link::to(home, &site).await
+        && link.provider.status().await? == Status::Running
+    {
+        progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
+        return Ok(link);
+    }
+    plan.own_cluster(home, target)?;
+    // The last lab's machine goes first, since two at once would each be slow. Its placeholder keeps a lab on record.
+    let last = Attempt::running(home)?
+        .filter(|it| it.record.purpose == Purpose::Learner && it.site.target.kubeadm().is_some());
+    let placeholder = last.as_ref().map(|last| last.placeholder(None)).transpose()?;
+    if let Some(last) = &last {
+        clean_up(home, &last.site, RemovalWait::None, progress).await?;
+    }
+    sweep_own_clusters(home, progress).await?;
+    let (mut attempt, link) = Attempt::prepare_with_cluster(home, target, plan, progress).await?;
+    drop(placeholder);
+    session.remember_provider(&link).and(remember_folder(&attempt, plan))?;
+    stop_others(home, &link, plan.continuing, Some(&attempt.site), progress).await?;
+    attempt.build(&link, progress).await.map(|()| link)
+}
+
+fn remember_folder(attempt: &Attempt, plan: &Plan<'_>) -> Result<()> {
+    let Some(folder) = plan.lab.entry.library.root() else { return Ok(()) };
+    attempt.home.store.set_setting(&folder_setting(attempt.record.id), &folder.to_string_lossy())
 }
 
 /// Begins the removal of the learner's labs, but for `spared`. That of the attempt `continuing` goes without a word.

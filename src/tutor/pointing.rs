@@ -24,13 +24,16 @@ impl Session {
     /// The cluster and namespace of the current lab or exam task, or else the chosen cluster.
     pub async fn place(&self) -> Result<(Target, Option<String>)> {
         let site = match self.running_exam()? {
+            _ if let Some(id) = &self.calling_site => {
+                self.home.store.sites()?.into_iter().map(|(site, _)| site).find(|site| site.id == *id)
+            }
             Some(exam) => Some(exam.current_attempt()?.site),
             None if let Some(enrolment) = self.shared_class()? => {
                 return Ok((Target::Class, enrolment.borrow_cluster().await?));
             }
             None => self.home.current_site()?,
         };
-        match site.filter(|site| self.named_target.as_ref().is_none_or(|named| *named == site.target)) {
+        match site.filter(|site| self.named_target.as_ref().is_none_or(|named| *named == site.target.chosen())) {
             Some(site) => Ok((site.target, Some(site.namespace))),
             None => Ok((self.target().await?, None)),
         }
@@ -56,7 +59,7 @@ impl Session {
         }
         match (self.running_exam()?, namespace.as_deref()) {
             (Some(exam), Some(namespace)) => {
-                Kubectl::with_access(home, &exam.exam_site()?.credentials()?, namespace, progress).await
+                Kubectl::with_access(home, &exam.credentials()?, namespace, progress).await
             }
             (Some(_), None) => Err(Error::input(format!("an exam is under way on another cluster than {target}"))
                 .hint("leave out --provider and --context")),

@@ -20,6 +20,8 @@ pub struct Session {
     pub progress: Progress,
     /// The cluster that the user named, if they did.
     pub named_target: Option<Target>,
+    /// The site whose own commands have started this podlab.
+    pub calling_site: Option<String>,
     /// A folder of more labs.
     pub labs: Option<PathBuf>,
     pub trusts_labs: bool,
@@ -37,6 +39,7 @@ impl Session {
             home,
             progress: Progress::silent(),
             named_target: None,
+            calling_site: None,
             labs: None,
             trusts_labs: false,
             allows_cluster_changes: false,
@@ -94,10 +97,15 @@ impl Session {
 
     pub async fn bring_up_with(&self, target: &Target, spec: ClusterSpec, progress: &Progress) -> Result<Link> {
         let link = Link::bring_up(&self.home, target, spec, progress).await?;
-        if link.abilities.disposable && self.home.store.setting(PROVIDER_SETTING)?.as_ref() != Some(target) {
-            self.home.store.set_setting(PROVIDER_SETTING, target)?;
+        self.remember_provider(&link).map(|()| link)
+    }
+
+    pub(super) fn remember_provider(&self, link: &Link) -> Result<()> {
+        let chosen = link.target.chosen();
+        if link.abilities.disposable && self.home.store.setting(PROVIDER_SETTING)?.as_ref() != Some(&chosen) {
+            self.home.store.set_setting(PROVIDER_SETTING, &chosen)?;
         }
-        Ok(link)
+        Ok(())
     }
 
     pub async fn survey(&self, link: &Link) -> Result<Survey> {

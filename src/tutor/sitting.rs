@@ -44,12 +44,22 @@ impl Session {
     }
 
     /// Sets the tasks up in place of any lab, and starts the clock.
-    pub async fn start_exam(&self, link: &Link, seed: u32, minutes: u32, conditions: Conditions) -> Result<()> {
+    pub async fn start_exam(
+        &self,
+        link: &Link,
+        seed: u32,
+        minutes: u32,
+        conditions: Conditions,
+        has_control_planes: bool,
+    ) -> Result<()> {
         let (home, progress, course) = (&self.home, &self.progress, self.catalog()?.course()?);
         stop_others(home, link, None, None, progress).await?;
         sweep(home, link, RemovalWait::UntilGone, progress).await?;
-        let (survey, tasks) = (self.survey(link).await?, exam::tasks(&course));
-        Staging::set_up(home, link, &survey, &tasks, (seed, minutes), conditions, progress).await?.start().await
+        let (survey, mut tasks) = (self.survey(link).await?, exam::tasks(&course));
+        tasks.retain(|task| has_control_planes || !task.has_own_cluster());
+        Staging::set_up(home, link, &survey, &tasks, (seed, minutes), conditions, progress).await?.start().await?;
+        let mut exam = self.exam_under_way()?;
+        exam.go_to(exam.record.current, progress).await
     }
 }
 
@@ -78,11 +88,11 @@ impl Sitting {
     }
 
     /// `choose` is given the current number and the number of tasks.
-    fn turn(&self, choose: impl Fn(u32, u32) -> u32) -> Result<Reply> {
+    async fn turn(&self, choose: impl Fn(u32, u32) -> u32) -> Result<Reply> {
         let mut exam = self.session.exam_under_way()?;
-        exam.turn_to(choose(exam.record.current, exam.assigned_tasks.len() as u32))?;
+        exam.go_to(choose(exam.record.current, exam.assigned_tasks.len() as u32), &self.session.progress).await?;
         let namespace = exam.current_attempt()?.site.namespace;
-        Kubectl::point_learner_at(&self.session.home, &exam.exam_site()?.credentials()?, Some(&namespace))?;
+        Kubectl::point_learner_at(&self.session.home, &exam.credentials()?, Some(&namespace))?;
         self.show(&exam).map(|()| Reply::Done)
     }
 }
@@ -92,9 +102,9 @@ impl Policy for Sitting {
     async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
         let reply = match *command {
             Command::Top => return Ok(None),
-            Command::Task(number) => self.turn(|current, _| number.unwrap_or(current))?,
-            Command::Next => self.turn(|current, count| current % count + 1)?,
-            Command::Back => self.turn(|current, count| if current == 1 { count } else { current - 1 })?,
+            Command::Task(number) => self.turn(|current, _| number.unwrap_or(current)).await?,
+            Command::Next => self.turn(|current, count| current % count + 1).await?,
+            Command::Back => self.turn(|current, count| if current == 1 { count } else { current - 1 }).await?,
             Command::Flag(number) => {
                 let exam = self.session.exam_under_way()?;
                 let number = number.unwrap_or(exam.record.current);

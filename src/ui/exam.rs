@@ -92,8 +92,9 @@ fn task_marks(task: &TaskMarks, width: usize) -> Vec<Line> {
     }
     let indented = |line: Line| Line::plain("  ").then(line);
     lines.extend(task.doubt().into_iter().flat_map(|doubt| indented(Line::new(Tone::Unsure, doubt)).wrap(width, 2)));
-    if task.verdict == Verdict::Fail {
-        lines.extend(task.faults().flat_map(|check| step::check(check, width.saturating_sub(2))).map(indented));
+    lines.extend(task.faults().flat_map(|check| step::check(check, width.saturating_sub(2))).map(indented));
+    // An earlier podlab kept none for a task whose cluster was gone.
+    if !task.solution.is_empty() {
         lines.push(Line::plain("  One solution:"));
         // Not wrapped, so that it can be pasted.
         lines.extend(task.solution.lines().map(|line| Line::new(Tone::Code, format!("    {line}"))));

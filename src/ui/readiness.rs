@@ -3,8 +3,10 @@
 use super::exam::bar;
 use super::{Line, Tone, step};
 use crate::exam::{PASS_MARK, Readiness, Standing};
+use crate::text::joined;
 
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const TOPICS_SHOWN: usize = 3;
 const EXAMS_SHOWN: usize = 5;
 
 fn row(standing: &Standing) -> Line {
@@ -32,9 +34,22 @@ pub fn lines(readiness: &Readiness, width: usize) -> Vec<Line> {
             step::mark(exam.verdict).and(Tone::Plain, format!("Exam of {day}, seed {}: {}%", exam.seed, exam.percent)),
         );
     }
+    let topics = || readiness.domains.iter().flat_map(|domain| &domain.topics);
+    let mut weakest: Vec<_> = topics().filter(|it| it.tasks > 0 && it.readiness < PASS_MARK).collect();
+    weakest.sort_by_key(|it| it.readiness);
+    let weakest = weakest.iter().take(TOPICS_SHOWN).map(|it| format!("{} ({}%)", it.topic.title(), it.readiness));
+    let uncovered = topics().filter(|it| it.tasks == 0).map(|it| it.topic.title());
+    for (label, named) in [
+        ("Weakest topics", if readiness.overall.tried > 0 { joined(weakest, "; ") } else { String::new() }),
+        ("Practise elsewhere, since podlab has no task for it", joined(uncovered, "; ")),
+    ] {
+        lines.extend(
+            (!named.is_empty()).then(|| Line::plain(format!("{label}: {named}.")).wrap(width, 2)).into_iter().flatten(),
+        );
+    }
     let about = format!(
-        "Readiness is the average of your latest go at each task, with untried tasks as 0. The exam's pass mark is \
-         {PASS_MARK}%. `podlab drill` takes weak and overdue tasks first."
+        "Readiness is the average over the curriculum's topics. A topic's is that of your latest go at each of its tasks, \
+         and is 0 while you have tried none. The exam's pass mark is {PASS_MARK}%. `podlab drill` takes weak and overdue tasks first."
     );
     lines.extend(Line::new(Tone::Faint, about).wrap(width, 0));
     lines

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::check::Instance;
-use crate::engine::{Attempt, Link, Report};
+use crate::engine::{Attempt, Link, Report, run_on_node};
 use crate::error::{Doing, Result};
 use crate::object::Fields;
 use crate::paths::write_private;
@@ -11,11 +11,22 @@ use crate::pod;
 use crate::text::{joined, printable};
 
 const KINDS: [&str; 5] = ["pod", "deployment", "replicaset", "service", "node"];
+const NODE_LOGS: &str = "journalctl -n 60 -u kubelet -u containerd; tail -n 15 /var/log/pods/kube-system_*/*/*.log";
 
 pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> Result<PathBuf> {
     let (cluster, namespace) = (&link.cluster, attempt.site.namespace.as_str());
     let folder = attempt.home.settings.paths.home.join("failures").join(namespace);
     write_private(&folder.join("verdicts.json"), serde_json::to_string_pretty(&verdicts).doing("write the verdicts")?)?;
+
+    if link.abilities.wreckable {
+        for node in link.node_names().await? {
+            let (_, logs) = run_on_node(link.provider.as_ref(), &node, NODE_LOGS).await?;
+            write_private(&folder.join(format!("{node}.txt")), printable(&logs))?;
+        }
+        if cluster.identity().await.is_err() {
+            return Ok(folder);
+        }
+    }
 
     let mut events = cluster.list(&format!("/api/v1/namespaces/{namespace}/events")).await?;
     events.sort_by_key(|event| event["metadata"]["creationTimestamp"].time());

@@ -8,6 +8,7 @@ mod play;
 mod proof;
 mod result;
 mod run;
+mod snapshot;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -24,10 +25,12 @@ use self::play::Pass;
 use self::proof::Proof;
 pub use self::result::{CaseResult, Status};
 use self::run::Round;
-pub use self::run::{Options, Run};
+pub use self::run::{Clusters, Options, Run};
 use crate::catalog::Listed;
-use crate::engine::{Home, Link, Survey};
+use crate::engine::Home;
 use crate::error::Result;
+use crate::lab::Need;
+use crate::provider;
 
 /// The name of the one case of a lab that the cluster cannot run.
 const NEEDS: &str = "needs";
@@ -36,22 +39,24 @@ impl<'a> Run<'a> {
     /// `tell` hears each result as it comes.
     pub async fn new(
         home: &'a Home,
-        link: &'a Link,
-        survey: &'a Survey,
+        clusters: Clusters<'a>,
         options: &'a Options,
         tell: &'a dyn Fn(&CaseResult),
     ) -> Result<Self> {
-        let before = Inventory::take(&link.cluster).await;
+        let before = match clusters {
+            Clusters::Shared(link, _) => Inventory::take(&link.cluster).await,
+            Clusters::OneEach(..) => Ok(Inventory::default()),
+        };
         let before =
             before.map_err(|error| error.within("verify needs an inventory, to tell what labs leave behind"))?;
         let (slots, leaks) = (Semaphore::new(options.jobs as usize), LeakCheck::new(before).into());
-        Ok(Self { home, link, survey, options, slots, leaks, tell, results: RefCell::default() })
+        Ok(Self { home, clusters, options, slots, leaks, tell, results: RefCell::default() })
     }
 
     pub async fn verify(self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
         let mut rounds = Vec::new();
         for listed in labs {
-            if let Some(reason) = self.survey.lack(&listed.file.header.needs) {
+            if let Some(reason) = self.lack(&listed.file.header.needs) {
                 let status = Status::of_passed_over(self.options.strict);
                 self.record(CaseResult::new(listed.id(), NEEDS, self.options.seed, status, Some(reason)));
                 continue;
@@ -63,14 +68,23 @@ impl<'a> Run<'a> {
         rounds.sort_by_key(|round| round.lab.runs_alone());
         join_all(rounds.iter().map(|round| self.verify_round(round))).await;
 
-        if self.results.borrow().iter().any(|result| result.case != NEEDS) {
-            let now = Inventory::take(&self.link.cluster).await;
+        if let Clusters::Shared(link, _) = self.clusters
+            && self.results.borrow().iter().any(|result| result.case != NEEDS)
+        {
+            let now = Inventory::take(&link.cluster).await;
             let conclusion = self.leaks.borrow_mut().conclude(now, self.options.strict);
             if let Some((status, reason)) = conclusion {
                 self.record(CaseResult::new("all labs", "cleanup", self.options.seed, status, Some(reason)));
             }
         }
         Ok(self.results.take())
+    }
+
+    fn lack(&self, needs: &[Need]) -> Option<String> {
+        match self.clusters {
+            Clusters::Shared(_, survey) => survey.lack(needs),
+            Clusters::OneEach(target, _) => provider::open(target, &self.home.settings).abilities().kubeadm.lack(needs),
+        }
     }
 
     async fn verify_round(&self, round: &Round<'_>) {
@@ -114,7 +128,7 @@ impl<'a> Run<'a> {
         });
         result.seconds = Duration::from_millis(began.elapsed().as_millis() as u64).as_secs_f64();
         if let Err(error) = &played {
-            let is_lost = self.link.require_alive().await.is_err();
+            let is_lost = matches!(self.clusters, Clusters::Shared(link, _) if link.require_alive().await.is_err());
             result.status = if is_lost || result.status == Status::Unknown { Status::Unknown } else { Status::Failed };
             result.reason = Some(error.to_string());
             // An earlier pass no longer speaks for it.

@@ -4,8 +4,8 @@ use tokio::sync::SemaphorePermit;
 
 use super::inventory::{Inventory, Leak};
 use super::proof::Proof;
-
-use super::{Case, CaseResult, Round, Run, Status, evidence, leaks};
+use super::snapshot::Snapshot;
+use super::{Case, CaseResult, Clusters, Round, Run, Status, evidence, leaks};
 use crate::check::Verdict;
 use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, remove_site};
 use crate::error::{Error, Result};
@@ -37,14 +37,20 @@ impl Run<'_> {
     ) -> Result<Pass> {
         let step = Some(round.lab.steps[case.first_step()].id.clone());
         let plan = Plan { step, ..Plan::new(round.listed, Purpose::Verify, round.seed) };
-        let mut attempt = Attempt::prepare(self.home, self.link, self.survey, &plan)?;
+        let (mut attempt, link) = match self.clusters {
+            Clusters::Shared(link, survey) => (Attempt::prepare(self.home, link, survey, &plan)?, link.clone()),
+            Clusters::OneEach(target, progress) => {
+                let prepared = Attempt::prepare_with_cluster(self.home, target, &plan, progress).await;
+                prepared.inspect_err(|_| result.status = Status::Unknown)?
+            }
+        };
+        let link = &link;
         attempt.wait_limit = self.options.timeout.unwrap_or(attempt.wait_limit);
-        let mut player =
-            Player { attempt, link: self.link, quiet: Progress::silent(), proof: Proof::default(), last: None };
+        let mut player = Player { attempt, link, quiet: Progress::silent(), proof: Proof::default(), last: None };
         let played = player.play(case).await;
         let (attempt, site) = (&player.attempt, &player.attempt.site);
         if let Err(error) = &played {
-            result.evidence = evidence::save(attempt, self.link, player.last.as_ref()).await.ok();
+            result.evidence = evidence::save(attempt, link, player.last.as_ref()).await.ok();
             if self.options.keep {
                 self.home.store.set_purpose(attempt.record.id, Purpose::Kept)?;
                 return Err(Error::environment(format!(
@@ -53,15 +59,22 @@ impl Run<'_> {
                 )));
             }
         }
-        remove_site(self.home, self.link, site, RemovalWait::UntilVacant, &player.quiet).await?;
+        if link.abilities.wreckable && link.require_alive().await.is_err() {
+            result.status = Status::Unknown;
+        }
+        remove_site(self.home, link, site, RemovalWait::UntilVacant, &player.quiet).await?;
+        if link.abilities.wreckable {
+            // Whatever it left has gone with its cluster.
+            return played.map(|()| Pass { proof: player.proof, is_clear: true });
+        }
         let (commands, was_alone) = (case.commands(&attempt.lab), slots.num_permits() == self.options.jobs as usize);
         let is_mine = |leak: &Leak| was_alone && leak.is_a_labs_doing() || commands.contains(leak.name());
-        let checked = Inventory::take(&self.link.cluster).await.map(|now| {
+        let checked = Inventory::take(&link.cluster).await.map(|now| {
             let mut leaks = self.leaks.borrow_mut();
             (leaks.blame(&now, Some(&site.id), is_mine), leaks.is_clear(&now))
         });
         drop(slots);
-        remove_site(self.home, self.link, site, RemovalWait::UntilGone, &player.quiet).await?;
+        remove_site(self.home, link, site, RemovalWait::UntilGone, &player.quiet).await?;
         played?;
         match checked {
             Ok((None, is_clear)) => Ok(Pass { proof: player.proof, is_clear }),
@@ -144,8 +157,7 @@ impl Player<'_> {
             return Err(self.failure("the solution does not pass", |verdict| verdict != Verdict::Pass));
         }
         if attempt.step().is_hands_on() {
-            let end_state =
-                Inventory::take(&self.link.cluster).await?.end_state(&attempt.site.id, &attempt.site.namespace);
+            let end_state = Snapshot::take(attempt, self.link).await?.end_state();
             self.proof.end_states.insert((attempt.step_index(), end_state));
         }
         Ok(())
@@ -158,9 +170,9 @@ impl Player<'_> {
             // Points go only to the checks that failed when the step began.
             self.attempt.open_step(self.link, &self.quiet).await?;
         }
-        let before = Inventory::take(&self.link.cluster).await?;
+        let before = Snapshot::take(&self.attempt, self.link).await?;
         self.attempt.run_script(self.link, &cheat.run, &self.quiet).await?;
-        if !before.was_changed_for(&self.attempt.site.id, &Inventory::take(&self.link.cluster).await?) {
+        if !before.differs_from(&Snapshot::take(&self.attempt, self.link).await?) {
             return Err(Error::environment("the cheat changes nothing on the cluster"));
         }
         let report = self.grade_settled().await?;

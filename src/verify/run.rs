@@ -10,6 +10,8 @@ use super::leaks::LeakCheck;
 use crate::catalog::Listed;
 use crate::engine::{Home, Link, Survey};
 use crate::lab::Lab;
+use crate::progress::Progress;
+use crate::provider::Target;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -26,11 +28,19 @@ pub struct Options {
     pub only: Option<String>,
 }
 
+/// Where a run's cases are played.
+#[derive(Clone, Copy)]
+pub enum Clusters<'a> {
+    /// All on one, which must be left as it was found.
+    Shared(&'a Link, &'a Survey),
+    /// Each on one of its own, from this provider. Making the first may take minutes, which it tells of.
+    OneEach(&'a Target, &'a Progress),
+}
+
 /// What every case of a run shares.
 pub struct Run<'a> {
     pub(super) home: &'a Home,
-    pub(super) link: &'a Link,
-    pub(super) survey: &'a Survey,
+    pub(super) clusters: Clusters<'a>,
     pub(super) options: &'a Options,
     /// First come, first served, so a lab that needs them all is not starved.
     pub(super) slots: Semaphore,

@@ -71,7 +71,7 @@ fn is_host_name(host: &str) -> bool {
 
 /// A client that is missing, takes other options or was killed has shown nothing about the network.
 fn require_working_client(command: &[String], code: i32, text: &str) -> Judged<()> {
-    require_tools(command, code, text)?;
+    require_tools("the container", command, code, text)?;
     let is_misused =
         ["usage:", "invalid option", "unrecognized option"].iter().any(|it| text.to_lowercase().contains(it));
     match command.first() {

@@ -55,7 +55,7 @@ impl Test for Exec {
             let (code, text) =
                 scene.output(Probe::Exec(running(pod, &subject.main_container(pod)?)?, command.clone()))?;
             if !self.expects_a_missing_tool() {
-                require_tools(&command, code, text)?;
+                require_tools("the container", &command, code, text)?;
             }
             let text = if self.trim { text.trim() } else { text };
             let passed = self.exit_code.as_ref().map_or(code == 0, |wanted| wanted.accepts_count(code))

@@ -42,6 +42,11 @@ pub trait Test {
     fn selectors(&self) -> Vec<&Selector> {
         Vec::new()
     }
+
+    /// Where it looks without the API server: on this node, or with `Some(None)` in the lab's folder.
+    fn place(&self) -> Option<Option<&str>> {
+        None
+    }
 }
 
 /// Whether `observed` suits a comparison that the lab may have left out.

@@ -3,6 +3,7 @@
 mod connections;
 mod holds;
 mod lists;
+mod nodes;
 mod policies;
 mod questions;
 mod rights;

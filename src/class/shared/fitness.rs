@@ -36,7 +36,9 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
         && learner.node_taints.is_empty());
     let namespaces = rendered.manifests.values().flatten().map(|object| object.namespace());
     let mut namespaces = namespaces.chain(wants.sources.iter().map(|source| source.namespace.as_str()));
-    let reason = if changes_nodes || !learner.creates.is_empty() || lab.needs.contains(&Need::ClusterWide) {
+    let reason = if lab.needs.contains(&Need::ControlPlane) {
+        "it breaks a control plane"
+    } else if changes_nodes || !learner.creates.is_empty() || lab.needs.contains(&Need::ClusterWide) {
         "it changes nodes or cluster-wide objects"
     } else if lab.needs.contains(&Need::SafeToFill) {
         "it fills a node's memory"
@@ -44,6 +46,8 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
         "it needs nodes to itself"
     } else if !lab.files.is_empty() {
         "it gives the learner files, which would be on the server"
+    } else if lab.checks().any(|check| !check.places().is_empty()) {
+        "it reads the learner's files, which the server cannot see"
     } else if namespaces.any(|its| !its.is_empty() && its != namespace) {
         "it looks beyond its namespace"
     } else if opens_ports(rendered, &lab) {

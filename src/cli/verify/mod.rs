@@ -11,89 +11,124 @@ use self::args::choose;
 use self::results::{conclude, lines};
 use super::{App, Exit};
 use crate::catalog::{Listed, addons_of};
-use crate::engine::{RemovalWait, sweep};
+use crate::engine::{Link, RemovalWait, sweep, sweep_own_clusters};
 use crate::error::{Error, Result};
 use crate::lab::Need;
-use crate::provider::ClusterSpec;
+use crate::provider::{ClusterSpec, Target};
 use crate::report::Verification;
 use crate::text::counted;
-use crate::verify::{CaseResult, Options, Run};
+use crate::verify::{CaseResult, Clusters, Options, Run};
 use crate::{provider, ui};
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let labs = if args.exam { app.catalog()?.course()? } else { choose(app, args)? };
-    let target = app.target().await?;
-    let provider = provider::open(&target, &app.home.settings);
-    // The second node comes last, since even an idle one slows an emulated cluster down.
-    let (large, small): (Vec<&Listed>, Vec<&Listed>) = labs.iter().partition(|lab| needs(lab, Need::TwoNodes));
-    let nodes_before = provider.nodes()?;
-    let link = app.until_interrupted(async {
+    let ready = app.until_interrupted(async {
         app.require_trust(&labs).await?;
         // Found now, and not after an hour of cases.
         args.junit.iter().try_for_each(|path| {
             std::fs::write(path, "").map_err(|error| Error::input(format!("{}: {error}", path.display())))
         })?;
-        let is_sized_once = !provider.abilities().resizable && !small.iter().any(|lab| needs(lab, Need::OneNode));
-        let needs: &[Need] = if args.exam || is_sized_once && !large.is_empty() { &[Need::TwoNodes] } else { &[] };
-        app.bring_up_with(
-            &target,
-            app.spec_for(&target, needs, addons_of(labs.iter().filter(|_| args.exam)))?,
-            &app.progress,
-        )
-        .await
+        app.target().await
     });
-    let (link, began) = (link.await?, Instant::now());
+    let (target, began) = (ready.await?, Instant::now());
     let Args { jobs, seed, repeat, resume, keep, strict, timeout, .. } = *args;
     let options = Options { jobs, seed, repeat, resume, keep, strict, timeout, only: args.case.clone() };
     let awaited = format!("Verifying {}", counted(labs.len(), "lab"));
-    let tell = |result: &CaseResult| {
-        match lines(result, repeat > 1) {
-            lines if args.json => lines.iter().for_each(|line| app.progress.note(line.paint(false))),
+    let verifier = Verifier { app, args, target, options, awaited };
+    let (apart, together): (Vec<&Listed>, Vec<&Listed>) =
+        labs.iter().partition(|lab| !args.exam && lab.file.header.has_own_cluster());
+    let mut results = Vec::new();
+    if !together.is_empty() {
+        results.extend(verifier.on_one_cluster(&together).await?);
+    }
+    if !apart.is_empty() {
+        results.extend(verifier.on_their_own_clusters(&apart).await?);
+    }
+    if results.is_empty() {
+        return Err(Error::input("no case matches --case").hint("it takes part of a name such as `fix: cheat 1`"));
+    }
+    conclude(&Verification::of(&results, began.elapsed()), args)
+}
+
+struct Verifier<'a> {
+    app: &'a App,
+    args: &'a Args,
+    target: Target,
+    options: Options,
+    awaited: String,
+}
+
+impl Verifier<'_> {
+    fn tell(&self, result: &CaseResult) {
+        let progress = &self.app.progress;
+        match lines(result, self.args.repeat > 1) {
+            lines if self.args.json => lines.iter().for_each(|line| progress.note(line.paint(false))),
             lines => ui::print(lines),
         }
         // The exam says for itself what it is waiting for.
-        if !args.exam {
-            app.progress.awaiting(&awaited);
+        if !self.args.exam {
+            progress.awaiting(&self.awaited);
         }
-    };
-    let verified = app.then_sweep(&link, async {
-        sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
-        provider::kubectl(&app.home.settings.paths, &app.progress).await?;
-        let mut results = Vec::new();
-        for round in (0..repeat).filter(|_| args.exam) {
-            results
-                .extend(exam::rehearse(app, &link, &crate::exam::tasks(&labs), seed.wrapping_add(round), &tell).await?);
-        }
-        for (group, need, nodes) in [(&small, Need::OneNode, 1), (&large, Need::TwoNodes, 2)] {
-            if group.is_empty() || args.exam {
-                continue;
-            }
-            if link.abilities.resizable && group.iter().any(|lab| needs(lab, need)) {
-                sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
-                provider.up(Some(nodes), &app.progress).await?;
-            }
-            link.provide(&addons_of(group.iter().copied()), &app.progress).await?;
-            let survey = app.survey(&link).await?;
-            app.progress.awaiting(&awaited);
-            results.extend(Run::new(&app.home, &link, &survey, &options, &tell).await?.verify(group).await?);
-        }
-        if results.is_empty() {
-            return Err(Error::input("no case matches --case").hint("it takes part of a name such as `fix: cheat 1`"));
-        }
-        conclude(&Verification::of(&results, began.elapsed()), args)
-    });
-    let exit = verified.await?;
-    if link.abilities.resizable && !keep && nodes_before.is_some() && nodes_before != provider.nodes()? {
-        let put_back = async {
-            app.survey(
-                &app.bring_up_with(&target, ClusterSpec { nodes: nodes_before, ..ClusterSpec::ANY }, &app.progress)
-                    .await?,
-            )
-            .await
-        };
-        app.until_interrupted(put_back).await?;
     }
-    Ok(exit)
+
+    async fn play(&self, labs: &[&Listed], clusters: Clusters<'_>) -> Result<Vec<CaseResult>> {
+        provider::kubectl(&self.app.home.settings.paths, &self.app.progress).await?;
+        self.app.progress.awaiting(&self.awaited);
+        Run::new(&self.app.home, clusters, &self.options, &|result| self.tell(result)).await?.verify(labs).await
+    }
+
+    async fn on_their_own_clusters(&self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
+        let app = self.app;
+        let played = app.until_interrupted(self.play(labs, Clusters::OneEach(&self.target, &app.progress))).await;
+        app.until_interrupted(sweep_own_clusters(&app.home, &app.progress)).await.and(played)
+    }
+
+    async fn on_one_cluster(&self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
+        let Self { app, args, target, .. } = self;
+        let provider = provider::open(target, &app.home.settings);
+        // The second node comes last, since even an idle one slows an emulated cluster down.
+        let (large, small): (Vec<&Listed>, Vec<&Listed>) = labs.iter().partition(|lab| needs(lab, Need::TwoNodes));
+        let nodes_before = provider.nodes()?;
+        let is_sized_once = !provider.abilities().resizable && !small.iter().any(|lab| needs(lab, Need::OneNode));
+        let wanted: &[Need] = if args.exam || is_sized_once && !large.is_empty() { &[Need::TwoNodes] } else { &[] };
+        let spec = app.spec_for(target, wanted, addons_of(labs.iter().copied().filter(|_| args.exam)))?;
+        let link = app.until_interrupted(app.bring_up_with(target, spec, &app.progress)).await?;
+        let verified = app.then_sweep(&link, async {
+            sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
+            if args.exam {
+                return self.rehearse(&link).await;
+            }
+            let mut results = Vec::new();
+            for (group, need, nodes) in [(&small, Need::OneNode, 1), (&large, Need::TwoNodes, 2)] {
+                if group.is_empty() {
+                    continue;
+                }
+                if link.abilities.resizable && group.iter().any(|lab| needs(lab, need)) {
+                    sweep(&app.home, &link, RemovalWait::UntilGone, &app.progress).await?;
+                    provider.up(Some(nodes), &app.progress).await?;
+                }
+                link.provide(&addons_of(group.iter().copied()), &app.progress).await?;
+                results.extend(self.play(group, Clusters::Shared(&link, &app.survey(&link).await?)).await?);
+            }
+            Ok(results)
+        });
+        let results = verified.await?;
+        if link.abilities.resizable && !args.keep && nodes_before.is_some() && nodes_before != provider.nodes()? {
+            let spec = ClusterSpec { nodes: nodes_before, ..ClusterSpec::ANY };
+            let put_back = async { app.survey(&app.bring_up_with(target, spec, &app.progress).await?).await };
+            app.until_interrupted(put_back).await?;
+        }
+        Ok(results)
+    }
+
+    async fn rehearse(&self, link: &Link) -> Result<Vec<CaseResult>> {
+        let (course, mut results) = (self.app.catalog()?.course()?, Vec::new());
+        for seed in (0..self.args.repeat).map(|round| self.args.seed.wrapping_add(round)) {
+            let tasks = crate::exam::tasks(&course);
+            results.extend(exam::rehearse(self.app, link, &tasks, seed, &|result| self.tell(result)).await?);
+        }
+        Ok(results)
+    }
 }
 
 fn needs(lab: &Listed, need: Need) -> bool {

@@ -48,7 +48,7 @@ impl Survey {
             cluster.list("/api/v1/pods"),
             cluster.list(&lab_namespaces),
             cluster.get("/version"),
-            addon::present(&Addon::ALL, cluster),
+            addon::present(if link.abilities.wreckable { &[] } else { &Addon::ALL }, cluster),
             addon::storage::waiting_provisioner(cluster).map(Ok),
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
@@ -119,6 +119,9 @@ impl Survey {
 
     /// Why this cluster cannot run a lab with these needs.
     pub fn lack(&self, needs: &[Need]) -> Option<String> {
+        if needs.iter().any(|need| need.is_of_own_cluster()) {
+            return self.abilities.kubeadm.lack(needs);
+        }
         let since = |minor: u32, what: &str| {
             (self.minor_version < minor)
                 .then(|| format!("{what} needs Kubernetes 1.{minor}, and this is 1.{}", self.minor_version))

@@ -1,6 +1,7 @@
 //! The engine against the fake API server.
 
 mod lag;
+mod own_cluster;
 mod removal;
 mod sick_server;
 

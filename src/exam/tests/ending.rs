@@ -42,6 +42,7 @@ impl Room {
                 domain: Domain::Storage,
                 site,
                 problem: None,
+                paper: None,
                 is_flagged: false,
             };
             store.add_exam_task(id, number, &assigned).unwrap();

@@ -14,6 +14,7 @@ use super::*;
 use crate::catalog::{Catalog, Listed};
 use crate::check::Verdict;
 use crate::engine::Score;
+use crate::lab::Topic;
 use crate::store::Practice;
 
 static COURSE: LazyLock<Vec<Listed>> = LazyLock::new(|| Catalog::open(None).unwrap().course().unwrap());
@@ -53,6 +54,7 @@ fn every_task_suits_an_exam_and_weighs_the_same() {
         let (lab, id) = (task.lab.example(0).unwrap(), task.id());
         assert!(suits_an_exam(&lab), "{id}");
         assert_eq!(lab.possible(), 6, "{id}");
+        assert!(!task.topics().is_empty(), "{id} names no topic");
         assert!(lab.steps[0].checks.len() >= 2, "{id} has no partial credit");
         assert!(lab.docs.unwrap().starts_with("https://kubernetes.io/"), "{id}");
         let variants: HashSet<String> =
@@ -88,6 +90,7 @@ proptest! {
         let drawn: Vec<Task> = draw(seed, &pool).unwrap().into_iter().map(|(task, _)| task).collect();
         prop_assert_eq!(drawn.iter().map(Task::id).collect::<HashSet<_>>().len(), TASK_COUNT as usize);
         prop_assert_eq!(drawn.iter().filter(|task| task.uses_second_node()).count(), 1);
+        prop_assert!((2..=3).contains(&drawn.iter().filter(|task| task.has_own_cluster()).count()));
         for domain in Domain::ALL {
             prop_assert!((count(drawn.iter().copied(), domain) * 100).abs_diff(TASK_COUNT * domain.weight()) < 100);
         }
@@ -154,12 +157,34 @@ fn a_drill_avoids_the_variants_already_met() {
     assert_eq!(variants.collect::<HashSet<_>>().len(), 30);
 }
 
+fn named(ids: &[&str]) -> Vec<Task<'static>> {
+    ids.iter().map(|id| tasks(&COURSE).into_iter().find(|task| task.id() == *id).unwrap()).collect()
+}
+
 #[test]
-fn readiness_is_the_latest_go_at_each_task_and_its_trend_is_as_it_was_then() {
-    let storage: Vec<Task> = tasks(&COURSE).into_iter().filter(|task| task.domain == Domain::Storage).take(4).collect();
+fn readiness_is_the_latest_go_at_each_task_of_each_topic_and_its_trend_is_as_it_was_then() {
+    // The first has a topic to itself. The others share one, and the last has the third topic too.
+    let storage = named(&["cka-storage-class", "cka-volume-and-claim", "cka-pending-claim"]);
     let history = [result(&storage[0], 3, 2), result(&storage[1], 6, 1), result(&storage[0], 6, 0)];
     let readiness = Readiness::of(&storage, &history, &[], 0);
     let standing = &readiness.domains[4];
-    assert_eq!((standing.readiness, standing.tried, &standing.trend[10..]), (50, 2, &[0, 12, 37, 50][..]));
+    assert_eq!((standing.readiness, standing.tried, &standing.trend[10..]), (50, 2, &[0, 16, 33, 50][..]));
+    assert_eq!(standing.topics.iter().map(|topic| topic.readiness).collect::<Vec<_>>(), [100, 0, 50]);
     assert_eq!(readiness.overall.readiness, 5);
+}
+
+#[test]
+fn a_topic_that_podlab_cannot_cover_is_named_and_keeps_its_domain_below_100() {
+    let all = tasks(&COURSE);
+    let readiness = Readiness::of(&all, &all.iter().map(|task| result(task, 6, 0)).collect::<Vec<_>>(), &[], 0);
+    let uncovered = readiness.domains.iter().flat_map(|domain| &domain.topics).filter(|it| it.tasks == 0);
+    assert_eq!(uncovered.map(|it| it.topic).collect::<Vec<_>>(), [Topic::HighAvailability]);
+    assert_eq!(readiness.domains.iter().map(|it| it.readiness).collect::<Vec<_>>(), [100, 87, 100, 100, 100]);
+}
+
+#[test]
+fn each_topic_is_in_one_domain() {
+    let listed: Vec<Topic> = Domain::ALL.iter().flat_map(|domain| domain.topics()).copied().collect();
+    let known = crate::lab::schema()["$defs"]["Topic"]["oneOf"].as_array().unwrap().len();
+    assert_eq!([listed.len(), listed.iter().map(|topic| topic.title()).collect::<HashSet<_>>().len()], [known; 2]);
 }

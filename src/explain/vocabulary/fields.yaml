@@ -58,6 +58,11 @@ fields:
   backoffLimit: How many retries a Job gets before it fails. The default is 6.
   activeDeadlineSeconds: How long it may run before it is stopped as failed.
   behavior: How fast the autoscaler may change the number of pods.
+  policies: Limits on how many pods may be added or removed within a period.
+  policies.periodSeconds: The period over which the limit counts.
+  policies.type: "`Pods` for a number of pods, or `Percent` for a share of those that there are."
+  policies.value: How many pods, or how many percent.
+  selectPolicy: "Which policy counts: `Max` allows the largest change, `Min` the smallest, and `Disabled` none."
   scaleUp: The rules for adding pods.
   scaleDown: The rules for removing pods.
   stabilizationWindowSeconds: How long a new count must have been called for. For scaling down, the default is 300.
@@ -237,6 +242,7 @@ fields:
   ipBlock: A range of addresses, meant for those outside the cluster.
   cidr: The range, as an address and the number of leading bits that must match.
   except: Smaller ranges that are left out of it.
+  tls: The certificates with which it answers HTTPS.
   listeners: The ports, protocols and host names on which the Gateway takes requests.
   parentRefs: The Gateways that the route attaches to.
   backendRefs: The Services that get the rule's requests, in proportion to their weights.

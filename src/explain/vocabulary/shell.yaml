@@ -23,6 +23,7 @@ programs:
   df: Shows how full file systems are.
   echo: Prints its arguments.
   env: Prints the environment variables.
+  find: Lists the files below a folder.
   free: Shows the memory of the whole node, even in a container.
   grep: Prints the lines that match a pattern.
   head: Prints the first lines.
@@ -45,6 +46,7 @@ programs:
   sh: A shell.
   sleep: Does nothing for a while, which keeps a container running.
   sort: Sorts lines.
+  ssh: Opens a shell on another machine, or runs a command there.
   tail: Prints the last lines.
   tee: Writes its input to a file, and passes it on.
   test: Succeeds if a condition holds.

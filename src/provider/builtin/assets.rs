@@ -3,6 +3,7 @@
 //! A finished folder holds `bin/` (the control plane), `host/` (QEMU and etcd), `images/`, `vmlinuz`,
 //! `initramfs` and `node.ext4`.
 
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -23,17 +24,17 @@ use crate::provider::tools::{Channel, Draft, Package};
 /// Raise this when the code here or in `images` builds something different from the same ingredients.
 const REVISION: u32 = 3;
 
-const CONTROL_PLANE: Package = Package {
+pub const CONTROL_PLANE: Package = Package {
     build: "kubernetes-server-1.34.3-h6950dcc_0",
     sha256: "631a0431adb3dde7c9599b4dc0f8b8b2c53d2c7bb3b1dc558f66adef0024c907",
     programs: &["kube-apiserver", "kube-controller-manager", "kube-scheduler"],
 };
-const NODE: Package = Package {
+pub const NODE: Package = Package {
     build: "kubernetes-node-1.34.3-h6950dcc_0",
     sha256: "d1f62e267993e810823d9feecd9937b0295115d285a703e345630a9df4131c16",
     programs: &["kubelet", "kube-proxy"],
 };
-const COREDNS: Package = Package {
+pub const COREDNS: Package = Package {
     build: "coredns-1.8.4-ha8f183a_0.tar.bz2",
     sha256: "c08a38880c25d4e5ac2be81f308530d3be55a25b7ee6cbeea67552a449273c7e",
     programs: &["coredns"],
@@ -88,7 +89,7 @@ const PACK_INITRAMFS: &str = r#"mkdir -p early/dev early/root && cp guest/usr/bi
 const STEP_LIMIT: Duration = Duration::from_mins(10);
 
 /// A hash of the recipe, so that a podlab with another recipe builds its own.
-fn name() -> String {
+pub fn name() -> String {
     let debian = (debian::SUITE, HOST_PACKAGES, GUEST_PACKAGES, IMAGE_PACKAGES, KERNEL);
     let recipe =
         format!("{:?}", (REVISION, CONTROL_PLANE.sha256, NODE.sha256, COREDNS.sha256, debian, LOADER, INITRAMFS));
@@ -128,21 +129,32 @@ async fn build(folder: &Path, progress: &Progress) -> Result<()> {
     channel.fetch(COREDNS, &for_images, progress).await?;
 
     progress.awaiting("Building the node's disk");
-    for unread in ["doc", "locale", "man"] {
-        remove_dir(&host.join("usr/share").join(unread))?;
-        remove_dir(&guest.join("usr/share").join(unread))?;
-    }
-    let applets = process::output(Command::new(host.join("usr/bin/busybox")).arg("--list"), STEP_LIMIT).await?;
+    drop_manuals(&host).and(drop_manuals(&guest))?;
+    let applets = applets(folder).await?;
     fs::rename(guest.join(format!("boot/vmlinuz-{release}")), folder.join("vmlinuz")).doing("find the kernel")?;
     images::assemble(folder, vec![guest.clone(), for_images.clone()], &applets, progress).await?;
     write_private(&folder.join("early/init"), INITRAMFS)?;
     let mut pack = Command::new(host.join("usr/bin/busybox"));
     process::output(pack.args(["sh", "-c", PACK_INITRAMFS, "sh", &release]).current_dir(folder), STEP_LIMIT).await?;
     furnish(&guest, &applets).doing("prepare the node's files")?;
-    run(folder, "sbin/depmod", &["-b", "guest", &release]).await?;
-    // The disk is thrown away with the cluster, so a journal would protect nothing.
-    run(folder, "sbin/mke2fs", &["-q", "-t", "ext4", "-O", "^has_journal", "-d", "guest", "node.ext4", "8G"]).await?;
+    run(folder, "sbin/depmod", &["-b", "guest", &release].map(OsStr::new)).await?;
+    make_disk(folder, &guest, &folder.join("node.ext4"), "8G").await?;
     remove_dir(&guest).and(remove_dir(&for_images))
+}
+
+pub fn drop_manuals(root: &Path) -> Result<()> {
+    ["doc", "locale", "man"].iter().try_for_each(|unread| remove_dir(&root.join("usr/share").join(unread)))
+}
+
+/// The list of busybox's programs.
+pub async fn applets(assets: &Path) -> Result<String> {
+    process::output(Command::new(assets.join("host/usr/bin/busybox")).arg("--list"), STEP_LIMIT).await
+}
+
+/// A disk is thrown away with its cluster, so a journal would protect nothing.
+pub async fn make_disk(assets: &Path, contents: &Path, disk: &Path, size: &str) -> Result<()> {
+    let options = ["-q", "-t", "ext4", "-O", "^has_journal", "-d"].map(OsStr::new);
+    run(assets, "sbin/mke2fs", &[&options[..], &[contents.as_os_str(), disk.as_os_str(), size.as_ref()]].concat()).await
 }
 
 fn furnish(guest: &Path, applets: &str) -> io::Result<()> {
@@ -178,7 +190,7 @@ fn furnish(guest: &Path, applets: &str) -> io::Result<()> {
 }
 
 /// Paths are relative to `folder`, because a library path cannot hold every character that a folder's name can.
-async fn run(folder: &Path, program: &str, arguments: &[&str]) -> Result<()> {
+async fn run(folder: &Path, program: &str, arguments: &[&OsStr]) -> Result<()> {
     let words = debian::unpacked_program("host", program);
     let mut command = Command::new(folder.join(&words[0]));
     command.args(&words[1..]).args(arguments).current_dir(folder);

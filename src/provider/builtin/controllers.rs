@@ -79,7 +79,7 @@ impl Nodes for Shells {
         let node = [FIRST, SECOND].into_iter().find(|node| node.name == name);
         let node = node.ok_or_else(|| Error::environment(format!("{name} is not a node that podlab made")))?;
         let folder = std::env::current_dir().doing("find the controllers' folder")?;
-        shell::run(&folder, self.0[node.index()], script, SCRIPT_LIMIT).await
+        shell::run(&folder, self.0[node.index()], script, SCRIPT_LIMIT).await.map(drop)
     }
 }
 

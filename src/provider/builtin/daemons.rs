@@ -8,6 +8,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -37,6 +38,7 @@ pub fn podlab_files() -> Vec<PathBuf> {
 
 /// A process shows no environment for an instant while it calls `exec`, so an absence counts once it lasts this long.
 const EXEC_GRACE: Duration = Duration::from_millis(200);
+const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(2);
 const STOP_LIMIT: Duration = Duration::from_secs(30);
 
 /// A pipe or a lock that podlab itself inherited would otherwise be held for the cluster's whole life.
@@ -208,6 +210,25 @@ impl Daemons {
             fs::read_link(format!("/proc/{}/cwd", process.pid.as_raw_pid())).is_ok_and(|cwd| cwd.starts_with(&folder))
         };
         marked().find(runs_there).map(|process| Self { state: state.to_owned(), marker: process.marker })
+    }
+}
+
+/// Looks for dead nodes no more often than it must, since that means reading every process's environment.
+#[derive(Default)]
+pub struct RollCall {
+    /// When every node was last seen to run.
+    passed: Mutex<Option<Instant>>,
+}
+
+impl RollCall {
+    pub fn first_dead(&self, look: impl FnOnce() -> Option<&'static str>) -> Option<&'static str> {
+        let mut passed = self.passed.lock().unwrap_or_else(PoisonError::into_inner);
+        if passed.is_some_and(|at| at.elapsed() < ROLL_CALL_INTERVAL) {
+            return None;
+        }
+        let dead = look();
+        *passed = dead.is_none().then(Instant::now);
+        dead
     }
 }
 

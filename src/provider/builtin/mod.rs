@@ -11,6 +11,8 @@ mod debian;
 mod host;
 mod images;
 mod isolation;
+mod kubeadm;
+mod machine;
 mod monitor;
 mod network;
 mod node;
@@ -23,17 +25,17 @@ mod state;
 mod tests;
 
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 
 use self::boot::Boot;
-use self::daemons::{Daemons, Role};
+use self::daemons::{Daemons, Role, RollCall};
+pub use self::kubeadm::Kubeadm;
 use self::node::{FIRST, SECOND};
 use self::saved::SavedGuests;
 use self::state::{Ports, Rollback, State};
-use super::{Abilities, BuiltinProcess, Provider, Requirement, Status, ready, record};
+use super::{Abilities, BuiltinProcess, KubeadmSupport, Provider, Requirement, Status, ready, record};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
@@ -44,14 +46,10 @@ use crate::progress::Progress;
 /// How long a cluster whose processes all live may take to recover, as it must after the host has slept.
 const RECOVERY_LIMIT: Duration = Duration::from_secs(20);
 
-/// Finding the nodes means reading every process's environment.
-const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(2);
-
 pub struct Builtin {
     paths: Paths,
     state: State,
-    /// When every node was last seen to run.
-    roll_call: Mutex<Option<Instant>>,
+    roll_call: RollCall,
 }
 
 /// Runs as one of the cluster's own processes.
@@ -76,7 +74,7 @@ enum Condition {
 impl Builtin {
     pub fn new(paths: &Paths) -> Self {
         let state = State { folder: paths.home.join("clusters/builtin") };
-        Self { paths: paths.clone(), state, roll_call: Mutex::default() }
+        Self { paths: paths.clone(), state, roll_call: RollCall::default() }
     }
 
     async fn lock(&self, progress: &Progress) -> Result<Lock> {
@@ -121,7 +119,7 @@ impl Builtin {
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
         assets::get(&self.paths, progress).await?;
-        if let Some(saved) = SavedGuests::of(&self.paths).find(FIRST, &saved::maker(&self.paths)?, progress)? {
+        if let Some(saved) = SavedGuests::of(&self.paths).find(FIRST.name, &saved::maker(&self.paths)?, progress)? {
             match self.start(async |boot| boot.resume(&saved).await, progress).await {
                 Ok(access) => return Ok(access),
                 Err(error) => saved.discard(&error.cause, progress)?,
@@ -190,7 +188,7 @@ fn has_size(daemons: &Daemons, ports: &Ports, nodes: usize) -> bool {
 #[async_trait]
 impl Provider for Builtin {
     fn abilities(&self) -> Abilities {
-        Abilities { disposable: true, safe_to_fill: true, resizable: true, lent: false }
+        Abilities { safe_to_fill: true, resizable: true, kubeadm: KubeadmSupport::Full, ..Abilities::OWN }
     }
 
     fn access(&self) -> Result<Option<Access>> {
@@ -209,14 +207,10 @@ impl Provider for Builtin {
     }
 
     fn dead_node(&self) -> Option<&'static str> {
-        let mut roll_call = self.roll_call.lock().unwrap_or_else(PoisonError::into_inner);
-        if roll_call.is_some_and(|at| at.elapsed() < ROLL_CALL_INTERVAL) {
-            return None;
-        }
-        let (daemons, count) = (self.state.daemons().ok()??, self.nodes().ok()??);
-        let dead = [FIRST, SECOND].into_iter().take(count).find(|node| !daemons.is_running(node.role));
-        *roll_call = dead.is_none().then(Instant::now);
-        dead.map(|node| node.name)
+        self.roll_call.first_dead(|| {
+            let (daemons, count) = (self.state.daemons().ok()??, self.nodes().ok()??);
+            [FIRST, SECOND].into_iter().take(count).find(|node| !daemons.is_running(node.role)).map(|node| node.name)
+        })
     }
 
     fn nodes(&self) -> Result<Option<usize>> {

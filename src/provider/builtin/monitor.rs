@@ -10,7 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::Mutex;
 
-use super::node::{MEMORY, MONITOR};
+use super::machine::{MEMORY, MONITOR};
 use crate::error::{Doing, Error, Result};
 use crate::object::Fields;
 use crate::progress::Progress;

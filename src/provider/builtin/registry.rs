@@ -17,6 +17,8 @@ use crate::image::{ImageStore, media_type};
 
 /// Links to the added images, in the cluster's folder.
 pub const ADDED_IMAGES: &str = "images";
+/// Links to what a kubeadm cluster needs, in its folder. The light cluster has no such link.
+pub const KUBEADM_ASSETS: &str = "kubeadm";
 
 /// Answers on its standard input, which is the connection. It runs in a node's folder.
 pub async fn serve() -> Result<()> {
@@ -27,6 +29,7 @@ pub async fn serve() -> Result<()> {
     };
     let registry = Registry {
         assembled: images::store(Path::new("assets")),
+        system: images::store(&Path::new("..").join(KUBEADM_ASSETS)),
         added: ImageStore { folder: Path::new("..").join(ADDED_IMAGES) },
     };
     let service = service_fn(|request| registry.answer(request));
@@ -38,6 +41,7 @@ pub async fn serve() -> Result<()> {
 
 struct Registry {
     assembled: ImageStore,
+    system: ImageStore,
     added: ImageStore,
 }
 
@@ -53,13 +57,14 @@ impl Registry {
         let registry = query.iter().find(|(key, _)| key == "ns").map_or("", |(_, registry)| registry);
         // An added image comes first, so that upstream's nginx can take the place of the assembled one.
         let added = self.added.find(&format!("{registry}/{repository}:{reference}"));
-        let image = added.or_else(|| self.assembled.find(images::tags::assembled(repository, reference)?))?;
-        Some(image.digest)
+        let system = || self.system.find(&images::tags::system(repository, reference)?);
+        let assembled = || self.assembled.find(images::tags::assembled(repository, reference)?);
+        Some(added.or_else(|| (registry == "registry.k8s.io").then(system)?).or_else(assembled)?.digest)
     }
 
     async fn answer<B: Send + 'static>(&self, request: Request<B>) -> std::io::Result<Response<Body>> {
         let found = self.digest(request.uri()).and_then(|digest| {
-            [&self.added, &self.assembled]
+            [&self.added, &self.assembled, &self.system]
                 .into_iter()
                 .find_map(|store| Some((store, store.blob(&digest)?)))
                 .zip(Some(digest))

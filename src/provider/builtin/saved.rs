@@ -11,11 +11,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::daemons::THIS_PODLAB;
+use super::machine::MEMORY;
 use super::network::PortSet;
-use super::node::{MEMORY, Node};
 use super::{assets, host};
 use crate::error::{Doing, Result};
-use crate::paths::{Paths, make_private_dir, remove_dir};
+use crate::paths::{Paths, files_below, make_private_dir, remove_dir};
 use crate::progress::Progress;
 use crate::provider::record;
 use crate::provider::tools::{self, Draft};
@@ -32,11 +32,15 @@ struct Contents {
     files: BTreeMap<PathBuf, u32>,
 }
 
+/// Changes when the file is written anew.
+pub fn stamp(file: &Path) -> Result<String> {
+    let stamp = file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
+    stamp.map(|stamp| format!("{stamp:?}")).doing(format!("look at {}", file.display()))
+}
+
 /// Changes with anything that a saved guest depends on: podlab itself, the node's disk, and the CPU.
 pub fn maker(paths: &Paths) -> Result<String> {
-    let stamp = |file: PathBuf| file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
-    let podlab = stamp(THIS_PODLAB.into()).doing("look at podlab's own program")?;
-    let disk = stamp(assets::folder(paths).join("node.ext4")).doing("look at the node's disk")?;
+    let (podlab, disk) = (stamp(THIS_PODLAB.as_ref())?, stamp(&assets::folder(paths).join("node.ext4"))?);
     Ok(crate::crypto::digest(format!("{:?}", (podlab, disk, host::cpu()))))
 }
 
@@ -50,18 +54,14 @@ fn checksum(path: &Path) -> io::Result<u32> {
     Ok(sum.finalize())
 }
 
-/// Every plain file below `folder`, by its path from `root`.
-pub fn files_below(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(root.join(folder))? {
-        let entry = entry?;
-        let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
-        if kind.is_dir() {
-            files.extend(files_below(root, &path)?);
-        } else if kind.is_file() {
-            files.push(path);
-        }
-    }
+/// All that is saved of the cluster in `state`, by its path there.
+pub fn cluster_files(state: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_below(state, Path::new("")).doing("list the cluster's files")?;
+    // Each start has its own logs, record and podlab, and etcd's spare file is empty.
+    files.retain(|file| {
+        !["cluster.json", "podlab"].iter().any(|own| file == Path::new(own))
+            && file.extension().is_none_or(|end| end != "log" && end != "tmp")
+    });
     Ok(files)
 }
 
@@ -80,23 +80,25 @@ impl SavedGuests {
     }
 
     /// One that cannot be trusted is discarded.
-    pub fn find(&self, node: Node, maker: &str, progress: &Progress) -> Result<Option<Saved>> {
-        let folder = self.shelf.join(node.name);
+    pub fn find(&self, name: &str, maker: &str, progress: &Progress) -> Result<Option<Saved>> {
+        let folder = self.shelf.join(name);
         let is_whole = |(file, sum): (&PathBuf, &u32)| checksum(&folder.join(file)).is_ok_and(|found| found == *sum);
         let reason = match record::read::<Contents>(&folder) {
             Ok(None) if !folder.exists() => return Ok(None),
             Ok(Some(it)) if it.maker != maker => "another podlab or another CPU made it",
             Ok(Some(it)) if Timestamp::now().duration_since(it.saved_at).abs() > OLDEST => "it is too old",
-            Ok(Some(it)) if it.files.iter().all(is_whole) => return Ok(Some(Saved { folder, node, contents: it })),
+            Ok(Some(it)) if it.files.iter().all(is_whole) => {
+                return Ok(Some(Saved { folder, name: name.to_owned(), contents: it }));
+            }
             _ => "it is damaged",
         };
-        discard(&folder, node, reason, progress).map(|()| None)
+        discard(&folder, name, reason, progress).map(|()| None)
     }
 
-    /// Begins to save `node`, in place of what is saved of it.
-    pub async fn begin(&self, node: Node, progress: &Progress) -> Result<Option<Saving>> {
-        remove_dir(&self.shelf.join(node.name))?;
-        Ok(Draft::begin(&self.shelf, node.name, progress).await?.map(Saving))
+    /// Begins to save the guest of this name, in place of what is saved of it.
+    pub async fn begin(&self, name: &str, progress: &Progress) -> Result<Option<Saving>> {
+        remove_dir(&self.shelf.join(name))?;
+        Ok(Draft::begin(&self.shelf, name, progress).await?.map(Saving))
     }
 
     pub async fn discard_all(&self, progress: &Progress) -> Result<()> {
@@ -104,8 +106,8 @@ impl SavedGuests {
     }
 }
 
-fn discard(folder: &Path, node: Node, reason: &str, progress: &Progress) -> Result<()> {
-    progress.note(format!("Booting {} afresh, and not from its saved guest: {reason}", node.name));
+fn discard(folder: &Path, name: &str, reason: &str, progress: &Progress) -> Result<()> {
+    progress.note(format!("Booting {name} afresh, and not from its saved guest: {reason}"));
     remove_dir(folder)
 }
 
@@ -134,7 +136,7 @@ impl Saving {
 /// A saved guest whose files are whole.
 pub struct Saved {
     folder: PathBuf,
-    node: Node,
+    name: String,
     contents: Contents,
 }
 
@@ -158,7 +160,7 @@ impl Saved {
     }
 
     pub fn discard(&self, reason: &str, progress: &Progress) -> Result<()> {
-        discard(&self.folder, self.node, reason, progress)
+        discard(&self.folder, &self.name, reason, progress)
     }
 }
 
@@ -183,7 +185,7 @@ mod tests {
             let guests = SavedGuests::of(&Paths { home: folder.path().into(), cache: folder.path().into() });
             let files = ["node/memory", "node/disk.qcow2"].map(PathBuf::from);
             files.iter().for_each(|file| write_private(&folder.path().join("state").join(file), "contents").unwrap());
-            let saving = guests.begin(FIRST, &Progress::silent()).await.unwrap().unwrap();
+            let saving = guests.begin(FIRST.name, &Progress::silent()).await.unwrap().unwrap();
             saving.take(&folder.path().join("state"), &files).unwrap();
             (Self { guests, folder }, saving)
         }
@@ -203,7 +205,7 @@ mod tests {
             let notes = Arc::new(Mutex::new(Vec::new()));
             let kept = notes.clone();
             let progress = Progress::new(move |update| kept.lock().unwrap().push(update));
-            assert!(self.guests.find(FIRST, maker, &progress).unwrap().is_none());
+            assert!(self.guests.find(FIRST.name, maker, &progress).unwrap().is_none());
             assert!(matches!(&notes.lock().unwrap()[..], [Update::Note(note)] if note.ends_with(because)), "{notes:?}");
             assert!(!self.file("").exists());
         }
@@ -214,7 +216,7 @@ mod tests {
         let home = Home::saved().await;
         let state = home.folder.path().join("next");
 
-        home.guests.find(FIRST, "this", &Progress::silent()).unwrap().unwrap().restore(&state).unwrap();
+        home.guests.find(FIRST.name, "this", &Progress::silent()).unwrap().unwrap().restore(&state).unwrap();
 
         assert_eq!(["memory", "disk.qcow2"].map(|it| fs::read(state.join("node").join(it)).unwrap()), [b"contents"; 2]);
         assert_eq!(home.guests.shelf.metadata().unwrap().permissions().mode() & 0o777, 0o700);
@@ -247,7 +249,7 @@ mod tests {
     async fn a_save_that_was_cut_short_is_never_found() {
         let (home, saving) = Home::saving().await;
         // As after a kill, the draft's folder is still there.
-        assert!(home.guests.find(FIRST, "this", &Progress::silent()).unwrap().is_none());
+        assert!(home.guests.find(FIRST.name, "this", &Progress::silent()).unwrap().is_none());
         assert!(saving.take(Path::new("/nowhere"), &["disk.qcow2".into()]).is_err());
 
         drop(saving);

@@ -43,16 +43,24 @@ pub async fn make_keys(state: &Path) -> Result<NodeKeys> {
     Ok(NodeKeys { own: std::fs::read(state.join(NODE_KEY)).doing("read the node's key")?, authorized: client + "\n" })
 }
 
+/// What lets a node open a shell on each of these others, by its path there.
+pub fn client_files(state: &Path, nodes: &[&str]) -> Result<[(String, Vec<u8>); 2]> {
+    let read = |file| std::fs::read(state.join(file)).doing("read the shell's key");
+    let known = String::from_utf8_lossy(&read(KNOWN_HOSTS)?).into_owned();
+    let known = joined(nodes.iter().map(|node| known.replacen("127.0.0.1", node, 1)), "");
+    Ok([("root/.ssh/id_dropbear".to_owned(), read(CLIENT_KEY)?), (format!("root/{KNOWN_HOSTS}"), known.into_bytes())])
+}
+
 /// Lets a process that runs in `folder` open shells too.
 pub fn share_keys(state: &Path, folder: &Path) -> Result<()> {
     let copy = |file| write_private(&folder.join(file), std::fs::read(state.join(file)).doing("read the shell's key")?);
     [CLIENT_KEY, KNOWN_HOSTS].into_iter().try_for_each(copy)
 }
 
-/// Runs `script`, which must succeed. It is sent as input, since a command may hold only a few kilobytes.
-pub async fn run(state: &Path, port: u16, script: &str, limit: Duration) -> Result<()> {
+/// The output of `script`, which must succeed. It is sent as input, since a command may hold only a few kilobytes.
+pub async fn run(state: &Path, port: u16, script: &str, limit: Duration) -> Result<String> {
     let mut client = tokio::process::Command::from(command(state, port, "sh -e", false));
-    process::output_of(&mut client, script.as_bytes(), limit).await.map(drop)
+    process::output_of(&mut client, script.as_bytes(), limit).await
 }
 
 pub fn command(state: &Path, port: u16, script: &str, on_terminal: bool) -> Command {

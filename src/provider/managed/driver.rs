@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::provider::tools::Toolbox;
-use crate::provider::{Requirement, Settings};
+use crate::provider::{KubeadmSupport, Requirement, Settings};
 
 pub const CLUSTER_NAME: &str = "podlab";
 /// The kubeconfig that the tool writes, in place of the user's.
@@ -17,14 +17,18 @@ pub const TOOL_KUBECONFIG: &str = "tool.conf";
 /// It covers pulling a node image over a slow line.
 pub const TOOL_LIMIT: Duration = Duration::from_mins(30);
 
-/// What a tool must do for the cluster named `CLUSTER_NAME`.
+/// What a tool must do for one cluster.
 #[async_trait]
 pub trait Driver: Send + Sync {
     const NAME: &str;
-    /// How a person deletes such a cluster.
+    /// How a person deletes such a cluster, given its name next.
     const DELETE_COMMAND: &str;
+    const KUBEADM: KubeadmSupport = KubeadmSupport::None;
 
     fn new(settings: &Settings, toolbox: Toolbox, folder: &Path) -> Self;
+    fn cluster_name(&self) -> &str {
+        CLUSTER_NAME
+    }
     async fn find(&self, progress: &Progress) -> Result<Option<Found>>;
     /// Every node takes pods.
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<()>;

@@ -8,10 +8,11 @@ use tokio::process::Command;
 use super::Engine;
 use super::driver::{CLUSTER_NAME, Driver, Found, TOOL_KUBECONFIG, TOOL_LIMIT};
 use crate::error::{Doing, Error, Result};
+use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider::tools::{KIND, Toolbox};
-use crate::provider::{LAB_IMAGE, Requirement, Settings};
+use crate::provider::{KubeadmSupport, LAB_IMAGE, Requirement, Settings};
 use crate::{process, text};
 
 const CONFIG: &str = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n";
@@ -37,10 +38,35 @@ nodes:
   - role: worker
 ";
 
+/// The nodes of a control-plane lab have the same names on every provider. With one node, kind fails unless there is a
+/// taint for it to take off.
+const LAB_ALONE: &str = "\
+nodes:
+  - role: control-plane
+    kubeadmConfigPatches:
+      - |
+        kind: InitConfiguration
+        nodeRegistration: {name: controlplane}
+";
+const LAB_WITH_WORKER: &str = "\
+nodes:
+  - role: control-plane
+    kubeadmConfigPatches:
+      - |
+        kind: InitConfiguration
+        nodeRegistration: {name: controlplane, taints: []}
+  - role: worker
+    kubeadmConfigPatches:
+      - |
+        kind: JoinConfiguration
+        nodeRegistration: {name: node01}
+";
+
 pub struct Kind {
     toolbox: Toolbox,
     node_image: Option<String>,
     folder: PathBuf,
+    name: String,
 }
 
 struct Container {
@@ -70,6 +96,33 @@ impl Container {
 }
 
 impl Kind {
+    /// For a second cluster, which one lab has to itself.
+    pub fn for_lab(self, id: &str, folder: &Path) -> Self {
+        Self { name: format!("{CLUSTER_NAME}-{id}"), folder: folder.to_owned(), ..self }
+    }
+
+    fn is_for_lab(&self) -> bool {
+        self.name != CLUSTER_NAME
+    }
+
+    fn nodes_setting(&self, nodes: usize) -> &'static str {
+        match (self.is_for_lab(), nodes) {
+            (true, 2) => LAB_WITH_WORKER,
+            (true, _) => LAB_ALONE,
+            (false, 2) => SECOND_NODE,
+            (false, _) => "",
+        }
+    }
+
+    /// kind names a container for its role, whatever its node is called.
+    fn container_of(&self, node: &str) -> String {
+        match node {
+            CONTROL_PLANE_NODE if self.is_for_lab() => format!("{}-control-plane", self.name),
+            WORKER_NODE if self.is_for_lab() => format!("{}-worker", self.name),
+            _ => node.to_owned(),
+        }
+    }
+
     /// The engine that holds the cluster, even when it is stopped and another answers.
     async fn engine(&self) -> Result<Engine> {
         let remembered = std::fs::read_to_string(self.folder.join("engine")).unwrap_or_default();
@@ -82,7 +135,7 @@ impl Kind {
 
     /// `kind get clusters` cannot tell a stopped cluster from a running one, so the engine is asked.
     async fn containers(&self) -> Result<Vec<Container>> {
-        let filter = format!("label=io.x-k8s.kind.cluster={CLUSTER_NAME}");
+        let filter = format!("label=io.x-k8s.kind.cluster={}", self.name);
         let query = ["ps", "--all", "--no-trunc", "--filter", &filter, "--format", "{{.ID}} {{.State}}"];
         let listing = self.engine().await?.ask(&query).await?;
         Ok(listing.lines().filter_map(Container::parse).collect())
@@ -103,7 +156,7 @@ impl Kind {
     /// A command that would otherwise write to the user's kubeconfig.
     async fn cluster_command(&self, arguments: &[&str], progress: &Progress) -> Result<Command> {
         let mut command = self.command(arguments, progress).await?;
-        command.args(["--name", CLUSTER_NAME, "--kubeconfig"]).arg(self.folder.join(TOOL_KUBECONFIG));
+        command.args(["--name", &self.name, "--kubeconfig"]).arg(self.folder.join(TOOL_KUBECONFIG));
         Ok(command)
     }
 }
@@ -111,10 +164,20 @@ impl Kind {
 #[async_trait]
 impl Driver for Kind {
     const NAME: &str = "kind";
-    const DELETE_COMMAND: &str = "kind delete cluster --name podlab";
+    const DELETE_COMMAND: &str = "kind delete cluster --name";
+    const KUBEADM: KubeadmSupport = KubeadmSupport::Plain;
 
     fn new(settings: &Settings, toolbox: Toolbox, folder: &Path) -> Self {
-        Self { toolbox, node_image: settings.node_image.clone(), folder: folder.to_owned() }
+        Self {
+            toolbox,
+            node_image: settings.node_image.clone(),
+            folder: folder.to_owned(),
+            name: CLUSTER_NAME.to_owned(),
+        }
+    }
+
+    fn cluster_name(&self) -> &str {
+        &self.name
     }
 
     async fn find(&self, _: &Progress) -> Result<Option<Found>> {
@@ -129,7 +192,7 @@ impl Driver for Kind {
         let version = run(self.command(&["version"], progress).await?).await?;
         let config = self.folder.join("kind.yaml");
         let kubelet = if takes_kubelet_settings(&version, image) { KUBELET_SETTINGS } else { "" };
-        write_private(&config, [CONFIG, kubelet, if nodes == 2 { SECOND_NODE } else { "" }].concat())?;
+        write_private(&config, [CONFIG, kubelet, self.nodes_setting(nodes)].concat())?;
 
         let mut command = self.cluster_command(&["create", "cluster"], progress).await?;
         command.arg("--config").arg(config).args(image.map(|image| format!("--image={image}")));
@@ -153,7 +216,7 @@ impl Driver for Kind {
         if archive.is_none() {
             self.engine().await?.export(&full_image_name(), &exported, progress).await?;
         }
-        let mut command = self.command(&["load", "image-archive", "--name", CLUSTER_NAME], progress).await?;
+        let mut command = self.command(&["load", "image-archive", "--name", &self.name], progress).await?;
         command.arg("--").arg(archive.unwrap_or(&exported));
         run(command).await.map(drop)
     }
@@ -173,7 +236,7 @@ impl Driver for Kind {
         on_terminal: bool,
         _: &Progress,
     ) -> Result<std::process::Command> {
-        Ok(self.engine().await?.shell_in(node, script, on_terminal))
+        Ok(self.engine().await?.shell_in(&self.container_of(node), script, on_terminal))
     }
 
     async fn delete(&self, progress: &Progress) -> Result<()> {

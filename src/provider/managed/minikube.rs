@@ -87,7 +87,7 @@ impl Minikube {
 #[async_trait]
 impl Driver for Minikube {
     const NAME: &str = "minikube";
-    const DELETE_COMMAND: &str = "minikube delete --profile podlab";
+    const DELETE_COMMAND: &str = "minikube delete --profile";
 
     fn new(_: &Settings, toolbox: Toolbox, folder: &Path) -> Self {
         Self { toolbox, kubeconfig: folder.join(TOOL_KUBECONFIG) }

@@ -15,12 +15,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use self::driver::{CLUSTER_NAME, Driver, Found, TOOL_KUBECONFIG};
+use self::driver::{Driver, Found, TOOL_KUBECONFIG};
 pub use self::engine::Engine;
 pub use self::kind::Kind;
 pub use self::minikube::Minikube;
 use super::tools::Toolbox;
-use super::{Abilities, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
+use super::{Abilities, KubeadmCluster, Layout, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
@@ -65,6 +65,16 @@ pub struct Managed<D> {
     folder: PathBuf,
     image_archive: Option<PathBuf>,
     added_images: ImageStore,
+    /// That of a cluster which one lab has to itself.
+    layout: Option<Layout>,
+}
+
+impl Managed<Kind> {
+    pub fn for_lab(settings: &Settings, toolbox: Toolbox, cluster: &KubeadmCluster) -> Self {
+        let folder = cluster.folder(&settings.paths);
+        let shared = Self::new(settings, toolbox);
+        Self { driver: shared.driver.for_lab(&cluster.id, &folder), folder, layout: Some(cluster.layout), ..shared }
+    }
 }
 
 impl<D: Driver> Managed<D> {
@@ -75,6 +85,7 @@ impl<D: Driver> Managed<D> {
             folder,
             image_archive: settings.image_archive.clone(),
             added_images: ImageStore::added(&settings.paths),
+            layout: None,
         }
     }
 
@@ -91,9 +102,10 @@ impl<D: Driver> Managed<D> {
     async fn create_or_resume(&self, record: Option<Record>, nodes: usize, progress: &Progress) -> Result<Record> {
         let Some(found) = self.driver.find(progress).await? else { return self.create(nodes, progress).await };
         let Some(record) = record.filter(|record| record.owns(&found)) else {
-            let cause = format!("{} has a cluster named `{CLUSTER_NAME}` that this podlab did not create", D::NAME);
+            let name = self.driver.cluster_name();
+            let cause = format!("{} has a cluster named `{name}` that this podlab did not create", D::NAME);
             return Err(Error::environment(cause)
-                .hint(format!("delete it with `{}`, or use it as it is with --context", D::DELETE_COMMAND)));
+                .hint(format!("delete it with `{} {name}`, or use it as it is with --context", D::DELETE_COMMAND)));
         };
         if record.identity.is_none() || record.nodes() != nodes {
             let why =
@@ -168,7 +180,8 @@ impl<D: Driver> Managed<D> {
         let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
         match self.driver.find(progress).await? {
             Some(found) if record.owns(&found) => return self.delete(progress).await,
-            Some(_) => progress.note(format!("Left the cluster `{CLUSTER_NAME}`: this podlab did not create it")),
+            Some(_) => progress
+                .note(format!("Left the cluster `{}`: this podlab did not create it", self.driver.cluster_name())),
             None => {}
         }
         Ok(())
@@ -180,8 +193,9 @@ impl<D: Driver> Managed<D> {
             return self.delete(progress).await;
         }
         if self.driver.find(progress).await?.is_some() {
+            let name = self.driver.cluster_name();
             progress.note(format!(
-                "Left the cluster `{CLUSTER_NAME}`: nothing shows that this podlab created it. `{}` deletes it",
+                "Left the cluster `{name}`: nothing shows that this podlab created it. `{} {name}` deletes it",
                 D::DELETE_COMMAND
             ));
         }
@@ -211,7 +225,7 @@ fn fingerprint(archive: &Path) -> Result<String> {
 impl<D: Driver> Provider for Managed<D> {
     fn abilities(&self) -> Abilities {
         // The node reports, and can use, all of the host's memory.
-        Abilities { disposable: true, safe_to_fill: false, resizable: false, lent: false }
+        Abilities { wreckable: self.layout.is_some(), kubeadm: D::KUBEADM, ..Abilities::OWN }
     }
 
     fn access(&self) -> Result<Option<Access>> {
@@ -228,6 +242,8 @@ impl<D: Driver> Provider for Managed<D> {
             (None, _) => Ok(Status::Absent),
             (Some(Found { running: false, .. }), _) => Ok(Status::Down("it is stopped".to_owned())),
             (Some(_), None) => Ok(Status::Down("it has not finished starting".to_owned())),
+            // Its API server is the lab's to break.
+            (Some(_), Some(_)) if self.layout.is_some() => Ok(Status::Running),
             (Some(_), Some(access)) => ready::status(&access).await,
         }
     }
@@ -244,6 +260,7 @@ impl<D: Driver> Provider for Managed<D> {
         let archive = self.image_archive.as_deref().map(fingerprint).transpose()?;
         let _lock = lock_cluster(&self.folder, progress).await?;
         let record = record::read::<Record>(&self.folder)?;
+        let nodes = self.layout.map(|layout| layout.node_names().len()).or(nodes);
         let nodes = nodes.or(record.as_ref().map(Record::nodes)).unwrap_or(1);
         if record.as_ref().is_some_and(|record| record.has_images(archive.as_ref()) && record.nodes() == nodes)
             && let Some(access) = self.working_access().await
@@ -263,7 +280,8 @@ impl<D: Driver> Provider for Managed<D> {
         ready::wait(&access, awaited, READY_LIMIT, progress).await.map_err(|error| error.hint(START_AFRESH))?;
         access.write(&self.kubeconfig(), None)?;
         self.load_added_images(progress).await?;
-        super::provide(self, &[Addon::Metrics], &Cluster::connect(&access).await?, progress).await.map(|()| access)
+        let addons: &[Addon] = if self.layout.is_some() { &[] } else { &[Addon::Metrics] };
+        super::provide(self, addons, &Cluster::connect(&access).await?, progress).await.map(|()| access)
     }
 
     async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {

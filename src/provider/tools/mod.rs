@@ -25,7 +25,7 @@ pub const IS_LINUX_X86_64: bool = cfg!(all(target_os = "linux", target_arch = "x
 
 pub struct Tool<'a> {
     name: &'static str,
-    package: Package<'a>,
+    pub package: Package<'a>,
     install_page: &'static str,
 }
 

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use crate::engine::Kubectl;
-use crate::error::Result;
+use crate::engine::{Kubectl, provide_programs};
+use crate::error::{Doing, Result};
 use crate::paths::{Paths, write_private};
 use crate::text::{joined, shell_word};
 
@@ -28,7 +28,15 @@ pub fn command(paths: &Paths, kubectl: Kubectl) -> Result<Command> {
     let programs = [Some(kubectl.program), std::env::current_exe().ok()];
     let folders =
         joined(programs.iter().flatten().filter_map(|it| it.parent()).map(|it| shell_word(&it.to_string_lossy())), ":");
-    let ours = format!("{again}\nPATH=$PATH:{folders}\n{}", include_str!("common.sh"));
+    // This comes first, for its `ssh`. That passes every host but the lab's machines on to the real one.
+    let first = folder.join("bin");
+    provide_programs(&first)?;
+    let path = variables.iter().find(|(name, _)| *name == "PATH").map(|(_, path)| path.clone());
+    let path = path.or_else(|| std::env::var_os("PATH")).unwrap_or_default();
+    let path = std::env::join_paths([first.clone()].into_iter().chain(std::env::split_paths(&path)));
+    variables.push(("PATH", path.doing("put ssh on PATH")?));
+    let first = shell_word(&first.to_string_lossy());
+    let ours = format!("{again}\nPATH={first}:$PATH:{folders}\n{}", include_str!("common.sh"));
     write_private(&folder.join("vimrc"), include_str!("vimrc"))?;
     match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some("bash") => {

@@ -38,7 +38,7 @@ pub struct Boot {
 }
 
 impl Boot {
-    fn state(&self) -> &Path {
+    pub fn state(&self) -> &Path {
         &self.daemons.state
     }
 
@@ -89,7 +89,7 @@ impl Boot {
     }
 
     /// Through these links no command line holds the cache's path, in which QEMU would misread a comma or a space.
-    fn link_cache(&self) -> Result<()> {
+    pub fn link_cache(&self) -> Result<()> {
         let (state, images) = (self.state(), ImageStore::added(&self.paths).folder);
         make_private_dir(&images)?;
         let link = || {
@@ -139,7 +139,7 @@ impl Boot {
     }
 
     async fn run_on(&self, node: Node, ports: PortSet, script: &str) -> Result<()> {
-        shell::run(self.state(), ports.shells[node.index()], script, WAKE_LIMIT).await
+        shell::run(self.state(), ports.shells[node.index()], script, WAKE_LIMIT).await.map(drop)
     }
 
     async fn wake(&self, node: Node, ports: PortSet, script: &str) -> Result<()> {
@@ -162,7 +162,7 @@ impl Boot {
     }
 
     /// The logs go with the failed cluster, so the error carries the one that matters.
-    fn with_log(&self, role: Role) -> impl Fn(Error) -> Error {
+    pub fn with_log(&self, role: Role) -> impl Fn(Error) -> Error {
         move |error| {
             Error::environment(format!("{error}. The log of {} ends:\n{}", role.name(), self.daemons.log_tail(role)))
         }

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::super::daemons::Role;
+use super::super::machine::{BOOT_FILES, DISK, MEMORY};
 use super::super::monitor::Monitor;
 use super::super::network::PortSet;
-use super::super::node::{BOOT_FILES, DISK, FIRST, MEMORY, Node};
+use super::super::node::{FIRST, Node};
 use super::super::saved::{self, SavedGuests};
 use super::Boot;
 use crate::error::{Doing, Result};
@@ -29,7 +30,9 @@ impl Boot {
         let folder = node.role.folder(self.state());
         let monitor = Monitor::connect(&folder).await?;
         let taken = async {
-            let Some(saving) = SavedGuests::of(&self.paths).begin(node, &self.progress).await? else { return Ok(None) };
+            let Some(saving) = SavedGuests::of(&self.paths).begin(node.name, &self.progress).await? else {
+                return Ok(None);
+            };
             monitor.save().await?;
             let take = || saving.take(self.state(), &self.files_of(node)?);
             // Only the first node is saved with etcd. It is paused before etcd, so it has seen nothing that etcd has not.
@@ -52,12 +55,6 @@ impl Boot {
         if node.role != FIRST.role {
             return Ok([DISK, MEMORY].map(|file| node.role.folder(Path::new("")).join(file)).into());
         }
-        let mut files = saved::files_below(self.state(), Path::new("")).doing("list the cluster's files")?;
-        // Each start has its own logs, record and podlab, and etcd's spare file is empty.
-        files.retain(|file| {
-            !["cluster.json", "podlab"].iter().any(|own| file == Path::new(own))
-                && file.extension().is_none_or(|end| end != "log" && end != "tmp")
-        });
-        Ok(files)
+        saved::cluster_files(self.state())
     }
 }

@@ -1,7 +1,8 @@
 //! Adds the second node to a running cluster, and removes it.
 
+use super::super::machine::{DISK, MEMORY};
 use super::super::network::PortSet;
-use super::super::node::{DISK, MEMORY, SECOND};
+use super::super::node::SECOND;
 use super::super::saved::SavedGuests;
 use super::{Boot, NODE_LIMIT};
 use crate::cluster::Cluster;
@@ -20,7 +21,7 @@ impl Boot {
 
     /// Returns whether it runs.
     async fn resume_second_node(&self, ports: PortSet) -> Result<bool> {
-        let saved = SavedGuests::of(&self.paths).find(SECOND, &self.maker(SECOND)?, &self.progress)?;
+        let saved = SavedGuests::of(&self.paths).find(SECOND.name, &self.maker(SECOND)?, &self.progress)?;
         let Some(saved) = saved else { return Ok(false) };
         self.progress.awaiting(format!("Resuming {}", SECOND.name));
         let resumed = async {

@@ -1,6 +1,7 @@
 //! The images that every built-in cluster has, assembled from Debian's programs, because its nodes reach no registry.
 
 mod layers;
+pub mod system;
 pub mod tags;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use self::layers::Layers;
 use super::archive::Archive;
 use crate::error::{Doing, Result};
 use crate::image::{Blob, ImageStore, Staging};
+use crate::object::Fields;
 use crate::progress::Progress;
 use crate::provider::tools::{Channel, Package};
 
@@ -92,7 +94,7 @@ pub async fn add_traefik(added: &ImageStore, assets: &Path, progress: &Progress)
 /// The layers are not compressed, since an emulated CPU would be slow to undo that.
 fn describe(staging: &mut Staging, name: &str, layers: &[&Blob], mut process: Value) -> Result<()> {
     let put = |document: Value| staging.put(document.to_string().as_bytes()).doing(ASSEMBLING);
-    process["Env"] = json!([PATH]);
+    process["Env"] = json!([&[json!(PATH)], process["Env"].items()].concat());
     let config = put(json!({
         "architecture": "amd64",
         "os": "linux",

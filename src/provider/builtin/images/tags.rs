@@ -27,6 +27,17 @@ pub fn assembled(repository: &str, tag: &str) -> Option<&'static str> {
     }
 }
 
+/// The image of a kubeadm cluster that stands for this one of registry.k8s.io.
+pub fn system(repository: &str, tag: &str) -> Option<String> {
+    let (image, tags) = match repository {
+        "etcd" => ("etcd", r"^3\.[56]\.\d\d?-\d$"),
+        "coredns/coredns" => ("coredns", r"^v1\.1\d\.\d$"),
+        "pause" => ("pause", r"^3\.\d\d?(\.\d)?$"),
+        _ => return Some(format!("{repository}:{tag}")),
+    };
+    Regex::new(tags).ok()?.is_match(tag).then(|| image.to_owned())
+}
+
 /// As people write them.
 pub fn offered() -> impl Iterator<Item = &'static str> {
     OFFERED.iter().map(|(repository, ..)| repository.trim_start_matches("library/"))

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use axum::http::{Method, StatusCode, Uri};
 use serde_json::{Value, json};
 
-use super::super::{Driver, Managed};
+use super::super::{Driver, Kind, Managed};
 use crate::paths::Paths;
 use crate::progress::Progress;
-use crate::provider::Settings;
 use crate::provider::tools::{MINIKUBE, SearchPath, Toolbox};
+use crate::provider::{KubeadmCluster, Settings};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/provider/managed/tests/stand-ins");
 
@@ -40,6 +40,12 @@ impl Bench {
     pub fn provider<D: Driver>(&self) -> Managed<D> {
         let search_path = SearchPath(self.folder.path().into());
         Managed::new(&self.settings, Toolbox { search_path, paths: self.settings.paths.clone() })
+    }
+
+    pub fn for_lab(&self, cluster: &KubeadmCluster) -> Managed<Kind> {
+        let toolbox =
+            Toolbox { search_path: SearchPath(self.folder.path().into()), paths: self.settings.paths.clone() };
+        Managed::for_lab(&self.settings, toolbox, cluster)
     }
 
     pub fn add_podman(&self) {

@@ -27,6 +27,29 @@ async fn notes_of(work: impl AsyncFnOnce(&Progress)) -> String {
 }
 
 #[tokio::test]
+async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usual_names() {
+    use crate::lab::Need;
+    let (bench, layout) = (Bench::new().await, Layout::for_needs(&[Need::ControlPlane, Need::Worker]).unwrap());
+    let cluster = KubeadmCluster { maker: crate::provider::Maker::Kind, id: "a1".to_owned(), layout };
+    let (provider, folder) = (bench.for_lab(&cluster), cluster.folder(&bench.settings.paths));
+
+    up(&provider).await.unwrap();
+
+    let config = std::fs::read_to_string(folder.join("kind.yaml")).unwrap();
+    assert!(config.contains("name: controlplane") && config.contains("name: node01"), "{config}");
+    assert!(provider.abilities().wreckable && bench.read("objects").is_none());
+    let shell = provider.node_shell("node01", "true", false, &Progress::silent()).await.unwrap();
+    assert!(shell.get_args().any(|word| word == "podlab-a1-worker"));
+    assert!(provider.abilities().kubeadm.lack(&[Need::ControlPlane, Need::NodeTools]).unwrap().contains("builtin"));
+
+    down(&provider).await;
+
+    let calls = bench.take_calls();
+    assert!(calls.contains("delete cluster --name podlab-a1 ") && !calls.contains("--name podlab "), "{calls}");
+    assert!(!folder.exists());
+}
+
+#[tokio::test]
 async fn a_stopped_docker_gets_start_docker_even_when_podman_answers() {
     let bench = Bench::new().await;
     let provider = bench.provider::<Kind>();

@@ -1,0 +1,110 @@
+//! `file`: a file in the lab's folder, or on a node.
+
+use std::path::{Component, Path};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Needs, Test, are_worded, suits, validate_optional, yes};
+use crate::check::compare::Compare;
+use crate::check::{Direct, Finding, Judged, Probe, Reading, Scalar, Scene, Subject};
+use crate::text::{counted, joined, shorten};
+
+/// A file, of which the first 1 MiB is read. A BOM and CRLF line ends are ignored.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct File {
+    /// Its path below `{{ podlab.folder }}`. With `node`, its full path there.
+    path: String,
+    /// The node that it is on.
+    node: Option<String>,
+    /// `false` asks that there be no such file.
+    #[serde(default = "yes")]
+    exists: bool,
+    /// What it holds, without the white space around it.
+    text: Option<Compare>,
+    /// It holds these lines and no others. Blank lines do not count, and a run of spaces or tabs is one space.
+    lines: Option<Vec<Scalar>>,
+    /// The `lines` may come in any order.
+    #[serde(default)]
+    any_order: bool,
+}
+
+impl File {
+    fn name(&self) -> String {
+        self.node.as_ref().map_or_else(|| self.path.clone(), |node| format!("{} on {node}", self.path))
+    }
+
+    fn lines_of(&self, text: &str) -> Vec<String> {
+        let lines = text.lines().map(|line| joined(line.split_whitespace(), " "));
+        let mut lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
+        if self.any_order {
+            lines.sort();
+        }
+        lines
+    }
+
+    fn judge_text(&self, text: &str) -> Finding {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let has_lines = self.lines.as_ref().is_none_or(|it| self.lines_of(&joined(it, "\n")) == self.lines_of(&text));
+        let held = match text.trim() {
+            _ if self.text.is_none() && self.lines.is_none() => "it exists".to_owned(),
+            "" => "it is empty".to_owned(),
+            text => format!("it holds {}: \"{}\"", counted(text.lines().count(), "line"), shorten(text, 120)),
+        };
+        Finding::of(self.exists && has_lines && suits(self.text.as_ref(), text.trim()), held)
+    }
+}
+
+impl Test for File {
+    fn needs(&self) -> Needs {
+        Needs::Nothing
+    }
+
+    fn expected(&self, _: &str) -> String {
+        let order = if self.any_order { ", in any order" } else { "" };
+        let lines = self.lines.as_ref().map(|lines| format!("the lines \"{}\"{order}", joined(lines, "\", \"")));
+        let text = self.text.as_ref().map(|text| format!("text {}", text.describe()));
+        match joined(lines.iter().chain(&text), " and ") {
+            _ if !self.exists => format!("no file {}", self.name()),
+            held if held.is_empty() => format!("a file {}", self.name()),
+            held => format!("{} with {held}", self.name()),
+        }
+    }
+
+    fn is_worded(&self, _: &str) -> bool {
+        are_worded([&self.text])
+    }
+
+    fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
+        let probe = Probe::Direct(Direct::File { node: self.node.clone(), path: self.path.clone() });
+        let finding = match scene.sample(probe)?.back() {
+            Some(Reading::File(Some(text))) => self.judge_text(text),
+            Some(Reading::File(None)) if self.exists => Finding::missing("there is no such file"),
+            Some(Reading::File(None)) => Finding::of(true, "there is no such file"),
+            _ => return Err(Finding::waiting("reading")),
+        };
+        Ok(finding.called(self.name()))
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        match &self.node {
+            Some(_) if !self.path.starts_with('/') => Err("a file on a node has a full path".to_owned()),
+            None if !is_below_its_folder(&self.path) => {
+                Err("a file in the lab's folder has a relative path, with no `.` or `..`; else give `node`".to_owned())
+            }
+            _ if !self.exists && (self.text.is_some() || self.lines.is_some()) => {
+                Err("a file that must not exist has no `text` or `lines`".to_owned())
+            }
+            _ => validate_optional(self.text.as_ref()),
+        }
+    }
+
+    fn place(&self) -> Option<Option<&str>> {
+        Some(self.node.as_deref())
+    }
+}
+
+pub fn is_below_its_folder(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}

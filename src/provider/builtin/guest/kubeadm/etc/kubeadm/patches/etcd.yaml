@@ -1,0 +1,6 @@
+# A probe each second would take much of an emulated CPU.
+spec:
+  containers:
+    - name: etcd
+      readinessProbe: {periodSeconds: 10}
+      livenessProbe: {periodSeconds: 30}

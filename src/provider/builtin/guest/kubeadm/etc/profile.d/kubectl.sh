@@ -1,0 +1,1 @@
+alias k=kubectl

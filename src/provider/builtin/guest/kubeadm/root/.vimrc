@@ -1,0 +1,1 @@
+set expandtab tabstop=2 shiftwidth=2

@@ -1,0 +1,10 @@
+#!/bin/bash
+# Prints what changes with the files and units that people change on a machine.
+set +e
+exec 2>/dev/null
+{
+    find /etc /opt /root /srv /tmp /var/backups /var/lib/kubelet/config.yaml -xdev -type f -size -64k -exec cksum {} +
+    find /etc /opt /root /srv /tmp /var/backups /usr/bin/kube* /var/lib/dpkg/status -xdev -printf '%p %y %s\n'
+    find /var/lib -maxdepth 1
+    systemctl is-active containerd kubelet
+} | sort | cksum

@@ -1,0 +1,98 @@
+//! Labs that have a kubeadm cluster to themselves. The owner's home makes the machine once, for all of these.
+
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+
+use crate::support::{Terminal, User, alone, eventually, owner};
+
+/// The processes that run in the folders of the user's kubeadm clusters.
+pub fn machines(user: &User) -> Vec<Pid> {
+    let shelf = user.path("").canonicalize().unwrap().join("state/clusters/kubeadm");
+    let pid = |entry: std::fs::DirEntry| {
+        std::fs::read_link(entry.path().join("cwd")).ok().filter(|cwd| cwd.starts_with(&shelf))?;
+        Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)
+    };
+    std::fs::read_dir("/proc").unwrap().flatten().filter_map(pid).collect()
+}
+
+/// Removes the lab, however a test ends.
+struct Tidy;
+
+impl Drop for Tidy {
+    fn drop(&mut self) {
+        owner().run("clean");
+    }
+}
+
+fn leaves_nothing(user: &User) {
+    user.run("clean").exits(0);
+    assert_eq!(machines(user), []);
+    assert_eq!(std::fs::read_dir(user.path("state/clusters/kubeadm")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh() {
+    let (_turn, _tidy, user) = (alone(), Tidy, owner());
+    user.run("start cka-api-server-down --seed 1").exits(0);
+    let untouched = user.run("check --json").exits(1).json();
+    assert_eq!(untouched["score"], json!({"earned": 0, "possible": 6}));
+    assert!(untouched["checks"][0]["observed"].as_str().unwrap().starts_with("the API server does not answer"));
+    assert_eq!(untouched["checks"][2]["verdict"], "pass", "{untouched:#}");
+
+    let canary = TcpListener::bind("127.0.0.1:0").unwrap();
+    canary.set_nonblocking(true).unwrap();
+    // QEMU gives the host's loopback this address in the machine.
+    user.run(&format!("node controlplane -- nc -w 2 10.0.2.2 {}", canary.local_addr().unwrap().port())).exits(1);
+    assert_eq!(canary.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    user.run("node controlplane -- sh -c 'mount -o remount,rw /opt/podlab; touch /opt/podlab/mine'").exits(1);
+
+    let solution = user.run("solution").exits(0).stdout;
+    let lines = solution.lines().map(str::trim).filter(|line| line.starts_with("sed -i") || line.starts_with("echo"));
+    user.write("mend.sh", &lines.take(2).collect::<Vec<_>>().join("\n"));
+    let terminal = Terminal::open(user);
+    terminal.enter("SHELL=bash podlab shell").shows("(cka-api-server-down)");
+    terminal.enter("ssh controlplane <mend.sh; ssh controlplane").shows("root@controlplane");
+
+    user.run("check").exits(0).says("kube-apiserver").says("6 of 6 points");
+
+    user.run("reset").exits(0).says("Resuming the lab's own cluster");
+    machines(user).into_iter().for_each(|pid| kill_process(pid, Signal::KILL).unwrap());
+    user.run("check").exits(3).says("controlplane has stopped").says("podlab reset");
+    leaves_nothing(user);
+}
+
+#[test]
+fn etcd_is_restored_from_a_snapshot() {
+    let _turn = alone();
+    owner().run("verify --strict --case walkthrough cka-etcd-restore").exits(0).says("1 passed, 0 failed");
+    assert_eq!(machines(owner()), []);
+}
+
+#[test]
+fn every_check_on_a_node_both_fails_and_passes() {
+    let _turn = alone();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/node-checks");
+    owner().run(&format!("--labs '{folder}' verify --strict --case walkthrough")).exits(0).says(" 0 failed");
+}
+
+#[test]
+fn a_kill_while_a_machine_is_made_resumed_or_set_up_leaves_none_after_clean() {
+    let (_turn, _tidy) = (alone(), Tidy);
+    // The first has no saved machine, and the second has one unless no other test has run.
+    for user in [&User::new().with("PODLAB_PROVIDER", "builtin"), owner()] {
+        let mut start =
+            user.command("start cka-etcd-backup").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        eventually(|| if machines(user).is_empty() { Err("no machine runs".to_owned()) } else { Ok(()) });
+        start.kill().and_then(|()| start.wait()).unwrap();
+        user.run("clean").exits(0).says("1 control-plane cluster");
+        leaves_nothing(user);
+    }
+    let mut start = owner().run_until("start cka-etcd-backup", "Setting up");
+    start.kill().and_then(|()| start.wait()).unwrap();
+    assert_ne!(machines(owner()), []);
+    leaves_nothing(owner());
+}
