@@ -5,6 +5,7 @@ use std::sync::RwLockWriteGuard;
 
 use serde_json::Value;
 
+use crate::control_plane::machines;
 use crate::support::{Terminal, User, alone, eventually, owner, shared};
 
 /// Gives the other tests their one node back, however a test ends.
@@ -73,45 +74,91 @@ fn a_node_that_a_killed_podlab_broke_is_repaired() {
     assert_eq!(user.kubectl("get node node2 -o 'jsonpath={.status.conditions[?(@.type==\"Ready\")].status}'"), "True");
 }
 
+/// It takes no time to set up or to solve.
+const CONTROL_PLANE_TASK: &str = "
+format: 1
+title: Its own cluster
+domain: DOMAIN
+minutes: 3
+needs: [control-plane]
+steps:
+  - id: task
+    text: Make them.
+    checks:
+      - {object: configmap/made, exists: true, points: 3}
+      - {file: {node: controlplane, path: /root/made}, points: 3}
+    solutions: [kubectl create configmap made; ssh controlplane touch made]
+debrief: Done.
+";
+
+/// Puts that in place of each task that has a control plane of its own.
+fn write_quick_control_plane_tasks(user: &User) {
+    for row in user.run("list --json").exits(0).json().as_array().unwrap() {
+        if row["needs"].as_array().unwrap().contains(&"control-plane".into()) {
+            let task = CONTROL_PLANE_TASK.replace("DOMAIN", row["domain"].as_str().unwrap());
+            user.write(&format!("quick/labs/cka/{}.yaml", row["id"].as_str().unwrap()), &task);
+        }
+    }
+}
+
 #[test]
 fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grades_it() {
     let (_nodes, user) = (TwoNodes::up(), owner());
-    let started = user.run("exam start --seed 1 --minutes 1 --json").exits(0).json();
+    write_quick_control_plane_tasks(user);
+    let started = user.run("--labs quick exam start --seed 1 --minutes 2 --json").exits(0).json();
     let tasks = started["tasks"].as_array().unwrap();
     assert!(tasks.len() == 16 && tasks.iter().all(|task| task["notJudged"].is_null()), "{started:#}");
-    let open_session = user.command("node node2 -- sleep 600").stderr(Stdio::null()).spawn().unwrap();
-    // kubectl by itself, in the environment of a shell that was opened for the exam.
-    let exports = user.run("env").exits(0).stdout;
-    let has_access = || {
-        let script = format!("{exports}\nkubectl get nodes");
-        user.program("sh").args(["-c", &script]).output().unwrap().status.success()
+    let (apart, together): (Vec<&Value>, Vec<&Value>) = tasks.iter().partition(|it| it["title"] == "Its own cluster");
+    let go_to = |task: &Value| user.run(&format!("exam task {}", task["number"])).exits(0);
+    // kubectl by itself, with the credentials that the current task has.
+    let keep_credentials = |file: &'static str| {
+        user.write(file, &user.kubectl("config view --raw"));
+        let script = format!("{}\nkubectl --kubeconfig {file} get nodes", user.run("env").exits(0).stdout);
+        move || user.program("sh").args(["-c", &script]).output().unwrap().status.success()
     };
+
+    go_to(apart[0]);
+    user.kubectl("create configmap made");
+    user.run("node controlplane -- touch made").exits(0);
+    user.run("exam task 17").exits(2).says("from 1 to 16");
+    let (light, number) = (together[0], &together[0]["number"]);
+    go_to(light).says(&format!("Task {number} of 16"));
+    let open_session = user.command("node node2 -- sleep 600").stderr(Stdio::null()).spawn().unwrap();
+    let has_access = keep_credentials("light.conf");
     assert!(has_access());
     for barred in ["hint", "solution", "check", "why", "start memory-hog", "drill", "exam start"] {
         user.run(barred).exits(2).says("an exam is under way");
     }
-    user.run("exam task 17").exits(2).says("from 1 to 16");
-    user.run("exam back").exits(0).says("Task 16 of 16");
-    assert_eq!(user.namespace(), tasks[15]["namespace"]);
+    assert_eq!(user.namespace(), light["namespace"]);
     user.run("exam flag").exits(0);
     user.run("clean").exits(0).says("Left the exam alone");
-    assert_eq!(user.run("exam status --json").json()["tasks"][15]["flagged"], true);
-    user.kubectl(&format!("delete namespace --wait=false {}", tasks[15]["namespace"]));
+    assert_eq!(user.run("exam status --json").json()["tasks"][number.as_u64().unwrap() as usize - 1]["flagged"], true);
+    user.kubectl(&format!("delete namespace --wait=false {}", light["namespace"]));
     user.kubectl("create clusterrolebinding stray --clusterrole=view --user=ana");
 
-    assert_eq!(open_session.wait_with_output().unwrap().status.code(), Some(137));
-    eventually(|| if has_access() { Err("the credentials still work".to_owned()) } else { Ok(()) });
+    eventually(|| if machines(user).is_empty() { Ok(()) } else { Err("the task that was left still runs".to_owned()) });
+    go_to(apart[1]);
+    let machine_session = user.command("node controlplane -- sleep 600").stderr(Stdio::null()).spawn().unwrap();
+    let has_machine = keep_credentials("machine.conf");
+    assert!(has_machine());
+
+    for session in [open_session, machine_session] {
+        assert_eq!(session.wait_with_output().unwrap().status.code(), Some(137));
+    }
+    eventually(|| if has_access() || has_machine() { Err("the credentials still work".to_owned()) } else { Ok(()) });
+    assert_ne!(machines(user), []);
     let deadline: jiff::Timestamp = started["deadline"].as_str().unwrap().parse().unwrap();
     eventually(|| if jiff::Timestamp::now() > deadline { Ok(()) } else { Err("the deadline".to_owned()) });
-    user.run("node node2 -- true").exits(2).says("time is up").says("Not passed: 0%");
+    user.run("node node2 -- true").exits(2).says("time is up").says("Not passed: 6%");
+    assert_eq!(machines(user), []);
 
     let marks = user.run("exam finish --json --html report.html").exits(1).json();
-    assert_eq!(marks["score"], serde_json::json!({"earned": 0, "possible": 96}), "{marks:#}");
+    assert_eq!(marks["score"], serde_json::json!({"earned": 6, "possible": 96}), "{marks:#}");
     let is_explained = |task: &Value| {
         let mut failed = task["checks"].as_array().unwrap().iter().filter(|check| check["verdict"] == "fail");
         task["solution"] != "" && failed.any(|check| check["expected"] != "" && check["observed"] != "")
     };
-    assert!(marks["tasks"].as_array().unwrap().iter().all(is_explained));
+    assert_eq!(marks["tasks"].as_array().unwrap().iter().filter(|task| is_explained(task)).count(), 15);
     assert_eq!(std::fs::read_to_string(user.path("report.html")).unwrap().matches("One solution").count(), 16);
     assert_eq!(user.lab_namespaces(), [""; 0]);
     assert_eq!(marks["strays"], serde_json::json!(["clusterrolebinding/stray"]));

@@ -148,7 +148,8 @@ fn tell(report: &Report, progress: &Progress) {
 impl Grading {
     /// The verdicts as they stand after the next piece of news. It is cancel-safe.
     pub async fn next<T>(&mut self, also: impl FnOnce(&Scene) -> T) -> Result<(Report, T)> {
-        if let Some(misplaced) = &mut self.misplaced {
+        // An API server that is starting would keep the search waiting.
+        if let Some(misplaced) = self.misplaced.as_mut().filter(|_| self.grader.under_way().is_none()) {
             misplaced.refresh(self.attempt.step()).await;
         }
         let seen = self.grader.next(also).await?;

@@ -16,6 +16,7 @@ use crate::class::Bulletin;
 use crate::class::learner::{BRIEFLY, ClassSync, Contact, Enrolment};
 use crate::engine::{Attempt, Plan, Report};
 use crate::error::{Error, ErrorKind, Result};
+use crate::progress::Progress;
 
 const ALL_DONE: &str =
     "You have finished every lab of the class that your cluster can run. `podlab class status` shows them.";
@@ -146,7 +147,7 @@ impl Attending {
 
 #[async_trait(?Send)]
 impl Policy for Attending {
-    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, command: &Command, _: &Progress) -> Result<Option<Reply>> {
         match (command, &self.sync) {
             (Command::Open(choice), _) => {
                 self.enrolment.bulletin()?.require_open(&choice.lab)?;

@@ -13,6 +13,7 @@ use super::standing::{LabRow, rows};
 use crate::catalog::Listed;
 use crate::engine::Plan;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::store::Purpose;
 
 pub struct Course {
@@ -65,7 +66,7 @@ impl Course {
 
 #[async_trait(?Send)]
 impl Policy for Course {
-    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, command: &Command, _: &Progress) -> Result<Option<Reply>> {
         match command {
             Command::Labs => return Ok(Some(Reply::Labs(self.rows()?))),
             Command::Open(choice) => {

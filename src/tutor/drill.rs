@@ -18,6 +18,7 @@ use crate::engine::{Conditions, Link, Plan, RemovalWait, Score, random_seed, swe
 use crate::error::{Error, Result};
 use crate::exam::{self, Domain, Task};
 use crate::paths::Lock;
+use crate::progress::Progress;
 use crate::store::{Phase, Practice, Purpose, now};
 
 #[derive(Debug, Clone, Copy)]
@@ -121,7 +122,7 @@ impl Drill {
 
 #[async_trait(?Send)]
 impl Policy for Drill {
-    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, command: &Command, _: &Progress) -> Result<Option<Reply>> {
         match command {
             Command::Open(_) => Err(Error::input("a drill chooses its own tasks")),
             _ => Ok(None),

@@ -7,6 +7,7 @@ use crate::catalog::Listed;
 use crate::class::Bulletin;
 use crate::engine::{Attempt, Plan, Report};
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 
 pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
 
@@ -30,7 +31,7 @@ pub enum Goal {
 #[async_trait(?Send)]
 pub trait Policy {
     /// Sees each command first. It refuses one, serves it, or leaves it to the tutor with `None`.
-    async fn serve(&self, _command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, _command: &Command, _: &Progress) -> Result<Option<Reply>> {
         Ok(None)
     }
 

@@ -16,6 +16,7 @@ use crate::catalog::addons_of;
 use crate::engine::{Conditions, Kubectl, Link, RemovalWait, sweep};
 use crate::error::{Error, Result};
 use crate::exam::{self, Exam, Staging, Unjudged};
+use crate::progress::Progress;
 
 const GOES_ON: &str = "The exam's clock is still running. `podlab exam` takes you back to it.";
 /// Between two looks at the store, for what commands in the candidate's shell have done.
@@ -88,9 +89,9 @@ impl Sitting {
     }
 
     /// `choose` is given the current number and the number of tasks.
-    async fn turn(&self, choose: impl Fn(u32, u32) -> u32) -> Result<Reply> {
+    async fn turn(&self, log: &Progress, choose: impl Fn(u32, u32) -> u32) -> Result<Reply> {
         let mut exam = self.session.exam_under_way()?;
-        exam.go_to(choose(exam.record.current, exam.assigned_tasks.len() as u32), &self.session.progress).await?;
+        exam.go_to(choose(exam.record.current, exam.assigned_tasks.len() as u32), &self.view.progress(log)).await?;
         let namespace = exam.current_attempt()?.site.namespace;
         Kubectl::point_learner_at(&self.session.home, &exam.credentials()?, Some(&namespace))?;
         self.show(&exam).map(|()| Reply::Done)
@@ -99,12 +100,14 @@ impl Sitting {
 
 #[async_trait(?Send)]
 impl Policy for Sitting {
-    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, command: &Command, progress: &Progress) -> Result<Option<Reply>> {
         let reply = match *command {
             Command::Top => return Ok(None),
-            Command::Task(number) => self.turn(|current, _| number.unwrap_or(current)).await?,
-            Command::Next => self.turn(|current, count| current % count + 1).await?,
-            Command::Back => self.turn(|current, count| if current == 1 { count } else { current - 1 }).await?,
+            Command::Task(number) => self.turn(progress, |current, _| number.unwrap_or(current)).await?,
+            Command::Next => self.turn(progress, |current, count| current % count + 1).await?,
+            Command::Back => {
+                self.turn(progress, |current, count| if current == 1 { count } else { current - 1 }).await?
+            }
             Command::Flag(number) => {
                 let exam = self.session.exam_under_way()?;
                 let number = number.unwrap_or(exam.record.current);

@@ -54,11 +54,11 @@ impl Tutor {
     }
 
     pub async fn send(&self, command: Command) -> Result<Reply> {
-        if let Some(reply) = self.policy.serve(&command).await? {
-            return Ok(reply);
-        }
         // A guided screen has no room for a spinner.
         let progress = &if self.is_guiding.get() { Progress::silent() } else { self.session.progress.clone() };
+        if let Some(reply) = self.policy.serve(&command, progress).await? {
+            return Ok(reply);
+        }
         match command {
             Command::Open(choice) => self.change(Goal::Open(choice)).await,
             Command::Reset => self.change(Goal::Reset).await,

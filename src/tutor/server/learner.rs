@@ -112,7 +112,7 @@ impl LabHost for ServedLearner {
 
 #[async_trait(?Send)]
 impl Policy for ServedLearner {
-    async fn serve(&self, command: &Command) -> Result<Option<Reply>> {
+    async fn serve(&self, command: &Command, _: &Progress) -> Result<Option<Reply>> {
         let bulletin = self.class.room.bulletin(self.number);
         match command {
             Command::Stop { .. } => Ok(None),
