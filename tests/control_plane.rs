@@ -37,7 +37,7 @@ fn leaves_nothing(user: &User) {
 #[test]
 fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh() {
     let (_turn, _tidy, user) = (alone(), Tidy, owner());
-    user.run("start cka-api-server-down --seed 1").exits(0);
+    user.run("start cka-api-server-down --seed 4").exits(0);
     let untouched = user.run("check --json").exits(1).json();
     assert_eq!(untouched["score"], json!({"earned": 0, "possible": 6}));
     assert!(untouched["checks"][0]["observed"].as_str().unwrap().starts_with("the API server does not answer"));
@@ -59,7 +59,10 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
 
     user.run("check").exits(0).says("kube-apiserver").says("6 of 6 points");
 
+    user.run("start cka-etcd-backup").exits(0).says("Stopping cka-api-server-down");
+    user.run("node controlplane -- touch /left").exits(0);
     user.run("reset").exits(0).says("Resuming the lab's own cluster");
+    user.run("node controlplane -- test -e /left").exits(1);
     machines(user).into_iter().for_each(|pid| kill_process(pid, Signal::KILL).unwrap());
     user.run("check").exits(3).says("controlplane has stopped").says("podlab reset");
     leaves_nothing(user);

@@ -1,6 +1,7 @@
 format: 1
 title: An operator with no manual
 domain: architecture
+topics: [operators]
 minutes: 6
 docs: https://kubernetes.io/docs/concepts/extend-kubernetes/api-extension/custom-resources/
 needs: [cluster-wide]

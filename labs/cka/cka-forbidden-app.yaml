@@ -1,6 +1,7 @@
 format: 1
 title: A log full of refusals
 domain: troubleshooting
+topics: [container-output, rbac]
 minutes: 10
 docs: https://kubernetes.io/docs/reference/access-authn-authz/rbac/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: An inventory before the move
 domain: troubleshooting
+topics: [resource-usage]
 minutes: 8
 docs: https://kubernetes.io/docs/reference/kubectl/jsonpath/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: The wrong container answers the neighbours
 domain: networking
+topics: [pod-connectivity]
 minutes: 8
 docs: https://kubernetes.io/docs/concepts/workloads/pods/#pod-networking
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: An update that makes no pod
 domain: troubleshooting
+topics: [rollouts, scheduling]
 minutes: 10
 docs: https://kubernetes.io/docs/concepts/policy/resource-quotas/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: Running, Ready and silent
 domain: workloads
+topics: [self-healing]
 minutes: 9
 docs: https://kubernetes.io/docs/tasks/configure-pod-container/configure-liveness-readiness-startup-probes/
 vars:

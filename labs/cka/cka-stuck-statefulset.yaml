@@ -1,6 +1,7 @@
 format: 1
 title: The first member never starts
 domain: troubleshooting
+topics: [claims, container-output]
 minutes: 11
 docs: https://kubernetes.io/docs/concepts/workloads/controllers/statefulset/
 needs: [storage]

@@ -1,6 +1,7 @@
 format: 1
 title: No answer since the release
 domain: troubleshooting
+topics: [sick-networking, network-policies]
 minutes: 11
 docs: https://kubernetes.io/docs/tasks/debug/debug-application/debug-service/
 wants: [network-policy]

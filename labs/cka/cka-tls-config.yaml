@@ -1,6 +1,7 @@
 format: 1
 title: One port too lax, and one too strict
 domain: workloads
+topics: [configuration]
 minutes: 7
 docs: https://kubernetes.io/docs/concepts/configuration/configmap/
 vars:

@@ -1,6 +1,7 @@
 format: 1
 title: Who is using it all?
 domain: troubleshooting
+topics: [resource-usage]
 minutes: 6
 docs: https://kubernetes.io/docs/reference/kubectl/generated/kubectl_top/kubectl_top_pod/
 needs: [metrics]

@@ -1,6 +1,7 @@
 format: 1
 title: Files in all the right places
 domain: storage
+topics: [volume-types]
 minutes: 10
 docs: https://kubernetes.io/docs/concepts/storage/volumes/
 vars:

@@ -5,8 +5,8 @@ use super::world::{Direct, Probe, Scene};
 
 const API_SERVER: &str = "kube-apiserver";
 /// In the order in which they wait for one another, each with the seconds that it takes to start on an emulated CPU.
-const COMPONENTS: [(&str, f64); 4] =
-    [("etcd", 20.0), (API_SERVER, 45.0), ("kube-controller-manager", 35.0), ("kube-scheduler", 25.0)];
+const SERVERS: [(&str, f64); 2] = [("etcd", 20.0), (API_SERVER, 45.0)];
+const CLIENTS: [(&str, f64); 2] = [("kube-controller-manager", 35.0), ("kube-scheduler", 25.0)];
 /// The kubelet acts on a change within this. All times here are in seconds.
 const NOTICING: f64 = 12.0;
 /// It replaces a static pod within this, of which the old one may take 30 s to end.
@@ -60,9 +60,18 @@ impl ControlPlane {
         self.processes.iter().filter(|(_, its)| its == name).map(|(age, _)| *age).reduce(f64::min)
     }
 
-    /// Whether a run that began with the files as they now are has ended.
+    /// How long ago the last thing happened that gives the component a new chance.
+    fn since_change(&self, component: &str) -> f64 {
+        match self.process(API_SERVER) {
+            // Its clients exit when they start before it answers.
+            Some(age) if CLIENTS.iter().any(|(client, _)| *client == component) => self.change.min(age - SERVERS[1].1),
+            _ => self.change,
+        }
+    }
+
+    /// Whether a run that began with things as they now are has ended.
     fn has_failed(&self, component: &str) -> bool {
-        let (folder, oldest) = (format!("/{component}/"), (self.change - NOTICING).min(LONGEST_START));
+        let (folder, oldest) = (format!("/{component}/"), (self.since_change(component) - NOTICING).min(LONGEST_START));
         let is_recent = |(age, path): &&(f64, String)| path.contains(&folder) && *age < oldest;
         match self.runs.iter().filter(is_recent).collect::<Vec<_>>()[..] {
             [] => false,
@@ -78,7 +87,9 @@ impl ControlPlane {
             (Some(age), is_api_server) if age < start_up || is_api_server && !answers && age < LONGEST_START => {
                 Some(format!("{component} has been starting for {age:.0} s"))
             }
-            (None, _) if self.change < REPLACING => Some(format!("the kubelet has yet to start {component}")),
+            (None, _) if self.since_change(component) < REPLACING => {
+                Some(format!("the kubelet has yet to start {component}"))
+            }
             (Some(_), true) if !answers && self.change < REPLACING => Some(format!("{component} is being replaced")),
             _ => None,
         };
@@ -86,7 +97,8 @@ impl ControlPlane {
         let awaits_etcd = !answers && !self.has_failed("etcd") && self.process("etcd").is_some_and(|age| age < 90.0);
         let noticing = (self.change < NOTICING).then(|| "the kubelet has yet to see the last change".to_owned());
         let reconnecting = awaits_etcd.then(|| format!("{API_SERVER} has yet to reach etcd, which has just started"));
-        COMPONENTS.into_iter().find_map(starting).or(reconnecting).or(noticing)
+        let clients = CLIENTS.into_iter().filter(|_| answers);
+        SERVERS.into_iter().chain(clients).find_map(starting).or(reconnecting).or(noticing)
     }
 
     /// The evidence for an API server that does not answer.

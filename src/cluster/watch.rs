@@ -52,11 +52,24 @@ impl Cluster {
         .await;
     }
 
+    /// Its path, with its objects and their version. `None` when the cluster does not serve it.
+    async fn find_kind(&self, source: &Source) -> ApiResult<Option<(String, (Vec<Object>, String))>> {
+        let Some(resource) = self.resource(&source.kind).await? else { return Ok(None) };
+        let path = resource.collection(source.only_namespace());
+        Ok(self.find_list(&path).await?.map(|list| (path, list)))
+    }
+
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
+        let mut found = self.find_kind(source).await?;
+        if found.is_none() {
+            // A server that is starting does not yet tell of all its kinds.
+            match self.get_text("/readyz").await {
+                Err(error @ (ApiError::Refused { code: 500.., .. } | ApiError::Unreachable(_))) => return Err(error),
+                _ => found = self.find_kind(source).await?,
+            }
+        }
         // A custom kind may not be installed yet, or any more.
-        let path = self.resource(&source.kind).await?.map(|resource| resource.collection(source.only_namespace()));
-        let list = if let Some(path) = &path { self.find_list(path).await? } else { None };
-        let (Some(path), Some((objects, version))) = (path, list) else {
+        let Some((path, (objects, version))) = found else {
             tell(News::NotServed);
             // Without the right to watch definitions, all that is left is to ask again.
             let _ = self.until_defined(&source.kind).await;

@@ -35,6 +35,10 @@ fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
     if pod::is_finished(pod) || pod::unschedulable(pod).is_some() {
         return Motion::AtRest;
     }
+    // It may name a scheduler that does not exist.
+    if pod::node_name(pod).is_none() && !matches!(pod["spec"]["schedulerName"].text(), "" | "default-scheduler") {
+        return Motion::Warming;
+    }
     let was_tried = |container: &pod::Container| {
         let is_stuck =
             container.waiting_reason().is_some_and(|reason| !matches!(reason, "ContainerCreating" | "PodInitializing"));
@@ -120,6 +124,13 @@ mod tests {
         let creating = json!({"waiting": {"reason": "ContainerCreating"}});
         assert_eq!(motion_with(creating.clone(), "MissingClusterDNS"), Motion::Moving("pod/web".to_owned()));
         assert_eq!(motion_with(creating, "FailedMount"), Motion::Warming);
+    }
+
+    #[test]
+    fn a_pod_that_names_another_scheduler_is_not_waited_for_without_end() {
+        let waiting_for = |name| motion_of(&Object(json!({"kind": "Pod", "spec": {"schedulerName": name}})), &[]);
+        assert_eq!(waiting_for("nobody"), Motion::Warming);
+        assert!(matches!(waiting_for("default-scheduler"), Motion::Moving(_)));
     }
 
     #[test]

@@ -98,6 +98,21 @@ fn an_api_server_that_failed_since_the_last_change_or_never_came_is_not_waited_f
     assert_eq!(control_plane(3000, &[2900], Some(2900)).under_way(true), None);
 }
 
+#[test]
+fn a_controller_manager_that_exited_for_want_of_the_api_server_is_waited_for() {
+    let with_its_last_run = |age: u32| {
+        let said = format!(
+            "now 9000 5000\nchanged 8800\nrun {} /p/kube-controller-manager/1.log\n7 (etcd) S{zeros} 0\n7 (kube-apiserver) S{zeros} 491000\n7 (kube-scheduler) S{zeros} 0",
+            9000 - age,
+            zeros = " 0".repeat(18)
+        );
+        ControlPlane::parse(&said).unwrap().under_way(true)
+    };
+    // The API server has run for 90 s.
+    assert_eq!(with_its_last_run(70).unwrap(), "the kubelet has yet to start kube-controller-manager");
+    assert_eq!(with_its_last_run(10), None);
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

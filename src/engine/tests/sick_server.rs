@@ -31,6 +31,25 @@ impl Fixture {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_kind_that_a_starting_server_does_not_yet_serve_is_asked_for_again() {
+    let it = Fixture::new().await;
+    let attempt = it.start("{object: secret/it, exists: true}").await;
+    it.put(&attempt, "secrets/it", json!({}));
+    it.fake.set_faults(|request| match request.path.as_str() {
+        "/readyz" => Some(Fault::Refuse(500)),
+        path => path.ends_with("/secrets").then_some(Fault::Refuse(404)),
+    });
+    let started = async {
+        sleep(Duration::from_secs(2)).await;
+        it.fake.set_faults(|_| None);
+    };
+
+    let (report, ()) = tokio::join!(it.grade(&attempt, Some(30)), started);
+
+    assert_eq!(report.verdict, Verdict::Pass);
+}
+
 /// A learner alone, and one whose watches are shared with a class.
 async fn both_ways() -> [Fixture; 2] {
     let (alone, mut shared) = (Fixture::new().await, Fixture::new().await);
