@@ -78,17 +78,17 @@ steps:
           - unchanged: {object: "customresourcedefinition/podlab-custodians.{{ group }}", fields: [spec]}
           - unchanged: {object: "customresourcedefinition/podlab-{{ extra | lower }}s.{{ branch }}.{{ group }}", fields: [spec]}
     hints:
-      - A definition is named `PLURAL.GROUP`. Read the end of each name in `kubectl get crds`, and then `kubectl explain keyring.spec`.
+      - A definition is named `PLURAL.GROUP`. Read the end of each name in `kubectl get crds`, and then `kubectl explain podlab-keyrings.spec`.
       - |
-        Keep the names that end in `.{{ group }}`, with the dot. Read `kubectl explain keyring.spec.{{ section }}`, and save the output of
-        `kubectl explain keyring.spec.storage --api-version={{ group }}/v1beta1`.
+        Keep the names that end in `.{{ group }}`, with the dot. Add `.{{ section }}` to `kubectl explain podlab-keyrings.spec`, and save the output of
+        `kubectl explain podlab-keyrings.spec.storage --api-version={{ group }}/v1beta1`.
     oneEndState: true
     solutions:
       - name: filter the definitions, and ask explain
         run: |
           kubectl get crds --no-headers -o custom-columns=NAME:.metadata.name | grep -F .{{ group }} >{{ podlab.folder }}/crds.txt
           echo spec.{{ section }}.{{ field }} >{{ podlab.folder }}/field.txt
-          kubectl explain keyring.spec.storage --api-version={{ group }}/v1beta1 >{{ podlab.folder }}/storage.txt
+          kubectl explain podlab-keyrings.spec.storage --api-version={{ group }}/v1beta1 >{{ podlab.folder }}/storage.txt
       - name: keep the names as kubectl prints them
         run: |
           kubectl get crds -o name | grep -F .{{ group }} | sort -r >{{ podlab.folder }}/crds.txt
@@ -99,7 +99,7 @@ steps:
         run: |
           kubectl get crds -o name | grep {{ operator }} >{{ podlab.folder }}/crds.txt
           echo spec.{{ section }}.{{ field }} >{{ podlab.folder }}/field.txt
-          kubectl explain keyring.spec.storage >{{ podlab.folder }}/storage.txt
+          kubectl explain podlab-keyrings.spec.storage >{{ podlab.folder }}/storage.txt
         caughtBy: crds
         costs: 4
       - name: hand in several paths, and delete a definition that was missed

@@ -214,6 +214,7 @@ impl Fake {
         let describe = |(kind, namespaced): (&str, bool)| json!({"kind": kind, "name": format!("{}s", kind.to_lowercase()), "namespaced": namespaced, "verbs": ["watch"]});
         match (request.method.as_str(), request.path.as_str()) {
             (_, "/version") => Some(json!({"minor": "34"})),
+            (_, "/readyz") => Some(json!("ok")),
             (_, "/apis") => Some(json!({"groups": []})),
             (_, "/api/v1") => Some(json!({"resources": KINDS.map(describe)})),
             ("GET", path) if is_collection(path) => Some(self.objects.borrow().page(request)),

@@ -41,6 +41,7 @@ impl Operands {
             // After a bare `TYPE`, the object's name is still to come.
             Some(Operand::Account) if self.seen == 2 && self.kind.is_some() => self.objects(notes, word),
             Some(Operand::Account) => named(notes, "ServiceAccount", word),
+            Some(Operand::Cluster) => named(notes, "cluster", word),
             Some(Operand::Context) => named(notes, "context", word),
             Some(Operand::NewName) => notes.known(word, "name", "The name to give the new object."),
             Some(Operand::Field) => {

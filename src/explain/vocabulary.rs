@@ -61,6 +61,7 @@ pub enum Operand {
     /// A ServiceAccount's name, after the one object that it is for.
     Account,
     Context,
+    Cluster,
     NewName,
     Field,
     ApiVerb,

@@ -66,6 +66,8 @@ fields:
   scaleUp: The rules for adding pods.
   scaleDown: The rules for removing pods.
   stabilizationWindowSeconds: How long a new count must have been called for. For scaling down, the default is 300.
+  unhealthyPodEvictionPolicy: Whether a pod that is not Ready may be evicted whatever the budget says.
+  volumeClaimTemplates: The claims that each of the StatefulSet's pods gets for itself.
   minAvailable: How many pods must stay up during evictions.
 
   # Pods

@@ -150,6 +150,16 @@ flags:
   - names: [--recursive]
     for: [explain]
     means: "Lists the fields within fields too, without their descriptions."
+  - names: [-o, --output]
+    for: [explain]
+    means: "Chooses the source of the description: `plaintext`, or the older `plaintext-openapiv2`."
+    value: text
+    reads: "The format `{}`."
+  - names: [--api-version]
+    for: [explain]
+    means: "Describes the kind as this version of its API has it."
+    value: text
+    reads: "The version `{}`."
   - names: [--api-group]
     for: [api-resources]
     means: "Lists only the kinds of one API group."

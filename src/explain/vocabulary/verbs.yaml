@@ -16,7 +16,7 @@ verbs:
   config: {means: "Reads or changes your kubeconfig. The cluster is not asked."}
   config current-context: {means: "Prints the context in use."}
   config get-contexts: {takes: [context], means: "Lists the contexts: each is a cluster, a user and a namespace."}
-  config set-cluster: {takes: [text], means: "Changes a cluster's entry, such as its address or its authority."}
+  config set-cluster: {takes: [cluster], means: "Changes a cluster's entry, such as its address or its authority."}
   config set-context: {takes: [context], means: "Changes a context, such as its default namespace."}
   config use-context: {takes: [context], means: "Switches to another context."}
   config view: {means: "Prints the kubeconfig, with its secrets hidden."}
