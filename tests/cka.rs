@@ -189,9 +189,9 @@ debrief: Done.
 
 #[test]
 fn a_drill_times_each_task_gives_partial_credit_and_brings_the_weak_one_back() {
-    // As a guest, who may not run the built-in storage tasks, since they are cluster-wide.
     let (user, _turn) = shared();
     let user = user.with("PODLAB_LABS", ".");
+    user.hide_built_in_storage_tasks();
     user.write("labs/cka/first.yaml", TASK);
     user.write("labs/cka/second.yaml", TASK);
     let terminal = Terminal::open(&user);

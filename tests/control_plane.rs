@@ -79,7 +79,7 @@ fn etcd_is_restored_from_a_snapshot() {
 fn every_check_on_a_node_both_fails_and_passes() {
     let _turn = alone();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/node-checks");
-    owner().run(&format!("--labs '{folder}' verify --strict --case walkthrough")).exits(0).says(" 0 failed");
+    owner().run(&format!("--labs '{folder}' verify --strict --case walkthrough")).exits(0).says("1 passed, 0 failed");
 }
 
 #[test]

@@ -92,6 +92,7 @@ fn a_drill_counts_the_time_before_a_reset() {
     let (user, _turn) = shared();
     user.write("labs/cka/task.yaml", TASK);
     let log = std::fs::File::create(user.path("log")).unwrap();
+    user.hide_built_in_storage_tasks();
     let mut drill = user.command("--labs . drill --domain storage --count 1");
     let mut drill = drill.stdin(Stdio::piped()).stdout(log).stderr(Stdio::piped()).spawn().unwrap();
     let shown = || std::fs::read_to_string(user.path("log")).unwrap();

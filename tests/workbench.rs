@@ -114,6 +114,7 @@ fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misp
     ["first", "second"]
         .iter()
         .for_each(|id| user.write(&format!("labs/cka/{id}.yaml"), &TASK.replace("app", "strayed")));
+    user.hide_built_in_storage_tasks();
     let screen = open(&user, "--labs . drill --domain storage --count 2 --strict --blind");
     screen.shows("task 1/2").shows("This task's namespace is podlab-").shows("F8 next").shows(") >");
     assert_eq!(user.namespace(), "default");

@@ -54,6 +54,7 @@ fn a_drill_has_kubectl_and_the_lab_commands_until_it_ends_and_then_the_class_has
     let open_shells = || std::fs::read_to_string(ada.path("state/kubeconfig")).unwrap();
 
     ada.write("labs/cka/task.yaml", TASK);
+    ada.hide_built_in_storage_tasks();
     let mut drill = ada.command(&format!("--labs . --context {context} drill --domain storage --count 1"));
     let mut drill = drill.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually(|| Some(open_shells()).filter(|config| !config.contains("podlab-task-")).map_or(Ok(()), Err));

@@ -144,6 +144,13 @@ impl User {
         self.with("PODLAB_LABS", ".").with("PODLAB_TRUST", "1")
     }
 
+    /// Leaves a guest's drills in storage only the tasks of this user's own folder. The other built-in ones are cluster-wide.
+    pub fn hide_built_in_storage_tasks(&self) {
+        let lab = "{format: 1, title: T, domain: storage, minutes: 1, debrief: d, needs: [cluster-wide],
+            steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}]}";
+        self.write("labs/cka/cka-volume-types.yaml", lab);
+    }
+
     pub fn lab_namespaces(&self) -> Vec<String> {
         self.kubectl("get namespaces -l podlab/site -o name").lines().map(str::to_owned).collect()
     }

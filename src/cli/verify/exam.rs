@@ -20,21 +20,14 @@ fn misses(marks: &Marks, percent: u32) -> Vec<String> {
     missed.map(describe).collect()
 }
 
-pub async fn rehearse(
-    app: &App,
-    link: &Link,
-    tasks: &[Task<'_>],
-    seed: u32,
-    tell: &dyn Fn(&CaseResult),
-) -> Result<Vec<CaseResult>> {
-    let (mut results, mut began) = (Vec::new(), Instant::now());
+pub async fn rehearse(app: &App, link: &Link, tasks: &[Task<'_>], seed: u32, tell: &dyn Fn(&CaseResult)) -> Result<()> {
+    let mut began = Instant::now();
     let mut record = |case: &str, faults: Vec<String>| {
         let status = if faults.is_empty() { Status::Passed } else { Status::Failed };
         let reason = (!faults.is_empty()).then(|| faults.join("\n"));
         let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs() as f64;
         let result = CaseResult { seconds, ..CaseResult::new("exam", case, seed, status, reason) };
         tell(&result);
-        results.push(result);
     };
     let (survey, progress) = (app.survey(link).await?, &app.progress);
     let staging =
@@ -50,6 +43,5 @@ pub async fn rehearse(
     record("the solutions run", staging.solve(progress).await.err().map(|error| error.cause).into_iter().collect());
     record("solved, it scores 100%", misses(&staging.exam.mark(Ok(link), progress).await?, 100));
     app.home.store.discard_exam()?;
-    sweep(&app.home, link, RemovalWait::UntilGone, progress).await?;
-    Ok(results)
+    sweep(&app.home, link, RemovalWait::UntilGone, progress).await
 }

@@ -4,6 +4,7 @@ mod args;
 mod exam;
 mod results;
 
+use std::cell::RefCell;
 use std::time::Instant;
 
 pub use self::args::Args;
@@ -12,7 +13,7 @@ use self::results::{conclude, lines};
 use super::{App, Exit};
 use crate::catalog::{Listed, addons_of};
 use crate::engine::{Link, RemovalWait, sweep, sweep_own_clusters};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lab::Need;
 use crate::provider::{ClusterSpec, Target};
 use crate::report::Verification;
@@ -34,20 +35,21 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let Args { jobs, seed, repeat, resume, keep, strict, timeout, .. } = *args;
     let options = Options { jobs, seed, repeat, resume, keep, strict, timeout, only: args.case.clone() };
     let awaited = format!("Verifying {}", counted(labs.len(), "lab"));
-    let verifier = Verifier { app, args, target, options, awaited };
+    let verifier = Verifier { app, args, target, options, awaited, results: RefCell::default() };
     let (apart, together): (Vec<&Listed>, Vec<&Listed>) =
         labs.iter().partition(|lab| !args.exam && lab.file.header.has_own_cluster());
-    let mut results = Vec::new();
-    if !together.is_empty() {
-        results.extend(verifier.on_one_cluster(&together).await?);
-    }
-    if !apart.is_empty() {
-        results.extend(verifier.on_their_own_clusters(&apart).await?);
-    }
-    if results.is_empty() {
+    let played = async {
+        verifier.on_one_cluster(&together).await?;
+        verifier.on_their_own_clusters(&apart).await
+    };
+    let (played, results) = (played.await, verifier.results.take());
+    if results.is_empty() || played.as_ref().is_err_and(|error| error.kind == ErrorKind::Interrupted) {
+        played?;
         return Err(Error::input("no case matches --case").hint("it takes part of a name such as `fix: cheat 1`"));
     }
-    conclude(&Verification::of(&results, began.elapsed()), args)
+    // What was played is reported even if the cluster has gone since, and cannot be cleaned up.
+    let exit = conclude(&Verification::of(&results, began.elapsed()), args);
+    played.and(exit)
 }
 
 struct Verifier<'a> {
@@ -56,10 +58,12 @@ struct Verifier<'a> {
     target: Target,
     options: Options,
     awaited: String,
+    results: RefCell<Vec<CaseResult>>,
 }
 
 impl Verifier<'_> {
     fn tell(&self, result: &CaseResult) {
+        self.results.borrow_mut().push(result.clone());
         let progress = &self.app.progress;
         match lines(result, self.args.repeat > 1) {
             lines if self.args.json => lines.iter().for_each(|line| progress.note(line.paint(false))),
@@ -71,19 +75,29 @@ impl Verifier<'_> {
         }
     }
 
-    async fn play(&self, labs: &[&Listed], clusters: Clusters<'_>) -> Result<Vec<CaseResult>> {
+    async fn play(&self, labs: &[&Listed], clusters: Clusters<'_>) -> Result<()> {
         provider::kubectl(&self.app.home.settings.paths, &self.app.progress).await?;
         self.app.progress.awaiting(&self.awaited);
-        Run::new(&self.app.home, clusters, &self.options, &|result| self.tell(result)).await?.verify(labs).await
+        Run::new(&self.app.home, clusters, &self.options, &|result| self.tell(result))
+            .await?
+            .verify(labs)
+            .await
+            .map(drop)
     }
 
-    async fn on_their_own_clusters(&self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
+    async fn on_their_own_clusters(&self, labs: &[&Listed]) -> Result<()> {
+        if labs.is_empty() {
+            return Ok(());
+        }
         let app = self.app;
         let played = app.until_interrupted(self.play(labs, Clusters::OneEach(&self.target, &app.progress))).await;
         app.until_interrupted(sweep_own_clusters(&app.home, &app.progress)).await.and(played)
     }
 
-    async fn on_one_cluster(&self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
+    async fn on_one_cluster(&self, labs: &[&Listed]) -> Result<()> {
+        if labs.is_empty() {
+            return Ok(());
+        }
         let Self { app, args, target, .. } = self;
         let provider = provider::open(target, &app.home.settings);
         // The second node comes last, since even an idle one slows an emulated cluster down.
@@ -98,7 +112,6 @@ impl Verifier<'_> {
             if args.exam {
                 return self.rehearse(&link).await;
             }
-            let mut results = Vec::new();
             for (group, need, nodes) in [(&small, Need::OneNode, 1), (&large, Need::TwoNodes, 2)] {
                 if group.is_empty() {
                     continue;
@@ -108,26 +121,26 @@ impl Verifier<'_> {
                     provider.up(Some(nodes), &app.progress).await?;
                 }
                 link.provide(&addons_of(group.iter().copied()), &app.progress).await?;
-                results.extend(self.play(group, Clusters::Shared(&link, &app.survey(&link).await?)).await?);
+                self.play(group, Clusters::Shared(&link, &app.survey(&link).await?)).await?;
             }
-            Ok(results)
+            Ok(())
         });
-        let results = verified.await?;
+        verified.await?;
         if link.abilities.resizable && !args.keep && nodes_before.is_some() && nodes_before != provider.nodes()? {
             let spec = ClusterSpec { nodes: nodes_before, ..ClusterSpec::ANY };
             let put_back = async { app.survey(&app.bring_up_with(target, spec, &app.progress).await?).await };
             app.until_interrupted(put_back).await?;
         }
-        Ok(results)
+        Ok(())
     }
 
-    async fn rehearse(&self, link: &Link) -> Result<Vec<CaseResult>> {
-        let (course, mut results) = (self.app.catalog()?.course()?, Vec::new());
+    async fn rehearse(&self, link: &Link) -> Result<()> {
+        let course = self.app.catalog()?.course()?;
         for seed in (0..self.args.repeat).map(|round| self.args.seed.wrapping_add(round)) {
             let tasks = crate::exam::tasks(&course);
-            results.extend(exam::rehearse(self.app, link, &tasks, seed, &|result| self.tell(result)).await?);
+            exam::rehearse(self.app, link, &tasks, seed, &|result| self.tell(result)).await?;
         }
-        Ok(results)
+        Ok(())
     }
 }
 
