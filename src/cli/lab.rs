@@ -122,7 +122,7 @@ async fn send(app: &App, tutor: &Tutor, command: Command, as_json: bool, waits: 
         Reply::Markdown(text) => ui::print(markdown::render(&text, width)),
         Reply::Stopped(None) => ui::print([Line::plain("No lab is running.")]),
         Reply::Stopped(Some(lab)) => {
-            let rest = if waits { "" } else { " The cluster finishes deleting it in a few seconds." };
+            let rest = if waits { "" } else { " Whatever is left of it goes in a few seconds." };
             ui::print([Line::plain(format!("Stopped {lab}.{rest}"))]);
         }
         _ => {
