@@ -63,9 +63,14 @@
     });
   }
 
-  for (const command of document.querySelectorAll("code.command")) {
-    activate([...command.querySelectorAll("span")]);
+  /** @param {ParentNode} text */
+  function activateAll(text) {
+    for (const command of text.querySelectorAll("code.command")) activate([...command.querySelectorAll("span")]);
   }
+
+  activateAll(document);
+  // The workspace sends this for each text that it adds to its page.
+  document.addEventListener("podlab-text", (event) => event instanceof CustomEvent && activateAll(event.detail));
   document.addEventListener("click", ({ target }) => {
     if (target instanceof Element && !target.closest(".piece, #explanation")) hide();
   });

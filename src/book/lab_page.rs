@@ -20,7 +20,10 @@ pub fn write(listed: &Listed) -> Result<String> {
             .to_owned(),
     ];
     for (index, step) in lab.steps.iter().enumerate() {
-        blocks.push(format!("## Step {}: {}", index + 1, escape(&step.id)));
+        blocks.push(match lab.steps.len() {
+            1 => "## The task".to_owned(),
+            count => format!("## Step {} of {count}", index + 1),
+        });
         blocks.push(untrusted(&step.text));
         blocks.extend(graded(step));
         blocks.extend(help(step));

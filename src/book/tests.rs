@@ -132,7 +132,7 @@ fn a_lab_from_a_folder_gets_a_page_on_which_its_text_stays_text() {
 #[test]
 fn an_export_replaces_an_earlier_one_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let (pages, out) = (Pages::render(&[], folder.path()).unwrap(), folder.path().join("out"));
+    let (pages, out) = (Pages::render(&built_in()[..1], folder.path()).unwrap(), folder.path().join("out"));
     pages.export(&out).unwrap();
     fs::write(out.join("course/stale.html"), "").unwrap();
     fs::write(out.join("CNAME"), "").unwrap();
