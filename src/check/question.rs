@@ -34,14 +34,18 @@ impl Check {
         self.answer_from.is_some()
     }
 
+    /// The place among the choices of the one that says this.
+    pub fn choice_of(&self, text: &str) -> Option<usize> {
+        self.choices.iter().position(|choice| self.same(&choice.written, text))
+    }
+
     /// What `typed` stands for. `Err` says why it is not an answer to this question at all.
     pub fn understand(&self, typed: &str) -> Result<String, String> {
         let typed = typed.trim();
         if !self.choices.is_empty() {
-            let by_text = self.choices.iter().find(|choice| self.same(&choice.written, typed));
             let is_letter = |index: &usize| loosely(typed).trim_end_matches(')') == letter(*index).to_string();
-            let by_letter = || (0..self.choices.len()).find(is_letter).map(|index| &self.choices[index]);
-            let chosen = by_text.or_else(by_letter).map(|choice| choice.written.clone());
+            let by_letter = || (0..self.choices.len()).find(is_letter);
+            let chosen = self.choice_of(typed).or_else(by_letter).map(|index| self.choices[index].written.clone());
             return chosen.ok_or_else(|| format!("answer with a letter from a to {}", letter(self.choices.len() - 1)));
         }
         match self.answer_type {

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::limits::{MOST_CHECKS, clipped};
-use super::syllabus::{Stage, Topic};
+use super::syllabus::{Question, Stage, Topic};
 use crate::catalog::Listed;
 use crate::check::Verdict;
 use crate::engine::{self, Home, Plan};
 use crate::error::Result;
-use crate::lab::Role;
-use crate::store::{AttemptRecord, Purpose, Store};
+use crate::lab::{Lab, Role};
+use crate::store::{Answer, AttemptRecord, Purpose, Store};
 
 /// Over all of a learner's attempts: the best points for each step, and all the help that they took.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,12 +33,24 @@ pub struct StepResult {
     pub first_answers: Vec<FirstAnswer>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FirstAnswer {
     pub position: usize,
     pub text: String,
     pub is_right: bool,
+    /// Its place among the question's choices, whose words differ from seed to seed. The server adds this and the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<usize>,
+    /// For this learner's seed, unless only their cluster knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expected>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Expected {
+    pub text: String,
+    pub choice: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,12 +82,30 @@ impl LabResult {
             let step = self.steps.iter().find(|step| step.id == stage.id)?;
             let answers = stage.questions.iter().filter_map(|question| {
                 let answer = step.first_answers.iter().find(|answer| answer.position == question.position)?;
-                Some(FirstAnswer { text: clipped(&answer.text), ..*answer })
+                Some(FirstAnswer { text: clipped(&answer.text), ..answer.clone() })
             });
             let earned = step.earned.map(|earned| earned.min(stage.possible));
             Some(StepResult { id: stage.id.clone(), earned, first_answers: answers.collect(), ..*step })
         };
         Self { lab: topic.id.clone(), steps: topic.steps.iter().filter_map(fitted).collect() }
+    }
+
+    pub fn has_answers(&self) -> bool {
+        self.steps.iter().any(|step| !step.first_answers.is_empty())
+    }
+
+    /// Adds what the `lab`, as this learner's seed makes it, says of each first answer.
+    pub fn compare_answers_with(&mut self, lab: Option<&Lab>) {
+        for result in &mut self.steps {
+            let step = lab.and_then(|lab| lab.steps.iter().find(|step| step.id == result.id));
+            for answer in &mut result.first_answers {
+                let question = step.and_then(|step| step.checks.get(answer.position));
+                let choice = |text: &str| question?.choice_of(text);
+                let right = question.and_then(|question| question.written_answers().into_iter().next());
+                answer.expected = right.map(|text| Expected { choice: choice(&text), text: clipped(&text) });
+                answer.choice = choice(&answer.text);
+            }
+        }
     }
 
     /// A step that was passed stays so, though the learner's store has been replaced or the lab no longer has the step.
@@ -134,6 +164,24 @@ fn obstacles(report: &engine::Report) -> Vec<Obstacle> {
     open.map(obstacle).collect()
 }
 
+/// An answer needs no grading, so the store may know more of the questions than the last grading does.
+fn take_answers(checks: &mut Vec<Obstacle>, questions: &[Question], answers: &[Answer]) {
+    for question in questions {
+        let given = answers.iter().filter(|answer| answer.position == question.position);
+        let Some(best) = given.max_by_key(|answer| answer.is_right) else { continue };
+        let graded = checks.extract_if(.., |check| check.position == question.position).last();
+        checks.extend((!best.is_right).then(|| Obstacle {
+            position: question.position,
+            role: Role::Question,
+            verdict: Some(Verdict::Fail),
+            says: graded.map_or_else(|| question.ask.clone(), |graded| graded.says),
+            expected: String::new(),
+            observed: format!("answered \"{}\"", best.text),
+        }));
+    }
+    checks.sort_by_key(|check| check.position);
+}
+
 fn step_result(store: &Store, attempts: &[&AttemptRecord], id: &str) -> Result<StepResult> {
     let mut result = StepResult { id: id.to_owned(), ..StepResult::default() };
     for attempt in attempts {
@@ -147,8 +195,8 @@ fn step_result(store: &Store, attempts: &[&AttemptRecord], id: &str) -> Result<S
         for answer in store.answers(attempt.id, id)? {
             result.wrong_answers += u32::from(!answer.is_right);
             if result.first_answers.iter().all(|first| first.position != answer.position) {
-                let (position, is_right) = (answer.position, answer.is_right);
-                result.first_answers.push(FirstAnswer { position, text: clipped(&answer.text), is_right });
+                let (position, text, is_right) = (answer.position, clipped(&answer.text), answer.is_right);
+                result.first_answers.push(FirstAnswer { position, text, is_right, ..FirstAnswer::default() });
             }
         }
     }
@@ -192,7 +240,10 @@ impl Scope {
         let running = running.filter(|it| !it.is_finished && syllabus.iter().any(|topic| topic.id == it.lab));
         let activity = |attempt: &AttemptRecord| -> Result<Activity> {
             let graded = graded.filter(|report| (&report.lab, &report.step) == (&attempt.lab, &attempt.step));
-            let (since, checks) = (store.step_started_at(attempt.id)?, graded.map(obstacles).unwrap_or_default());
+            let (since, mut checks) = (store.step_started_at(attempt.id)?, graded.map(obstacles).unwrap_or_default());
+            let stage = syllabus.iter().find(|topic| topic.id == attempt.lab).and_then(|it| it.stage(&attempt.step));
+            let questions = stage.map_or(&[][..], |stage| &stage.questions);
+            take_answers(&mut checks, questions, &store.answers(attempt.id, &attempt.step)?);
             Ok(Activity { lab: attempt.lab.clone(), step: attempt.step.clone(), since, checks }.clipped())
         };
         reports.push(Report::Activity(running.map(activity).transpose()?));

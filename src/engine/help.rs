@@ -139,7 +139,7 @@ impl Attempt {
         else {
             return Ok(None);
         };
-        store.record_help(self.record.id, &step.id, Help::Hint, number)?;
+        self.note_hint_seen(number)?;
         let count = shown.len() + usize::from(!shown.contains(&number));
         Ok(Some(Hinted { text: step.hints[number].text.clone(), number: count, of: step.hints.len() }))
     }
@@ -148,13 +148,16 @@ impl Attempt {
     pub fn solution(&self) -> Result<Solution> {
         let (step, mut answers) = (self.step(), Vec::new());
         for (position, question) in step.checks.iter().enumerate().filter(|(_, check)| check.is_question()) {
-            answers.push(self.known_answers(position, question)?.into_iter().next().map(|text| {
-                let choice = question.choices.iter().position(|choice| question.same(&choice.written, &text));
-                RightAnswer { text, letter: choice.map(letter) }
-            }));
+            let right = self.known_answers(position, question)?.into_iter().next();
+            answers.push(right.map(|text| RightAnswer { letter: question.choice_of(&text).map(letter), text }));
         }
         let scripts = step.solutions.iter().map(|it| Script { name: it.name.clone(), run: it.run.clone() });
         Ok(Solution { answers, scripts: scripts.collect() })
+    }
+
+    /// `index` is its place in the step, counting from 0.
+    pub fn note_hint_seen(&self, index: usize) -> Result<()> {
+        self.home.store.record_help(self.record.id, &self.record.step, Help::Hint, index)
     }
 
     pub fn note_solution_seen(&self) -> Result<()> {

@@ -267,6 +267,8 @@ impl Policy for Attending {
         if enrolment.is_shared() {
             return self.take_handout(lab_state(enrolment).await.map(|state| state.handout).unwrap_or_default());
         }
+        // First, since it adds to the help that is reported.
+        self.take_handout(self.own_handout(&enrolment.bulletin()?)?)?;
         enrolment.gather()?;
         let _ = tokio::time::timeout(BRIEFLY, enrolment.deliver()).await;
         if enrolment.has_undelivered_results()? {
@@ -274,6 +276,6 @@ impl Policy for Attending {
                 "The class is out of reach. Your results are kept: your next command, or `podlab class status`, sends them.",
             );
         }
-        self.take_handout(self.own_handout(&enrolment.bulletin()?)?)
+        Ok(())
     }
 }

@@ -32,7 +32,7 @@ pub fn give(attempt: &Attempt, kind: Help, bulletin: Option<&Bulletin>) -> Resul
     }
 }
 
-/// What has been released for the attempt's step. Empty if nothing has.
+/// What has been released for the attempt's step, which from now on counts as help taken. Empty if nothing has.
 pub fn handout(attempt: &Attempt, bulletin: &Bulletin) -> Result<String> {
     if attempt.record.is_finished {
         return Ok(String::new());
@@ -41,7 +41,9 @@ pub fn handout(attempt: &Attempt, bulletin: &Bulletin) -> Result<String> {
     let hints = (1..).zip(&attempt.step().hints).take(released.hints);
     let mut parts: Vec<String> =
         hints.map(|(number, hint)| format!("**Hint {number}, from your instructor.** {}", hint.text)).collect();
+    (0..parts.len()).try_for_each(|index| attempt.note_hint_seen(index))?;
     if released.solution {
+        attempt.note_solution_seen()?;
         parts.push(format!("**Your instructor has released the solution.**\n\n{}", solution(&attempt.solution()?)));
     }
     // The newest first, since a small screen shows only the top.

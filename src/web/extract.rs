@@ -1,15 +1,13 @@
-//! What routes take from a request, and give back. A route names who may use it by the argument that it takes.
+//! What routes take from a request, and give back.
 
 use std::time::Duration;
 
-use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::extract::{FromRequest, Request};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ServerState;
 use crate::class::limits::LARGEST_BODY;
 use crate::class::{Problem, Refusal};
 use crate::error::Error;
@@ -22,25 +20,28 @@ pub type Answer<T> = Result<Json<T>, Refusal>;
 /// A body. Unlike axum's own, it is refused in podlab's words, and cannot take for ever to arrive.
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<ServerState> for Json<T> {
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, _: &ServerState) -> Result<Self, Refusal> {
-        let read = tokio::time::timeout(BODY_LIMIT, axum::body::to_bytes(request.into_body(), LARGEST_BODY)).await;
-        let too_slow =
-            |_| Refusal(StatusCode::REQUEST_TIMEOUT, Error::input("the request's body did not arrive in time"));
-        let too_large = |_| {
-            Refusal(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                Error::input(format!("a request may have {} KiB at most", LARGEST_BODY >> 10)),
-            )
-        };
-        serde_json::from_slice(&read.map_err(too_slow)?.map_err(too_large)?).map(Self).map_err(|error| {
-            Error::input(format!("the request is not understood: {}", shorten(&error.to_string(), 200)))
-                .hint("check that you and the instructor have the same podlab")
-                .into()
-        })
+    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
+        read_json(request, LARGEST_BODY).await.map(Self)
     }
+}
+
+pub async fn read_json<T: DeserializeOwned>(request: Request, most_bytes: usize) -> Result<T, Refusal> {
+    let read = tokio::time::timeout(BODY_LIMIT, axum::body::to_bytes(request.into_body(), most_bytes)).await;
+    let too_slow = |_| Refusal(StatusCode::REQUEST_TIMEOUT, Error::input("the request's body did not arrive in time"));
+    let too_large = |_| {
+        Refusal(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            Error::input(format!("a request may have {} KiB at most", most_bytes >> 10)),
+        )
+    };
+    serde_json::from_slice(&read.map_err(too_slow)?.map_err(too_large)?).map_err(|error| {
+        Error::input(format!("the request is not understood: {}", shorten(&error.to_string(), 200)))
+            .hint("check that both ends have the same podlab")
+            .into()
+    })
 }
 
 impl<T: Serialize> IntoResponse for Json<T> {
@@ -56,40 +57,7 @@ impl IntoResponse for Refusal {
     }
 }
 
-fn bearer(parts: &Parts) -> &str {
-    let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+pub fn bearer(headers: &HeaderMap) -> &str {
+    let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     value.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default()
-}
-
-/// Anyone who has ever joined. No route takes a learner's number from the request.
-pub struct Known(pub u32);
-
-/// A learner who has not been removed, in a class that has not ended.
-pub struct Present(pub u32);
-
-pub struct Instructor;
-
-impl FromRequestParts<ServerState> for Known {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
-        server.room.recognise(bearer(parts)).map(Self)
-    }
-}
-
-impl FromRequestParts<ServerState> for Present {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
-        let number = server.room.recognise(bearer(parts))?;
-        server.room.require_present(number).map(|()| Self(number))
-    }
-}
-
-impl FromRequestParts<ServerState> for Instructor {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(parts: &mut Parts, server: &ServerState) -> Result<Self, Refusal> {
-        server.room.require_instructor(bearer(parts)).map(|()| Self)
-    }
 }

@@ -93,6 +93,20 @@ impl Enrolment {
             return Ok(());
         }
         self.gather()?;
+        self.send_outbox().await
+    }
+
+    /// Tells the server that the learner wants no more help and, unless it grades them itself, is in no lab.
+    pub async fn say_goodbye(&self) -> Result<()> {
+        self.set_hand(None)?;
+        if !self.is_shared() {
+            let report = Report::Activity(None);
+            self.database.execute(PUT, (report.subject(), Json(&report)))?;
+        }
+        self.send_outbox().await
+    }
+
+    async fn send_outbox(&self) -> Result<()> {
         for entries in self.undelivered()?.chunks(BATCH) {
             let () = self.client.post("reports", &Batch { sent_at: now(), entries: entries.to_vec() }).await?;
             let sequences = Json(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>());

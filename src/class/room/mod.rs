@@ -26,6 +26,7 @@ use super::protocol::Report;
 use super::{Batch, Bulletin, LabFiles, digest, syllabus};
 use crate::catalog::Listed;
 use crate::error::{Doing, Result};
+use crate::lab::Lab;
 use crate::store::now;
 
 pub struct Room {
@@ -90,8 +91,21 @@ impl Room {
         Ok(serde_json::to_string(&frame).doing("describe the room")? + "\n")
     }
 
+    /// `None` for a lab that has left the class.
+    fn as_seen_by(&self, number: u32, lab: &str) -> Option<Lab> {
+        let seed = self.state().learners.get(&number)?.seed;
+        self.labs.iter().find(|listed| listed.id() == lab)?.example(seed).ok()
+    }
+
     /// Returns once the reports are on the disk.
-    pub async fn take(&self, number: u32, batch: Batch) -> Result<()> {
+    pub async fn take(&self, number: u32, mut batch: Batch) -> Result<()> {
+        for entry in &mut batch.entries {
+            if let Report::Lab(result) = &mut entry.report
+                && result.has_answers()
+            {
+                result.compare_answers_with(self.as_seen_by(number, &result.lab).as_ref());
+            }
+        }
         let (mut labs, mut has_hand, now) = (BTreeSet::new(), false, now());
         let written = {
             let mut state = self.state();

@@ -28,7 +28,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let enrolment = enrolment(app)?;
     require_delivered(&enrolment).await.or_else(|error| if args.force { Ok(()) } else { Err(error) })?;
     // Only now, so that a learner who is refused keeps their place in the help queue.
-    let _ = tokio::time::timeout(BRIEFLY, enrolment.send_hand(None)).await;
+    let _ = tokio::time::timeout(BRIEFLY, enrolment.say_goodbye()).await;
     if enrolment.is_shared() {
         // If the server is away, the lab goes when the class ends.
         let _ = tokio::time::timeout(BRIEFLY, enrolment.act(&LabCommand::Stop)).await;

@@ -16,7 +16,7 @@ use crate::quantity::Quantity;
 use crate::text::{counted, joined, shell_word};
 use crate::tutor::SharedClass;
 use crate::ui::{self, Line, Tone};
-use crate::web::{Server, ServerState};
+use crate::web::{self, class::ServerState};
 
 /// For the learners who are connected to hear that the class has ended.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -189,7 +189,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         .map(|shared_cluster| SharedClass::open(shared_cluster, room.clone(), &app.home, &folder, &app.progress))
         .transpose()?
         .unzip();
-    let _server = Server::start(
+    let _server = web::class::serve(
         opened.listener,
         opened.identity.map(|it| it.config),
         ServerState { room: room.clone(), shared_class },

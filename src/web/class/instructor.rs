@@ -1,40 +1,26 @@
 //! The routes that the dashboard uses. Its key travels in a header, so no other site can make a browser send it.
 
-use std::time::Duration;
-
 use axum::Router;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 
-use super::ServerState;
-use super::extract::{Answer, Instructor, Json};
+use super::callers::Instructor;
+use super::state::ServerState;
 use crate::class::Refusal;
 use crate::class::room::Order;
 use crate::report::gradebook::{BYTE_ORDER_MARK, Gradebook};
-
-/// Changes within this time go in one frame.
-const FRAME_PAUSE: Duration = Duration::from_millis(25);
-/// A quiet room still sends a frame this often, so that a page can tell it from a lost connection.
-const HEARTBEAT: Duration = Duration::from_secs(5);
+use crate::web::extract::{Answer, Json};
+use crate::web::feed::feed;
 
 pub fn routes() -> Router<ServerState> {
-    Router::new().route("/feed", get(feed)).route("/orders", post(order)).route("/gradebook.csv", get(gradebook))
+    Router::new().route("/feed", get(room)).route("/orders", post(order)).route("/gradebook.csv", get(gradebook))
 }
 
-/// A line of JSON for each frame. A slow reader gets fewer and fuller frames, and nothing queues up for it.
-async fn feed(State(server): State<ServerState>, _: Instructor) -> impl IntoResponse {
-    let start = (server.room.changes(), server.room, None);
-    let frames = futures::stream::unfold(start, |(mut changes, room, mut seen)| async move {
-        if seen.is_some() {
-            tokio::time::sleep(FRAME_PAUSE).await;
-            let _ = tokio::time::timeout(HEARTBEAT, changes.changed()).await;
-        }
-        Some((room.frame(&mut seen).map_err(|error| error.cause), (changes, room, seen)))
-    });
-    ([(CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(frames))
+async fn room(State(ServerState { room, .. }): State<ServerState>, _: Instructor) -> impl IntoResponse {
+    let mut seen = None;
+    feed(room.changes(), move || room.frame(&mut seen))
 }
 
 async fn order(State(server): State<ServerState>, _: Instructor, Json(order): Json<Order>) -> Answer<()> {

@@ -12,9 +12,9 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use tower_http::services::ServeFile;
 
-use super::ServerState;
-use super::extract::{Answer, Json, Known, Present};
+use super::callers::{Known, Present};
 use super::listener::Peer;
+use super::state::ServerState;
 use crate::class::limits::LONGEST_POLL;
 use crate::class::shared::{Credentials, LabCommand, LabState, Reply};
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
@@ -22,6 +22,7 @@ use crate::error::{Doing, Error};
 use crate::object::Object;
 use crate::provider::lend_kubectl;
 use crate::tutor::SharedClass;
+use crate::web::extract::{Answer, Json};
 
 pub fn routes() -> Router<ServerState> {
     Router::new()

@@ -33,12 +33,22 @@ export function find(selector, kind) {
  * @param {Child[]} children
  */
 export function show(parent, children) {
+  const focused = document.activeElement;
+  const panel = focused && parent.contains(focused) && focused.closest("section, dialog");
+  arrange(parent, children);
+  if (!(focused instanceof HTMLElement) || focused === document.activeElement) return;
+  if (focused.isConnected) focused.focus({ preventScroll: true });
+  // The panel, and not the control that has taken its place, which a key that is on its way would press.
+  else if (panel instanceof HTMLElement) Object.assign(panel, { tabIndex: -1 }).focus({ preventScroll: true });
+}
+
+/** @type {(parent: Element, children: Child[]) => void} */
+function arrange(parent, children) {
   const keyOf = (/** @type {Node} */ node) => (node instanceof HTMLElement ? node.dataset.key : undefined);
   const keyed = new Map([...parent.children].map((child) => [keyOf(child), child]));
   const wanted = children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
   const keys = new Set(wanted.map(keyOf));
   for (const [key, child] of keyed) if (key !== undefined && !keys.has(key)) child.remove();
-  const focused = document.activeElement;
   let here = parent.firstChild;
   for (const fresh of wanted) {
     const old = keyOf(fresh) === undefined ? here : keyed.get(keyOf(fresh));
@@ -51,7 +61,6 @@ export function show(parent, children) {
     here.remove();
     here = next;
   }
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 /** @type {(old: Node, fresh: Node) => Node} */
@@ -60,26 +69,46 @@ function patched(old, fresh) {
   if (!(old instanceof Element && fresh instanceof Element)) return Object.assign(old, { nodeValue: fresh.nodeValue });
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  show(old, [...fresh.childNodes]);
+  arrange(old, [...fresh.childNodes]);
   return old;
 }
 
-/**
- * A button that sends `order` to the server, after asking `question` if there is one.
- * @type {(label: string, description: string, order: object, question?: string) => HTMLButtonElement}
- */
-export const orderButton = (label, description, order, question = "") =>
-  el(
-    "button",
-    { type: "button", "aria-label": description, "data-order": JSON.stringify(order), "data-question": question },
-    label,
-  );
-
 /** @type {(part: number, whole: number) => HTMLProgressElement} */
 export const bar = (part, whole) => el("progress", { value: part, max: Math.max(whole, 1), "aria-hidden": "true" });
+
+/** The entry of a list that has none. @param {string} text */
+export const empty = (text) => el("li", { class: "empty" }, text);
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A lab's words mark code with backticks. @param {string} text */
 export const words = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+
+/** "4:07", or "1:04:07". @param {number} seconds */
+export function clock(seconds) {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const two = (/** @type {number} */ number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
+}
+
+/** The marks of the verdicts. @type {Record<string, string>} */
+const MARKS = { pass: "✓ ", fail: "✗ ", unknown: "? ", pending: "… " };
+
+/**
+ * A check with its evidence. A verdict of `null` is on its way.
+ * @param {{verdict: string | null, role: string, says: string, expected: string, observed: string}} check
+ */
+export function checkEntry({ verdict, role, says, expected, observed }) {
+  const facts = [
+    ...(role !== "question" && verdict !== "pass" ? [["expected", expected]] : []),
+    ["observed", observed],
+  ];
+  return el(
+    "li",
+    {},
+    el("b", { class: verdict ?? "", role: "img", "aria-label": verdict ?? "pending" }, MARKS[verdict ?? "pending"]),
+    ...words(says),
+    el("dl", {}, ...facts.flatMap(([name, text]) => [el("dt", {}, name), el("dd", {}, text)])),
+  );
+}

@@ -1,4 +1,4 @@
-// The dashboard's side of the server's routes.
+// A page's side of its server's routes.
 
 const RETRY_MS = 1000;
 /** The server sends a frame every 5 s. */
@@ -7,29 +7,38 @@ const SILENCE_MS = 12000;
 // The key leaves the address bar at once, since that may be on a projector.
 const given = new URLSearchParams(location.hash.slice(1)).get("key");
 if (given) {
-  sessionStorage.setItem("key", given);
+  keepKey(given);
   history.replaceState(null, "", location.pathname + location.search);
 }
-addEventListener("hashchange", () => location.reload());
+addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
 
-class Refusal extends Error {}
+export const key = () => sessionStorage.getItem("key") ?? "";
+
+/** @param {string} text */
+export function keepKey(text) {
+  sessionStorage.setItem("key", text);
+}
+
+export class Refusal extends Error {
+  status = 0;
+}
 
 /** @type {(route: string, options?: RequestInit) => Promise<Response>} */
 export async function ask(route, options = {}) {
-  const headers = { authorization: `Bearer ${sessionStorage.getItem("key") ?? ""}` };
+  const headers = { authorization: `Bearer ${key()}` };
   const response = await fetch(`v1/${route}`, { ...options, headers });
   if (response.ok) return response;
   const { error, hints } = await response.json();
-  throw new Refusal([error, ...hints].join(": "));
+  throw Object.assign(new Refusal([error, ...hints].join(": ")), { status: response.status });
 }
 
-/** @param {object} order */
-export const send = (order) => ask("orders", { method: "POST", body: JSON.stringify(order) });
+/** Gives the answer's JSON. @type {(route: string, body: unknown) => Promise<any>} */
+export const post = async (route, body) => (await ask(route, { method: "POST", body: JSON.stringify(body) })).json();
 
 /** @param {unknown} error */
 export const reason = (error) => (error instanceof Refusal ? error.message : "the server cannot be reached");
 
-/** @param {(frame: import("./room.js").Frame) => void} onFrame */
+/** @param {(frame: any) => void} onFrame */
 async function read(onFrame) {
   const stop = new AbortController();
   const giveUpLater = () => setTimeout(() => stop.abort(), SILENCE_MS);
@@ -45,14 +54,14 @@ async function read(onFrame) {
 }
 
 /**
- * Follows the room for as long as the page is open. The first frame of each connection is whole.
- * @param {(frame: import("./room.js").Frame) => void} onFrame
- * @param {(why: string, isRefused: boolean) => void} onLoss
+ * Follows the server for as long as the page is open. The first frame of each connection is whole.
+ * @param {(frame: any) => void} onFrame
+ * @param {(why: string) => void} onLoss
  */
 export async function follow(onFrame, onLoss) {
   for (;;) {
     const error = await read(onFrame).catch((/** @type {unknown} */ thrown) => thrown);
-    onLoss(reason(error), error instanceof Refusal);
+    onLoss(error instanceof Refusal ? `Refused: ${error.message}` : "Connection lost. Reconnecting…");
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

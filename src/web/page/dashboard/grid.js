@@ -1,8 +1,8 @@
 // The grid of learners against steps.
 
-import { el, find, show, words } from "./dom.js";
+import { clock, el, find, show, words } from "../common/dom.js";
 import { nameOf } from "./learner.js";
-import { clock, failing, hasFinished, resultOf } from "./room.js";
+import { hasFinished, resultOf } from "./room.js";
 
 /** @import {Lab, Learner, Room, Step} from "./room.js" */
 
@@ -11,6 +11,9 @@ const FEW_STEPS = 8;
 const FEW_LEARNERS = 12;
 const LONG_SECONDS = 600;
 const collator = new Intl.Collator();
+
+/** Without case or accents. @param {string} name */
+const plain = (name) => name.normalize("NFKD").replace(/\p{M}/gu, "").toLocaleLowerCase();
 
 /** @type {(room: Room, order: string) => (a: Learner, b: Learner) => number} */
 function comparing(room, order) {
@@ -26,8 +29,8 @@ function comparing(room, order) {
     by(a, 0) - by(b, 0) || by(a, 1) - by(b, 1) || collator.compare(a.name, b.name) || a.number - b.number;
 }
 
-/** @type {(learner: Learner, lab: Lab, step: Step) => HTMLElement} */
-function stepCell(learner, lab, step) {
+/** @type {(room: Room, learner: Learner, lab: Lab, step: Step) => HTMLElement} */
+function stepCell(room, learner, lab, step) {
   const { activity } = learner;
   const earned = resultOf(learner, lab.id, step.id)?.earned;
   let [kind, mark, meaning] = ["", "", ""];
@@ -35,7 +38,7 @@ function stepCell(learner, lab, step) {
     [kind, mark, meaning] = ["working", "●", "at work"];
     if (activity.checks.some(({ verdict }) => verdict === "unknown"))
       [kind, mark, meaning] = ["unknown", "?", "not judged"];
-    if (failing(learner).length) [kind, mark, meaning] = ["fail", "✗", "failing"];
+    if (room.failing(learner).length) [kind, mark, meaning] = ["fail", "✗", "failing"];
   } else if (typeof earned === "number") {
     [kind, mark, meaning] = ["pass", `✓ ${earned}`, `passed, ${earned} of ${step.possible}`];
   }
@@ -47,10 +50,11 @@ function stepCell(learner, lab, step) {
 /** @type {(room: Room, learner: Learner) => HTMLElement} */
 function whyCell(room, learner) {
   const { activity } = learner;
+  if (room.isLockedOut(learner)) return el("td", { class: "why faint" }, "Their lab is locked");
   const check =
-    failing(learner)[0] ?? activity?.checks.find(({ verdict }) => verdict === "unknown") ?? activity?.checks[0];
+    room.failing(learner)[0] ?? activity?.checks.find(({ verdict }) => verdict === "unknown") ?? activity?.checks[0];
   if (check) {
-    const more = failing(learner).length - 1;
+    const more = room.failing(learner).length - 1;
     const says = el("span", { class: "says" }, ...words(check.says), more > 0 && ` (+${more})`);
     // A pod's name takes the room of what was seen. The learner's own page has it.
     const seen = el("span", { class: "faint" }, check.observed.replace(/^pod\/\S+: /, ""));
@@ -62,7 +66,8 @@ function whyCell(room, learner) {
 
 /**
  * What a row shows that can change without news of its learner.
- * @typedef {{time: string, isLong: boolean, silence: string, suffix: string, isTabStop: boolean, labs: string[]}} Look
+ * @typedef {{time: string, isLong: boolean, silence: string, suffix: string, isTabStop: boolean,
+ *   isLockedOut: boolean, labs: string[]}} Look
  * @type {(room: Room, learner: Learner, labs: Lab[], isTabStop: boolean) => Look}
  */
 function lookOf(room, learner, labs, isTabStop) {
@@ -75,6 +80,7 @@ function lookOf(room, learner, labs, isTabStop) {
     silence: room.isSilent(learner) ? `silent ${Math.floor(room.secondsSince(learner.heardAt) / 60)} min` : "",
     suffix: room.suffix(learner),
     isTabStop,
+    isLockedOut: room.isLockedOut(learner),
     labs: labs.map(({ id }) => id),
   };
 }
@@ -93,7 +99,7 @@ function row(room, learner, labs, { time, isLong, silence, isTabStop }) {
     el("td", { class: isLong ? "figure long" : "figure" }, time),
     whyCell(room, learner),
     el("td", { class: "figure" }, String(room.points(learner))),
-    ...labs.flatMap((lab) => lab.steps.map((step) => stepCell(learner, lab, step))),
+    ...labs.flatMap((lab) => lab.steps.map((step) => stepCell(room, learner, lab, step))),
   );
 }
 
@@ -137,8 +143,8 @@ export function showGrid(room, focused) {
       ),
     ),
   ]);
-  const sought = find("#search", HTMLInputElement).value.trim().toLocaleLowerCase();
-  const learners = room.learners.filter(({ name }) => name.toLocaleLowerCase().includes(sought));
+  const sought = find("#search", HTMLInputElement).value.trim();
+  const learners = room.learners.filter(({ name }) => plain(name).includes(plain(sought)));
   learners.sort(comparing(room, find("#order", HTMLSelectElement).value));
   const tabStop = learners.find(({ number }) => number === focused) ?? learners[0];
   showRows(room, learners, labs, tabStop);

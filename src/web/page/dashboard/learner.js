@@ -1,7 +1,7 @@
 // One learner: their name, and the dialog that shows them in full.
 
-import { counted, el, find, show, words } from "./dom.js";
-import { clock, hasFinished, resultOf } from "./room.js";
+import { checkEntry, clock, counted, el, find, show } from "../common/dom.js";
+import { hasFinished, resultOf } from "./room.js";
 
 /** @import {Lab, Learner, Room} from "./room.js" */
 
@@ -37,21 +37,7 @@ function labLine(learner, lab) {
 /** @type {(room: Room, learner: Learner) => void} */
 export function showLearner(room, learner) {
   const { activity, hand } = learner;
-  const checks = (activity?.checks ?? []).map(({ verdict, role, says, expected, observed }) =>
-    el(
-      "li",
-      {},
-      el("b", { class: verdict ?? "" }, { fail: "✗ ", unknown: "? ", pending: "… " }[verdict ?? "pending"]),
-      ...words(says),
-      el(
-        "dl",
-        {},
-        ...(role === "question" ? [] : [el("dt", {}, "expected"), el("dd", {}, expected)]),
-        el("dt", {}, "observed"),
-        el("dd", {}, observed),
-      ),
-    ),
-  );
+  const checks = (activity?.checks ?? []).map(checkEntry);
   const begun = room.class.labs.filter((lab) => learner.results.some((result) => result.lab === lab.id));
   show(find("#learner-name"), nameOf(room, learner));
   show(find("#learner-detail"), [

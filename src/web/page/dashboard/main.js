@@ -1,11 +1,13 @@
 // Keeps the page in step with the room, and turns clicks and keys into orders.
 
-import { counted, el, find, show } from "./dom.js";
+import { attempt, onClick, onSubmit } from "../common/controls.js";
+import { counted, el, find, show } from "../common/dom.js";
+import { Refusal, ask, follow, post } from "../common/server.js";
+import { showAnswers } from "./answers.js";
 import { showGrid } from "./grid.js";
 import { showLearner } from "./learner.js";
-import { showAnswers, showFailures, showLabs, showQueue } from "./panels.js";
+import { showFailures, showLabs, showQueue } from "./panels.js";
 import { Room } from "./room.js";
-import { ask, follow, reason, send } from "./server.js";
 
 const room = new Room();
 const dialog = find("#learner", HTMLDialogElement);
@@ -67,18 +69,8 @@ function drawSoon() {
   }, restsUntil - performance.now());
 }
 
-/** Whether it worked. If not, the page says why. @param {() => Promise<unknown>} work */
-async function attempt(work) {
-  const failure = await work().then(
-    () => "",
-    (error) => `That was not done: ${reason(error)}.`,
-  );
-  show(find(dialog.open ? "#whispered" : "#notice"), [failure]);
-  return !failure;
-}
-
-/** @type {(order: object, question?: string) => Promise<boolean>} */
-const order = async (given, question) => (!question || confirm(question)) && attempt(() => send(given));
+/** @param {object} given */
+const order = (given) => attempt(find(dialog.open ? "#whispered" : "#notice"), () => post("orders", given));
 
 function project() {
   [view.isProjected, view.revealed] = [!view.isProjected, ""];
@@ -86,8 +78,15 @@ function project() {
   history.replaceState(null, "", location.pathname + (view.isProjected ? "?projector" : ""));
 }
 
+const fetchGradebook = async () => (await ask("gradebook.csv")).blob();
+
+/** The server stops soon after the class ends, so the page takes the grade book then. @type {Promise<Blob | null> | null} */
+let lastGradebook = null;
+
 async function downloadGradebook() {
-  const href = URL.createObjectURL(await (await ask("gradebook.csv")).blob());
+  const book = await (lastGradebook ?? fetchGradebook());
+  if (!book) throw new Refusal("the class's server has stopped: `podlab class export` writes the grade book");
+  const href = URL.createObjectURL(book);
   el("a", { href, download: "gradebook.csv" }).click();
   URL.revokeObjectURL(href);
 }
@@ -96,27 +95,20 @@ async function downloadGradebook() {
 const actions = {
   projector: project,
   reveal: () => (view.revealed = isRevealed() ? "" : view.question),
-  gradebook: () => attempt(downloadGradebook),
+  gradebook: () => attempt(find("#notice"), downloadGradebook),
   joinable: () => order({ order: "setJoinable", isJoinable: !room.class.isJoinable }),
   end: () =>
-    order(
-      { order: "end" },
-      "End the class? It takes no more results, and its labs leave a shared cluster. The grade book stays.",
-    ),
+    confirm("End the class? It takes no more results, and its labs leave a shared cluster. The grade book stays.") &&
+    order({ order: "end" }),
   "open-all": () => order({ order: "setOpen", isOpen: true }),
   "lock-all": () => order({ order: "setOpen", isOpen: false }),
   "learner-close": () => dialog.close(),
   remove: () =>
-    order(
-      { order: "remove", learner: view.learner },
-      `Remove ${find("#learner-name").textContent}? They leave the grade book too.`,
-    ),
+    confirm(`Remove ${find("#learner-name").textContent}? They leave the grade book too.`) &&
+    order({ order: "remove", learner: view.learner }),
 };
 
-document.addEventListener("click", ({ target }) => {
-  const button = target instanceof Element && target.closest("button");
-  if (!button || button.ariaDisabled === "true") return;
-  if (button.dataset.order) order(JSON.parse(button.dataset.order), button.dataset.question);
+onClick(order, (button) => {
   if (button.dataset.learner) {
     view.learner = Number(button.dataset.learner);
     find("#whisper", HTMLFormElement).reset();
@@ -127,11 +119,9 @@ document.addEventListener("click", ({ target }) => {
   draw();
 });
 
-document.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const form = /** @type {HTMLFormElement} */ (event.target);
+onSubmit(async (form, fields) => {
   const to = form.id === "whisper" ? view.learner : null;
-  if (!(await order({ order: "say", text: new FormData(form).get("text"), to }))) return;
+  if (!(await order({ order: "say", text: fields.get("text"), to }))) return;
   form.reset();
   if (to) show(find("#whispered"), ["Sent."]);
 });
@@ -151,9 +141,9 @@ find("#grid tbody").addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  const isTyping = event.target instanceof HTMLInputElement;
   if (isTyping || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
-  const goal = { "/": "#search", m: "#say input", g: '#grid tbody [tabindex="0"]', q: "#queue [data-order]" }[
+  const goal = { "/": "#search", m: "#say input", g: '#grid tbody [tabindex="0"]', q: "#queue [data-request]" }[
     event.key
   ];
   if (event.key === "p") project();
@@ -167,13 +157,16 @@ document.addEventListener("input", drawSoon);
 setInterval(drawSoon, 1000);
 draw();
 follow(
-  (frame) => {
+  (/** @type {import("./room.js").Frame} */ frame) => {
     room.take(frame);
+    if (room.class.hasEnded) lastGradebook ??= fetchGradebook().catch(() => null);
+    // What failed while the server was away no longer would.
+    if (view.link !== "Live") for (const notice of ["#notice", "#whispered"]) show(find(notice), []);
     view.link = "Live";
     drawSoon();
   },
-  (why, isRefused) => {
-    view.link = isRefused ? `Refused: ${why}` : "Connection lost. Reconnecting…";
+  (why) => {
+    view.link = why;
     drawSoon();
   },
 );

@@ -1,16 +1,14 @@
-// The room as a whole: who is waiting, what fails, what was answered, and where everyone is.
+// The room as a whole: who is waiting, what fails, and where everyone is.
 // With `isProjected`, no name, note or evidence is put on the page.
 
-import { bar, counted, el, find, orderButton, show, words } from "./dom.js";
+import { requestButton } from "../common/controls.js";
+import { bar, clock, el, empty, find, show, words } from "../common/dom.js";
 import { nameOf } from "./learner.js";
-import { clock, hasFinished, resultOf } from "./room.js";
+import { hasFinished } from "./room.js";
 
-/** @import {Lab, Question, Room, Step} from "./room.js" */
+/** @import {Lab, Room, Step} from "./room.js" */
 
 const MOST_FAILURES = 3;
-const MOST_ANSWERS = 6;
-
-const empty = (/** @type {string} */ text) => el("li", { class: "empty" }, text);
 
 /** @type {(room: Room, isProjected: boolean) => void} */
 export function showQueue(room, isProjected) {
@@ -34,7 +32,7 @@ export function showQueue(room, isProjected) {
       ),
       el("span", { class: "figure" }, clock(room.secondsSince(learner.hand?.since ?? 0))),
       !isProjected &&
-        orderButton("Done", `Done helping ${learner.name}`, { order: "lowerHand", learner: learner.number }),
+        requestButton("Done", `Done helping ${learner.name}`, { order: "lowerHand", learner: learner.number }),
     ),
   );
   show(find("#queue"), entries.length ? entries : [empty("Nobody is waiting. Learners ask with the i key.")]);
@@ -58,86 +56,15 @@ export function showFailures(room, isProjected) {
   show(find("#failing"), entries.length ? entries : [empty("No check is failing.")]);
 }
 
-/** @type {(room: Room, lab: Lab, step: Step, question: Question) => {text: string, isRight: boolean}[]} */
-const answersTo = (room, lab, step, question) =>
-  room.learners.flatMap(
-    (learner) =>
-      resultOf(learner, lab.id, step.id)?.firstAnswers.filter(({ position }) => position === question.position) ?? [],
-  );
-
-/** Returns the id of the question shown. @type {(room: Room, isProjected: boolean, revealed: string) => string} */
-export function showAnswers(room, isProjected, revealed) {
-  const questions = room.class.labs.flatMap((lab) =>
-    lab.steps.flatMap((step) =>
-      step.questions.map((question, index) => ({
-        id: `${lab.id} · ${step.id}${index ? ` · ${index + 1}` : ""}`,
-        question,
-        here: room.at(lab, step).length,
-        answers: answersTo(room, lab, step, question),
-      })),
-    ),
-  );
-  const picker = find("#question", HTMLSelectElement);
-  show(picker, [
-    el("option", { value: "" }, "Follow the room"),
-    ...questions.map(({ id }) => el("option", { value: id }, id)),
-  ]);
-  const liveliest = questions
-    .filter(({ answers }) => answers.length)
-    .sort((a, b) => b.here - a.here || b.answers.length - a.answers.length);
-  const chosen = questions.find(({ id }) => id === picker.value) ?? liveliest[0];
-  show(
-    find("#ask"),
-    chosen
-      ? [
-          ...words(chosen.question.ask),
-          el("span", { class: "faint" }, ` ${chosen.id}, ${counted(chosen.answers.length, "answer")}`),
-        ]
-      : [],
-  );
-  if (!chosen) {
-    show(find("#answers"), [empty("Nobody has answered a question yet.")]);
-    return "";
-  }
-
-  const { answers, question } = chosen;
-  const groups = Map.groupBy(answers, ({ text }) => text.toLowerCase());
-  const choices = question.choices.map((text) => ({ text, given: groups.get(text.toLowerCase()) ?? [] }));
-  const typed = [...groups.values()]
-    .map((given) => ({ text: given[0].text, given }))
-    .filter(({ given }) => choices.every((choice) => choice.given !== given));
-  // What only one learner typed could be anything, their name included. A number is safe.
-  const fit = typed.filter(
-    ({ text, given }) => !isProjected || given.length > 1 || /^[\d.]+ ?([kMG]i?|m)?$/.test(text),
-  );
-  const bars = [...choices, ...fit.sort((a, b) => b.given.length - a.given.length).slice(0, MOST_ANSWERS)];
-  const rest = answers.filter((answer) => bars.every(({ given }) => !given.includes(answer)));
-  if (rest.length) bars.push({ text: "Other answers", given: rest });
-  const entries = bars.map(({ text, given }) => {
-    const right = !isProjected || revealed === chosen.id ? given.filter(({ isRight }) => isRight).length : 0;
-    // Where the right answer depends on the seed, the same text can be right for some and wrong for others.
-    const mark = right > 0 && el("b", { class: "pass" }, right === given.length ? " ✓ right" : ` ✓ right for ${right}`);
-    return el(
-      "li",
-      { class: "measure" },
-      el("span", {}, el("bdi", {}, ...words(text)), mark),
-      bar(given.length, answers.length),
-      el("b", { class: "figure" }, String(given.length)),
-    );
-  });
-  show(find("#answers"), entries);
-  return chosen.id;
-}
-
 /** @type {(lab: Lab, step: Step) => HTMLElement} */
 function releases(lab, step) {
   const [{ hints, solution }, place, named] = [step.released, { lab: lab.id, step: step.id }, `${lab.id}, ${step.id}`];
-  const hint = orderButton(
+  const hint = requestButton(
     `Hint ${hints}/${step.hints}`,
     `Release the next hint of ${named}: ${hints} of ${step.hints} released`,
     { order: "releaseHints", ...place, count: hints + 1 },
   );
-  const whole = orderButton(
+  const whole = requestButton(
     solution ? "Released" : "Solution",
     `Release the solution of ${named}`,
     { order: "releaseSolution", ...place },
@@ -165,7 +92,7 @@ export function showLabs(room, isProjected) {
     .filter((lab, index) => !isProjected || index < 3 || room.hasBegun(lab))
     .map((lab) => {
       const verb = lab.isOpen ? "Lock" : "Open";
-      const toggle = orderButton(verb, `${verb} ${lab.id}`, { order: "setOpen", lab: lab.id, isOpen: !lab.isOpen });
+      const toggle = requestButton(verb, `${verb} ${lab.id}`, { order: "setOpen", lab: lab.id, isOpen: !lab.isOpen });
       const steps = lab.steps.map((step) =>
         line(step.id, room.at(lab, step).length, !isProjected && releases(lab, step)),
       );

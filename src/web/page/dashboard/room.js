@@ -9,8 +9,10 @@
  *   isJoinable: boolean, hasEnded: boolean}} Class
  * @typedef {{position: number, role: string, verdict: "fail" | "unknown" | null, says: string, expected: string,
  *   observed: string}} Check
+ * @typedef {{position: number, text: string, isRight: boolean, choice?: number,
+ *   expected?: {text: string, choice: number | null}}} Answer
  * @typedef {{id: string, earned: number | null, seconds: number, hints: number, sawSolution: boolean,
- *   wrongAnswers: number, firstAnswers: {position: number, text: string, isRight: boolean}[]}} StepResult
+ *   wrongAnswers: number, firstAnswers: Answer[]}} StepResult
  * @typedef {{number: number, name: string, seed: number, isRemoved: boolean, heardAt: number,
  *   activity: {lab: string, step: string, since: number, checks: Check[]} | null,
  *   hand: {since: number, ticket: number, note: string} | null, results: {lab: string, steps: StepResult[]}[]}} Learner
@@ -79,10 +81,25 @@ export class Room {
     return steps.reduce((sum, step) => sum + (step?.earned ?? 0), 0);
   }
 
+  /** @param {Learner} learner */
+  isLockedOut({ activity }) {
+    return this.class.labs.some((lab) => lab.id === activity?.lab && !lab.isOpen);
+  }
+
+  /** A question that has not been tried is no failure yet. @param {Learner} learner */
+  failing(learner) {
+    if (!learner.activity || this.isLockedOut(learner)) return [];
+    const { lab, step, checks } = learner.activity;
+    const tried = resultOf(learner, lab, step)?.firstAnswers.map(({ position }) => position) ?? [];
+    return checks.filter(
+      (check) => check.verdict === "fail" && (check.role !== "question" || tried.includes(check.position)),
+    );
+  }
+
   /** Each failing check with those who fail it, the commonest first. */
   failures() {
     const all = this.learners.flatMap((learner) =>
-      failing(learner).map((check) => ({ place: `${learner.activity?.lab} · ${learner.activity?.step}`, check })),
+      this.failing(learner).map((check) => ({ place: `${learner.activity?.lab} · ${learner.activity?.step}`, check })),
     );
     const groups = Map.groupBy(all, ({ place, check }) => `${place}/${check.position}`);
     return [...groups]
@@ -98,20 +115,3 @@ export const resultOf = (learner, lab, step) =>
 /** @type {(learner: Learner, lab: Lab) => boolean} */
 export const hasFinished = (learner, lab) =>
   lab.steps.every((step) => typeof resultOf(learner, lab.id, step.id)?.earned === "number");
-
-/** A question that has not been tried is no failure yet. @param {Learner} learner */
-export function failing(learner) {
-  if (!learner.activity) return [];
-  const { lab, step, checks } = learner.activity;
-  const tried = resultOf(learner, lab, step)?.firstAnswers.map(({ position }) => position) ?? [];
-  return checks.filter(
-    (check) => check.verdict === "fail" && (check.role !== "question" || tried.includes(check.position)),
-  );
-}
-
-/** "4:07", or "1:04:07". @param {number} seconds */
-export function clock(seconds) {
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  const two = (/** @type {number} */ number) => String(number).padStart(2, "0");
-  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
-}

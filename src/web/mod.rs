@@ -1,0 +1,7 @@
+//! The front ends that are served over HTTP: a class's server with its dashboard, and a learner's workspace.
+
+pub mod class;
+mod extract;
+mod feed;
+mod page;
+mod threads;
