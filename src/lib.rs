@@ -23,6 +23,7 @@ mod pod;
 mod process;
 mod progress;
 mod provider;
+mod pty;
 mod quantity;
 mod remedy;
 mod report;

@@ -20,8 +20,8 @@ impl Server {
         Ok(format!("http://{}/", self.0.local_addr().doing("find the book's address")?))
     }
 
-    pub async fn serve(self, pages: &Pages) -> Result<()> {
+    pub fn serve(self, pages: &Pages) -> impl Future<Output = Result<()>> + use<> {
         let files = ServeDir::new(pages.pages()).not_found_service(ServeFile::new(pages.pages().join("404.html")));
-        axum::serve(self.0, axum::Router::new().fallback_service(files)).await.doing("serve the book")
+        async { axum::serve(self.0, axum::Router::new().fallback_service(files)).await.doing("serve the book") }
     }
 }

@@ -7,9 +7,8 @@ use std::path::PathBuf;
 use clap::builder::FalseyValueParser;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::engine::{Home, Link, RemovalWait, sweep};
+use crate::engine::{Home, Link};
 use crate::error::{Doing, Error, Result};
-use crate::exam::Exam;
 use crate::paths::Paths;
 use crate::provider::{Settings, Target};
 use crate::store::Store;
@@ -120,9 +119,7 @@ impl App {
     /// Runs work that sets labs up for itself, and removes them however it ends.
     pub async fn then_sweep<T>(&self, link: &Link, work: impl Future<Output = Result<T>>) -> Result<T> {
         let result = self.until_interrupted(work).await;
-        // This discards an exam whose setup did not end.
-        Exam::open(&self.home)?;
-        let swept = self.until_interrupted(sweep(&self.home, link, RemovalWait::UntilGone, &self.progress)).await;
+        let swept = self.until_interrupted(self.sweep_up(link)).await;
         let later = |error: Error| error.hint("`podlab clean` removes what is left");
         match (result, swept) {
             (result, Ok(())) => result,

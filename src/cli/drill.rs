@@ -5,7 +5,7 @@ use super::{App, Exit};
 use crate::engine::Conditions;
 use crate::error::Result;
 use crate::exam::Domain;
-use crate::tutor::{DrillOptions, Tutor};
+use crate::tutor::{DRILL_LENGTHS, DrillOptions, Tutor};
 use crate::ui;
 
 #[derive(Debug, clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long, value_name = "D")]
     domain: Option<Domain>,
     /// How many tasks
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(DRILL_LENGTHS))]
     count: u32,
     /// As in the real exam, kubectl starts in `default` and each task names its namespace
     #[arg(long)]

@@ -11,6 +11,8 @@ const EXAMPLES: &[&str] = &[
     "list --json",
     "run memory-hog",
     "run memory-hog --step fix",
+    "web",
+    "web --port 0 --no-open",
     "start memory-hog",
     "start units --seed 7 --no-wait",
     "check",

@@ -5,7 +5,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use super::app::Global;
 use super::{
     book, class, clean, cluster, completions, drill, exam, examples, explain, image, kubectl, lab, lint, list, man,
-    new, node, progress, run, top, verify, why,
+    new, node, progress, run, top, verify, web, why,
 };
 use crate::provider::BuiltinProcess;
 use crate::tutor::exam_gate::DuringExam;
@@ -32,6 +32,8 @@ pub enum Command {
     List(list::Args),
     /// Be guided through one lab: graded live, and cleaned up on exit
     Run(run::Args),
+    /// Work in your browser: the labs, drills and the exam, beside real terminals and an editor
+    Web(web::Args),
     #[command(flatten)]
     Lab(lab::LabCommand),
     /// Run kubectl, pointed at the lab's cluster and namespace
@@ -100,6 +102,7 @@ impl Command {
             Self::List(_)
             | Self::Progress(_)
             | Self::Book(_)
+            | Self::Web(_)
             | Self::Class(_)
             | Self::Cluster(_)
             | Self::Image(_)

@@ -2,7 +2,7 @@
 
 use super::{App, Exit};
 use crate::error::Result;
-use crate::tutor::rows;
+use crate::tutor::catalogue;
 use crate::ui;
 
 #[derive(Debug, clap::Args)]
@@ -13,9 +13,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<Exit> {
-    let catalog = app.catalog()?;
-    let course = catalog.headers(&app.home.settings.paths.cache)?;
-    let rows = rows(app, course.iter().map(|(entry, header)| (*entry, header)))?;
+    let rows = catalogue(app)?;
     if args.json {
         return ui::json(&rows).map(|()| Exit::Pass);
     }

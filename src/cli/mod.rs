@@ -28,6 +28,7 @@ mod run;
 mod shell;
 mod top;
 mod verify;
+mod web;
 mod why;
 
 use std::process::ExitCode;
@@ -86,6 +87,7 @@ async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
         // These clean up after an interruption, so they listen for it themselves.
         Command::Demo => demo::run(&open().await?).await,
         Command::Run(args) => run::run(&open().await?, Some(args.choice), args.screen).await,
+        Command::Web(args) => web::run(&open().await?, &args).await,
         Command::Lab(command) => lab::run(&open().await?, command).await,
         Command::Verify(args) => verify::run(&open().await?, &args).await,
         Command::Drill(args) => drill::run(&open().await?, &args).await,

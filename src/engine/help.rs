@@ -144,6 +144,14 @@ impl Attempt {
         Ok(Some(Hinted { text: step.hints[number].text.clone(), number: count, of: step.hints.len() }))
     }
 
+    /// Those that the learner has seen, in the order that they did.
+    pub fn hints_seen(&self) -> Result<Vec<Hinted>> {
+        let (hints, shown) = (&self.step().hints, self.home.store.hints_shown(self.record.id, &self.record.step)?);
+        let hinted =
+            |(number, index)| Some(Hinted { text: hints.get::<usize>(index)?.text.clone(), number, of: hints.len() });
+        Ok((1..).zip(shown).filter_map(hinted).collect())
+    }
+
     /// It does not note that the learner has seen it: `note_solution_seen` does.
     pub fn solution(&self) -> Result<Solution> {
         let (step, mut answers) = (self.step(), Vec::new());

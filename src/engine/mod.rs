@@ -6,6 +6,7 @@ mod cleanup;
 mod conditions;
 mod direct;
 mod exam_site;
+mod folder;
 mod grader;
 mod grading;
 mod help;
@@ -36,6 +37,7 @@ pub use cleanup::{RemovalWait, clean_up, forget, remove_site, sweep, sweep_own_c
 pub use conditions::Conditions;
 pub use direct::run_on_node;
 pub use exam_site::ExamSite;
+pub use folder::{LARGEST_TEXT, LabFolder, Saving, TextFile};
 pub use grader::Grader;
 pub use help::{Hinted, RightAnswer, Solution};
 pub use inventory::{ClusterObject, Inventory};

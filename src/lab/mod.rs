@@ -31,7 +31,7 @@ pub use rules::{ID_RULE, is_id, parse_taint};
 pub use source::SourceFile;
 pub use topic::Topic;
 pub use variables::drawn_below;
-pub use yaml::LARGEST_FILE;
+pub use yaml::{LARGEST_FILE, Mistake, mistake_in_manifest};
 
 pub fn schema() -> serde_json::Value {
     schemars::schema_for!(Lab).to_value()

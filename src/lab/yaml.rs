@@ -1,5 +1,6 @@
 //! Reads YAML within limits, in the two dialects that podlab meets.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -18,8 +19,20 @@ pub enum Dialect {
     Kubectl,
 }
 
-/// The documents that are not empty.
-pub fn documents(file: &SourceFile, dialect: Dialect) -> Result<Vec<Value>> {
+/// Why a text is not YAML. Its line and column count from 1.
+#[derive(Debug, Serialize)]
+pub struct Mistake {
+    line: u64,
+    column: u64,
+    cause: String,
+}
+
+/// The first that kubectl would meet in this text.
+pub fn mistake_in_manifest(text: &str) -> Option<Mistake> {
+    parse(&SourceFile::new("", text).text, Dialect::Kubectl).err()
+}
+
+fn parse(text: &str, dialect: Dialect) -> Result<Vec<Value>, Mistake> {
     let options = serde_saphyr::options! {
         strict_booleans: dialect == Dialect::Lab,
         legacy_octal_numbers: dialect == Dialect::Kubectl,
@@ -31,11 +44,18 @@ pub fn documents(file: &SourceFile, dialect: Dialect) -> Result<Vec<Value>> {
             enforce_alias_anchor_ratio: false,
         },
     };
-    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&file.text, options).map_err(|error| {
+    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-        let error = file.error_on_line(line, column, cause);
+        Mistake { line, column, cause: cause.to_owned() }
+    })
+}
+
+/// The documents that are not empty.
+pub fn documents(file: &SourceFile, dialect: Dialect) -> Result<Vec<Value>> {
+    let documents = parse(&file.text, dialect).map_err(|Mistake { line, column, cause }| {
+        let error = file.error_on_line(line, column, &cause);
         if let Some(index) = file.text.lines().position(|text| text.contains(":\u{a0}") || text.starts_with('\u{a0}')) {
             return error.hint(format!("line {} has a no-break space, where YAML needs a plain one", index + 1));
         }

@@ -31,7 +31,7 @@ use crate::progress::Progress;
 
 pub use self::node_file::NodeFile;
 pub use self::ready::{dns_obstacle, has_started};
-pub use self::tools::{borrow_kubectl, lend_kubectl};
+pub use self::tools::{borrow_kubectl, lend_kubectl, npm};
 
 pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
     match target {

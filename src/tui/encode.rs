@@ -63,12 +63,6 @@ pub fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Vec<u8> {
     format!("\x1b[<{code};{};{}{end}", column + 1, row + 1).into_bytes()
 }
 
-/// An escape in the text could end the brackets early, and have the rest run as if it were typed.
-pub fn paste(text: &str, is_bracketed: bool) -> Vec<u8> {
-    let text = text.replace('\x1b', "").replace("\r\n", "\r").replace('\n', "\r");
-    if is_bracketed { format!("\x1b[200~{text}\x1b[201~") } else { text }.into_bytes()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,10 +86,5 @@ mod tests {
             assert_eq!(key(KeyEvent::new(code, modifiers), false), bytes.as_bytes(), "{code:?}");
         }
         assert_eq!(key(KeyCode::Up.into(), true), b"\x1bOA");
-    }
-
-    #[test]
-    fn pasted_text_cannot_end_its_own_brackets() {
-        assert_eq!(paste("a\x1b[201~\nrm", true), b"\x1b[200~a[201~\rrm\x1b[201~");
     }
 }

@@ -10,8 +10,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use vt100::{MouseProtocolEncoding, MouseProtocolMode, Parser, Screen};
 
 use super::encode;
-use crate::error::{Doing, Error, Result};
-use crate::text::printable;
+use crate::error::Result;
+use crate::pty::{self, Modes};
 
 const SCROLLBACK_ROWS: usize = 2000;
 pub const WHEEL_ROWS: isize = 3;
@@ -80,13 +80,9 @@ fn style(cell: &vt100::Cell) -> Style {
 }
 
 impl Shell {
-    pub fn start(mut program: std::process::Command, area: Rect) -> Result<Self> {
-        const ACTIVITY: &str = "start your shell";
-        let ([rows, columns], (pty, terminal)) = (rows_and_columns(area), pty_process::open().doing(ACTIVITY)?);
-        pty.resize(pty_process::Size::new(rows.get(), columns.get())).doing(ACTIVITY)?;
-        program.env("TERM", "xterm-256color").env_remove("LINES").env_remove("COLUMNS");
-        let child = pty_process::Command::from(tokio::process::Command::from(program)).spawn(terminal);
-        let child = child.doing(ACTIVITY).map_err(|error| error.hint("check that SHELL names one"))?;
+    pub fn start(program: std::process::Command, area: Rect) -> Result<Self> {
+        let [rows, columns] = rows_and_columns(area);
+        let (pty, child) = pty::start(program, rows.get(), columns.get())?;
         let parser = Parser::new_with_callbacks(rows, columns, SCROLLBACK_ROWS, Input::default());
         Ok(Self { pty, child, parser, area, has_exited: false })
     }
@@ -134,19 +130,13 @@ impl Shell {
     }
 
     pub fn paste(&mut self, text: &str) {
-        self.send(encode::paste(text, self.screen().bracketed_paste()));
+        self.send(pty::paste(text, self.screen().bracketed_paste()));
     }
 
-    /// Types a lab's command, and runs no part of it.
     pub fn put_on_prompt(&mut self, command: &str) -> Result<()> {
-        if self.screen().alternate_screen() {
-            return Err(Error::input("a program has the whole of the shell's screen").hint("leave it, and try again"));
-        }
-        if command.contains('\n') && !self.screen().bracketed_paste() {
-            return Err(Error::input("this shell would run a command of several lines as it arrives")
-                .hint("type it yourself, or set SHELL to zsh, or to bash 5.1 or later"));
-        }
-        self.paste(&printable(command));
+        let screen = self.screen();
+        let modes = Modes { is_full_screen: screen.alternate_screen(), has_bracketed_paste: screen.bracketed_paste() };
+        self.send(pty::on_prompt(command, modes)?);
         Ok(())
     }
 

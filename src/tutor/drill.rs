@@ -1,9 +1,11 @@
 //! The policy of a drill: a few timed tasks, the weak and overdue ones first, each of which may be handed in unfinished.
 
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use serde::Deserialize;
 
 use super::command::{Choice, Command, Reply};
 use super::policy::{Goal, Policy};
@@ -21,10 +23,14 @@ use crate::paths::Lock;
 use crate::progress::Progress;
 use crate::store::{Phase, Practice, Purpose, now};
 
-#[derive(Debug, Clone, Copy)]
+/// In tasks.
+pub const DRILL_LENGTHS: RangeInclusive<i64> = 1..=100;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
 pub struct DrillOptions {
     pub domain: Option<Domain>,
     pub count: usize,
+    #[serde(default)]
     pub conditions: Conditions,
 }
 

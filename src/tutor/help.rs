@@ -16,10 +16,7 @@ pub fn give(attempt: &Attempt, kind: Help, bulletin: Option<&Bulletin>) -> Resul
         (Help::Hint, Some(bulletin)) if bulletin.withheld == Withheld::HintsAndSolutions => {
             Some(handout(attempt, bulletin)?).filter(|text| !text.is_empty()).ok_or_else(|| not_yet("a hint"))
         }
-        (Help::Hint, _) => Ok(match attempt.hint()? {
-            Some(Hinted { text, number, of }) => format!("**Hint {number} of {of}.** {text}"),
-            None => "This step has no hints.".to_owned(),
-        }),
+        (Help::Hint, _) => Ok(attempt.hint()?.map_or_else(|| "This step has no hints.".to_owned(), hint)),
         (Help::Solution, Some(bulletin))
             if bulletin.withheld != Withheld::Nothing && !bulletin.released(&record.lab, &record.step).solution =>
         {
@@ -48,6 +45,17 @@ pub fn handout(attempt: &Attempt, bulletin: &Bulletin) -> Result<String> {
     }
     // The newest first, since a small screen shows only the top.
     Ok(joined(parts.iter().rev(), "\n\n"))
+}
+
+/// All that the learner has been given for the attempt's step, by any podlab.
+pub fn given(attempt: &Attempt) -> Result<Vec<String>> {
+    let saw_solution = attempt.home.store.step_record(attempt.record.id, &attempt.record.step)?.saw_solution;
+    let seen = saw_solution.then(|| attempt.solution()).transpose()?;
+    Ok(attempt.hints_seen()?.into_iter().map(hint).chain(seen.iter().map(solution)).collect())
+}
+
+fn hint(Hinted { text, number, of }: Hinted) -> String {
+    format!("**Hint {number} of {of}.** {text}")
 }
 
 fn solution(solution: &Solution) -> String {

@@ -2,6 +2,8 @@
 //!
 //! A [`Tutor`] has a policy (alone, drill, exam or class) and a runner (this podlab's engine, or a class's server).
 
+mod activities;
+mod activity;
 mod attending;
 mod command;
 mod course;
@@ -27,12 +29,13 @@ mod teaching;
 mod tests;
 mod view;
 
+pub use activities::{Activities, Request};
 pub use command::{Answered, Choice, Command, Reply};
 pub use demo::{Scene, play_demo};
-pub use drill::DrillOptions;
+pub use drill::{DRILL_LENGTHS, DrillOptions};
 pub use server::SharedClass;
 pub use session::Session;
-pub use sitting::no_exam;
-pub use standing::{LabRow, Standing, rows};
+pub use sitting::{EXAM_LENGTHS, ExamOptions, USUAL_EXAM_LENGTH, no_exam};
+pub use standing::{LabRow, Standing, catalogue};
 pub use teaching::Tutor;
-pub use view::{Action, ClassView, DrillResult, DrillView, ExamView, LabView, News, Question, Status, View};
+pub use view::{Action, ClassView, DrillResult, DrillView, Ending, ExamView, LabView, News, Question, Status, View};

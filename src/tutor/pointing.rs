@@ -1,6 +1,7 @@
 //! The cluster and the namespace that kubectl, `why` and `top` are pointed at.
 
 use super::session::Session;
+use super::shell;
 use crate::class::learner::Enrolment;
 use crate::diagnose::Usage;
 use crate::engine::{Kubectl, Link, Meter};
@@ -65,6 +66,11 @@ impl Session {
                 .hint("leave out --provider and --context")),
             (None, namespace) => Kubectl::for_learner(home, &target, namespace, progress).await,
         }
+    }
+
+    /// The learner's own shell, with kubectl pointed at their lab.
+    pub async fn shell(&self) -> Result<std::process::Command> {
+        shell::command(&self.home.settings.paths, self.kubectl(&Progress::silent()).await?)
     }
 
     /// Give the same `meter` to each call of a series.

@@ -1,9 +1,11 @@
 //! The policy of an exam: every task is there at once, there is no help and no verdict, and the clock ends it.
 
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::Deserialize;
 use tokio::sync::Notify;
 
 use super::command::{Command, Reply};
@@ -13,7 +15,7 @@ use super::publisher::Publisher;
 use super::session::Session;
 use super::view::{ExamView, LabView, Status};
 use crate::catalog::addons_of;
-use crate::engine::{Conditions, Kubectl, Link, RemovalWait, sweep};
+use crate::engine::{Conditions, Kubectl, Link, RemovalWait, random_seed, sweep};
 use crate::error::{Error, Result};
 use crate::exam::{self, Exam, Staging, Unjudged};
 use crate::progress::Progress;
@@ -21,6 +23,25 @@ use crate::progress::Progress;
 const GOES_ON: &str = "The exam's clock is still running. `podlab exam` takes you back to it.";
 /// Between two looks at the store, for what commands in the candidate's shell have done.
 const LOOK_PAUSE: Duration = Duration::from_millis(500);
+
+/// In minutes, as is the next.
+pub const EXAM_LENGTHS: RangeInclusive<i64> = 1..=1440;
+pub const USUAL_EXAM_LENGTH: u32 = 120;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ExamOptions {
+    pub seed: Option<u32>,
+    pub minutes: u32,
+    pub is_strict: bool,
+    pub has_control_planes: bool,
+}
+
+impl Default for ExamOptions {
+    fn default() -> Self {
+        Self { seed: None, minutes: USUAL_EXAM_LENGTH, is_strict: false, has_control_planes: true }
+    }
+}
 
 pub fn no_exam() -> Error {
     Error::input("no exam is running").hint("`podlab exam start` begins one")
@@ -45,14 +66,9 @@ impl Session {
     }
 
     /// Sets the tasks up in place of any lab, and starts the clock.
-    pub async fn start_exam(
-        &self,
-        link: &Link,
-        seed: u32,
-        minutes: u32,
-        conditions: Conditions,
-        has_control_planes: bool,
-    ) -> Result<()> {
+    pub async fn start_exam(&self, link: &Link, options: ExamOptions) -> Result<()> {
+        let ExamOptions { seed, minutes, is_strict, has_control_planes } = options;
+        let (seed, conditions) = (seed.map_or_else(random_seed, Ok)?, Conditions { is_strict, is_blind: false });
         let (home, progress, course) = (&self.home, &self.progress, self.catalog()?.course()?);
         stop_others(home, link, None, None, progress).await?;
         sweep(home, link, RemovalWait::UntilGone, progress).await?;
@@ -61,6 +77,13 @@ impl Session {
         Staging::set_up(home, link, &survey, &tasks, (seed, minutes), conditions, progress).await?.start().await?;
         let mut exam = self.exam_under_way()?;
         exam.go_to(exam.record.current, progress).await
+    }
+
+    /// Removes the labs of work that has ended, and an exam whose setup did not end.
+    pub async fn sweep_up(&self, link: &Link) -> Result<()> {
+        // Opening such an exam discards it.
+        Exam::open(&self.home)?;
+        sweep(&self.home, link, RemovalWait::UntilGone, &self.progress).await
     }
 }
 

@@ -58,6 +58,13 @@ pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a 
     Ok(course.map(row).collect())
 }
 
+/// Every lab, without reading those that have not changed.
+pub fn catalogue(session: &Session) -> Result<Vec<LabRow>> {
+    let catalog = session.catalog()?;
+    let course = catalog.headers(&session.home.settings.paths.cache)?;
+    rows(session, course.iter().map(|(entry, header)| (*entry, header)))
+}
+
 impl LabRow {
     pub fn is_finished(&self) -> bool {
         self.progress.as_ref().is_some_and(|standing| standing.finished)

@@ -12,7 +12,6 @@ use super::policy::{Goal, Policy};
 use super::publisher::Publisher;
 use super::runner::Runner;
 use super::session::Session;
-use super::shell;
 use super::view::{Action, Status, View};
 use crate::check::Verdict;
 use crate::engine::Meter;
@@ -88,9 +87,8 @@ impl Tutor {
         }
     }
 
-    /// The learner's own shell, with kubectl pointed at their lab.
     pub async fn shell(&self) -> Result<Program> {
-        shell::command(&self.session.home.settings.paths, self.session.kubectl(&Progress::silent()).await?)
+        self.session.shell().await
     }
 
     async fn change(&self, goal: Goal) -> Result<Reply> {

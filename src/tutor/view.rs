@@ -1,5 +1,7 @@
 //! All that a front end shows of a learner's labs.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
@@ -32,6 +34,26 @@ pub struct View {
     pub allowed: Vec<Action>,
     /// What to tell a learner who leaves now.
     pub farewell: Option<String>,
+    /// Only `Activities` sets this, and the next two.
+    pub is_active: bool,
+    /// Markdown: the hints and the solution that have been given for this step.
+    pub help: Vec<String>,
+    pub ending: Option<Ending>,
+}
+
+/// How the last activity ended.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Ending {
+    Farewell(String),
+    Failure(Error),
+    Drill(Vec<DrillResult>),
+    /// `is_open` while some tasks are still to be judged.
+    #[serde(rename_all = "camelCase")]
+    Exam {
+        summary: String,
+        is_open: bool,
+    },
 }
 
 /// A lab at its current step, without anything that would give an answer away.
@@ -49,6 +71,8 @@ pub struct LabView {
     pub text: String,
     pub questions: Vec<Question>,
     pub docs: Option<String>,
+    /// Where its files are, if that is on this machine.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -157,7 +181,8 @@ impl Default for Status {
 
 impl LabView {
     pub fn of(attempt: &Attempt) -> Result<Self> {
-        Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.conditions()?)
+        let lab = Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.conditions()?)?;
+        Ok(Self { folder: Some(attempt.folder()), ..lab })
     }
 
     pub fn new(record: AttemptRecord, namespace: &str, lab: &Lab, conditions: Conditions) -> Result<Self> {
@@ -184,6 +209,7 @@ impl LabView {
             text,
             questions: questions.collect(),
             docs: lab.docs.clone(),
+            folder: None,
         })
     }
 }

@@ -8,8 +8,8 @@ use crate::text::{counted, joined};
 /// Commands are left unwrapped, so that they can be copied.
 pub fn diagnosis(diagnosis: &Diagnosis, width: usize) -> Vec<Line> {
     let mut blocks: Vec<Vec<Line>> = diagnosis.explanations.iter().map(|one| explanation(one, width)).collect();
-    if !diagnosis.explanations.iter().any(|explanation| explanation.is_problem) {
-        blocks.insert(0, nothing_found(diagnosis).wrap(width, 2));
+    if let Some(text) = nothing_found(diagnosis) {
+        blocks.insert(0, Line::plain(text).wrap(width, 2));
     }
     if !diagnosis.gaps.is_empty() {
         blocks.push(gaps(&diagnosis.gaps, width));
@@ -17,7 +17,8 @@ pub fn diagnosis(diagnosis: &Diagnosis, width: usize) -> Vec<Line> {
     blocks.join(&Line::default())
 }
 
-fn nothing_found(diagnosis: &Diagnosis) -> Line {
+/// `None` if there is a problem.
+pub fn nothing_found(diagnosis: &Diagnosis) -> Option<String> {
     let place = format!("namespace {}", diagnosis.namespace);
     let text = match (&diagnosis.subject, diagnosis.pods) {
         (None, 0) => format!("There are no pods in {place}, and no workload was refused one."),
@@ -25,7 +26,7 @@ fn nothing_found(diagnosis: &Diagnosis) -> Line {
         (Some(subject), _) => format!("Found nothing wrong with {subject}."),
         (None, pods) => format!("Found nothing wrong with the {} in {place}.", counted(pods, "pod")),
     };
-    Line::plain(text)
+    diagnosis.explanations.iter().all(|explanation| !explanation.is_problem).then_some(text)
 }
 
 pub(super) fn gaps(gaps: &[String], width: usize) -> Vec<Line> {

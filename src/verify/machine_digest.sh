@@ -3,8 +3,8 @@
 set +e
 exec 2>/dev/null
 {
-    find /etc /opt /root /srv /tmp /var/backups /var/lib/kubelet/config.yaml -xdev -type f -size -64k -exec cksum {} +
-    find /etc /opt /root /srv /tmp /var/backups /usr/bin/kube* /var/lib/dpkg/status -xdev -printf '%p %y %s\n'
+    find /etc /opt /root /srv /tmp /var/backups /var/lib/kubelet/config.yaml /var/lib/dpkg/status -xdev -type f -size -64k -exec cksum {} +
+    find /etc /opt /root /srv /tmp /var/backups /usr/bin/kube* -xdev -printf '%p %y %s %l\n'
     find /var/lib -maxdepth 1
     systemctl is-active containerd kubelet
 } | sort | cksum

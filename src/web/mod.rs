@@ -5,3 +5,4 @@ mod extract;
 mod feed;
 mod page;
 mod threads;
+pub mod workspace;

@@ -31,7 +31,7 @@ impl Channel {
     pub fn from_environment() -> Self {
         let mirror = std::env::var("PODLAB_CONDA_MIRROR").ok().filter(|url| !url.is_empty());
         let url = mirror.unwrap_or_else(|| "https://conda.anaconda.org/conda-forge".to_owned());
-        Self { url, stall_limit: Duration::from_secs(60) }
+        Self { url, stall_limit: download::STALL_LIMIT }
     }
 
     /// Puts the package's programs straight into `folder`.

@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 use crate::error::{Doing, Error, Result};
 use crate::progress::Progress;
 
+pub const STALL_LIMIT: Duration = Duration::from_mins(1);
+
 /// Downloads into a file with no name in `folder`, so that even a killed process leaves no part of it behind.
 /// A slow line may take any time; one that is silent for `stall_limit` fails.
 pub async fn verified(

@@ -5,6 +5,7 @@ mod conda;
 mod download;
 pub mod kubectl;
 mod lending;
+pub mod npm;
 #[cfg(test)]
 mod tests;
 

@@ -21,7 +21,8 @@ const answersTo = (room, lab, step, question) =>
  */
 function barsOf(question, answers, isProjected, showsRight) {
   /** @type {(answer: {text: string, choice?: number | null}) => number | string} */
-  const keyOf = ({ text, choice }) => choice ?? (question.choices.includes(text) ? question.choices.indexOf(text) : text.toLowerCase());
+  const keyOf = ({ text, choice }) =>
+    choice ?? (question.choices.includes(text) ? question.choices.indexOf(text) : text.toLowerCase());
   const rights = answers.flatMap((answer) => (answer.isRight ? answer : (answer.expected ?? [])));
   const [given, right] = [Map.groupBy(answers, keyOf), Map.groupBy(rights, keyOf)];
   /** @type {(key: number | string, text: string) => Bar} */
@@ -34,7 +35,10 @@ function barsOf(question, answers, isProjected, showsRight) {
   const weight = (/** @type {Bar} */ it) => it.given + (showsRight ? it.rightFor : 0);
   const bars = [
     ...question.choices.map((text, index) => barOf(index, text)),
-    ...typed.filter(isFit).sort((a, b) => weight(b) - weight(a)).slice(0, MOST_ANSWERS),
+    ...typed
+      .filter(isFit)
+      .sort((a, b) => weight(b) - weight(a))
+      .slice(0, MOST_ANSWERS),
   ];
   const rest = answers.length - bars.reduce((sum, it) => sum + it.given, 0);
   return rest ? [...bars, { text: "Other answers", given: rest, rightFor: 0 }] : bars;
@@ -87,7 +91,11 @@ export function showAnswers(room, isProjected, revealed) {
       el("b", { class: "figure" }, String(given)),
     );
   });
-  const isUnknown = showsRight && chosen.answers.length > 0 && chosen.answers.every((it) => !it.isRight && !it.expected);
-  show(find("#answers"), [...entries, isUnknown && empty("Nobody was right. Only each learner's cluster has the answer.")]);
+  const isUnknown =
+    showsRight && chosen.answers.length > 0 && chosen.answers.every((it) => !it.isRight && !it.expected);
+  show(find("#answers"), [
+    ...entries,
+    isUnknown && empty("Nobody was right. Only each learner's cluster has the answer."),
+  ]);
   return chosen.id;
 }

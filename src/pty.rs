@@ -1,0 +1,54 @@
+//! A shell on a pseudo-terminal, and what podlab types into one.
+
+use pty_process::{Pty, Size};
+use serde::Deserialize;
+use tokio::process::Child;
+
+use crate::error::{Doing, Error, Result};
+use crate::text::printable;
+
+/// What the program has asked of its terminal.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Modes {
+    pub is_full_screen: bool,
+    pub has_bracketed_paste: bool,
+}
+
+/// Dropping the `Pty` hangs the shell up, as closing a window would.
+pub fn start(mut program: std::process::Command, rows: u16, columns: u16) -> Result<(Pty, Child)> {
+    const ACTIVITY: &str = "start your shell";
+    let (pty, terminal) = pty_process::open().doing(ACTIVITY)?;
+    pty.resize(Size::new(rows, columns)).doing(ACTIVITY)?;
+    program.env("TERM", "xterm-256color").env_remove("LINES").env_remove("COLUMNS");
+    let child = pty_process::Command::from(tokio::process::Command::from(program)).spawn(terminal);
+    Ok((pty, child.doing(ACTIVITY).map_err(|error| error.hint("check that SHELL names one"))?))
+}
+
+/// An escape in the text could end the brackets early, and have the rest run as if it were typed.
+pub fn paste(text: &str, is_bracketed: bool) -> Vec<u8> {
+    let text = text.replace('\x1b', "").replace("\r\n", "\r").replace('\n', "\r");
+    if is_bracketed { format!("\x1b[200~{text}\x1b[201~") } else { text }.into_bytes()
+}
+
+/// What types a lab's command, and runs no part of it.
+pub fn on_prompt(command: &str, modes: Modes) -> Result<Vec<u8>> {
+    if modes.is_full_screen {
+        return Err(Error::input("a program has the whole of the shell's screen").hint("leave it, and try again"));
+    }
+    if command.contains('\n') && !modes.has_bracketed_paste {
+        return Err(Error::input("this shell would run a command of several lines as it arrives")
+            .hint("type it yourself, or set SHELL to zsh, or to bash 5.1 or later"));
+    }
+    Ok(paste(&printable(command), modes.has_bracketed_paste))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pasted_text_cannot_end_its_own_brackets() {
+        assert_eq!(paste("a\x1b[201~\nrm", true), b"\x1b[200~a[201~\rrm\x1b[201~");
+    }
+}

@@ -1,0 +1,45 @@
+// A lab's text, with buttons beside its commands.
+
+import { el } from "../common/dom.js";
+
+/** The server has made this HTML, and has kept a lab's own markup as text. @param {string} html */
+export const nodesOf = (html) => [...new DOMParser().parseFromString(html, "text/html").body.childNodes];
+
+/** @param {string} command */
+export const usesOf = (command) =>
+  el(
+    "span",
+    { class: "uses" },
+    el("button", { type: "button", "data-copy": command, "aria-label": `Copy ${command}` }, "Copy"),
+    el("button", { type: "button", "data-prompt": command, "aria-label": `Put ${command} on the prompt` }, "To prompt"),
+  );
+
+/** @param {import("./tutor.js").LabText} text */
+function render({ html, commands }) {
+  const text = el("div", { class: "text" }, ...nodesOf(html));
+  for (const code of text.querySelectorAll("code")) {
+    const written = code.textContent?.trim() ?? "";
+    if (!commands.some((command) => written.includes(command))) continue;
+    (code.closest("pre") ?? code).after(usesOf(written));
+  }
+  document.dispatchEvent(new CustomEvent("podlab-text", { detail: text }));
+  return text;
+}
+
+/** By each one's HTML. @type {WeakMap<Element, Map<string, Element>>} */
+const shown = new WeakMap();
+
+/**
+ * Leaves the texts that are there already untouched, with their selection and their open explanation.
+ * It returns the first that is new.
+ * @type {(parent: Element, texts: import("./tutor.js").LabText[]) => Element | undefined}
+ */
+export function showTexts(parent, texts) {
+  const before = shown.get(parent) ?? new Map();
+  const now = new Map(texts.map((text) => [text.html, before.get(text.html) ?? render(text)]));
+  for (const [html, element] of before) if (!now.has(html)) element.remove();
+  const added = [...now.values()].filter((element) => !element.isConnected);
+  parent.append(...added);
+  shown.set(parent, now);
+  return added[0];
+}

@@ -1,0 +1,68 @@
+//! The editor's routes.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use serde::Deserialize;
+
+use super::shared::Shared;
+use crate::class::Refusal;
+use crate::engine::{LARGEST_TEXT, LabFolder, Saving, TextFile};
+use crate::error::{Doing, Error, Result};
+use crate::lab::{Mistake, mistake_in_manifest};
+use crate::web::extract::{Answer, Json, read_json};
+
+/// JSON spells a line's end, a quote and a tab with two bytes each.
+const LARGEST_BODY: usize = 3 * LARGEST_TEXT;
+
+#[derive(Deserialize)]
+struct Edited {
+    name: String,
+    text: String,
+    version: Option<String>,
+}
+
+pub fn routes() -> Router<Arc<Shared>> {
+    Router::new()
+        .route("/v1/files", get(list))
+        .route("/v1/files/read", post(read))
+        .route("/v1/files/save", post(save))
+        .route("/v1/yaml", post(find_mistake))
+}
+
+/// On a thread of its own, so that a large file holds up no terminal.
+async fn in_folder<T: Send + 'static>(
+    shared: &Shared,
+    work: impl FnOnce(LabFolder) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let folder = shared.view.borrow().lab.as_ref().and_then(|lab| lab.folder.clone());
+    let folder = folder.ok_or_else(|| Error::input("no lab with files on this machine is running"))?;
+    tokio::task::spawn_blocking(move || work(LabFolder::open(&folder)?)).await.doing("use the lab's folder")?
+}
+
+async fn list(State(shared): State<Arc<Shared>>) -> Answer<Vec<String>> {
+    Ok(Json(in_folder(&shared, |folder| folder.list()).await?))
+}
+
+async fn read(State(shared): State<Arc<Shared>>, Json(name): Json<String>) -> Answer<Option<TextFile>> {
+    Ok(Json(in_folder(&shared, move |folder| folder.read(&name)).await?))
+}
+
+/// Answers with the file's new version.
+async fn save(State(shared): State<Arc<Shared>>, request: Request) -> Answer<String> {
+    let Edited { name, text, version } = read_json(request, LARGEST_BODY).await?;
+    match in_folder(&shared, move |folder| folder.save(&name, &text, version.as_deref())).await? {
+        Saving::Saved(version) => Ok(Json(version)),
+        Saving::Conflict => {
+            Err(Refusal(StatusCode::CONFLICT, Error::input("the file has changed since it was opened")))
+        }
+    }
+}
+
+async fn find_mistake(request: Request) -> Answer<Option<Mistake>> {
+    let text: String = read_json(request, LARGEST_BODY).await?;
+    Ok(Json(tokio::task::spawn_blocking(move || mistake_in_manifest(&text)).await.doing("read the YAML")?))
+}

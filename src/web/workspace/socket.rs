@@ -1,0 +1,110 @@
+//! A terminal's WebSocket. Binary messages are the terminal's bytes, and text messages are JSON about them.
+
+use std::sync::Arc;
+
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Query, State};
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+
+use super::access::SOCKET_PROTOCOL;
+use super::shared::Shared;
+use super::terminal::{Output, Viewer};
+use crate::error::{Error, Result};
+use crate::pty::{self, Modes};
+
+const LARGEST_MESSAGE: usize = 64 << 10;
+const READ_BUFFER: usize = 4 << 10;
+
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Wanted {
+    number: u32,
+    rows: u16,
+    columns: u16,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum FromPage {
+    /// Rows and columns.
+    Size([u16; 2]),
+    /// This many more bytes.
+    Shown(u64),
+    OnPrompt {
+        command: String,
+        modes: Modes,
+    },
+    HangUp,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum ToPage {
+    /// The next bytes are old, and are for a cleared screen.
+    Replay,
+    Ended,
+    Refused(Error),
+}
+
+impl Default for Wanted {
+    fn default() -> Self {
+        Self { number: 1, rows: 24, columns: 80 }
+    }
+}
+
+pub async fn connect(
+    State(shared): State<Arc<Shared>>,
+    Query(wanted): Query<Wanted>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let upgrade =
+        upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(READ_BUFFER);
+    upgrade.protocols([SOCKET_PROTOCOL]).on_upgrade(move |mut socket| async move {
+        // A connection that fails concerns only the page that made it, which makes another.
+        let _ = match shared.terminals.view(wanted.number, [wanted.rows, wanted.columns], shared.tutor.shell()).await {
+            Ok(viewer) => relay(&mut socket, viewer).await,
+            Err(error) => tell(&mut socket, ToPage::Refused(error)).await.and(tell(&mut socket, ToPage::Ended).await),
+        };
+    })
+}
+
+async fn tell(socket: &mut WebSocket, news: ToPage) -> Result<(), axum::Error> {
+    socket.send(Message::text(serde_json::to_string(&news).map_err(axum::Error::new)?)).await
+}
+
+async fn relay(socket: &mut WebSocket, mut viewer: Viewer) -> Result<(), axum::Error> {
+    loop {
+        tokio::select! {
+            biased;
+            message = socket.recv() => {
+                let Some(message) = message.transpose()? else { return Ok(()) };
+                if let Err(error) = take(message, &mut viewer) {
+                    tell(socket, ToPage::Refused(error)).await?;
+                }
+            }
+            output = viewer.next() => match output {
+                Output::More(bytes) => socket.send(Message::binary(bytes)).await?,
+                Output::Replay(bytes) => {
+                    tell(socket, ToPage::Replay).await?;
+                    socket.send(Message::binary(bytes)).await?;
+                }
+                Output::Ended => return tell(socket, ToPage::Ended).await,
+            }
+        }
+    }
+}
+
+fn take(message: Message, viewer: &mut Viewer) -> Result<()> {
+    match message {
+        Message::Binary(bytes) => viewer.type_in(&bytes)?,
+        Message::Text(text) => match serde_json::from_str(&text).map_err(Error::input)? {
+            FromPage::Size(size) => viewer.resize(size),
+            FromPage::Shown(count) => viewer.take_shown(count),
+            FromPage::OnPrompt { command, modes } => viewer.type_in(&pty::on_prompt(&command, modes)?)?,
+            FromPage::HangUp => viewer.hang_up(),
+        },
+        _ => {}
+    }
+    Ok(())
+}
