@@ -58,6 +58,9 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     terminal.enter("ssh controlplane <mend.sh; ssh controlplane").shows("root@controlplane");
 
     user.run("check").exits(0).says("kube-apiserver").says("6 of 6 points");
+    // A kube-proxy that restarts compares these with the names that it would write.
+    user.run("kubectl -n kube-system exec daemonset/kube-proxy -- nft -j list map ip kube-proxy service-ips")
+        .says("\"udp\"");
 
     user.run("start cka-etcd-backup").exits(0).says("Stopping cka-api-server-down");
     user.run("node controlplane -- touch /left").exits(0);

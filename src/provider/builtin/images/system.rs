@@ -24,6 +24,8 @@ fn layer(from: &Layers, applets: &str) -> std::io::Result<Vec<u8>> {
         layer.symlink(link, "/podlab/tools/usr/lib/x86_64-linux-gnu")?;
     }
     layer.symlink("usr/sbin/nft", "/podlab/tools/usr/sbin/nft")?;
+    // Without it nft prints 6 for tcp, and a kube-proxy that restarts deletes the rules of every older Service.
+    layer.file("etc/protocols", 0o644, "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n")?;
     for name in COMPONENTS.iter().chain(&UNVERSIONED) {
         layer.file(&format!("usr/local/bin/{name}"), 0o755, LAUNCHER)?;
     }

@@ -16,7 +16,7 @@ use crate::provider::builtin_shelf;
 use crate::provider::tools::{Channel, Draft};
 
 /// Raise this when the code here, in `repository` or in `images` builds something different from the same ingredients.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 /// dpkg needs diff, ldconfig and GNU's tar. People expect GNU's grep and sed, and a whole ps.
 const TOOLS: &[&str] = &[
     "apt",
