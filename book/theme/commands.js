@@ -65,7 +65,7 @@
 
   /** @param {ParentNode} text */
   function activateAll(text) {
-    for (const command of text.querySelectorAll("code.command")) activate([...command.querySelectorAll("span")]);
+    for (const command of text.querySelectorAll("code.command")) activate([...command.querySelectorAll("span")].filter((span) => span.matches(".piece")));
   }
 
   activateAll(document);

@@ -100,8 +100,9 @@ const MARKS = { pass: "✓ ", fail: "✗ ", unknown: "? ", pending: "… " };
  * @param {{verdict: string | null, role: string, says: string, expected: string, observed: string}} check
  */
 export function checkEntry({ verdict, role, says, expected, observed }) {
+  // What an outcome expects is often the answer to its step's question.
   const facts = [
-    ...(role !== "question" && verdict !== "pass" ? [["expected", expected]] : []),
+    ...(["task", "guard"].includes(role) && verdict !== "pass" ? [["expected", expected]] : []),
     ["observed", observed],
   ];
   return el(

@@ -14,13 +14,28 @@ export const usesOf = (command) =>
     el("button", { type: "button", "data-prompt": command, "aria-label": `Put ${command} on the prompt` }, "To prompt"),
   );
 
+/** For a block whose lines are commands by themselves. @type {(code: Element, commands: string[]) => void} */
+function addToEachLine(code, commands) {
+  const lines = [el("div")];
+  for (const node of [...code.childNodes]) {
+    const [first, ...rest] = node instanceof Text ? node.data.split("\n") : [node];
+    lines.at(-1)?.append(first);
+    lines.push(...rest.map((text) => el("div", {}, text)));
+  }
+  for (const line of lines) {
+    const written = line.textContent?.trim() ?? "";
+    if (commands.includes(written)) line.append(usesOf(written));
+  }
+  code.replaceChildren(...lines);
+}
+
 /** @param {import("./tutor.js").LabText} text */
 function render({ html, commands }) {
   const text = el("div", { class: "text" }, ...nodesOf(html));
   for (const code of text.querySelectorAll("code")) {
     const written = code.textContent?.trim() ?? "";
-    if (!commands.some((command) => written.includes(command))) continue;
-    (code.closest("pre") ?? code).after(usesOf(written));
+    if (code.closest("pre") && !(written.includes("\n") && commands.includes(written))) addToEachLine(code, commands);
+    else if (commands.includes(written)) (code.closest("pre") ?? code).after(usesOf(written));
   }
   document.dispatchEvent(new CustomEvent("podlab-text", { detail: text }));
   return text;
