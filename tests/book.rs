@@ -61,8 +61,68 @@ async fn a_command_is_explained_by_click_and_by_keyboard_and_can_be_copied() {
     browser.click(&format!("{solution} .piece[data-role=quantity]")).await;
     assert!(browser.text("#explanation").await.contains("209715200 bytes"));
 
-    let errors = browser.post("/se/log", json!({"type": "browser"})).await;
-    assert_eq!(errors, json!([]), "a script failed, or something did not load");
+    assert!(browser.text("main").await.contains("Step 2 of 2"));
+    browser.has_logged_no_error().await;
+}
+
+#[tokio::test]
+async fn search_leads_to_a_common_error_and_shows_no_solution() {
+    let Reader { browser, url, _server, user: _user } = Reader::at("").await;
+    let sections = [
+        ("Insufficient cpu", "insufficient-cpu-insufficient-memory"),
+        ("CrashLoopBackOff", "crashloopbackoff"),
+        ("ImagePullBackOff", "imagepullbackoff-errimagepull"),
+        ("CreateContainerConfigError", "createcontainerconfigerror"),
+    ];
+    let found = async |words: &str| {
+        browser.visit(&format!("{url}?search={words}")).await;
+        browser.shows("#mdbook-searchresults-header", words).await;
+        browser.evaluate("[...document.querySelectorAll('#mdbook-searchresults a')].map(it => it.href)").await
+    };
+    for (words, section) in sections {
+        let links = found(words).await;
+        assert!(links[0].as_str().unwrap().ends_with(&format!("#{section}")), "{words}: {links:#}");
+    }
+    let links = found("kubectl create rolebinding").await.to_string();
+    assert!(links.contains("html") && !links.contains("/labs/"), "{links}");
+}
+
+#[tokio::test]
+async fn the_book_fits_a_phone_works_by_keyboard_and_can_be_read_in_every_theme() {
+    let Reader { browser, url, _server, user: _user } = Reader::at("").await;
+    browser.resize(390, 800).await;
+    for page in ["manual/class.html", "cka/tasks.html", "course/three-numbers.html"] {
+        browser.visit(&format!("{url}{page}")).await;
+        let cut = "[...document.querySelectorAll('main :is(table, svg)')].filter(it => it.getBoundingClientRect().right > 390)";
+        assert_eq!(browser.evaluate(&format!("{cut}.map(it => it.textContent)")).await, json!([]), "{page}");
+    }
+    browser.press(TAB).await;
+    browser.shows(":focus", "Skip to the text").await;
+    browser.press(&[TAB, ENTER].concat()).await;
+    browser.shows("#mdbook-sidebar", "Common errors").await;
+    browser.press(ENTER).await;
+    for figure in ["figure.diagram", "#node-figure"] {
+        browser.focus(figure).await;
+        browser.press(RIGHT).await;
+        assert_eq!(browser.evaluate("location.pathname").await, "/course/three-numbers.html", "{figure}");
+    }
+    let hidden =
+        "[...document.querySelectorAll('.clip-button')].filter(it => getComputedStyle(it).visibility != 'visible')";
+    assert_eq!(browser.evaluate(&format!("{hidden}.length")).await, 0);
+
+    for theme in ["light", "rust", "coal", "navy", "ayu"] {
+        browser.evaluate(&format!("document.documentElement.className = 'js {theme}'")).await;
+        let luminance = async |css: &str, property: &str| {
+            let colour =
+                browser.evaluate(&format!("getComputedStyle(document.querySelector({css:?})).{property}")).await;
+            let channels =
+                colour.as_str().unwrap().split(['(', ',', ')']).filter_map(|it| it.trim().parse::<f64>().ok());
+            let linear = channels.map(|channel| ((channel / 255.0 + 0.055) / 1.055).powf(2.4));
+            linear.zip([0.2126, 0.7152, 0.0722]).map(|(channel, weight)| channel * weight).sum::<f64>() + 0.05
+        };
+        let ratio = luminance("main p a", "color").await / luminance("html", "backgroundColor").await;
+        assert!(ratio.max(ratio.recip()) >= 4.5, "{theme}: {ratio}");
+    }
 }
 
 #[tokio::test]

@@ -78,7 +78,7 @@ fn a_node_that_a_killed_podlab_broke_is_repaired() {
 const CONTROL_PLANE_TASK: &str = "
 format: 1
 title: Its own cluster
-domain: DOMAIN
+domain: storage
 minutes: 3
 needs: [control-plane]
 steps:
@@ -91,20 +91,20 @@ steps:
 debrief: Done.
 ";
 
-/// Puts that in place of each task that has a control plane of its own.
-fn write_quick_control_plane_tasks(user: &User) {
-    for row in user.run("list --json").exits(0).json().as_array().unwrap() {
-        if row["needs"].as_array().unwrap().contains(&"control-plane".into()) {
-            let task = CONTROL_PLANE_TASK.replace("DOMAIN", row["domain"].as_str().unwrap());
-            user.write(&format!("quick/labs/cka/{}.yaml", row["id"].as_str().unwrap()), &task);
-        }
+/// Fills a folder of labs with `task`, under the name and in the domain of each built-in task that `is_replaced`.
+pub fn write_in_place_of_tasks(user: &User, folder: &str, task: &str, is_replaced: impl Fn(&Value) -> bool) {
+    let rows = user.run("list --json").exits(0).json();
+    for row in rows.as_array().unwrap().iter().filter(|row| row["track"] == "cka" && is_replaced(row)) {
+        let task = task.replace("domain: storage", &format!("domain: {}", row["domain"]));
+        user.write(&format!("{folder}/labs/cka/{}.yaml", row["id"].as_str().unwrap()), &task);
     }
 }
 
 #[test]
 fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grades_it() {
     let (_nodes, user) = (TwoNodes::up(), owner());
-    write_quick_control_plane_tasks(user);
+    let has_own_cluster = |row: &Value| row["needs"].as_array().unwrap().contains(&"control-plane".into());
+    write_in_place_of_tasks(user, "quick", CONTROL_PLANE_TASK, has_own_cluster);
     let started = user.run("--labs quick exam start --seed 1 --minutes 2 --json").exits(0).json();
     let tasks = started["tasks"].as_array().unwrap();
     assert!(tasks.len() == 16 && tasks.iter().all(|task| task["notJudged"].is_null()), "{started:#}");

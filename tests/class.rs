@@ -1,6 +1,7 @@
 //! A class: its server alone, learners on their own laptops with a real browser watching, and one shared cluster.
 
 mod damage;
+mod dashboard;
 mod laptops;
 mod mishaps;
 mod resuming;

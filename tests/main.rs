@@ -20,4 +20,5 @@ mod starting;
 mod support;
 mod usage;
 mod verify;
+mod web;
 mod workbench;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::cka::TwoNodes;
+use crate::cka::{TwoNodes, write_in_place_of_tasks};
 use crate::class::{Class, OWN_LABS, SUSPEND, column};
 use crate::starting::{Gate, TASK};
 use crate::support::{Terminal, User, eventually, owner, shared};
@@ -142,7 +142,8 @@ fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misp
 #[test]
 fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
     let (_nodes, user) = (TwoNodes::up(), owner());
-    let started = user.run("exam start --seed 1 --strict --no-control-plane --json").exits(0).json();
+    write_in_place_of_tasks(user, "podless", TASK, |_| true);
+    let started = user.run("--labs podless exam start --seed 1 --strict --no-control-plane --json").exits(0).json();
     let namespace = |number: usize| started["tasks"][number - 1]["namespace"].as_str().unwrap();
     let screen = open(user, "exam");
     screen.shows("Task 1 of 16").shows(" s left").shows(namespace(1)).shows(") >");

@@ -12,6 +12,7 @@ mod release;
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 mod verify;
+mod web;
 mod workbench;
 
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 16] = [
+const BENCHMARKS: [(&str, Benchmark); 17] = [
     ("boot", commands::boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
@@ -31,6 +32,7 @@ const BENCHMARKS: [(&str, Benchmark); 16] = [
     ("memory", memory::while_grading),
     ("scale", memory::with_ten_times_the_objects),
     ("workbench", workbench::shell),
+    ("web", web::terminals),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
     ("control-plane", control_plane::start_and_reset),

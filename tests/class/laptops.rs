@@ -31,6 +31,8 @@ async fn the_dashboard_shows_real_learners_and_steers_them_across_a_restart() {
     eve.run("start night-job").exits(0);
     eve.run("answer a").exits(1);
     page.shows("#answers", "It deletes its Jobs 1 It starts no new Jobs ✓ right 1 It runs at once 0").await;
+    page.shows("#grid [data-key='2']", "What does a suspended CronJob do? answered \"It deletes its Jobs\"").await;
+    page.shows("#failing", "night-job · predict 1").await;
     eve.run("answer b").exits(0);
     eve.run("check").exits(0);
     eve.run("check").exits(1);
@@ -81,6 +83,13 @@ async fn the_dashboard_shows_real_learners_and_steers_them_across_a_restart() {
     eve.run("class status").exits(0).says("has all your results");
     eve.run("stop --wait").exits(0);
     assert_eq!((column(&instructor, "earned"), column(&instructor, "wrongAnswers")), (json!([2, 2]), json!([0, 1])));
+    assert_eq!((column(&instructor, "hints"), column(&instructor, "solutions")), (json!([1, 1]), json!([1, 1])));
+    eve.run("start night-job").exits(0);
+    eve.run("answer a").exits(1);
+    page.shows("#failing", "night-job · predict 1").await;
+    eve.run("class leave").exits(0);
+    page.shows("#failing", "No check is failing").await;
+    eve.run("stop --wait").exits(0);
 
     page.click("[data-learner='1']").await;
     page.click_and_confirm("#remove").await;

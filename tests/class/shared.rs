@@ -6,6 +6,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use super::{Class, OWN_LABS, SUSPEND, claim, column};
+use crate::support::browser::Browser;
 use crate::support::{Server, Terminal, User, alone, eventually, guest, shared};
 
 const RUN: &str = "kubectl run --image=busybox:1.37 --dry-run=server trial";
@@ -113,12 +114,18 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     assert_eq!(bo.run("check --json").exits(1).json()["step"], "fix");
     let forger = class.join("forger").await;
     assert_eq!(class.call(&forger, "reports", claim(1, 1)).await.0, 403);
+    let page = Browser::open(instructor.folder.path()).await;
+    page.visit(&class.dashboard.replace("http:", "https:")).await;
+    page.shows("#source", "graded by this server").await;
+    page.shows("#grid [data-key='2']", "It requests between").await;
 
     drop(class);
     let class = Class::serve(&instructor, "--listen 0.0.0.0");
     bo.run("check").exits(1).says("It requests between");
     assert_eq!(bo.namespace(), namespaces[1], "the restart set the lab up again");
     ada.run("start memory-hog").exits(0).says("OOMKilled");
+    page.shows("#grid [data-key='1']", "exit code").await;
+    drop(page);
     solve(&ada, "137", "memory-hog --limits=memory=200Mi");
     ada.run("start cpu-throttle").exits(0);
     assert!(ada.kubectl("exec deployment/cpu-throttle -- cat /sys/fs/cgroup/cpu.stat").contains("nr_throttled"));

@@ -13,7 +13,9 @@ pub const ENTER: &str = "\u{e007}";
 pub const ESCAPE: &str = "\u{e00c}";
 pub const END: &str = "\u{e010}";
 pub const HOME: &str = "\u{e011}";
+pub const LEFT: &str = "\u{e012}";
 pub const RIGHT: &str = "\u{e014}";
+pub const F2: &str = "\u{e032}";
 
 fn installed(program: &str) -> PathBuf {
     which::which(program).unwrap_or_else(|_| panic!("these tests need `{program}` on PATH; scripts/test installs it"))
@@ -48,7 +50,7 @@ impl Browser {
         ];
         // Chromium will not start as root with its sandbox on.
         args.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        let mut wanted = json!({"goog:chromeOptions": {"args": args}});
+        let mut wanted = json!({"goog:chromeOptions": {"args": args}, "acceptInsecureCerts": true});
         // Ubuntu's driver runs inside Chromium's snap, where it finds the browser by itself and cannot start a snap.
         if !chromium.starts_with("/snap") {
             wanted["goog:chromeOptions"]["binary"] = json!(chromium);
@@ -99,16 +101,64 @@ impl Browser {
         self.post("/actions", json!({"actions": [keyboard]})).await;
     }
 
+    pub async fn enter(&self, line: &str) {
+        self.press(&[line, ENTER].concat()).await;
+    }
+
+    /// The second half comes once `between` has ended, as it does when a server answers within a double click.
+    pub async fn double_click(&self, css: &str, between: impl Future<Output = ()>) {
+        let centre = format!(
+            "(r => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector({css:?}).getBoundingClientRect())"
+        );
+        let (at, mut between) = (self.evaluate(&centre).await, Some(between));
+        for count in [1, 2] {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let event = json!({"type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": count});
+                self.devtools("Input.dispatchMouseEvent", event).await;
+            }
+            futures::future::OptionFuture::from(between.take()).await;
+        }
+    }
+
+    pub async fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters})).await
+    }
+
+    pub async fn resize(&self, width: u32, height: u32) {
+        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", size).await;
+    }
+
+    pub async fn has_logged_no_error(&self) {
+        assert_eq!(
+            self.post("/se/log", json!({"type": "browser"})).await,
+            json!([]),
+            "a script failed, or something did not load"
+        );
+    }
+
     /// Waits for the text, however it is spaced.
     pub async fn shows(&self, css: &str, text: &str) {
+        self.until(css, text, true).await;
+    }
+
+    pub async fn lacks(&self, css: &str, text: &str) {
+        self.until(css, text, false).await;
+    }
+
+    async fn until(&self, css: &str, text: &str, is_wanted: bool) {
         let began = Instant::now();
         loop {
-            let seen = self.evaluate(&format!("document.querySelector({css:?})?.innerText ?? ''")).await;
+            let visible = format!("[...document.querySelectorAll({css:?})].find(it => it.checkVisibility())");
+            let seen = self.evaluate(&format!("{visible}?.innerText ?? ''")).await;
             let seen = seen.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-            if seen.contains(text) {
+            if seen.contains(text) == is_wanted {
                 return;
             }
-            assert!(began.elapsed() < Duration::from_mins(2), "no `{text}` in {css}: {seen}");
+            assert!(
+                began.elapsed() < Duration::from_mins(2),
+                "waiting for `{text}` to be {is_wanted} in {css}: {seen}"
+            );
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     }

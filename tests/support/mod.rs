@@ -6,6 +6,7 @@ mod server;
 mod terminal;
 mod user;
 mod wire;
+mod workspace;
 
 use std::process::Child;
 use std::time::{Duration, Instant};
@@ -17,6 +18,7 @@ pub use server::Server;
 pub use terminal::Terminal;
 pub use user::{Ran, User};
 pub use wire::{Leg, Wire};
+pub use workspace::{Socket, Workspace};
 
 /// For loopback.
 pub fn http() -> reqwest::Client {

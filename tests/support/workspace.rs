@@ -1,0 +1,65 @@
+//! A running `podlab web`.
+
+use futures::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+
+use super::{Server, User, http};
+
+pub struct Workspace {
+    pub server: Server,
+    pub link: String,
+    /// Such as `127.0.0.1:8139`.
+    pub host: String,
+    pub key: String,
+}
+
+/// A terminal, as a script would use it.
+pub struct Socket(pub WebSocketStream<MaybeTlsStream<TcpStream>>);
+
+impl Workspace {
+    pub fn serve(user: &User, arguments: &str) -> Self {
+        user.write(".bashrc", "PS1='> '\n");
+        let mut command = user.command(&format!("web --port 0 {arguments}"));
+        let (server, link) = Server::start(command.env("SHELL", "bash"), "which is private:  ");
+        let (host, key) = link.strip_prefix("http://").unwrap().split_once("/#key=").unwrap();
+        Self { host: host.to_owned(), key: key.to_owned(), link, server }
+    }
+
+    /// A GET when `body` is null.
+    pub async fn call(&self, route: &str, body: Value) -> (u16, Value) {
+        let url = format!("http://{}/v1/{route}", self.host);
+        let request = if body.is_null() { http().get(url) } else { http().post(url).body(body.to_string()) };
+        let response = request.bearer_auth(&self.key).send().await.unwrap();
+        (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap_or_default())
+    }
+
+    pub async fn terminal(&self, number: u32) -> Socket {
+        let mut request = format!("ws://{}/v1/terminal?number={number}", self.host).into_client_request().unwrap();
+        request.headers_mut().insert("authorization", format!("Bearer {}", self.key).parse().unwrap());
+        Socket(tokio_tungstenite::connect_async_with_config(request, None, true).await.unwrap().0)
+    }
+}
+
+impl Socket {
+    pub async fn type_in(&mut self, text: &str) {
+        self.0.send(Message::binary(text.to_owned())).await.unwrap();
+    }
+
+    /// Reads until the output has `text`, and tells the server of all that it has read.
+    pub async fn shows(&mut self, text: &str) {
+        let mut seen = String::new();
+        while !seen.contains(text) {
+            seen.drain(..seen.floor_char_boundary(seen.len().saturating_sub(1000)));
+            let next = tokio::time::timeout(std::time::Duration::from_mins(2), self.0.next()).await;
+            let Ok(Some(Ok(message))) = next else { panic!("no `{text}` in {seen}") };
+            if let Message::Binary(bytes) = message {
+                seen += &String::from_utf8_lossy(&bytes);
+                self.0.send(Message::text(json!({"shown": bytes.len()}).to_string())).await.unwrap();
+            }
+        }
+    }
+}
