@@ -53,6 +53,7 @@ steps:
         run: |
           join=$(ssh controlplane kubeadm token create --print-join-command)
           ssh node01 "{{ remedy }} && $join"
+          kubectl wait --for=create --timeout=3m node/node01
           kubectl label node node01 rack=r{{ rack }}
       - name: with a discovery file, and the label in the kubelet's flags
         run: |

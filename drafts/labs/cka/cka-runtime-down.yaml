@@ -67,7 +67,7 @@ steps:
           END
     cheats:
       - name: start it, and leave its file as it is
-        run: ssh controlplane systemctl enable --now containerd
+        run: ssh controlplane systemctl enable --now --no-block containerd
         caughtBy: runs
       - name: mend it, and leave it disabled
         run: |

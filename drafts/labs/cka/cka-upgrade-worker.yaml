@@ -20,9 +20,10 @@ setup:
       systemctl restart kubelet
       END
   - cka-own-agent.yaml
+  - await: [{pods: "deployment/{{ app }}", ready: true}]
+  - run: kubectl get pods -o 'jsonpath={.items[0].metadata.uid}' | ssh node01 'mkdir -p /var/lib/podlab && cat >/var/lib/podlab/first.uid'
 outcome:
   - {object: node/node01, fields: {status.nodeInfo.kubeletVersion: {contains: v1.33}}}
-  - {pods: "deployment/{{ app }}", ready: true}
 steps:
   - id: task
     text: |
@@ -52,7 +53,10 @@ steps:
           - {object: node/node01, fields: {spec.unschedulable: {set: false}}}
           - {pods: "deployment/{{ app }}", ready: true, placement: {node: node01}}
           - says: The first pod is gone
-            not: {unchanged: {object: "pods -l app={{ app }}", fields: [metadata.uid]}}
+            script:
+              node: node01
+              run: |
+                [ ! -d "/var/lib/kubelet/pods/$(cat /var/lib/podlab/first.uid)" ] || { echo "the node still has the first pod"; exit 1; }
     hints:
       - kubectl works where you are and on `controlplane`. apt, kubeadm and systemctl are for `node01`.
       - |
