@@ -73,6 +73,11 @@ pub fn files_below(root: &Path, folder: &Path) -> std::io::Result<Vec<PathBuf>> 
     Ok(files)
 }
 
+/// Whether a name from outside stays below the folder that it is joined to, as far as its spelling shows.
+pub fn stays_below(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+}
+
 /// Removes a folder, if it is there.
 pub fn remove_dir(path: &Path) -> Result<()> {
     removed(path, fs::remove_dir_all(path))

@@ -1,7 +1,12 @@
 //! A shell on a pseudo-terminal, and what podlab types into one.
 
+use std::os::fd::AsFd;
+
+use futures::future::BoxFuture;
 use pty_process::{Pty, Size};
+use rustix::termios::{Winsize, tcsetwinsize};
 use serde::Deserialize;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Child;
 
 use crate::error::{Doing, Error, Result};
@@ -23,6 +28,26 @@ pub fn start(mut program: std::process::Command, rows: u16, columns: u16) -> Res
     program.env("TERM", "xterm-256color").env_remove("LINES").env_remove("COLUMNS");
     let child = pty_process::Command::from(tokio::process::Command::from(program)).spawn(terminal);
     Ok((pty, child.doing(ACTIVITY).map_err(|error| error.hint("check that SHELL names one"))?))
+}
+
+/// A program on a terminal, here or in a pod. Dropping it closes the terminal.
+pub struct OpenTerminal {
+    pub output: Box<dyn AsyncRead + Send + Unpin>,
+    pub input: Box<dyn AsyncWrite + Send + Unpin>,
+    /// Takes rows and columns.
+    pub resize: Box<dyn FnMut([u16; 2]) + Send>,
+    pub ended: BoxFuture<'static, ()>,
+}
+
+pub fn open(program: std::process::Command, [rows, columns]: [u16; 2]) -> Result<OpenTerminal> {
+    let (pty, mut child) = start(program, rows, columns)?;
+    let (for_size, (output, input)) = (pty.as_fd().try_clone_to_owned().doing("start your shell")?, pty.into_split());
+    // It fails only when the shell has gone.
+    let resize = move |[ws_row, ws_col]: [u16; 2]| {
+        _ = tcsetwinsize(&for_size, Winsize { ws_row, ws_col, ws_xpixel: 0, ws_ypixel: 0 })
+    };
+    let ended = Box::pin(async move { _ = child.wait().await });
+    Ok(OpenTerminal { output: Box::new(output), input: Box::new(input), resize: Box::new(resize), ended })
 }
 
 /// An escape in the text could end the brackets early, and have the rest run as if it were typed.

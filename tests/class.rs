@@ -1,5 +1,6 @@
 //! A class: its server alone, learners on their own laptops with a real browser watching, and one shared cluster.
 
+mod browsers;
 mod damage;
 mod dashboard;
 mod laptops;
@@ -8,9 +9,9 @@ mod resuming;
 mod server;
 mod shared;
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
@@ -25,6 +26,8 @@ pub struct Class {
     code: String,
     dashboard: String,
     http: reqwest::Client,
+    /// What it prints after the dashboard's link.
+    rest: Lines<BufReader<ChildStdout>>,
 }
 
 impl Class {
@@ -34,13 +37,19 @@ impl Class {
         let (mut command, log) =
             (instructor.command(&format!("class serve {listen} {arguments}")), instructor.path("log"));
         let mut server = command.stdout(Stdio::piped()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
-        let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut word = |start: &str| {
-            let found = lines.find_map(|line| line.split(' ').find(|word| word.starts_with(start)).map(str::to_owned));
+            let found =
+                lines.find_map(|line| line.unwrap().split(' ').find(|word| word.starts_with(start)).map(str::to_owned));
             found.unwrap_or_else(|| panic!("the server ended: {}", std::fs::read_to_string(&log).unwrap()))
         };
         let (code, dashboard) = (word("v1/"), word("http"));
-        Self { server, code, dashboard, http: http() }
+        Self { server, code, dashboard, http: http(), rest: lines }
+    }
+
+    /// The rest of the next line that it prints with `text`.
+    fn prints(&mut self, text: &str) -> String {
+        self.rest.find_map(|line| Some(line.unwrap().split_once(text)?.1.to_owned())).expect(text)
     }
 
     fn key(&self) -> &str {
@@ -57,7 +66,11 @@ impl Class {
 
     /// A GET when `body` is null.
     async fn call(&self, token: &str, route: &str, body: Value) -> (u16, Value) {
-        let url = format!("{}v1/{route}", self.dashboard.split_once('#').unwrap().0);
+        self.call_at(token, &format!("v1/{route}"), body).await
+    }
+
+    async fn call_at(&self, token: &str, path: &str, body: Value) -> (u16, Value) {
+        let url = format!("{}{path}", self.dashboard.split_once('#').unwrap().0);
         let request = if body.is_null() { self.http.get(url) } else { self.http.post(url).body(body.to_string()) };
         let response = request.bearer_auth(token).send().await.unwrap();
         (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap_or_default())

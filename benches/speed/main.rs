@@ -22,7 +22,7 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 17] = [
+const BENCHMARKS: [(&str, Benchmark); 18] = [
     ("boot", commands::boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
@@ -33,6 +33,7 @@ const BENCHMARKS: [(&str, Benchmark); 17] = [
     ("scale", memory::with_ten_times_the_objects),
     ("workbench", workbench::shell),
     ("web", web::terminals),
+    ("shells", web::class_shells),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
     ("control-plane", control_plane::start_and_reset),

@@ -3,12 +3,14 @@
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
+use serde_json::{Value, json};
 
 use crate::memory::megabytes;
-use crate::support::{Socket, Workspace};
+use crate::support::{Server, Socket, Workspace, http};
 use crate::{Bench, percentile};
 
 const TERMINALS: u32 = 100;
+const LEARNERS: usize = 20;
 const KEYS: usize = 100;
 /// A fast typist's.
 const KEY_PAUSE: Duration = Duration::from_millis(100);
@@ -61,4 +63,52 @@ pub fn terminals(bench: &mut Bench) {
         bench.report(what, &format!("{time:.1?}"), &format!("{most} ms"), time < Duration::from_millis(most));
     }
     bench.report("the workspace's peak memory with them", &format!("{memory:.0} MB"), "150 MB", memory < 150.0);
+}
+
+/// Joins as a browser does, and returns the learner's terminal once kubectl has worked in it.
+async fn learner(workspace: &str, secret: &str, number: usize) -> Socket {
+    let (http, token) = (http(), format!("{number:032}"));
+    let join = json!({"secret": secret, "name": format!("Learner {number}"), "token": token});
+    http.post(format!("http://{workspace}/v1/join")).body(join.to_string()).send().await.unwrap();
+    let mut feed = http.get(format!("http://{workspace}/v1/feed")).bearer_auth(&token).send().await.unwrap();
+    let mut frame = Value::Null;
+    while frame["lab"].is_null() {
+        assert!(frame["ending"].is_null(), "{frame}");
+        frame = serde_json::from_slice(&feed.chunk().await.unwrap().unwrap()).unwrap_or_default();
+    }
+    let mut terminal = Socket::open(workspace, &token, 1).await;
+    terminal.type_in("k get cronjobs -o name\r").await;
+    terminal.shows("cronjob.batch/report").await;
+    terminal.type_in("#").await;
+    terminal.shows("#").await;
+    terminal
+}
+
+pub fn class_shells(bench: &mut Bench) {
+    let instructor = bench.cluster();
+    instructor.run("cluster up --nodes 2").exits(0);
+    let labs = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
+    let mut serve =
+        instructor.command(&format!("class serve --shared --trust --labs {labs} night-job --listen 127.0.0.1:0"));
+    let (server, link) = Server::start(&mut serve, "learners open:  http://");
+    let (workspace, secret) = link.split_once("/#join=").unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let (ready, times) = runtime.block_on(async {
+        let began = Instant::now();
+        let mut terminals = join_all((1..=LEARNERS).map(|number| learner(workspace, secret, number))).await;
+        (began.elapsed(), join_all(terminals.iter_mut().map(echoes)).await.concat())
+    });
+    let memory = megabytes(server.0.id(), "VmHWM:");
+    let running = instructor
+        .kubectl("get pods -A --field-selector=metadata.name=shell,status.phase=Running -o name")
+        .lines()
+        .count();
+    instructor.run("class end --yes").exits(0);
+    instructor.run("cluster up --nodes 1").exits(0);
+
+    let echo = percentile(95, times);
+    let measured = format!(
+        "{running}, all ready in {ready:.0?}, with an echo's p95 at {echo:.0?} and the server at {memory:.0} MB"
+    );
+    bench.report("a class's shells at once on two nodes", &measured, &LEARNERS.to_string(), running == LEARNERS);
 }

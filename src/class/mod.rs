@@ -2,6 +2,7 @@
 
 mod bulletin;
 mod code;
+mod invitation;
 pub mod learner;
 pub mod limits;
 mod progress;
@@ -13,6 +14,7 @@ pub mod tls;
 
 pub use bulletin::{Bulletin, Withheld};
 pub use code::{Address, JoinCode};
+pub use invitation::{Invitation, WORKSPACE_ROUTE};
 pub use progress::{LabResult, Scope, StepResult};
 pub use protocol::{Batch, Entry, Graded, Join, Problem, Refusal, Report, Tagged, Welcome};
 pub use syllabus::{LabFiles, Syllabus, Topic};

@@ -87,6 +87,7 @@ impl App {
             labs: global.labs,
             trusts_labs: global.trust,
             allows_cluster_changes: global.allow_cluster_changes,
+            shell_pod: None,
             confirm: |question| Box::pin(async move { ui::confirm(&question).await }),
             show_error: ui::show_error,
         };

@@ -3,6 +3,7 @@
 mod access;
 mod client;
 mod error;
+mod exec;
 #[cfg(test)]
 pub mod fake;
 mod hub;
@@ -18,5 +19,6 @@ mod watch;
 pub use access::{Access, Endpoint};
 pub use client::{Cluster, REQUEST_LIMIT, START_ANNOTATION};
 pub use error::{ApiError, ApiResult};
+pub use exec::Ran;
 pub use observer::{DirectSampler, Observer, Sight};
 pub use readings::NodeReadings;

@@ -4,12 +4,12 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
-use k8s_openapi::api::core::v1::Pod;
-use kube::api::{Api, AttachParams, AttachedProcess};
+use kube::api::AttachParams;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
-use super::{ApiError, ApiResult, Cluster};
+use super::exec::{MOST_OUTPUT, failure, text_of, within_limit};
+use super::{ApiResult, Cluster};
 use crate::check::counters::{self, Counters};
 use crate::check::tool::code_of_refusal;
 use crate::check::{Instance, Probe, Reading};
@@ -17,20 +17,9 @@ use crate::text::{gist, shorten};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
-/// A command in a throttled container on an emulated node is slow.
-const EXEC_LIMIT: Duration = Duration::from_secs(20);
 /// Before a trial that could not be made is tried again.
 const TRIAL_PAUSE: Duration = Duration::from_secs(15);
-const MOST_OUTPUT: u64 = 256 << 10;
 const END_OF_SAMPLE: &str = "end";
-
-fn failure(cause: impl std::fmt::Display) -> ApiError {
-    ApiError::Refused { code: 500, message: cause.to_string() }
-}
-
-async fn within_limit<T>(work: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
-    tokio::time::timeout(EXEC_LIMIT, work).await.map_err(|_| failure("the command gave no answer within 20 s"))?
-}
 
 /// A runtime that cannot start the program gives an error, where a shell would give an exit code.
 fn output_of(result: ApiResult<(i32, String)>) -> ApiResult<Reading> {
@@ -39,16 +28,6 @@ fn output_of(result: ApiResult<(i32, String)>) -> ApiResult<Reading> {
         code_of_refusal(&message).map(|code| (code, message)).ok_or(error)
     })?;
     Ok(Reading::Output { code, text })
-}
-
-/// Keeps the start, and drains the rest so that the other stream cannot block.
-async fn drain(stream: Option<impl AsyncRead + Unpin>) -> String {
-    let mut kept = Vec::new();
-    if let Some(mut stream) = stream {
-        let _ = (&mut stream).take(MOST_OUTPUT).read_to_end(&mut kept).await;
-        let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
-    }
-    String::from_utf8_lossy(&kept).into_owned()
 }
 
 async fn next_sample(output: &mut BufReader<impl AsyncRead + Unpin>) -> ApiResult<Counters> {
@@ -105,29 +84,6 @@ impl Cluster {
         Ok(self.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", &review).await?["status"]["allowed"] == true)
     }
 
-    async fn attach(&self, to: &Instance, command: &[String], streams: AttachParams) -> ApiResult<AttachedProcess> {
-        let pods: Api<Pod> = Api::namespaced(self.client.clone(), &to.namespace);
-        Ok(pods.exec(&to.pod, command, &streams.container(&to.container)).await?)
-    }
-
-    /// The exit code, and standard output followed by standard error.
-    pub async fn exec(&self, instance: &Instance, command: &[String]) -> ApiResult<(i32, String)> {
-        within_limit(async {
-            let mut process = self.attach(instance, command, AttachParams::default()).await?;
-            let status = process.take_status().ok_or_else(|| failure("no status"))?;
-            let (stdout, stderr, status) = tokio::join!(drain(process.stdout()), drain(process.stderr()), status);
-            let status = status.ok_or_else(|| failure("the connection closed before the command ended"))?;
-            let causes = status.details.and_then(|details| details.causes).unwrap_or_default();
-            let exit = causes.into_iter().find(|cause| cause.reason.as_deref() == Some("ExitCode"));
-            match exit.and_then(|cause| cause.message?.parse().ok()) {
-                Some(code) => Ok((code, stdout + &stderr)),
-                None if status.status.as_deref() == Some("Success") => Ok((0, stdout + &stderr)),
-                None => Err(failure(status.message.unwrap_or_default())),
-            }
-        })
-        .await
-    }
-
     /// What a container's cgroup counts in `window`. A single `cat` reads the files, waits on its input, and reads them
     /// again: a process started within the window would be throttled itself, and counted.
     pub async fn count_over(&self, of: &Instance, window: Duration) -> ApiResult<Counters> {
@@ -143,7 +99,7 @@ impl Cluster {
             tokio::time::sleep(window).await;
             input.shutdown().await.map_err(failure)?;
             let after =
-                Counters::parse(&drain(Some(output)).await).ok_or_else(|| failure("the container has ended"))?;
+                Counters::parse(&text_of(Some(output)).await).ok_or_else(|| failure("the container has ended"))?;
             Ok(after.since(before))
         })
         .await

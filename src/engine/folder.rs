@@ -1,18 +1,20 @@
 //! A lab's folder, for an editor that must not leave it, nor undo what was changed by other means.
 
 use std::fs;
-use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::crypto::digest;
 use crate::error::{Doing, Error, Result};
-use crate::paths::{files_below, make_private_dir};
+use crate::paths::{files_below, make_private_dir, stays_below};
 use crate::text::shorten;
 
 pub const LARGEST_TEXT: usize = 1 << 20;
-const MOST_LISTED: usize = 1000;
+pub const MOST_LISTED: usize = 1000;
+/// On a shared class's server, a lab names its folder by this variable, since each learner has the files elsewhere.
+pub const FOLDER_VARIABLE: &str = "PODLAB_LAB_FILES";
 
 pub struct LabFolder(PathBuf);
 
@@ -29,6 +31,48 @@ pub enum Saving {
     Saved(String),
     /// The file is not as the editor last saw it, so nothing was written.
     Conflict,
+}
+
+pub fn folder_by_variable() -> String {
+    format!("\"${FOLDER_VARIABLE}\"")
+}
+
+impl TextFile {
+    pub fn of(folder: &Path, name: &str, bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() > LARGEST_TEXT {
+            return Err(Self::refusal(name, "is larger than 1 MiB"));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| Self::refusal(name, "is not text in UTF-8"))?;
+        Ok(Self { version: version(folder, &text), text })
+    }
+
+    pub fn refusal(name: &str, what: &str) -> Error {
+        Error::input(format!("`{}` {what}", shorten(name, 100))).hint("look at it in the terminal")
+    }
+
+    pub fn outside(name: &str) -> Error {
+        Error::input(format!("`{}` leads out of the lab's folder", shorten(name, 100)))
+            .hint("give a name such as `pod.yaml`, or use the terminal")
+    }
+}
+
+fn version(folder: &Path, text: &str) -> String {
+    digest(format!("{}\0{text}", folder.display()))
+}
+
+impl Saving {
+    /// What comes of writing `text` over the file as it is `now`. `seen` is the version that the editor read, or `None`
+    /// for a file that was not there.
+    pub fn of(folder: &Path, text: &str, now: Option<TextFile>, seen: Option<&str>) -> Result<Self> {
+        if text.len() > LARGEST_TEXT {
+            return Err(Error::input("the editor saves 1 MiB at most").hint("split the file, or use the terminal"));
+        }
+        Ok(if now.map(|file| file.version).as_deref() == seen {
+            Self::Saved(version(folder, text))
+        } else {
+            Self::Conflict
+        })
+    }
 }
 
 impl LabFolder {
@@ -48,45 +92,36 @@ impl LabFolder {
 
     /// Where `name` really is, or would be.
     fn locate(&self, name: &str) -> Result<PathBuf> {
-        let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        let path = self.0.join(name);
+        // Without a final slash, which would hide a link from `symlink_metadata`.
+        let path: PathBuf = self.0.join(name).components().collect();
         let existing = path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&self.0);
         let rest = path.strip_prefix(existing).into_iter().flat_map(Path::components);
         match existing.canonicalize() {
-            Ok(real) if is_plain && real.starts_with(&self.0) => Ok(rest.fold(real, |path, part| path.join(part))),
-            _ => Err(Error::input(format!("`{}` leads out of the lab's folder", shorten(name, 100)))
-                .hint("give a name such as `pod.yaml`, or use the terminal")),
+            Ok(real) if stays_below(name) && real.starts_with(&self.0) => {
+                Ok(rest.fold(real, |path, part| path.join(part)))
+            }
+            _ => Err(TextFile::outside(name)),
         }
-    }
-
-    fn version(&self, text: &str) -> String {
-        digest(format!("{}\0{text}", self.0.display()))
     }
 
     /// `None` if there is no such file.
     pub fn read(&self, name: &str) -> Result<Option<TextFile>> {
-        let (path, refusal) = (self.locate(name)?, |what: &str| {
-            Error::input(format!("`{}` {what}", shorten(name, 100))).hint("look at it in the terminal")
-        });
+        let (path, mut bytes) = (self.locate(name)?, Vec::new());
         match path.metadata() {
             Err(_) => return Ok(None),
             // Opening a pipe would wait for ever.
-            Ok(found) if !found.is_file() => return Err(refusal("is not a file")),
-            Ok(found) if found.len() > LARGEST_TEXT as u64 => return Err(refusal("is larger than 1 MiB")),
+            Ok(found) if !found.is_file() => return Err(TextFile::refusal(name, "is not a file")),
             Ok(_) => {}
         }
-        let bytes = fs::read(path).doing(format!("read {name}"))?;
-        let text = String::from_utf8(bytes).map_err(|_| refusal("is not text in UTF-8"))?;
-        Ok(Some(TextFile { version: self.version(&text), text }))
+        let read = fs::File::open(path).and_then(|file| file.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut bytes));
+        read.doing(format!("read {name}"))?;
+        TextFile::of(&self.0, name, bytes).map(Some)
     }
 
-    /// `seen` is the version that the editor read, or `None` for a file that was not there.
     pub fn save(&self, name: &str, text: &str, seen: Option<&str>) -> Result<Saving> {
-        if text.len() > LARGEST_TEXT {
-            return Err(Error::input("the editor saves 1 MiB at most").hint("split the file, or use the terminal"));
-        }
-        if self.read(name)?.as_ref().map(|file| file.version.as_str()) != seen {
-            return Ok(Saving::Conflict);
+        let saving = Saving::of(&self.0, text, self.read(name)?, seen)?;
+        if saving == Saving::Conflict {
+            return Ok(saving);
         }
         let path = self.locate(name)?;
         let parent = path.parent().unwrap_or(&self.0);
@@ -98,7 +133,7 @@ impl LabFolder {
             file.persist(&path)?;
             Ok(())
         };
-        write().doing(format!("write {name}")).map(|()| Saving::Saved(self.version(text)))
+        write().doing(format!("write {name}")).map(|()| saving)
     }
 }
 
@@ -144,7 +179,7 @@ mod tests {
         let (_outer, folder) = beside_a_secret();
         fs::write(folder.0.join("large"), vec![b'a'; LARGEST_TEXT + 1]).unwrap();
         fs::write(folder.0.join("utf-16"), [0xff, 0xfe, b'a', 0]).unwrap();
-        for (name, cause) in [("large", "1 MiB"), ("utf-16", "UTF-8"), ("", "not a file"), ("link", "leads out")] {
+        for (name, cause) in [("large", "1 MiB"), ("utf-16", "UTF-8"), ("", "not a file"), ("link/", "leads out")] {
             assert!(folder.read(name).unwrap_err().cause.contains(cause), "{name}");
         }
     }
@@ -156,7 +191,7 @@ mod tests {
         fn no_name_reads_or_writes_outside_the_folder(name in r"((\.\.|\.|up|link|dangling|secret|new|a)/?){1,4}") {
             let (outer, folder) = beside_a_secret();
             prop_assert!(folder.read(&name).ok().flatten().is_none());
-            for seen in [None, Some(folder.version("kept"))] {
+            for seen in [None, Some(version(&folder.0, "kept"))] {
                 let _ = folder.save(&name, "changed", seen.as_deref());
             }
             prop_assert_eq!(fs::read_dir(&outer).unwrap().count(), 2);

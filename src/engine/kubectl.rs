@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::attempt::site_folder;
+use super::folder::FOLDER_VARIABLE;
 use super::{Attempt, Conditions, Home, Link, provide_programs};
 use crate::cluster::Access;
 use crate::error::{Doing, Error, Result};
@@ -107,6 +108,7 @@ impl Attempt {
         }
         // Helm would otherwise add the lab's repositories to the user's own list.
         shell.envs(HELM_HOMES.map(|variable| (variable, folder.join(variable))));
+        shell.env(FOLDER_VARIABLE, self.folder());
         shell.args(["-e", "-c", script]).envs(kubectl.variables).current_dir(&scratch);
         match process::capture(&mut shell, SCRIPT_LIMIT.max(self.wait_limit)).await? {
             finished if finished.code == 0 => Ok(finished.stdout),

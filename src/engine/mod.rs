@@ -37,7 +37,7 @@ pub use cleanup::{RemovalWait, clean_up, forget, remove_site, sweep, sweep_own_c
 pub use conditions::Conditions;
 pub use direct::run_on_node;
 pub use exam_site::ExamSite;
-pub use folder::{LARGEST_TEXT, LabFolder, Saving, TextFile};
+pub use folder::{LARGEST_TEXT, LabFolder, MOST_LISTED, Saving, TextFile, folder_by_variable};
 pub use grader::Grader;
 pub use help::{Hinted, RightAnswer, Solution};
 pub use inventory::{ClusterObject, Inventory};

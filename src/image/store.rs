@@ -19,6 +19,8 @@ use crate::paths::{Lock, Paths, make_private_dir, remove_dir, write_private};
 use crate::progress::Progress;
 use crate::text::shorten;
 
+/// Of a class's shells. Raise its tag when its contents change.
+pub const SHELL_IMAGE: &str = "podlab.local/shell:1";
 const FORMAT: u32 = 1;
 /// Registries refuse a larger manifest.
 const LARGEST_DOCUMENT: u64 = 4 << 20;

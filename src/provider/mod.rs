@@ -63,11 +63,16 @@ pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
 }
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-pub use self::builtin::run_process;
+pub use self::builtin::{add_shell_image, run_process};
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 pub async fn run_process(_: BuiltinProcess) -> Result<()> {
     Err(unsupported::refusal())
+}
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+pub async fn add_shell_image(_: &Paths, _: &Progress) -> Result<()> {
+    Err(crate::error::Error::environment("podlab builds the shells' image only on Linux on x86-64"))
 }
 
 /// Where the credentials that a class lends are kept.

@@ -74,7 +74,10 @@ impl Activities {
         let (tutor, view) = (self.tutor.borrow().clone(), self.view.get());
         let next = match (request, tutor) {
             (Request::Tutor(Command::Labs), _) if view.class.is_none() => {
-                return catalogue(&self.session).map(Reply::Labs);
+                return match self.session.shared_class()? {
+                    Some(class) => class.bulletin().map(Reply::ClassLabs),
+                    None => catalogue(&self.session).map(Reply::Labs),
+                };
             }
             (Request::Tutor(command), Some(tutor)) => {
                 let reply = tutor.send(command).await?;
@@ -129,8 +132,12 @@ impl Activities {
             if let (Some(Ending::Failure(error)), Some(Next::End)) = (&ending, &*self.next.borrow()) {
                 return Err(error.clone());
             }
-            self.view.update(|view| *view = View { status: Status::Ready, ending, ..View::default() });
+            self.show_ending(ending);
         }
+    }
+
+    pub fn show_ending(&self, ending: Option<Ending>) {
+        self.view.update(|view| *view = View { status: Status::Ready, ending, ..View::default() });
     }
 
     fn add_help(&self, texts: impl IntoIterator<Item = String>) {
@@ -149,10 +156,10 @@ impl Activities {
         let step = |view: &View| {
             view.lab.as_ref().filter(|_| view.is_working()).map(|it| (it.record.id, it.record.step.clone()))
         };
+        let is_in_own_store = self.session.shared_class()?.is_none() || self.session.running_exam()?.is_some();
         loop {
             let view = views.borrow_and_update().clone();
-            // A shared class's attempt is not in this store.
-            let own = step(&view).filter(|_| view.lab.as_ref().is_some_and(|lab| lab.folder.is_some()));
+            let own = step(&view).filter(|_| is_in_own_store);
             self.view.update(|shown| {
                 let help = if step(shown) == step(&view) { std::mem::take(&mut shown.help) } else { Vec::new() };
                 *shown = View { is_active: true, help, ..view };

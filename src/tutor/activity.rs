@@ -63,6 +63,10 @@ impl Activity {
 
     /// Refuses it before anything is given up for it.
     pub(super) async fn admit(&self, session: &Session) -> Result<()> {
+        if let (Self::Labs(lab), Some(class), None) = (self, session.shared_class()?, session.running_exam()?) {
+            return lab.iter().try_for_each(|lab| class.bulletin()?.require_open(lab));
+        }
+        session.require_own_machine()?;
         match self {
             Self::Labs(lab) => lab.iter().try_for_each(|lab| session.catalog()?.find(lab).map(drop))?,
             Self::Drill(options) => require_within(options.count, &DRILL_LENGTHS, "tasks")?,

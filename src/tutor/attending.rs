@@ -61,8 +61,10 @@ impl Attending {
         if enrolment.is_shared() {
             let current = lab_state(enrolment).await?.current;
             current.map_or(Ok(()), |current| enrolment.remember(LAST_LAB, &current.record.lab))?;
-            // It may have to be downloaded.
-            session.kubectl(&session.progress).await?;
+            if session.shell_pod.is_none() {
+                // It may have to be downloaded.
+                session.kubectl(&session.progress).await?;
+            }
         } else {
             this.labs = enrolment.bulletin()?.labs.iter().map(|topic| this.find(&topic.id)).collect::<Result<_>>()?;
             session.get_ready_for(&this.labs).await?;

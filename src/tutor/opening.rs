@@ -61,7 +61,7 @@ impl Tutor {
         if !class.is_shared() {
             return Self::on_own_cluster(session, view, policy, cleans_up);
         }
-        let runner = Remote::new(class, &view, cleans_up);
+        let runner = Remote::new(class, &view, session.shell_pod.clone(), cleans_up);
         Self::new(session, view, Rc::new(policy), runner)
     }
 }

@@ -1,6 +1,8 @@
 //! The runner of a learner in a shared class. The server holds the attempt, and this only asks and shows.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use async_trait::async_trait;
@@ -10,15 +12,17 @@ use futures::stream::{self, LocalBoxStream};
 use super::command::{Answered, Choice};
 use super::publisher::Publisher;
 use super::runner::Runner;
+use super::shell::ShellPod;
 use super::view::{LabView, Status};
 use crate::check::Verdict;
 use crate::class::Tagged;
 use crate::class::learner::{BRIEFLY, Enrolment};
-use crate::class::shared::{self, LabCommand, LabState, no_lab};
-use crate::engine::{Conditions, Report};
+use crate::class::shared::{self, CurrentLab, LabCommand, LabState, SHELL_HOME, no_lab};
+use crate::engine::{Conditions, Report, folder_by_variable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::store::Help;
+use crate::text::shell_word;
 
 pub const LAST_LAB: &str = "last-lab";
 /// Which attempt, and how many of its passed steps the learner has been shown.
@@ -33,6 +37,7 @@ const RENEWAL: Duration = Duration::from_mins(30);
 pub struct Remote {
     enrolment: Enrolment,
     view: Publisher,
+    shell_pod: Option<Arc<ShellPod>>,
     stops_on_leaving: bool,
     /// The namespace that the kubeconfig points at, and since when. The wall clock goes on while a laptop sleeps.
     borrowed: RefCell<Option<(String, SystemTime)>>,
@@ -52,8 +57,30 @@ fn trouble(why: &str) -> Error {
 }
 
 impl Remote {
-    pub fn new(enrolment: &Enrolment, view: &Publisher, stops_on_leaving: bool) -> Self {
-        Self { enrolment: enrolment.clone(), view: view.clone(), stops_on_leaving, borrowed: RefCell::default() }
+    pub fn new(
+        enrolment: &Enrolment,
+        view: &Publisher,
+        shell_pod: Option<Arc<ShellPod>>,
+        stops_on_leaving: bool,
+    ) -> Self {
+        let (enrolment, view) = (enrolment.clone(), view.clone());
+        Self { enrolment, view, shell_pod, stops_on_leaving, borrowed: RefCell::default() }
+    }
+
+    fn files_folder(&self) -> PathBuf {
+        if self.shell_pod.is_some() { ShellPod::files_folder() } else { self.enrolment.files_folder() }
+    }
+
+    fn with_own_folder(&self, text: &str) -> String {
+        text.replace(&folder_by_variable(), &shell_word(&self.files_folder().to_string_lossy()))
+    }
+
+    fn lab_view(&self, current: &CurrentLab) -> Result<LabView> {
+        let lab =
+            LabView::new(current.record.clone(), &current.namespace, &current.outline.lab()?, Conditions::default())?;
+        let home = self.shell_pod.as_ref().map(|_| SHELL_HOME.into());
+        let folder = current.has_files.then(|| self.files_folder()).or(home);
+        Ok(LabView { text: self.with_own_folder(&lab.text), folder, ..lab })
     }
 
     /// The lab's state as it is now, and then as it changes. It goes on after an error.
@@ -83,13 +110,10 @@ impl Remote {
     }
 
     fn show(&self, state: &LabState) -> Result<Option<LabView>> {
-        let lab = state.current.as_ref().map(|current| {
-            LabView::new(current.record.clone(), &current.namespace, &current.outline.lab()?, Conditions::default())
-        });
-        let lab = lab.transpose()?;
+        let lab = state.current.as_ref().map(|current| self.lab_view(current)).transpose()?;
         self.view.update(|view| {
             (view.lab, view.report) = (lab.clone(), state.graded.clone().map(Report::from));
-            (view.timeline, view.handout) = (state.timeline.clone(), state.handout.clone());
+            (view.timeline, view.handout) = (state.timeline.clone(), self.with_own_folder(&state.handout));
             view.status = match &state.status {
                 shared::Status::Busy(what) => Status::Busy(what.clone()),
                 shared::Status::Ready => Status::Ready,
@@ -115,13 +139,19 @@ impl Remote {
         self.enrolment.remember(TOLD, &(lab.record.id, count))
     }
 
-    /// Points kubectl at `namespace`, with credentials that have a good while to live.
-    async fn borrow_cluster(&self, namespace: &str) -> Result<()> {
+    /// Gives the learner the lab's files, and points kubectl at it with credentials that have a good while to live.
+    async fn borrow_cluster(&self, lab: &CurrentLab, progress: &Progress) -> Result<()> {
         let is_good =
-            |(lent, at): &(String, SystemTime)| lent == namespace && !at.elapsed().is_ok_and(|age| age > RENEWAL);
+            |(lent, at): &(String, SystemTime)| *lent == lab.namespace && !at.elapsed().is_ok_and(|age| age > RENEWAL);
         if !self.borrowed.borrow().as_ref().is_some_and(is_good) {
-            self.enrolment.borrow_cluster().await?;
-            self.borrowed.replace(Some((namespace.to_owned(), SystemTime::now())));
+            match &self.shell_pod {
+                Some(pod) => pod.point_at(&lab.namespace, &self.enrolment.fetch_files(lab).await?, progress).await?,
+                None => {
+                    self.enrolment.borrow_cluster().await?;
+                    self.enrolment.keep_files(lab).await?;
+                }
+            }
+            self.borrowed.replace(Some((lab.namespace.clone(), SystemTime::now())));
         }
         Ok(())
     }
@@ -153,7 +183,7 @@ impl Runner for Remote {
             // A later pass is for the next check to tell of.
             return Ok(());
         }
-        self.borrow_cluster(&lab.namespace).await.map_err(already_taken)?;
+        self.borrow_cluster(state.current.as_ref().ok_or_else(no_lab)?, progress).await.map_err(already_taken)?;
         self.note_told(&lab, state.passed.len())
     }
 
@@ -193,10 +223,11 @@ impl Runner for Remote {
     }
 
     async fn help(&self, kind: Help) -> Result<String> {
-        Ok(self.enrolment.act(if kind == Help::Hint { &LabCommand::Hint } else { &LabCommand::Solution }).await?.text)
+        let command = if kind == Help::Hint { LabCommand::Hint } else { LabCommand::Solution };
+        Ok(self.with_own_folder(&self.enrolment.act(&command).await?.text))
     }
 
-    async fn follow(&self, _: &Progress) -> Result<()> {
+    async fn follow(&self, progress: &Progress) -> Result<()> {
         let (mut states, mut seen) = (self.states(), None::<(i64, usize)>);
         while let Some(state) = states.next().await {
             let state = match state {
@@ -208,7 +239,7 @@ impl Runner for Remote {
             };
             if let Some(current) = &state.current {
                 // Before the lab is shown, so that whoever has read its task can work on it.
-                self.borrow_cluster(&current.namespace).await?;
+                self.borrow_cluster(current, progress).await?;
             }
             let lab = match (self.show(&state)?, &state.status) {
                 (Some(lab), _) => lab,

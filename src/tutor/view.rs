@@ -71,7 +71,7 @@ pub struct LabView {
     pub text: String,
     pub questions: Vec<Question>,
     pub docs: Option<String>,
-    /// Where its files are, if that is on this machine.
+    /// Where the learner's shell finds its files.
     pub folder: Option<PathBuf>,
 }
 

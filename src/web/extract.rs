@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::extract::{FromRequest, Request};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,7 +57,13 @@ impl IntoResponse for Refusal {
     }
 }
 
+pub fn header_text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+/// A browser can set no header on a WebSocket but its protocols, so there the key comes last among those.
 pub fn bearer(headers: &HeaderMap) -> &str {
-    let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    value.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default()
+    let in_header = header_text(headers, header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
+    let as_protocol = || header_text(headers, header::SEC_WEBSOCKET_PROTOCOL)?.rsplit(',').next().map(str::trim);
+    in_header.or_else(as_protocol).unwrap_or_default()
 }

@@ -15,7 +15,10 @@ const FRAME_PAUSE: Duration = Duration::from_millis(25);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// A slow reader gets fewer frames, and nothing queues up for it.
-pub fn feed(changes: watch::Receiver<()>, line: impl FnMut() -> Result<String> + Send + 'static) -> impl IntoResponse {
+pub fn feed<T: Send + Sync + 'static>(
+    changes: watch::Receiver<T>,
+    line: impl FnMut() -> Result<String> + Send + 'static,
+) -> impl IntoResponse {
     let frames = futures::stream::unfold((changes, line, true), |(mut changes, mut line, is_first)| async move {
         if !is_first {
             tokio::time::sleep(FRAME_PAUSE).await;

@@ -12,7 +12,7 @@ use crate::support::{Server, Terminal, User, alone, eventually, guest, shared};
 const RUN: &str = "kubectl run --image=busybox:1.37 --dry-run=server trial";
 
 /// Ends the class, and looks for anything that it left.
-fn end(instructor: &User, class_id: &str, namespaces: &[String]) {
+pub fn end(instructor: &User, class_id: &str, namespaces: &[String]) {
     instructor.run("class end").exits(0);
     let kinds =
         "namespaces,clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings";
@@ -99,6 +99,8 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     for learner in [&ada, &bo] {
         learner.run("start greedy-request").exits(0).says("Insufficient cpu");
     }
+    assert!(std::fs::read_to_string(instructor.path("log")).unwrap().contains("--shell-image"));
+    assert_eq!(class.call_at("", "learn/", Value::Null).await.0, 404);
     let (id, namespaces) = (class_id(&ada), [ada.namespace(), bo.namespace()]);
     assert!(ada.kubectl("config view -o jsonpath={..server}").ends_with(class.code.split('/').nth(1).unwrap()));
     assert!(ada.kubectl("describe nodes").contains("Allocatable"));

@@ -38,13 +38,18 @@ impl Workspace {
     }
 
     pub async fn terminal(&self, number: u32) -> Socket {
-        let mut request = format!("ws://{}/v1/terminal?number={number}", self.host).into_client_request().unwrap();
-        request.headers_mut().insert("authorization", format!("Bearer {}", self.key).parse().unwrap());
-        Socket(tokio_tungstenite::connect_async_with_config(request, None, true).await.unwrap().0)
+        Socket::open(&self.host, &self.key, number).await
     }
 }
 
 impl Socket {
+    /// `workspace` is its address without `http://`.
+    pub async fn open(workspace: &str, key: &str, number: u32) -> Self {
+        let mut request = format!("ws://{workspace}/v1/terminal?number={number}").into_client_request().unwrap();
+        request.headers_mut().insert("authorization", format!("Bearer {key}").parse().unwrap());
+        Self(tokio_tungstenite::connect_async_with_config(request, None, true).await.unwrap().0)
+    }
+
     pub async fn type_in(&mut self, text: &str) {
         self.0.send(Message::binary(text.to_owned())).await.unwrap();
     }

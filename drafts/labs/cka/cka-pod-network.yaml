@@ -6,8 +6,8 @@ minutes: 9
 docs: https://kubernetes.io/docs/concepts/extend-kubernetes/compute-storage-net/network-plugins/
 needs: [control-plane, node-tools]
 vars:
-  app: {pick: [gallery, search, reviews, basket, tickets]}
-  pool: {pick: [edge, batch, gpu, canary]}
+  app: {pick: [gallery, search, reviews, basket, tickets, ledger, maps, uploads]}
+  pool: {pick: [edge, batch, gpu, canary, spot, arm, legacy]}
   fault: {pick: [folder, selector]}
   manifest: /opt/pod-network.yaml
   damage: >-

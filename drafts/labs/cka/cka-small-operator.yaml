@@ -202,7 +202,7 @@ steps:
                 - {verbs: [get, list, watch, patch], resources: ["{{ crd }}", "{{ crd }}/status"]}
                 - {verbs: [get, create, patch], resources: [configmaps]}
     hints:
-      - Run `kubectl apply -f {{ podlab.folder }}/operator`, and then read `kubectl logs deployment/{{ operator }}`. `kubectl explain {{ single }}.spec` shows what to write.
+      - Run `kubectl apply -f {{ podlab.folder }}/operator`, and then read `kubectl logs deployment/{{ operator }}`. `kubectl explain {{ plural }}.spec` shows what to write.
       - A binding names an account together with its namespace. Once the controller can list, give it a `{{ kind }}`, and read its log again.
       - |
         With `kubectl edit rolebinding {{ operator }}`, set the subject's namespace to `{{ namespace }}`. With

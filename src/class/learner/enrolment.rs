@@ -1,18 +1,18 @@
 //! The class that this learner has joined, in a file of its own.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Client;
 use crate::class::bulletin::Message;
-use crate::class::shared::Credentials;
+use crate::class::shared::{Credentials, CurrentLab};
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
 use crate::cluster::{Access, Endpoint};
 use crate::engine::Home;
 use crate::error::{Error, Result};
-use crate::paths::{make_private_dir, remove_dir, write_private};
+use crate::paths::{make_private_dir, remove_dir, stays_below, write_private};
 use crate::provider::class_kubeconfig;
 use crate::store::{Database, Json};
 
@@ -23,6 +23,8 @@ const AFTER: &str = "after";
 const BULLETIN: &str = "bulletin";
 const MESSAGES_READ: &str = "messages-read";
 const HANDOUT: &str = "handout";
+const FILES_OF: &str = "files-of";
+const FILES_FOLDER: &str = "class-files";
 const LEFT: &str = "You have left the class.";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,7 +59,15 @@ fn forget_class(home: &Home, database: &Database) -> Result<()> {
     let sql = "DELETE FROM facts WHERE name NOT GLOB 'token/*' AND name NOT GLOB 'after/*'; DELETE FROM outbox";
     database.atomically(|connection| connection.execute_batch(sql))?;
     let _ = std::fs::remove_file(class_kubeconfig(&home.settings.paths));
-    remove_dir(&home.settings.paths.home.join("class-labs"))
+    ["class-labs", FILES_FOLDER].iter().try_for_each(|name| remove_dir(&home.settings.paths.home.join(name)))
+}
+
+fn replace_files(folder: &Path, files: &LabFiles, is_expected: impl Fn(&str) -> bool) -> Result<()> {
+    if let Some(path) = files.keys().find(|path| !stays_below(path) || !is_expected(path)) {
+        return Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs")));
+    }
+    remove_dir(folder)?;
+    files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))
 }
 
 fn lasting_name(name: &str, code: &JoinCode) -> String {
@@ -107,6 +117,12 @@ impl Enrolment {
         let enrolment = Self { home: home.clone(), member, client, database };
         enrolment.remember(MEMBER, &enrolment.member)?;
         Ok(enrolment)
+    }
+
+    /// For the server's own use, on behalf of a learner who has joined with a browser.
+    pub fn record_joined(home: &Home, code: JoinCode, token: &str, welcome: Welcome) -> Result<()> {
+        let member = Member { code, token: token.to_owned(), scope: Scope { seed: welcome.seed, after: 0 }, welcome };
+        set_fact(&open_database(home)?, MEMBER, &member)
     }
 
     /// False once another podlab has left the class, or has joined another.
@@ -193,17 +209,27 @@ impl Enrolment {
     }
 
     pub(super) fn keep_labs(&self, files: &LabFiles) -> Result<()> {
-        let is_inside = |path: &str| {
-            let stays = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-            stays && (path.starts_with("labs/") || path.starts_with("manifests/"))
-        };
-        if let Some(path) = files.keys().find(|path| !is_inside(path)) {
-            return Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs")));
+        let is_for_labs = |path: &str| path.starts_with("labs/") || path.starts_with("manifests/");
+        replace_files(&self.labs_path(), files, is_for_labs)?;
+        make_private_dir(&self.labs_path().join("labs"))
+    }
+
+    /// Where a shared class's lab has its files.
+    pub fn files_folder(&self) -> PathBuf {
+        self.home.settings.paths.home.join(FILES_FOLDER)
+    }
+
+    pub async fn fetch_files(&self, lab: &CurrentLab) -> Result<LabFiles> {
+        if lab.has_files { self.client.get("files").await } else { Ok(LabFiles::new()) }
+    }
+
+    /// Once for each setting up of the lab, so that the learner's changes stay.
+    pub async fn keep_files(&self, lab: &CurrentLab) -> Result<()> {
+        if !lab.has_files || self.recall(FILES_OF)?.as_ref() == Some(&lab.namespace) {
+            return Ok(());
         }
-        let folder = self.labs_path();
-        remove_dir(&folder)?;
-        make_private_dir(&folder.join("labs"))?;
-        files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))
+        replace_files(&self.files_folder(), &self.fetch_files(lab).await?, |_| true)?;
+        self.remember(FILES_OF, &lab.namespace)
     }
 
     /// Fetches credentials for the shared cluster, and returns the namespace of the learner's lab.

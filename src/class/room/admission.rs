@@ -39,6 +39,11 @@ impl State {
         Ok(number)
     }
 
+    pub fn welcome(&self, number: u32) -> Option<Welcome> {
+        let Learner { name, seed, .. } = self.learners.get(&number)?;
+        Some(Welcome { number, name: name.clone(), seed: *seed, is_shared: self.class.shared.is_some() })
+    }
+
     /// A learner who had no name before is new.
     fn take_back_join(&mut self, number: u32, former_name: String) {
         if former_name.is_empty() {

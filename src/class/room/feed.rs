@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::state::{Hand, Learner, State};
 use crate::class::bulletin::Message;
 use crate::class::progress::Activity;
-use crate::class::{LabResult, Topic};
+use crate::class::{Invitation, LabResult, Topic};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +20,8 @@ pub struct Frame<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ClassView<'a> {
-    join_command: &'a str,
+    #[serde(flatten)]
+    invitation: &'a Invitation,
     labs: &'a [Topic],
     messages: &'a [Message],
     is_shared: bool,
@@ -43,7 +44,7 @@ struct LearnerView<'a> {
 
 impl State {
     /// For a dashboard that has `seen` a revision, or has seen nothing.
-    pub(super) fn frame<'a>(&'a self, seen: Option<u64>, join_command: &'a str, now: i64) -> Frame<'a> {
+    pub(super) fn frame<'a>(&'a self, seen: Option<u64>, invitation: &'a Invitation, now: i64) -> Frame<'a> {
         let (class, is_new) = (&self.class, |revision: u64| seen.is_none_or(|seen| revision > seen));
         let view = |learner: &'a Learner| LearnerView {
             number: learner.number,
@@ -63,7 +64,7 @@ impl State {
         Frame {
             now,
             class: is_new(self.class_revision).then(|| ClassView {
-                join_command,
+                invitation,
                 labs: &class.labs,
                 messages: &class.messages,
                 is_shared: class.shared.is_some(),

@@ -23,7 +23,7 @@ use tokio::sync::watch;
 use self::database::{ClassDatabase, Record};
 use super::limits::Allowance;
 use super::protocol::Report;
-use super::{Batch, Bulletin, LabFiles, digest, syllabus};
+use super::{Batch, Bulletin, Invitation, LabFiles, digest, syllabus};
 use crate::catalog::Listed;
 use crate::error::{Doing, Result};
 use crate::lab::Lab;
@@ -34,7 +34,7 @@ pub struct Room {
     database: ClassDatabase,
     pub labs: Vec<Listed>,
     edition: String,
-    join_command: String,
+    invitation: Invitation,
     guessers: Mutex<HashMap<IpAddr, Allowance>>,
     /// One order at a time, so that taking one back undoes no other.
     orders: tokio::sync::Mutex<()>,
@@ -45,7 +45,7 @@ pub struct Room {
 }
 
 impl Room {
-    pub async fn open(folder: &Path, state: State, labs: Vec<Listed>, join_command: String) -> Result<Self> {
+    pub async fn open(folder: &Path, state: State, labs: Vec<Listed>, invitation: Invitation) -> Result<Self> {
         let database = ClassDatabase::open(folder)?;
         database.write(vec![Record::class(&state.class)?]).await?;
         let files = if state.class.shared.is_some() { LabFiles::new() } else { syllabus::own_files(&labs, 0)? };
@@ -54,7 +54,7 @@ impl Room {
             database,
             labs,
             edition: if files.is_empty() { String::new() } else { digest(format!("{files:?}")) },
-            join_command,
+            invitation,
             guessers: Mutex::default(),
             orders: tokio::sync::Mutex::default(),
             changed: watch::Sender::new(()),
@@ -87,7 +87,7 @@ impl Room {
     /// A line of JSON with what has changed since `seen`, which it moves on.
     pub fn frame(&self, seen: &mut Option<u64>) -> Result<String> {
         let state = self.state();
-        let frame = state.frame(seen.replace(state.revision), &self.join_command, now());
+        let frame = state.frame(seen.replace(state.revision), &self.invitation, now());
         Ok(serde_json::to_string(&frame).doing("describe the room")? + "\n")
     }
 

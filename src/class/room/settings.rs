@@ -52,13 +52,16 @@ pub struct Sharing {
     /// The most that one pod may ask for, in millicores and MiB.
     pub most_cpu: u32,
     pub most_memory: u32,
+    /// For the shells of learners with only a browser, in place of podlab's own.
+    #[serde(default)]
+    pub shell_image: Option<String>,
     /// The class has ended, and has been seen to leave nothing on the cluster.
     pub is_cleared: bool,
 }
 
 impl Sharing {
     pub fn new(target: Target) -> Self {
-        Self { target, most_cpu: 2000, most_memory: 1024, is_cleared: false }
+        Self { target, most_cpu: 2000, most_memory: 1024, shell_image: None, is_cleared: false }
     }
 
     pub fn cap(&mut self, cpu: Option<Quantity>, memory: Option<Quantity>) {

@@ -28,7 +28,7 @@ fn hints(sequence: i64) -> Entry {
 
 async fn room() -> (Room, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    (Room::open(folder.path(), state(0), Vec::new(), String::new()).await.unwrap(), folder)
+    (Room::open(folder.path(), state(0), Vec::new(), Invitation::default()).await.unwrap(), folder)
 }
 
 fn join(room: &Room, number: usize) -> Join {
@@ -71,7 +71,7 @@ fn a_frame_holds_only_what_is_new() {
     let mut state = state(3);
     let seen = state.revision;
     state.take(2, hints(1), 0, 0);
-    let frame = serde_json::to_value(state.frame(Some(seen), "", 0)).unwrap();
+    let frame = serde_json::to_value(state.frame(Some(seen), &Invitation::default(), 0)).unwrap();
     assert_eq!((frame["learners"].as_array().unwrap().len(), &frame["learners"][0]["number"]), (1, &json!(2)));
     assert!(frame["class"].is_null());
 }

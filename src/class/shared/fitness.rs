@@ -44,8 +44,8 @@ fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
         "it fills a node's memory"
     } else if lab.runs_alone() || lab.needs.contains(&Need::NodeShell) {
         "it needs nodes to itself"
-    } else if !lab.files.is_empty() {
-        "it gives the learner files, which would be on the server"
+    } else if !lab.files.is_empty() && lab.needs.contains(&Need::Helm) {
+        "it gives the learner a chart, and a class lends no Helm"
     } else if lab.checks().any(|check| !check.places().is_empty()) {
         "it reads the learner's files, which the server cannot see"
     } else if namespaces.any(|its| !its.is_empty() && its != namespace) {

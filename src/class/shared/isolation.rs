@@ -17,7 +17,7 @@ use crate::progress::Progress;
 
 /// On the namespaces that the admission policy applies to.
 const CLASS_LABEL: &str = "podlab/class";
-const NAMESPACES: &str = "/api/v1/namespaces";
+pub(super) const NAMESPACES: &str = "/api/v1/namespaces";
 const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 const ADMISSION: &str = "/apis/admissionregistration.k8s.io/v1";
 const TOKEN_LIFE: Duration = Duration::from_hours(4);
@@ -59,7 +59,7 @@ impl LearnerIsolation {
     }
 
     /// Creates the object, or brings it up to date.
-    async fn put(&self, collection: &str, name: &str, mut object: Value) -> ApiResult<Object> {
+    pub(super) async fn put(&self, collection: &str, name: &str, mut object: Value) -> ApiResult<Object> {
         object["metadata"]["name"] = name.into();
         object["metadata"]["labels"][SITE_LABEL] = self.class_id.as_str().into();
         let path = format!("{collection}/{name}");
@@ -111,12 +111,18 @@ impl LearnerIsolation {
         format!("{NAMESPACES}/{}/serviceaccounts", self.name())
     }
 
+    pub(super) async fn admit_connections(&self, namespace: &str, ingress: Value) -> ApiResult<()> {
+        let policies = format!("/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies");
+        self.put(&policies, "class", json!({"spec": {"podSelector": {}, "ingress": ingress}})).await.map(drop)
+    }
+
     /// Puts the limits on a namespace, and only then lets the learner in.
     pub async fn admit(&self, learner: u32, namespace: &str) -> Result<()> {
         let here = format!("namespaces/{namespace}");
         self.cluster.patch(&format!("/api/v1/{here}"), &self.namespace_labels()).await?;
-        let neighbours_only = json!({"spec": {"podSelector": {}, "ingress": [{"from": [{"podSelector": {}}]}]}});
-        self.put(&format!("/apis/networking.k8s.io/v1/{here}/networkpolicies"), "class", neighbours_only).await?;
+        let own_shell = json!({"matchLabels": {"kubernetes.io/metadata.name": self.shell_namespace(learner)}});
+        self.admit_connections(namespace, json!([{"from": [{"podSelector": {}}, {"namespaceSelector": own_shell}]}]))
+            .await?;
         let quotas = format!("/api/v1/{here}/resourcequotas");
         self.put(&quotas, "class", json!({"spec": {"hard": rights::quota()}})).await?;
         let is_counted = async || Ok(self.cluster.get(&format!("{quotas}/class")).await?["status"]["used"].is_object());
@@ -137,9 +143,10 @@ impl LearnerIsolation {
         Ok(self.cluster.post(&format!("{accounts}/{name}/token"), &request).await?["status"]["token"].text().to_owned())
     }
 
-    /// Every token that the learner has stops working.
+    /// Every token that the learner has stops working, and their shell goes.
     pub async fn expel(&self, learner: u32) -> ApiResult<()> {
-        self.remove(&format!("{}/learner-{learner}", self.accounts())).await.map(drop)
+        self.remove(&format!("{}/learner-{learner}", self.accounts())).await?;
+        self.remove(&format!("{NAMESPACES}/{}", self.shell_namespace(learner))).await.map(drop)
     }
 
     /// Whether it is gone. What does not carry the class's mark is not the class's, and is left.
@@ -153,12 +160,13 @@ impl LearnerIsolation {
     }
 
     /// Removes the learners' namespaces that no store can vouch for. They are those of the `unknown` sites, and those with
-    /// the class's label whose site is not `known`.
+    /// the class's label whose site is not `known`. The shells' namespaces go with them.
     pub async fn remove_unrecorded(&self, unknown: &[String], known: &[&str]) -> Result<()> {
         let is_unrecorded = |namespace: &&Object| {
             let site = namespace.label(SITE_LABEL).unwrap_or_default();
             let is_in_class = namespace.label(CLASS_LABEL) == Some(&self.class_id) && site != self.class_id;
-            !known.contains(&site) && (is_in_class || unknown.iter().any(|id| id == site))
+            let is_shell = site == self.class_id && namespace.name() != self.name();
+            !known.contains(&site) && (is_in_class || is_shell || unknown.iter().any(|id| id == site))
         };
         let are_gone = async || {
             let namespaces = self.cluster.list(&format!("{NAMESPACES}?labelSelector={SITE_LABEL}")).await?;
@@ -168,7 +176,7 @@ impl LearnerIsolation {
             }
             Ok(left.is_empty())
         };
-        until("the namespaces of learners with no readable store to be deleted", are_gone).await
+        until("the learners' namespaces to be deleted", are_gone).await
     }
 
     pub async fn uninstall(&self) -> Result<()> {

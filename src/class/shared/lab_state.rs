@@ -1,5 +1,7 @@
 //! What a learner in a shared class sees of their lab, and may ask of the server that runs it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::class::protocol::Graded;
@@ -50,12 +52,18 @@ pub struct CurrentLab {
     pub record: AttemptRecord,
     pub namespace: String,
     pub outline: Rendered,
+    #[serde(default, rename = "hasFiles")]
+    pub has_files: bool,
+    /// Where they are on the server, which alone knows.
+    #[serde(skip)]
+    pub folder: PathBuf,
 }
 
 impl CurrentLab {
     pub fn of(attempt: &Attempt) -> Self {
         let outline = Rendered::outline(&attempt.lab, attempt.record.is_finished);
-        Self { record: attempt.record.clone(), namespace: attempt.site.namespace.clone(), outline }
+        let (record, namespace) = (attempt.record.clone(), attempt.site.namespace.clone());
+        Self { record, namespace, outline, has_files: !attempt.lab.files.is_empty(), folder: attempt.folder() }
     }
 }
 

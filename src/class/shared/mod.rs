@@ -7,12 +7,15 @@ mod lab_state;
 mod policy;
 mod removal;
 mod rights;
+mod shells;
 
 use std::path::{Path, PathBuf};
 
 pub use cluster::{SharedCluster, sift};
+pub use isolation::LearnerIsolation;
 pub use lab_state::{Credentials, CurrentLab, LabCommand, LabState, Reply, Status, no_lab};
 pub use removal::clear_away;
+pub use shells::{SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME};
 
 use crate::engine::Home;
 use crate::error::Result;

@@ -1,5 +1,6 @@
 //! `podlab class`
 
+mod browsers;
 mod end;
 mod export;
 mod hand;

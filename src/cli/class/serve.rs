@@ -4,18 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::browsers::{self, ForBrowsers};
 use super::{App, Exit, end, latest_class, listening, try_lock};
 use crate::catalog::{Catalog, Listed};
 use crate::class::room::{self, Class, Room, Sharing, State};
 use crate::class::shared::{self, SharedCluster};
-use crate::class::{Topic, Withheld};
+use crate::class::{Invitation, Topic, Withheld};
 use crate::cli::completions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::paths::remove_dir;
 use crate::quantity::Quantity;
-use crate::text::{counted, joined, shell_word};
+use crate::text::{counted, joined};
 use crate::tutor::SharedClass;
 use crate::ui::{self, Line, Tone};
+use crate::web::workspace::HostedWorkspaces;
 use crate::web::{self, class::ServerState};
 
 /// For the learners who are connected to hear that the class has ended.
@@ -51,8 +53,15 @@ pub struct Args {
     /// The most memory that a learner's pod may request or be limited to [default: 1Gi]
     #[arg(long, value_name = "SIZE", requires = "shared")]
     max_memory: Option<Quantity>,
+    /// The image of the shells of learners with only a browser. It needs bash and kubectl [default: podlab's own]
+    #[arg(long, value_name = "IMAGE", requires = "shared", value_parser = image_name)]
+    shell_image: Option<String>,
     #[command(flatten)]
     listening: listening::Args,
+}
+
+fn image_name(text: &str) -> Result<String, oci_client::ParseError> {
+    text.parse::<oci_client::Reference>().map(|_| text.to_owned())
 }
 
 /// The labs that `args` name, or else those that the class has, or else the course.
@@ -102,7 +111,10 @@ async fn choose_class(app: &App, args: &Args) -> Result<(PathBuf, State)> {
         Some(sharing) if app.named_target.as_ref().is_some_and(|named| *named != sharing.target) => {
             return Err(other(sharing.target.to_string()));
         }
-        Some(sharing) => sharing.cap(args.max_cpu, args.max_memory),
+        Some(sharing) => {
+            sharing.cap(args.max_cpu, args.max_memory);
+            sharing.shell_image = args.shell_image.clone().or(sharing.shell_image.take());
+        }
         None => {}
     }
     if let Some(folder) = &app.labs {
@@ -116,21 +128,25 @@ async fn choose_class(app: &App, args: &Args) -> Result<(PathBuf, State)> {
     Ok((folder, state))
 }
 
+struct Prepared {
+    labs: Vec<Listed>,
+    opened: listening::Opened,
+    shared_cluster: Option<SharedCluster>,
+    for_browsers: Option<ForBrowsers>,
+}
+
 /// Gets the labs, the port and any cluster ready, in the order of what is quickest to refuse.
-async fn prepare(
-    app: &App,
-    args: &Args,
-    class: &mut Class,
-    folder: &Path,
-) -> Result<(Vec<Listed>, listening::Opened, Option<SharedCluster>)> {
+async fn prepare(app: &App, args: &Args, class: &mut Class, folder: &Path) -> Result<Prepared> {
     let (mut labs, named, progress) = (choose_labs(args, class)?, !args.named.is_empty(), &app.progress);
     let topics = |labs: &[Listed]| labs.iter().map(|lab| Topic::of(lab, !args.locked)).collect::<Result<Vec<_>>>();
     if class.shared.is_some() {
         labs = shared::sift(labs, named, progress)?;
     }
-    let (opened, mut shared_cluster) = (listening::open(&args.listening, class, folder)?, None);
+    let (opened, mut shared_cluster, mut for_browsers) = (listening::open(&args.listening, class, folder)?, None, None);
     if let Some(sharing) = &class.shared {
         app.require_trust(&labs).await?;
+        // First, since bringing a cluster up is what loads an image into it.
+        for_browsers = browsers::prepare(app, sharing).await;
         let link = app.bring_up(&sharing.target, progress).await?;
         link.provide(&crate::catalog::addons_of(&labs), progress).await?;
         if class.labs.is_empty() {
@@ -142,10 +158,10 @@ async fn prepare(
         labs = prepared.sift(labs, named, progress).await?;
     }
     class.teach(topics(&labs)?);
-    Ok((labs, opened, shared_cluster))
+    Ok(Prepared { labs, opened, shared_cluster, for_browsers })
 }
 
-fn announce(state: &State, is_new: bool, join_command: &str, opened: &listening::Opened) {
+fn announce(state: &State, is_new: bool, invitation: &Invitation, opened: &listening::Opened) {
     let (class, labs) = (&state.class, counted(state.class.labs.len(), "lab"));
     let place = class
         .shared
@@ -158,11 +174,19 @@ fn announce(state: &State, is_new: bool, join_command: &str, opened: &listening:
             counted(state.present().count(), "learner")
         ),
     };
-    ui::print([
+    let mut lines = vec![
         Line::new(Tone::Strong, heading),
-        Line::plain("Learners join with:  ").and(Tone::Code, join_command),
+        Line::plain("Learners join with:  ").and(Tone::Code, &invitation.join_command),
         Line::plain("Your dashboard, which is private:  ").and(Tone::Code, &opened.dashboard),
-    ]);
+    ];
+    if let Some(link) = &invitation.join_link {
+        lines.push(Line::plain("With only a browser, learners open:  ").and(Tone::Code, &link.url));
+        lines.extend(link.blocks.lines().map(Line::plain));
+        if opened.identity.is_some() && class.listening.certificate.is_none() {
+            lines.extend(Line::plain(browsers::OWN_CERTIFICATE).wrap(ui::width(), 0));
+        }
+    }
+    ui::print(lines);
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
@@ -173,14 +197,14 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let _lock = try_lock(app)?.ok_or_else(served)?;
     let (folder, mut state) = app.until_interrupted(choose_class(app, args)).await?;
     let is_new = state.class.labs.is_empty();
-    let (labs, opened, shared_cluster) =
+    let Prepared { labs, opened, shared_cluster, for_browsers } =
         match app.until_interrupted(prepare(app, args, &mut state.class, &folder)).await {
             Err(error) if is_new => return Err(abandon(app, &folder, error).await),
             prepared => prepared?,
         };
-    let join_command = format!("podlab class join {} --name \"YOUR NAME\"", shell_word(&opened.code.to_string()));
-    let room = Arc::new(Room::open(&folder, state, labs, join_command.clone()).await?);
-    announce(&room.state(), is_new, &join_command, &opened);
+    let invitation = Invitation::new(&opened.code, for_browsers.is_some())?;
+    let room = Arc::new(Room::open(&folder, state, labs, invitation.clone()).await?);
+    announce(&room.state(), is_new, &invitation, &opened);
     if opened.code.address.is_loopback() {
         app.progress.note("Only this machine can join. For a room, add --listen 0.0.0.0.");
     }
@@ -189,13 +213,19 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         .map(|shared_cluster| SharedClass::open(shared_cluster, room.clone(), &app.home, &folder, &app.progress))
         .transpose()?
         .unzip();
+    let workspaces = shared_class.clone().zip(for_browsers).map(|(class, ForBrowsers { shell_image, libraries })| {
+        Arc::new(HostedWorkspaces::new(class, shell_image, libraries))
+    });
     let _server = web::class::serve(
         opened.listener,
         opened.identity.map(|it| it.config),
-        ServerState { room: room.clone(), shared_class },
+        ServerState { room: room.clone(), shared_class, workspaces: workspaces.clone() },
     )?;
     let teaching = async {
         room.ended().await;
+        if let Some(workspaces) = &workspaces {
+            workspaces.close().await;
+        }
         drop(tutors);
         let class = room.state().class.clone();
         tokio::join!(end::finish(app, &folder, class), tokio::time::sleep(FAREWELL)).0

@@ -23,6 +23,8 @@ pub(super) use load::node_load;
 
 #[derive(Debug, Clone)]
 pub struct Survey {
+    /// Its labs are set up for the learners of a class, and not for this machine's user.
+    pub is_shared: bool,
     nodes: Vec<Object>,
     /// Pods that are no lab's, and so will stay.
     lasting_pods: Vec<Object>,
@@ -53,6 +55,7 @@ impl Survey {
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
         Ok(Self {
+            is_shared: false,
             nodes,
             lasting_pods: pods,
             minor_version: version["minor"].text().trim_end_matches('+').parse().unwrap_or(0),
@@ -180,7 +183,7 @@ impl Survey {
             largest_cpu: whole(largest("cpu").millis()),
             largest_memory: whole(largest("memory").mebibytes()),
             podlab: Extras {
-                folder: shell_word(&files.to_string_lossy()),
+                folder: if self.is_shared { super::folder_by_variable() } else { shell_word(&files.to_string_lossy()) },
                 dns_image: self.dns_image().unwrap_or_default().to_owned(),
                 provisioner: self.provisioner.clone().unwrap_or_default(),
                 has: Addon::flags(|addon| self.offers(addon)),

@@ -83,6 +83,15 @@ fields:
   dnsConfig: Servers, search domains and options for the pod's `/etc/resolv.conf`, added to those of `dnsPolicy`.
   hostAliases: Lines for the pod's `/etc/hosts`.
   securityContext: The user and the privileges that it runs with.
+  runAsUser: The number of the user that its processes run as.
+  runAsGroup: The number of the group that its processes run as.
+  runAsNonRoot: When true, the kubelet refuses to start a container that would run as root.
+  allowPrivilegeEscalation: Whether a process may gain more rights than its parent, as a set-user-ID program does.
+  capabilities: The separate rights of root that the container gains or loses.
+  drop: The capabilities to take away.
+  readOnlyRootFilesystem: When true, the container can write only to its volumes.
+  seccompProfile: Which system calls it may make.
+  hostIPC: When true, the pod shares the node's shared memory and semaphores.
   overhead: What the runtime itself costs. It is added to the pod's requests.
   volumes: Storage that the pod's containers can mount.
   emptyDir: A scratch folder that lasts as long as the pod.
@@ -226,6 +235,9 @@ fields:
   addresses: Its addresses.
   targetRef: The pod that has this address.
   clusterIP: The Service's address within the cluster.
+  externalTrafficPolicy: With `Local`, a node passes outside connections only to its own pods, which keeps the client's address.
+  loadBalancerClass: Which implementation is to give the Service an outside address.
+  loadBalancerSourceRanges: The client addresses that the load balancer admits.
   nodePort: The port that is open on every node.
   protocol: TCP, UDP or SCTP. The default is TCP.
   publishNotReadyAddresses: Whether pods that are not Ready get traffic and DNS records too.

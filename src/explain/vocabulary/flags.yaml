@@ -374,6 +374,11 @@ flags:
     means: "The port that it serves on."
     value: number
     reads: "Port {}."
+  - names: [--cluster-ip]
+    for: [expose]
+    means: "The Service's address within the cluster. `None` makes it headless."
+    value: text
+    reads: "The address `{}`."
   - names: [--target-port]
     for: [expose]
     means: "The pods' port, to which the Service passes connections."

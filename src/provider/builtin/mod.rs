@@ -31,6 +31,7 @@ use async_trait::async_trait;
 
 use self::boot::Boot;
 use self::daemons::{Daemons, Role, RollCall};
+pub use self::images::shell::add as add_shell_image;
 pub use self::kubeadm::Kubeadm;
 use self::node::{FIRST, SECOND};
 use self::saved::SavedGuests;

@@ -157,7 +157,7 @@ impl<D: Driver> Managed<D> {
     /// One that cannot be loaded stops nothing, since the nodes may still pull it.
     async fn load_added_images(&self, progress: &Progress) -> Result<()> {
         let Some(mut record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
-        for image in self.added_images.chosen() {
+        for image in self.added_images.chosen().into_iter().chain(self.added_images.find(image::SHELL_IMAGE)) {
             let loaded = (image.name.clone(), image.digest.clone());
             // An archive cannot give an image a digest for a name.
             if record.added_images.contains(&loaded) || image.name.contains('@') {

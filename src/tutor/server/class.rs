@@ -15,19 +15,23 @@ use tokio_util::sync::CancellationToken;
 use super::learner::ServedLearner;
 use super::relay::{PendingCommand, Relay};
 use super::resources::Resources;
-use crate::class::Scope;
+use crate::class::learner::Enrolment;
 use crate::class::room::Room;
 use crate::class::shared::{
-    Credentials, LabCommand, LabState, Reply, SharedCluster, Status, learner_home, learners_folder,
+    Credentials, CurrentLab, LabCommand, LabState, LearnerIsolation, Reply, SharedCluster, Status, learner_home,
+    learners_folder,
 };
-use crate::cluster::Endpoint;
-use crate::engine::Home;
+use crate::class::{LabFiles, Scope};
+use crate::cluster::{Cluster, Endpoint};
+use crate::engine::{Home, LabFolder};
 use crate::error::{Doing, Error, Result};
 use crate::object::{Fields, Object};
 use crate::paths::Paths;
 use crate::progress::Progress;
 use crate::text::joined;
 use crate::tutor::publisher::Publisher;
+use crate::tutor::session::Session;
+use crate::tutor::shell::ShellPod;
 
 struct TutorThread {
     commands: mpsc::Sender<PendingCommand>,
@@ -164,11 +168,53 @@ impl SharedClass {
         replied.await.map_err(|_| busy())?
     }
 
-    async fn namespace(&self, number: u32) -> Option<String> {
+    async fn current(&self, number: u32) -> Option<CurrentLab> {
         let mut lab_states = self.lab_state(number).ok()?;
         // A tutor that has only just started has not said yet whether there is a lab.
-        let lab_state = lab_states.wait_for(|lab_state| lab_state.status != Status::default()).await.ok()?;
-        Some(lab_state.current.as_ref()?.namespace.clone())
+        lab_states.wait_for(|lab_state| lab_state.status != Status::default()).await.ok()?.current.clone()
+    }
+
+    async fn namespace(&self, number: u32) -> Option<String> {
+        Some(self.current(number).await?.namespace)
+    }
+
+    /// As the lab's setup has left them, apart from those that are not text.
+    pub async fn lab_files(&self, number: u32) -> Result<LabFiles> {
+        let Some(lab) = self.current(number).await.filter(|lab| lab.has_files) else { return Ok(LabFiles::new()) };
+        // A reset removes the folder a moment before the next lab is announced.
+        let Ok(folder) = LabFolder::open(&lab.folder) else { return Ok(LabFiles::new()) };
+        let with_text = |name: String| Some((name.clone(), folder.read(&name).ok()??.text));
+        Ok(folder.list()?.into_iter().filter_map(with_text).collect())
+    }
+
+    /// With a connection of its own, since it is used from threads that end when the learner is removed.
+    pub async fn shell_pod(&self, number: u32, image: &str) -> Result<ShellPod> {
+        let SharedCluster { link, isolation, .. } = &self.common.class.cluster;
+        let (cluster, class_id) = (Cluster::connect(&link.access).await?, isolation.class_id.clone());
+        Ok(ShellPod::new(LearnerIsolation { cluster, class_id }, number, image))
+    }
+
+    /// Stands in for the podlab of a learner with only a browser. It asks this server as theirs would, with their token.
+    pub fn session_for(&self, number: u32, token: &str, shell_pod: Arc<ShellPod>) -> Result<Session> {
+        let Common { class, instructor, learners_folder, .. } = &self.common;
+        let (code, welcome) = {
+            let state = class.room.state();
+            (state.class.listening.nearby.clone(), state.welcome(number))
+        };
+        let (code, welcome) = code.zip(welcome).ok_or_else(|| Error::environment("the class does not know you"))?;
+        let home = learner_home(instructor, learners_folder.join(number.to_string()).join("browser"))?;
+        Enrolment::record_joined(&home, code, token, welcome)?;
+        Ok(Session { shell_pod: Some(shell_pod), ..Session::unattended(home) })
+    }
+
+    /// Returns once the instructor has removed the learner.
+    pub async fn removal_of(&self, number: u32) {
+        self.common.class.removal_of(number).await;
+    }
+
+    /// Why the learner's class is over, if it is.
+    pub fn farewell(&self, number: u32) -> Option<String> {
+        self.common.class.room.bulletin(number).farewell
     }
 
     pub async fn pass(&self, number: u32) -> Result<Credentials> {

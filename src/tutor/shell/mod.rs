@@ -1,9 +1,12 @@
 //! The learner's own shell, set up like the exam's. It reads their start-up files, and writes to none of them.
 
+mod pod;
+
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
+pub use self::pod::ShellPod;
 use crate::engine::{Kubectl, provide_programs};
 use crate::error::{Doing, Result};
 use crate::paths::{Paths, write_private};

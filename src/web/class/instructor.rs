@@ -1,11 +1,12 @@
 //! The routes that the dashboard uses. Its key travels in a header, so no other site can make a browser send it.
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 
+use super::browser::workspaces;
 use super::callers::Instructor;
 use super::state::ServerState;
 use crate::class::Refusal;
@@ -15,7 +16,11 @@ use crate::web::extract::{Answer, Json};
 use crate::web::feed::feed;
 
 pub fn routes() -> Router<ServerState> {
-    Router::new().route("/feed", get(room)).route("/orders", post(order)).route("/gradebook.csv", get(gradebook))
+    Router::new()
+        .route("/feed", get(room))
+        .route("/orders", post(order))
+        .route("/gradebook.csv", get(gradebook))
+        .route("/terminals/{learner}", get(watch))
 }
 
 async fn room(State(ServerState { room, .. }): State<ServerState>, _: Instructor) -> impl IntoResponse {
@@ -30,4 +35,12 @@ async fn order(State(server): State<ServerState>, _: Instructor, Json(order): Js
 async fn gradebook(State(server): State<ServerState>, _: Instructor) -> Result<impl IntoResponse, Refusal> {
     let book = Gradebook::of(&server.room.state());
     Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], format!("{BYTE_ORDER_MARK}{}", book.csv()?)))
+}
+
+async fn watch(
+    State(server): State<ServerState>,
+    _: Instructor,
+    Path(learner): Path<u32>,
+) -> Result<impl IntoResponse, Refusal> {
+    Ok(workspaces(server)?.watch(learner).await?)
 }

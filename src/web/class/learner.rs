@@ -31,6 +31,7 @@ pub fn routes() -> Router<ServerState> {
         .route("/labs", get(labs))
         .route("/reports", post(reports))
         .route("/desk", get(lab_state).post(act))
+        .route("/files", get(lab_files))
         .route("/pass", get(pass))
         .route("/summaries", get(summaries))
         .route("/kubectl", get(kubectl))
@@ -53,7 +54,7 @@ async fn news<W, T: Serialize>(
     }
 }
 
-async fn join(
+pub async fn join(
     State(server): State<ServerState>,
     Extension(Peer(from)): Extension<Peer>,
     Json(join): Json<Join>,
@@ -94,6 +95,10 @@ async fn act(
     Json(act): Json<LabCommand>,
 ) -> Answer<Reply> {
     Ok(Json(shared_class(server)?.act(number, act).await?))
+}
+
+async fn lab_files(State(server): State<ServerState>, Present(number): Present) -> Answer<LabFiles> {
+    Ok(Json(shared_class(server)?.lab_files(number).await?))
 }
 
 async fn pass(State(server): State<ServerState>, Present(number): Present) -> Answer<Credentials> {

@@ -102,7 +102,7 @@ impl ClassListener {
             .await
     }
 
-    async fn serve(&self, stream: impl AsyncRead + AsyncWrite + Unpin, peer: Peer) -> io::Result<()> {
+    async fn serve(&self, stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, peer: Peer) -> io::Result<()> {
         let routes = TowerToHyperService::new(self.routes.clone());
         let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
             request.extensions_mut().insert(peer);
@@ -110,7 +110,7 @@ impl ClassListener {
         });
         let mut http = hyper::server::conn::http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(HEAD_LIMIT).max_buf_size(LARGEST_HEAD);
-        http.serve_connection(TokioIo::new(stream), service).await.map_err(io::Error::other)
+        http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.map_err(io::Error::other)
     }
 }
 

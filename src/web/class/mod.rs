@@ -1,5 +1,6 @@
 //! A class's server: one port for the learners' reports, the dashboard, and the way through to a shared cluster.
 
+mod browser;
 mod callers;
 mod instructor;
 mod learner;
@@ -16,7 +17,7 @@ use self::listener::ClassListener;
 pub use self::state::ServerState;
 use super::page;
 use super::threads::Threads;
-use crate::class::Refusal;
+use crate::class::{Refusal, WORKSPACE_ROUTE};
 use crate::error::{Error, Result};
 
 const PAGE: &str = "dashboard";
@@ -39,5 +40,7 @@ fn routes(state: ServerState) -> Result<Router> {
     };
     let router = page::routes(PAGE, page::index(PAGE).to_owned());
     let router = router.nest("/v1", learner::routes().merge(instructor::routes())).fallback(unknown);
-    page::with_headers(router.with_state(state), "script-src 'self'; style-src 'self'")
+    let router = page::with_headers(router.with_state(state.clone()), "script-src 'self'; style-src 'self'")?;
+    let Some(workspaces) = &state.workspaces else { return Ok(router) };
+    Ok(router.nest(WORKSPACE_ROUTE, browser::routes(&state, workspaces)?))
 }

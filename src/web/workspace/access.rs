@@ -2,17 +2,15 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use axum::http::header::{HOST, ORIGIN, SEC_WEBSOCKET_PROTOCOL};
+use axum::http::header::{HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode};
 
 use crate::class::Refusal;
 use crate::crypto::{digest, secret};
 use crate::error::{Error, Result};
-use crate::web::extract::bearer;
+use crate::web::extract::{bearer, header_text};
 
-/// A browser can set no header on a WebSocket but its protocols, so it names this one and then the key.
-pub const SOCKET_PROTOCOL: &str = "podlab";
 const KEY_BYTES: usize = 24;
 
 pub struct Keys {
@@ -21,19 +19,19 @@ pub struct Keys {
     for_one_use: Mutex<Option<String>>,
 }
 
-fn header(headers: &HeaderMap, name: axum::http::HeaderName) -> Option<&str> {
-    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+/// A site whose name has been pointed at loopback sends that name as the host. Any port will do, for `ssh -L`.
+pub fn require_loopback(headers: &HeaderMap) -> Result<(), Refusal> {
+    let host = header_text(headers, HOST).unwrap_or_default().parse::<Authority>();
+    let error = || Error::input("the workspace is served only at 127.0.0.1 or localhost");
+    let is_loopback = host.is_ok_and(|it| matches!(it.host(), "127.0.0.1" | "localhost"));
+    is_loopback.then_some(()).ok_or_else(|| Refusal(StatusCode::FORBIDDEN, error()))
 }
 
-/// A site whose name has been pointed at loopback sends that name as the host. Any port will do, for `ssh -L`.
 pub fn require_own_origin(headers: &HeaderMap) -> Result<(), Refusal> {
-    let host = header(headers, HOST).unwrap_or_default();
-    let is_loopback = host.parse::<Authority>().is_ok_and(|it| matches!(it.host(), "127.0.0.1" | "localhost"));
-    if is_loopback && header(headers, ORIGIN).is_none_or(|origin| origin.strip_prefix("http://") == Some(host)) {
-        return Ok(());
-    }
-    let error = Error::input("the workspace serves only its own page, at 127.0.0.1 or localhost");
-    Err(Refusal(StatusCode::FORBIDDEN, error))
+    let host = header_text(headers, HOST).unwrap_or_default();
+    let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, its_host)| its_host == host);
+    let error = || Error::input("the workspace serves only its own page");
+    header_text(headers, ORIGIN).is_none_or(is_own).then_some(()).ok_or_else(|| Refusal(StatusCode::FORBIDDEN, error()))
 }
 
 impl Keys {
@@ -50,9 +48,8 @@ impl Keys {
     }
 
     pub fn require(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let protocols = header(headers, SEC_WEBSOCKET_PROTOCOL).and_then(|list| list.rsplit(',').next());
         // Comparing digests takes a time that says nothing of the key.
-        if digest(protocols.map_or(bearer(headers), str::trim)) == digest(&self.lasting) {
+        if digest(bearer(headers)) == digest(&self.lasting) {
             return Ok(());
         }
         let error = Error::input("this needs the workspace's key").hint("open the link that `podlab web` printed");

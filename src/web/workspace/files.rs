@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
+use axum::{Extension, Router};
 use serde::Deserialize;
 
 use super::shared::Shared;
@@ -25,7 +25,7 @@ struct Edited {
     version: Option<String>,
 }
 
-pub fn routes() -> Router<Arc<Shared>> {
+pub fn routes() -> Router {
     Router::new()
         .route("/v1/files", get(list))
         .route("/v1/files/read", post(read))
@@ -43,18 +43,28 @@ async fn in_folder<T: Send + 'static>(
     tokio::task::spawn_blocking(move || work(LabFolder::open(&folder)?)).await.doing("use the lab's folder")?
 }
 
-async fn list(State(shared): State<Arc<Shared>>) -> Answer<Vec<String>> {
-    Ok(Json(in_folder(&shared, |folder| folder.list()).await?))
+async fn list(Extension(shared): Extension<Arc<Shared>>) -> Answer<Vec<String>> {
+    Ok(Json(match &shared.shell_pod {
+        Some(pod) => pod.list().await?,
+        None => in_folder(&shared, |folder| folder.list()).await?,
+    }))
 }
 
-async fn read(State(shared): State<Arc<Shared>>, Json(name): Json<String>) -> Answer<Option<TextFile>> {
-    Ok(Json(in_folder(&shared, move |folder| folder.read(&name)).await?))
+async fn read(Extension(shared): Extension<Arc<Shared>>, Json(name): Json<String>) -> Answer<Option<TextFile>> {
+    Ok(Json(match &shared.shell_pod {
+        Some(pod) => pod.read(&name).await?,
+        None => in_folder(&shared, move |folder| folder.read(&name)).await?,
+    }))
 }
 
 /// Answers with the file's new version.
-async fn save(State(shared): State<Arc<Shared>>, request: Request) -> Answer<String> {
+async fn save(Extension(shared): Extension<Arc<Shared>>, request: Request) -> Answer<String> {
     let Edited { name, text, version } = read_json(request, LARGEST_BODY).await?;
-    match in_folder(&shared, move |folder| folder.save(&name, &text, version.as_deref())).await? {
+    let saving = match &shared.shell_pod {
+        Some(pod) => pod.save(&name, &text, version.as_deref()).await?,
+        None => in_folder(&shared, move |folder| folder.save(&name, &text, version.as_deref())).await?,
+    };
+    match saving {
         Saving::Saved(version) => Ok(Json(version)),
         Saving::Conflict => {
             Err(Refusal(StatusCode::CONFLICT, Error::input("the file has changed since it was opened")))

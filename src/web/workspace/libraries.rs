@@ -111,6 +111,6 @@ pub async fn get(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
 
 /// Tells the browser where the module of each name is.
 pub fn import_map() -> String {
-    let entry = |it: &Package| (it.name.to_owned(), format!("{ROUTE}/{}/{}", it.name, it.files[0]).into());
+    let entry = |it: &Package| (it.name.to_owned(), format!(".{ROUTE}/{}/{}", it.name, it.files[0]).into());
     json!({"imports": PACKAGES.iter().map(entry).collect::<Map<String, Value>>()}).to_string()
 }

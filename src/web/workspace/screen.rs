@@ -36,6 +36,8 @@ pub struct Screen {
     exam: Option<Exam>,
     ending: Option<Ending>,
     terminals: Vec<u32>,
+    /// The instructor sees the terminal.
+    is_watched: bool,
 }
 
 /// A lab's Markdown, as HTML in which its own markup stays text.
@@ -117,7 +119,7 @@ impl Exam {
 }
 
 impl Screen {
-    pub fn of(view: View, terminals: Vec<u32>) -> Self {
+    pub fn of(view: View, terminals: Vec<u32>, is_watched: bool) -> Self {
         let is_before = |report: &Report| {
             let lab = view.lab.as_ref().filter(|lab| lab.step_number > 1 && view.is_working());
             report.verdict == Verdict::Pass && lab.is_some_and(|lab| lab.record.lab == report.lab)
@@ -144,6 +146,7 @@ impl Screen {
             drill: view.drill,
             ending: view.ending,
             terminals,
+            is_watched,
         }
     }
 }

@@ -1,44 +1,79 @@
-//! What every route can reach.
+//! One learner's workspace, as every route can reach it.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use super::access::Keys;
-use super::book::Book;
-use super::calls::Caller;
+use super::calls::{self, Caller, Calls};
 use super::screen::Screen;
-use super::terminal::Terminals;
+use super::terminal::{Terminals, Viewer};
 use crate::error::Result;
-use crate::tutor::{Session, View};
+use crate::pty::{self, OpenTerminal};
+use crate::tutor::shell::ShellPod;
+use crate::tutor::{Activities, View};
+
+const MOST_TERMINALS: u32 = 128;
+const MOST_TERMINALS_IN_A_POD: u32 = 8;
 
 pub struct Shared {
-    pub keys: Keys,
     pub view: watch::Receiver<View>,
     pub tutor: Caller,
     pub terminals: Terminals,
-    pub book: Book,
+    /// Where the learner's shell and files are, if not on this machine.
+    pub shell_pod: Option<Arc<ShellPod>>,
+    /// How many of the instructor's pages show the learner's terminal.
+    pub watchers: watch::Sender<usize>,
     /// Anything that is in a `Screen`.
     pub changed: watch::Sender<()>,
 }
 
 impl Shared {
-    pub fn new(session: &Session, view: watch::Receiver<View>, tutor: Caller) -> Result<Self> {
-        let (terminals, changed) = Default::default();
-        Ok(Self { keys: Keys::new()?, view, tutor, terminals, book: Book::new(session), changed })
+    pub fn new(activities: &Activities) -> (Arc<Self>, Calls) {
+        let ((tutor, calls), (watchers, changed)) = (calls::channel(), Default::default());
+        let (view, shell_pod) = (activities.watch(), activities.session().shell_pod.clone());
+        let terminals = Terminals::new(if shell_pod.is_some() { MOST_TERMINALS_IN_A_POD } else { MOST_TERMINALS });
+        (Arc::new(Self { view, tutor, terminals, shell_pod, watchers, changed }), calls)
     }
 
     pub fn screen(&self) -> Screen {
         let view = self.view.borrow().clone();
-        Screen::of(view, self.terminals.numbers())
+        Screen::of(view, self.terminals.numbers(), *self.watchers.borrow() > 0)
     }
 
-    pub async fn pass_changes_on(&self) -> Infallible {
-        let (mut views, mut terminals) = (self.view.clone(), self.terminals.watch());
+    /// Whether its tutor has gone.
+    pub fn is_closed(&self) -> bool {
+        self.view.has_changed().is_err()
+    }
+
+    /// Starts the terminal unless it runs.
+    pub async fn terminal(&self, number: u32, size: [u16; 2]) -> Result<Viewer> {
+        self.terminals.view(number, size, |size| self.start_shell(number, size)).await
+    }
+
+    async fn start_shell(&self, number: u32, size: [u16; 2]) -> Result<OpenTerminal> {
+        match &self.shell_pod {
+            Some(pod) => pod.open_terminal(number, size).await,
+            None => pty::open(self.tutor.shell().await?, size),
+        }
+    }
+
+    pub async fn serve(&self, calls: &mut Calls, activities: &Activities) -> Result<()> {
+        tokio::select! {
+            ended = activities.run() => ended,
+            never = calls.answer(activities) => match never {},
+            never = self.pass_changes_on() => match never {},
+        }
+    }
+
+    async fn pass_changes_on(&self) -> Infallible {
+        let (mut views, mut terminals, mut watchers) =
+            (self.view.clone(), self.terminals.watch(), self.watchers.subscribe());
         loop {
             tokio::select! {
                 Ok(()) = views.changed() => {}
                 _ = terminals.changed() => {}
+                _ = watchers.changed() => {}
             }
             self.changed.send_replace(());
         }

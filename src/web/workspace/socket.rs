@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
+use axum::extract::Query;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
-use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 
-use super::access::SOCKET_PROTOCOL;
 use super::shared::Shared;
 use super::terminal::{Output, Viewer};
 use crate::error::{Error, Result};
 use crate::pty::{self, Modes};
 
+/// A page names this protocol, and then its key as another.
+const SOCKET_PROTOCOL: &str = "podlab";
 const LARGEST_MESSAGE: usize = 64 << 10;
 const READ_BUFFER: usize = 4 << 10;
 
@@ -54,7 +56,7 @@ impl Default for Wanted {
 }
 
 pub async fn connect(
-    State(shared): State<Arc<Shared>>,
+    Extension(shared): Extension<Arc<Shared>>,
     Query(wanted): Query<Wanted>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -62,7 +64,7 @@ pub async fn connect(
         upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(READ_BUFFER);
     upgrade.protocols([SOCKET_PROTOCOL]).on_upgrade(move |mut socket| async move {
         // A connection that fails concerns only the page that made it, which makes another.
-        let _ = match shared.terminals.view(wanted.number, [wanted.rows, wanted.columns], shared.tutor.shell()).await {
+        let _ = match shared.terminal(wanted.number, [wanted.rows, wanted.columns]).await {
             Ok(viewer) => relay(&mut socket, viewer).await,
             Err(error) => tell(&mut socket, ToPage::Refused(error)).await.and(tell(&mut socket, ToPage::Ended).await),
         };

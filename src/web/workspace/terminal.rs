@@ -1,18 +1,14 @@
 //! Shells that outlive their connections. Each keeps its latest output, and waits for a page that cannot keep up.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::process::Command as Program;
 use std::time::Duration;
 
-use pty_process::{Pty, Size};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::Child;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 
 use crate::error::{Error, Result};
-use crate::pty;
+use crate::pty::OpenTerminal;
 
-pub const MOST_TERMINALS: u32 = 128;
 const MOST_VIEWERS: usize = 8;
 /// This much of the latest output is kept, for a page that comes back. These four are in bytes.
 const KEPT: usize = 256 << 10;
@@ -28,8 +24,8 @@ struct Streams {
     written: u64,
     shown: u64,
     input: VecDeque<u8>,
-    /// Rows and columns, until the terminal has been given them.
-    new_size: Option<[u16; 2]>,
+    /// Rows and columns.
+    size: [u16; 2],
     viewers: usize,
     has_ended: bool,
 }
@@ -37,6 +33,17 @@ struct Streams {
 impl Streams {
     fn oldest(&self) -> u64 {
         self.written - self.output.len() as u64
+    }
+
+    /// What follows the first `sent` bytes, or else all that is kept.
+    fn after(&self, sent: Option<u64>) -> Output {
+        let skipped = sent.and_then(|sent| sent.checked_sub(self.oldest()));
+        let bytes = || self.output.range(skipped.unwrap_or(0) as usize..).copied().collect();
+        match skipped {
+            _ if self.has_ended => Output::Ended,
+            Some(_) => Output::More(bytes()),
+            None => Output::Replay(bytes()),
+        }
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -51,78 +58,119 @@ impl Streams {
 
 type Table = BTreeMap<u32, watch::Sender<Streams>>;
 
-#[derive(Default)]
-pub struct Terminals(watch::Sender<Table>);
+/// The size comes from a page, and a watcher keeps a screen of that size.
+fn bounded([rows, columns]: [u16; 2]) -> [u16; 2] {
+    [rows.clamp(2, 300), columns.clamp(2, 600)]
+}
+
+pub struct Terminals {
+    table: watch::Sender<Table>,
+    most: u32,
+    /// The terminal that was last typed in. It is also touched when any has output.
+    activity: watch::Sender<u32>,
+    /// So that two tabs do not both start one terminal.
+    starting: Mutex<()>,
+}
+
+/// How far a terminal has been read.
+pub struct Position {
+    pub number: u32,
+    pub size: [u16; 2],
+    streams: watch::Sender<Streams>,
+    written: u64,
+}
 
 impl Terminals {
+    pub fn new(most: u32) -> Self {
+        let (table, activity, starting) = Default::default();
+        Self { table, most, activity, starting }
+    }
+
     pub fn numbers(&self) -> Vec<u32> {
-        self.0.borrow().keys().copied().collect()
+        self.table.borrow().keys().copied().collect()
     }
 
     pub fn watch(&self) -> watch::Receiver<impl Sized + use<>> {
-        self.0.subscribe()
+        self.table.subscribe()
     }
 
-    /// Starts the `program` unless the terminal of that number runs.
-    pub async fn view(
-        &self,
-        number: u32,
-        size: [u16; 2],
-        program: impl Future<Output = Result<Program>>,
-    ) -> Result<Viewer> {
-        if !(1..=MOST_TERMINALS).contains(&number) {
-            return Err(Error::input(format!("there may be {MOST_TERMINALS} terminals at most")).hint("close one"));
+    pub fn activity(&self) -> watch::Receiver<u32> {
+        self.activity.subscribe()
+    }
+
+    pub fn close(&self) {
+        self.table.borrow().values().for_each(|streams| streams.send_modify(|streams| streams.has_ended = true));
+    }
+
+    /// The news of the terminal that was last typed in. Its program never waits for such a reader.
+    pub fn peek(&self, read: Option<Position>) -> Option<(Position, Output)> {
+        let (latest, table) = (*self.activity.borrow(), self.table.borrow().clone());
+        let (number, streams) = table.get_key_value(&latest).or(table.first_key_value())?;
+        let now = streams.borrow();
+        let read = read.filter(|read| read.streams.same_channel(streams) && read.size == now.size);
+        let position = Position { number: *number, size: now.size, streams: streams.clone(), written: now.written };
+        Some((position, now.after(read.map(|read| read.written))))
+    }
+
+    /// Calls `start` unless the terminal of that number runs.
+    pub async fn view<F>(&self, number: u32, size: [u16; 2], start: impl FnOnce([u16; 2]) -> F) -> Result<Viewer>
+    where
+        F: Future<Output = Result<OpenTerminal>>,
+    {
+        if !(1..=self.most).contains(&number) {
+            return Err(Error::input(format!("there may be {} terminals at most", self.most)).hint("close one"));
         }
-        let known = || self.0.borrow().get(&number).cloned();
-        if let Some(streams) = known() {
-            return Viewer::of(streams);
+        let _turn = self.starting.lock().await;
+        if let Some(streams) = self.table.borrow().get(&number) {
+            return Viewer::of(streams.clone(), number, self.activity.clone());
         }
-        let (pty, child) = pty::start(program.await?, size[0], size[1])?;
-        let (fresh, table) = (watch::Sender::default(), self.0.clone());
-        // Another tab may have started it meanwhile, and then this shell is hung up.
-        let mut streams = fresh.clone();
-        table.send_modify(|table| streams = table.entry(number).or_insert_with(|| fresh.clone()).clone());
-        if streams.same_channel(&fresh) {
-            tokio::spawn(async move {
-                carry(pty, child, &fresh).await;
-                table.send_modify(|table| drop(table.remove(&number)));
-                fresh.send_modify(|streams| streams.has_ended = true);
-            });
-        }
-        Viewer::of(streams)
+        let (size, table, activity) = (bounded(size), self.table.clone(), self.activity.clone());
+        let (terminal, streams) = (start(size).await?, watch::Sender::new(Streams { size, ..Streams::default() }));
+        table.send_modify(|table| drop(table.insert(number, streams.clone())));
+        let viewer = Viewer::of(streams.clone(), number, activity.clone());
+        tokio::spawn(async move {
+            carry(terminal, size, &streams, &activity).await;
+            table.send_modify(|table| drop(table.remove(&number)));
+            streams.send_modify(|streams| streams.has_ended = true);
+            activity.send_modify(|_| {});
+        });
+        viewer
     }
 }
 
 /// Moves bytes both ways, until the shell exits or is closed.
-async fn carry(mut pty: Pty, mut child: Child, streams: &watch::Sender<Streams>) {
+async fn carry(
+    mut terminal: OpenTerminal,
+    mut size: [u16; 2],
+    streams: &watch::Sender<Streams>,
+    activity: &watch::Sender<u32>,
+) {
     let (mut changes, mut output) = (streams.subscribe(), vec![0; CHUNK]);
     loop {
-        let (input, has_room, is_watched, new_size) = match &*changes.borrow_and_update() {
+        let (input, has_room, is_shown, wanted_size) = match &*changes.borrow_and_update() {
             Streams { has_ended: true, .. } => return,
             now => {
                 let input: Vec<u8> = now.input.iter().take(CHUNK).copied().collect();
-                (input, now.viewers == 0 || now.written - now.shown < MOST_AHEAD, now.viewers > 0, now.new_size)
+                (input, now.viewers == 0 || now.written - now.shown < MOST_AHEAD, now.viewers > 0, now.size)
             }
         };
-        if let Some([rows, columns]) = new_size {
-            // It fails only when the shell has gone.
-            let _ = pty.resize(Size::new(rows, columns));
-            streams.send_modify(|streams| _ = streams.new_size.take_if(|size| Some(*size) == new_size));
+        if std::mem::replace(&mut size, wanted_size) != size {
+            (terminal.resize)(size);
         }
-        let (mut reader, mut writer) = pty.split();
         tokio::select! {
             biased;
-            Ok(count) = writer.write(&input), if !input.is_empty() => {
+            Ok(count) = terminal.input.write(&input), if !input.is_empty() => {
                 streams.send_modify(|streams| drop(streams.input.drain(..count)));
             }
-            Ok(count @ 1..) = reader.read(&mut output), if has_room => {
+            Ok(count @ 1..) = terminal.output.read(&mut output), if has_room => {
                 streams.send_modify(|streams| streams.write(&output[..count]));
-                if !is_watched {
+                activity.send_modify(|_| {});
+                if !is_shown {
                     // A flood that nobody sees is held to a megabyte a second, so that it does not take a core.
                     tokio::time::sleep(Duration::from_micros(count as u64)).await;
                 }
             }
-            _ = child.wait() => return,
+            () = &mut terminal.ended => return,
             _ = changes.changed() => {}
         }
     }
@@ -139,6 +187,8 @@ pub enum Output {
 pub struct Viewer {
     streams: watch::Sender<Streams>,
     changes: watch::Receiver<Streams>,
+    number: u32,
+    activity: watch::Sender<u32>,
     /// How far it has been sent the output.
     sent: Option<u64>,
     /// How much of that its page has yet to show.
@@ -146,9 +196,9 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    fn of(streams: watch::Sender<Streams>) -> Result<Self> {
+    fn of(streams: watch::Sender<Streams>, number: u32, activity: watch::Sender<u32>) -> Result<Self> {
         streams.send_modify(|streams| streams.viewers += 1);
-        let viewer = Self { changes: streams.subscribe(), streams, sent: None, unshown: 0 };
+        let viewer = Self { changes: streams.subscribe(), streams, number, activity, sent: None, unshown: 0 };
         if viewer.changes.borrow().viewers > MOST_VIEWERS {
             return Err(
                 Error::input(format!("a terminal may be open in {MOST_VIEWERS} tabs at most")).hint("close one")
@@ -162,13 +212,11 @@ impl Viewer {
         let (sent, has_room) = (self.sent, self.unshown < KEPT as u64);
         let has_news = |now: &Streams| now.has_ended || has_room && sent != Some(now.written);
         let Ok(now) = self.changes.wait_for(has_news).await else { return Output::Ended };
-        if now.has_ended {
-            return Output::Ended;
+        let output = now.after(sent);
+        if let Output::More(bytes) | Output::Replay(bytes) = &output {
+            (self.sent, self.unshown) = (Some(now.written), self.unshown + bytes.len() as u64);
         }
-        let skipped = sent.and_then(|sent| sent.checked_sub(now.oldest()));
-        let bytes: Vec<u8> = now.output.range(skipped.unwrap_or(0) as usize..).copied().collect();
-        (self.sent, self.unshown) = (Some(now.written), self.unshown + bytes.len() as u64);
-        if skipped.is_some() { Output::More(bytes) } else { Output::Replay(bytes) }
+        output
     }
 
     /// The page has shown this many more bytes.
@@ -179,6 +227,7 @@ impl Viewer {
     }
 
     pub fn type_in(&self, bytes: &[u8]) -> Result<()> {
+        self.activity.send_replace(self.number);
         let has_room = self.streams.send_if_modified(|streams| {
             let has_room = streams.input.len() + bytes.len() <= MOST_UNREAD;
             streams.input.extend(if has_room { bytes } else { &[] });
@@ -189,7 +238,7 @@ impl Viewer {
     }
 
     pub fn resize(&self, size: [u16; 2]) {
-        self.streams.send_modify(|streams| streams.new_size = Some(size));
+        self.streams.send_modify(|streams| streams.size = bounded(size));
     }
 
     pub fn hang_up(&self) {
@@ -208,14 +257,14 @@ mod tests {
     use super::*;
 
     async fn view(terminals: &Terminals, number: u32, script: &str) -> Result<Viewer> {
-        let mut program = Program::new("sh");
+        let mut program = std::process::Command::new("sh");
         program.args(["-c", script]);
-        terminals.view(number, [24, 80], std::future::ready(Ok(program))).await
+        terminals.view(number, [24, 80], |size| std::future::ready(crate::pty::open(program, size))).await
     }
 
     #[tokio::test]
     async fn a_flood_waits_for_the_fastest_page_and_a_slower_one_starts_afresh() {
-        let terminals = Terminals::default();
+        let terminals = Terminals::new(2);
         let (mut fast, mut slow) = (view(&terminals, 1, "yes").await.unwrap(), view(&terminals, 1, "").await.unwrap());
         assert!(matches!(slow.next().await, Output::Replay(_)));
         let mut shown = 0;
@@ -235,8 +284,8 @@ mod tests {
 
     #[tokio::test]
     async fn terminals_tabs_and_unread_input_are_limited() {
-        let terminals = Terminals::default();
-        for number in [0, MOST_TERMINALS + 1] {
+        let terminals = Terminals::new(2);
+        for number in [0, 3] {
             assert!(view(&terminals, number, "cat").await.is_err());
         }
         let mut tabs = Vec::new();

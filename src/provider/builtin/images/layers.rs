@@ -45,7 +45,7 @@ impl Layers {
         found.ok_or_else(|| io::Error::other(format!("no package has {path}")))
     }
 
-    fn copy(&self, layer: &mut Archive, from: &str, to: &str) -> io::Result<()> {
+    pub fn copy(&self, layer: &mut Archive, from: &str, to: &str) -> io::Result<()> {
         layer.file(to, 0o755, fs::read(self.find(from)?)?)
     }
 
@@ -63,7 +63,7 @@ impl Layers {
     }
 
     /// A layer with `files`, each program at its new path, and the libraries that they need beyond `shared`.
-    async fn programs(&self, files: &Dir<'_>, programs: &[(&str, &str)], shared: &Libraries) -> Result<Archive> {
+    pub async fn programs(&self, files: &Dir<'_>, programs: &[(&str, &str)], shared: &Libraries) -> Result<Archive> {
         let (mut layer, mut libraries) = (Archive::new(), Libraries::new());
         for (from, to) in programs {
             libraries.extend(self.libraries(from).await?);

@@ -1,6 +1,7 @@
 //! The images that every built-in cluster has, assembled from Debian's programs, because its nodes reach no registry.
 
 mod layers;
+pub mod shell;
 pub mod system;
 pub mod tags;
 

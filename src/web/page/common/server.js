@@ -4,19 +4,22 @@ const RETRY_MS = 1000;
 /** The server sends a frame every 5 s. */
 const SILENCE_MS = 12000;
 
+/** A class serves two pages, each with a key of its own. */
+const KEY_ITEM = `key ${location.pathname}`;
+
 // The key leaves the address bar at once, since that may be on a projector.
 const given = new URLSearchParams(location.hash.slice(1)).get("key");
 if (given) {
   keepKey(given);
   history.replaceState(null, "", location.pathname + location.search);
 }
-addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
+addEventListener("hashchange", () => /^#(key|join)=/.test(location.hash) && location.reload());
 
-export const key = () => sessionStorage.getItem("key") ?? "";
+export const key = () => sessionStorage.getItem(KEY_ITEM) ?? "";
 
 /** @param {string} text */
 export function keepKey(text) {
-  sessionStorage.setItem("key", text);
+  sessionStorage.setItem(KEY_ITEM, text);
 }
 
 export class Refusal extends Error {
@@ -38,12 +41,14 @@ export const post = async (route, body) => (await ask(route, { method: "POST", b
 /** @param {unknown} error */
 export const reason = (error) => (error instanceof Refusal ? error.message : "the server cannot be reached");
 
-/** @param {(frame: any) => void} onFrame */
-async function read(onFrame) {
-  const stop = new AbortController();
+/**
+ * Reads a feed until it ends, or until `stop` is aborted.
+ * @type {(route: string, onFrame: (frame: any) => void, stop?: AbortController) => Promise<void>}
+ */
+export async function read(route, onFrame, stop = new AbortController()) {
   const giveUpLater = () => setTimeout(() => stop.abort(), SILENCE_MS);
   let [watchdog, rest] = [giveUpLater(), ""];
-  const reader = (await ask("feed", { signal: stop.signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = (await ask(route, { signal: stop.signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let chunk; (chunk = (await reader?.read())?.value);) {
     clearTimeout(watchdog);
     watchdog = giveUpLater();
@@ -60,7 +65,7 @@ async function read(onFrame) {
  */
 export async function follow(onFrame, onLoss) {
   for (;;) {
-    const error = await read(onFrame).catch((/** @type {unknown} */ thrown) => thrown);
+    const error = await read("feed", onFrame).catch((/** @type {unknown} */ thrown) => thrown);
     onLoss(error instanceof Refusal ? `Refused: ${error.message}` : "Connection lost. Reconnecting…");
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

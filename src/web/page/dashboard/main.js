@@ -8,6 +8,7 @@ import { showGrid } from "./grid.js";
 import { showLearner } from "./learner.js";
 import { showFailures, showLabs, showQueue } from "./panels.js";
 import { Room } from "./room.js";
+import { stopWatching, toggleWatching } from "./watching.js";
 
 const room = new Room();
 const dialog = find("#learner", HTMLDialogElement);
@@ -22,11 +23,14 @@ const view = {
 const isRevealed = () => view.question !== "" && view.revealed === view.question;
 
 function draw() {
-  const { isShared, isJoinable, hasEnded, joinCommand, messages } = room.class;
+  const { isShared, isJoinable, hasEnded, joinCommand, joinLink, messages } = room.class;
   document.body.classList.toggle("projecting", view.isProjected);
   find("#projector").ariaPressed = String(view.isProjected);
   find("#link").classList.toggle("lost", view.link !== "Live" || hasEnded);
   find("#join").hidden = !isJoinable || !joinCommand;
+  for (const selector of ["#by-link", "#join-picture", "#watch"]) find(selector).hidden = !joinLink;
+  const picture = find("#join-picture", HTMLImageElement);
+  if (joinLink && picture.src !== joinLink.picture) picture.src = joinLink.picture;
   const [working, waiting] = [room.learners.filter(({ activity }) => activity).length, room.queue().length];
   const texts = {
     "#link": hasEnded ? "The class has ended" : view.link,
@@ -34,6 +38,7 @@ function draw() {
       joinCommand && (isShared ? "Shared cluster: graded by this server" : "Own laptops: results are self-reported"),
     "#counts": `${counted(room.learners.length, "learner")}, ${working} in a lab`,
     "#join-command": joinCommand,
+    "#join-link": joinLink?.url,
     "#joinable": isJoinable ? "Close joining" : "Open joining",
     "#said": messages
       .filter(({ to }) => !to)
@@ -102,6 +107,7 @@ const actions = {
     order({ order: "end" }),
   "open-all": () => order({ order: "setOpen", isOpen: true }),
   "lock-all": () => order({ order: "setOpen", isOpen: false }),
+  watch: () => toggleWatching(view.learner),
   "learner-close": () => dialog.close(),
   remove: () =>
     confirm(`Remove ${find("#learner-name").textContent}? They leave the grade book too.`) &&
@@ -153,6 +159,7 @@ document.addEventListener("keydown", (event) => {
   draw();
 });
 
+dialog.addEventListener("close", stopWatching);
 document.addEventListener("input", drawSoon);
 setInterval(drawSoon, 1000);
 draw();

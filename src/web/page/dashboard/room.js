@@ -6,7 +6,7 @@
  *   released: {hints: number, solution: boolean}}} Step
  * @typedef {{id: string, title: string, isOpen: boolean, steps: Step[]}} Lab
  * @typedef {{joinCommand: string, labs: Lab[], messages: {text: string, to: number | null}[], isShared: boolean,
- *   isJoinable: boolean, hasEnded: boolean}} Class
+ *   isJoinable: boolean, hasEnded: boolean, joinLink?: {url: string, picture: string} | null}} Class
  * @typedef {{position: number, role: string, verdict: "fail" | "unknown" | null, says: string, expected: string,
  *   observed: string}} Check
  * @typedef {{position: number, text: string, isRight: boolean, choice?: number,

@@ -6,6 +6,7 @@ import { ask, follow, keepKey } from "../common/server.js";
 import { dropChanges, newFile, openFile, save } from "./files.js";
 import { showClock, showHeading } from "./heading.js";
 import { loadCatalogue, openReport, practice, showCatalogue, showHome } from "./home.js";
+import { join } from "./join.js";
 import { answer, showLab } from "./lab.js";
 import "./panes.js";
 import { addTerminal, bringToFront, showTerminals, terminal } from "./terminals.js";
@@ -40,6 +41,7 @@ function draw() {
   showLab(state, lab);
   showTools(state);
   showTerminals(state.terminals);
+  show(find("#watched"), [state.isWatched && "The instructor is watching your terminal."]);
 }
 
 /** @param {() => Promise<unknown>} work */
@@ -93,7 +95,8 @@ onClick(request, (button) => {
 });
 
 onSubmit(async ({ id }, fields) => {
-  await (id === "answer" ? answer(fields) : request({ begin: { [id]: practice[id](fields) } }));
+  if (id === "answer") await answer(fields);
+  else if (id in practice) await request({ begin: { [id]: practice[id](fields) } });
   draw();
 });
 
@@ -118,11 +121,15 @@ function showLink(why) {
 }
 
 setInterval(() => state && showClock(state, Date.now() - view.clockAhead), 500);
-// The link that podlab gives a browser has a key that works once. If it is refused, so is the feed, which says why.
-await ask("key").then(
-  async (response) => keepKey(await response.json()),
-  () => {},
-);
+if (document.body.classList.contains("hosted")) {
+  await join();
+} else {
+  // The link that podlab gives a browser has a key that works once. If it is refused, so is the feed, which says why.
+  await ask("key").then(
+    async (response) => keepKey(await response.json()),
+    () => {},
+  );
+}
 follow((/** @type {import("./tutor.js").State} */ frame) => {
   [state, view.clockAhead] = [frame, Date.now() - Date.parse(frame.now)];
   showLink("");

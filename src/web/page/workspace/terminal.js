@@ -63,7 +63,8 @@ export class Terminal {
 
   #connect() {
     const { rows, cols } = this.#xterm;
-    const address = `ws://${location.host}/v1/terminal?number=${this.number}&rows=${rows}&columns=${cols}`;
+    const address = new URL(`v1/terminal?number=${this.number}&rows=${rows}&columns=${cols}`, location.href);
+    address.protocol = location.protocol.replace("http", "ws");
     const socket = Object.assign(new WebSocket(address, ["podlab", key()]), { binaryType: "arraybuffer" });
     let [isReplay, untold] = [false, 0];
     this.#socket = socket;

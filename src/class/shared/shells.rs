@@ -1,0 +1,105 @@
+//! The pod that is the shell of a learner with only a browser, and its namespace, in which nobody has rights.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::isolation::{LearnerIsolation, NAMESPACES};
+use crate::check::Instance;
+use crate::error::{Error, Result};
+use crate::object::Fields;
+use crate::pod;
+use crate::progress::Progress;
+use crate::wait::{self, Look};
+
+/// The learner's own files.
+pub const SHELL_HOME: &str = "/home/learner";
+/// What podlab puts there: the credentials and the start-up files.
+pub const SHELL_FILES: &str = "/podlab";
+pub const SHELL_AUTHORITY: &str = "/authority/ca.crt";
+const NAME: &str = "shell";
+/// It covers a node's first pull of the image.
+const START_LIMIT: Duration = Duration::from_mins(10);
+const USER: u32 = 1000;
+
+fn shell_pod(image: &str) -> Value {
+    let scratch = [("home", SHELL_HOME, "256Mi"), ("podlab", SHELL_FILES, "16Mi"), ("tmp", "/tmp", "256Mi")];
+    let mut volumes = scratch.map(|(name, _, size)| json!({"name": name, "emptyDir": {"sizeLimit": size}})).to_vec();
+    let mut mounts = scratch.map(|(name, path, _)| json!({"name": name, "mountPath": path})).to_vec();
+    volumes.push(json!({"name": "authority", "configMap": {"name": "kube-root-ca.crt"}}));
+    mounts.push(json!({"name": "authority", "mountPath": SHELL_AUTHORITY.trim_end_matches("/ca.crt")}));
+    json!({"metadata": {"name": NAME}, "spec": {
+        "automountServiceAccountToken": false,
+        "terminationGracePeriodSeconds": 1,
+        "securityContext": {
+            "runAsNonRoot": true, "runAsUser": USER, "runAsGroup": USER, "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "volumes": volumes,
+        "containers": [{
+            "name": NAME,
+            "image": image,
+            // As the first process, a shell also collects the processes that the learner leaves behind.
+            "command": ["sh", "-c", "while :; do sleep 86400 & wait; done"],
+            "workingDir": SHELL_HOME,
+            "env": [{"name": "HOME", "value": SHELL_HOME}],
+            "volumeMounts": mounts,
+            // A request would change what a lab finds free on the node.
+            "resources": {"requests": {"cpu": "0", "memory": "0"}, "limits": {"cpu": "1", "memory": "256Mi"}},
+            "securityContext": {
+                "allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]},
+            },
+        }],
+    }})
+}
+
+impl LearnerIsolation {
+    pub(super) fn shell_namespace(&self, learner: u32) -> String {
+        format!("{}-shell-{learner}", self.name())
+    }
+
+    /// It has no rights of its own: it gets the learner's token as a laptop does.
+    pub async fn prepare_for_shell(&self, learner: u32) -> Result<()> {
+        let namespace = self.shell_namespace(learner);
+        let labels = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+        self.put(NAMESPACES, &namespace, labels).await?;
+        self.admit_connections(&namespace, json!([])).await?;
+        // A pod is refused until this is there, and the cluster takes a moment to make it.
+        let account = json!({"metadata": {"name": "default"}});
+        Ok(self.cluster.create_if_absent(&format!("{NAMESPACES}/{namespace}/serviceaccounts"), &account).await?)
+    }
+
+    /// Makes the pod if need be.
+    pub async fn running_shell(&self, learner: u32, image: &str, progress: &Progress) -> Result<Instance> {
+        match wait::until(START_LIMIT, |_| self.look_after_shell(learner, image, progress)).await? {
+            Look::Done(instance) => Ok(instance),
+            Look::NotYet(state) => {
+                Err(Error::environment(format!("your shell has not started: {state}")).hint("tell the instructor"))
+            }
+        }
+    }
+
+    /// A pod that runs is kept whatever its image, since it holds the learner's files.
+    async fn look_after_shell(&self, learner: u32, image: &str, progress: &Progress) -> Result<Look<Instance, String>> {
+        let pods = format!("{NAMESPACES}/{}/pods", self.shell_namespace(learner));
+        let path = format!("{pods}/{NAME}");
+        let Some(found) = self.cluster.find(&path).await? else {
+            self.cluster.create_if_absent(&pods, &shell_pod(image)).await?;
+            return Ok(Look::NotYet("it has just been made".to_owned()));
+        };
+        let state = pod::describe(&found);
+        match pod::containers(&found).first() {
+            _ if found.is_terminating() => {}
+            Some(shell) if shell.is_running() => return Ok(Look::Done(Instance::of(&found, shell))),
+            _ if pod::is_finished(&found) || found["spec"]["containers"][0]["image"].text() != image => {
+                self.cluster.delete(&path, found.uid()).await?;
+            }
+            Some(shell) if shell.cannot_pull() || shell.terminations().any(|end| end["reason"] == "StartError") => {
+                return Err(Error::environment(format!("your shell cannot start from {image}: {state}"))
+                    .hint("tell the instructor, who can name another image with --shell-image"));
+            }
+            _ => {}
+        }
+        progress.awaiting("Starting your shell");
+        Ok(Look::NotYet(state))
+    }
+}

@@ -1,0 +1,43 @@
+//! What a shared class needs before learners can join it with only a browser.
+
+use std::path::PathBuf;
+
+use super::App;
+use crate::class::room::Sharing;
+use crate::error::{Error, Result};
+use crate::image::SHELL_IMAGE;
+use crate::provider;
+use crate::text::joined;
+use crate::web::workspace::libraries;
+
+pub const OWN_CERTIFICATE: &str = "A browser warns that the connection is not private, since podlab has signed its own \
+    certificate. Learners choose Advanced and go on, which a managed laptop or an iPad may not allow. For no warning, \
+    give --cert and --key with a certificate for the name in --advertise.";
+
+pub struct ForBrowsers {
+    pub shell_image: String,
+    pub libraries: PathBuf,
+}
+
+async fn fetch(app: &App, sharing: &Sharing) -> Result<ForBrowsers> {
+    let (settings, progress) = (&app.home.settings, &app.progress);
+    let name_one = |error: Error| error.hint("name an image with bash and kubectl, with --shell-image");
+    let shell_image = match &sharing.shell_image {
+        Some(named) => named.clone(),
+        None if provider::open(&sharing.target, settings).abilities().disposable => {
+            provider::add_shell_image(&settings.paths, progress).await.map_err(name_one)?;
+            SHELL_IMAGE.to_owned()
+        }
+        None => return Err(name_one(Error::input("this cluster has no image for their shells"))),
+    };
+    Ok(ForBrowsers { shell_image, libraries: libraries::get(&settings.paths, progress).await? })
+}
+
+/// Without it the class still goes on, for learners who have podlab.
+pub async fn prepare(app: &App, sharing: &Sharing) -> Option<ForBrowsers> {
+    let tell = |Error { cause, hints, .. }| {
+        let why = joined([cause].into_iter().chain(hints), "; ");
+        app.progress.note(format!("Learners cannot join with only a browser: {why}"));
+    };
+    fetch(app, sharing).await.map_err(tell).ok()
+}

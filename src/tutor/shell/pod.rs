@@ -1,0 +1,191 @@
+//! The shell of a learner with only a browser. It is a pod on the class's cluster, and so are their files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tokio::sync::Mutex;
+
+use super::{VIMINIT, exports};
+use crate::check::Instance;
+use crate::class::LabFiles;
+use crate::class::shared::{LearnerIsolation, SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME, no_lab};
+use crate::cluster::Ran;
+use crate::engine::{LARGEST_TEXT, MOST_LISTED, Saving, TextFile};
+use crate::error::{Error, Result};
+use crate::object::Fields;
+use crate::paths::stays_below;
+use crate::progress::Progress;
+use crate::pty::OpenTerminal;
+use crate::text::{gist, joined, shell_word};
+
+/// Exit codes of the script that reads a file.
+const ABSENT: i32 = 44;
+const NOT_A_FILE: i32 = 45;
+
+pub struct ShellPod {
+    isolation: LearnerIsolation,
+    learner: u32,
+    image: String,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The script that sets a shell up for the present lab.
+    setup: Option<String>,
+    /// The container in which it has run.
+    set_up: Option<Instance>,
+}
+
+/// A command that writes the file, and keeps the permissions of one that is there.
+fn writing(path: &Path, text: &str) -> Result<String> {
+    let name = path.to_string_lossy();
+    if name.contains('\0') || text.contains('\0') {
+        return Err(TextFile::refusal(&name, "has a NUL character"));
+    }
+    let folder = shell_word(&path.parent().unwrap_or(path).to_string_lossy());
+    Ok(format!("[ -d {folder} ] || mkdir -p {folder}\nprintf %s {} >{}", shell_word(text), shell_word(&name)))
+}
+
+fn in_home(name: &str) -> Result<PathBuf> {
+    let is_usable = stays_below(name) && !name.contains('\0');
+    is_usable.then(|| Path::new(SHELL_HOME).join(name)).ok_or_else(|| TextFile::outside(name))
+}
+
+fn bashrc() -> String {
+    let kubeconfig = format!("{SHELL_FILES}/kubeconfig");
+    let variables = [("KUBECONFIG", &*kubeconfig), ("PODLAB_SHELL_FILES", SHELL_FILES), ("VIMINIT", VIMINIT)];
+    let ours = [include_str!("pod.sh"), include_str!("common.sh"), include_str!("bashrc")].concat();
+    format!("{}\n{ours}", exports(&variables.map(|(name, value)| (name, value.into()))))
+}
+
+fn succeeded(ran: Ran) -> Result<Vec<u8>> {
+    let failure = || Error::environment(format!("a command in your shell failed: {}", gist(&ran.stderr, 200)));
+    if ran.code == 0 { Ok(ran.stdout) } else { Err(failure()) }
+}
+
+impl ShellPod {
+    pub fn new(isolation: LearnerIsolation, learner: u32, image: &str) -> Self {
+        Self { isolation, learner, image: image.to_owned(), state: Mutex::default() }
+    }
+
+    /// Where a lab has the files that it gives.
+    pub fn files_folder() -> PathBuf {
+        Path::new(SHELL_HOME).join("lab")
+    }
+
+    async fn kubeconfig(&self, namespace: &str) -> Result<String> {
+        // By its address, so that kubectl works while the cluster's DNS does not.
+        let service = self.isolation.cluster.get("/api/v1/namespaces/default/services/kubernetes").await?;
+        let address = service["spec"]["clusterIP"].text();
+        let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
+        let config = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "podlab-class",
+            "contexts": [{"name": "podlab-class", "context": {"cluster": "class", "user": "learner", "namespace": namespace}}],
+            "clusters": [{"name": "class", "cluster": {"server": format!("https://{host}"), "certificate-authority": SHELL_AUTHORITY}}],
+            "users": [{"name": "learner", "user": {"tokenFile": format!("{SHELL_FILES}/token")}}],
+        });
+        Ok(config.to_string())
+    }
+
+    /// Starts the pod if need be, and gives it a fresh token. Only a new `namespace` changes its kubeconfig and `files`.
+    pub async fn point_at(&self, namespace: &str, files: &LabFiles, progress: &Progress) -> Result<()> {
+        let ours = |name: &str, text: &str| writing(&Path::new(SHELL_FILES).join(name), text);
+        let given = files.iter().map(|(name, text)| writing(&Self::files_folder().join(name), text));
+        let mut script = vec![
+            ours("token", &self.isolation.token(self.learner).await?)?,
+            format!("[ \"$(cat {SHELL_FILES}/lab 2>/dev/null)\" != {} ] || exit 0", shell_word(namespace)),
+            ours("bashrc", &bashrc())?,
+            ours("vimrc", include_str!("vimrc"))?,
+            ours("kubeconfig", &self.kubeconfig(namespace).await?)?,
+        ];
+        // Its contents and not the folder, which a shell may be in.
+        script.extend((!files.is_empty()).then(|| format!("rm -rf {}/*", Self::files_folder().display())));
+        script.extend(given.collect::<Result<Vec<_>>>()?);
+        script.push(ours("lab", namespace)?);
+        self.isolation.prepare_for_shell(self.learner).await?;
+        *self.state.lock().await = State { setup: Some(joined(script, "\n")), set_up: None };
+        self.ready(progress).await.map(drop)
+    }
+
+    /// It replaces a pod that has gone, as one does that fills its disk.
+    async fn ready(&self, progress: &Progress) -> Result<Instance> {
+        let mut state = self.state.lock().await;
+        let setup = state.setup.as_ref().ok_or_else(no_lab)?;
+        let instance = self.isolation.running_shell(self.learner, &self.image, progress).await?;
+        if state.set_up.as_ref() != Some(&instance) {
+            succeeded(self.isolation.cluster.run_script(&instance, setup, 0).await?)?;
+        }
+        Ok(state.set_up.insert(instance).clone())
+    }
+
+    async fn run(&self, script: &str) -> Result<Ran> {
+        let instance = self.ready(&Progress::silent()).await?;
+        Ok(self.isolation.cluster.run_script(&instance, script, LARGEST_TEXT as u64 + 1).await?)
+    }
+
+    pub async fn open_terminal(&self, number: u32, size: [u16; 2]) -> Result<OpenTerminal> {
+        let instance = self.ready(&Progress::silent()).await?;
+        // A runtime may leave a shell running when its connection closes, so its successor hangs it up.
+        let id_file = format!("{SHELL_FILES}/terminal-{number}-{}", &crate::crypto::digest(&instance.id)[..8]);
+        let script = format!(
+            "read -r last 2>/dev/null <{id_file} && kill -HUP \"$last\" 2>/dev/null; echo $$ >{id_file}
+             TERM=xterm-256color exec bash --rcfile {SHELL_FILES}/bashrc"
+        );
+        Ok(self.isolation.cluster.open_terminal(&instance, &script, size).await?)
+    }
+
+    /// All of the learner's files but the hidden ones.
+    pub async fn list(&self) -> Result<Vec<String>> {
+        let script = format!("cd {SHELL_HOME}\nfind . -name '.?*' -prune -o -type f -print0");
+        let listed = self.run(&script).await?.stdout;
+        let paths = listed.split(|byte| *byte == 0).filter_map(|path| str::from_utf8(path).ok()?.strip_prefix("./"));
+        let mut names: Vec<String> = paths.map(str::to_owned).collect();
+        names.sort();
+        names.truncate(MOST_LISTED);
+        Ok(names)
+    }
+
+    /// `None` if there is no such file. A link may lead anywhere in the pod, as the learner's shell may.
+    pub async fn read(&self, name: &str) -> Result<Option<TextFile>> {
+        let (path, most) = (shell_word(&in_home(name)?.to_string_lossy()), LARGEST_TEXT + 1);
+        let script =
+            format!("[ -e {path} ] || exit {ABSENT}\n[ -f {path} ] || exit {NOT_A_FILE}\nhead -c {most} {path}");
+        match self.run(&script).await? {
+            Ran { code: ABSENT, .. } => Ok(None),
+            Ran { code: NOT_A_FILE, .. } => Err(TextFile::refusal(name, "is not a file")),
+            ran => TextFile::of(Path::new(SHELL_HOME), name, succeeded(ran)?).map(Some),
+        }
+    }
+
+    pub async fn save(&self, name: &str, text: &str, seen: Option<&str>) -> Result<Saving> {
+        let saving = Saving::of(Path::new(SHELL_HOME), text, self.read(name).await?, seen)?;
+        if saving != Saving::Conflict {
+            succeeded(self.run(&writing(&in_home(name)?, text)?).await?)?;
+        }
+        Ok(saving)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
+
+        #[test]
+        fn a_name_and_a_text_reach_the_file_as_they_are(
+            name in "[-a'\"$`;*% \n\\\\]{1,6}",
+            text in "(\\$\\(id\\)|%s|\n}\n|[-a'\"`!^ \r\n\t\x1b\\\\é\u{feff}]){0,12}",
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join(&name).join(&name);
+            let ran = std::process::Command::new("sh").args(["-ec", &writing(&path, &text).unwrap()]).status().unwrap();
+            prop_assert!(ran.success());
+            prop_assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+        }
+    }
+}

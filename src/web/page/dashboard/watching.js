@@ -1,0 +1,26 @@
+// A learner's terminal, for as long as the instructor asks to see it.
+
+import { find, show } from "../common/dom.js";
+import { read, reason } from "../common/server.js";
+
+/** @type {AbortController | null} */
+let watching = null;
+
+export function stopWatching() {
+  watching?.abort();
+  watching = null;
+  find("#watch").ariaPressed = "false";
+  find("#watched").hidden = true;
+  show(find("#watched"), []);
+}
+
+/** @param {number} learner */
+export async function toggleWatching(learner) {
+  if (watching) return stopWatching();
+  const own = (watching = new AbortController());
+  find("#watch").ariaPressed = "true";
+  find("#watched").hidden = false;
+  const showText = (/** @type {string} */ text) => watching === own && show(find("#watched"), [text]);
+  const onFrame = (/** @type {{text: string} | null} */ frame) => showText(frame?.text ?? "No terminal is open.");
+  await read(`terminals/${learner}`, onFrame, own).catch((error) => showText(`Not shown: ${reason(error)}.`));
+}

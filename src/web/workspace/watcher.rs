@@ -1,0 +1,51 @@
+//! What the instructor sees of a learner's terminal. The learner is shown that it exists for as long as it does.
+
+use std::num::NonZeroU16;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::shared::Shared;
+use super::terminal::{Output, Position};
+
+pub struct Watcher {
+    shared: Arc<Shared>,
+    parser: vt100::Parser,
+    read: Option<Position>,
+}
+
+#[derive(Serialize)]
+pub struct Watched {
+    terminal: u32,
+    text: String,
+}
+
+impl Watcher {
+    pub fn of(shared: Arc<Shared>) -> Self {
+        shared.watchers.send_modify(|count| *count += 1);
+        Self { shared, parser: vt100::Parser::default(), read: None }
+    }
+
+    /// Of the terminal that was last typed in.
+    pub fn screen(&mut self) -> Option<Watched> {
+        let (position, output) = self.shared.terminals.peek(self.read.take())?;
+        let ([rows, columns], terminal) = (position.size, position.number);
+        match output {
+            Output::More(bytes) => self.parser.process(&bytes),
+            Output::Replay(bytes) => {
+                self.parser = vt100::Parser::new(NonZeroU16::new(rows)?, NonZeroU16::new(columns)?, 0);
+                self.parser.process(&bytes);
+            }
+            Output::Ended => return None,
+        }
+        self.read = Some(position);
+        let lines: Vec<String> = self.parser.screen().rows(0, columns).collect();
+        Some(Watched { terminal, text: lines.join("\n").trim_end().to_owned() })
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.shared.watchers.send_modify(|count| *count -= 1);
+    }
+}

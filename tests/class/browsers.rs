@@ -1,0 +1,189 @@
+//! A shared class whose learners have only a browser, over TLS, beside one who has podlab.
+
+use serde_json::{Value, json};
+
+use super::shared::end;
+use super::{Class, column};
+use crate::support::browser::{Browser, ESCAPE};
+use crate::support::{Socket, User, alone, eventually, http, owner};
+
+const LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class-files");
+const TERMINAL: &str = ".xterm-rows";
+
+async fn join(scratch: &User, link: &str, name: &str) -> Browser {
+    let page = Browser::open(scratch.folder.path()).await;
+    page.visit(link).await;
+    page.shows("#joining", "Your name").await;
+    page.enter(name).await;
+    page.lacks("#joining", "Your name").await;
+    page
+}
+
+async fn token(page: &Browser) -> String {
+    page.evaluate("JSON.parse(localStorage.member).token").await.as_str().unwrap().to_owned()
+}
+
+async fn runs(page: &Browser, command: &str, output: &str) {
+    page.focus(".xterm textarea").await;
+    page.enter(&format!("clear; {command}")).await;
+    page.shows(TERMINAL, output).await;
+}
+
+/// A token opens its own learner's workspace, and nothing on the instructor's machine.
+async fn the_routes_are_guarded(class: &Class, token: &str) {
+    for route in ["state", "feed", "commands", "terminal", "files", "files/read", "files/save", "yaml", "book", "key"] {
+        for stranger in ["", class.key()] {
+            assert_eq!(class.call_at(stranger, &format!("learn/v1/{route}"), Value::Null).await.0, 401, "{route}");
+        }
+    }
+    let state = format!("{}learn/v1/state", class.dashboard.split_once('#').unwrap().0);
+    let foreign = http().get(state).bearer_auth(token).header("origin", "https://other.example");
+    assert_eq!(foreign.send().await.unwrap().status(), 403);
+    assert_eq!(class.call(token, "terminals/1", Value::Null).await.0, 401);
+    for (activity, cause) in [
+        (json!({"drill": {"count": 1}}), "only the class's labs"),
+        (json!({"exam": {"minutes": 30}}), "only the class's labs"),
+        (json!({"labs": "memory-hog"}), "not one of the class's labs"),
+    ] {
+        let (status, refusal) = class.call_at(token, "learn/v1/commands", json!({"begin": activity})).await;
+        assert!(status == 400 && refusal["error"].as_str().unwrap().contains(cause), "{refusal}");
+    }
+    for outside in ["../../podlab/token", "/etc/passwd"] {
+        assert_eq!(class.call_at(token, "learn/v1/files/read", json!(outside)).await.0, 400);
+    }
+}
+
+/// Ada has a server in her lab and one in her shell. She reaches both, and Bo neither.
+async fn the_shells_are_apart(instructor: &User, [ada, bo]: [&mut Socket; 2], ada_lab: &str, ada_shell: &str) {
+    let serve = "httpd -f -p 8080 -h /etc";
+    let probed = r#"{"spec": {"containers": [{"name": "web", "readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 1}}]}}"#;
+    ada.type_in(&format!(
+        "{serve} & k run web --image=busybox:1.37 --override-type=strategic --overrides='{probed}' -- {serve}\r"
+    ))
+    .await;
+    ada.shows("pod/web created").await;
+    instructor.kubectl(&format!("-n {ada_lab} wait --for=condition=Ready pod/web --timeout=3m"));
+    for (namespace, pod) in [(ada_lab, "web"), (ada_shell, "shell")] {
+        let address = instructor.kubectl(&format!("-n {namespace} get pod {pod} -o jsonpath={{.status.podIP}}"));
+        let fetch = format!("curl -so /dev/null --connect-timeout 3 {address}:8080/group; echo curl said $?\r");
+        ada.type_in(&format!("until curl -so /dev/null {address}:8080/group; do sleep 1; done; {fetch}")).await;
+        ada.shows("curl said 0").await;
+        bo.type_in(&fetch).await;
+        bo.shows("curl said 28").await;
+        bo.type_in(&format!("k -n {namespace} exec {pod} -- id\r")).await;
+        bo.shows("Forbidden").await;
+    }
+    ada.type_in(&format!("k -n {ada_shell} get pods\r")).await;
+    ada.shows("Forbidden").await;
+    bo.type_in("echo $(id -u) $(hostname) $(ls ~ /var/run/secrets 2>/dev/null)\r").await;
+    bo.shows("1000 shell /home/learner: lab\r").await;
+}
+
+#[tokio::test]
+#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
+async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_and_are_kept_apart() {
+    let (_turn, instructor, scratch) = (alone(), owner(), User::new());
+    let mut class =
+        Class::serve(instructor, &format!("--shared --labs {LABS} settings --listen 0.0.0.0:0 --advertise 127.0.0.1"));
+    let link = class.prints("learners open:  ");
+    assert!(link.starts_with("https://"), "{link}");
+    class.prints("█▀▀▀");
+    class.prints("not private");
+    let ada = join(&scratch, &link, "Ada").await;
+    let bo = join(&scratch, &link, "Bo").await;
+    let cy = join(&scratch, &link, "<b>Cy</b>").await;
+    for page in [&ada, &bo, &cy] {
+        page.shows("#task", "/home/learner/lab/settings.yaml").await;
+        page.shows(TERMINAL, "(settings) ~ $").await;
+    }
+    let di = class.enrol(User::new(), "Di");
+    let file = di.path("state/class-files/settings.yaml");
+    di.run("start settings").exits(0).says("class-files/settings.yaml");
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("small", "large")).unwrap();
+    di.kubectl(&format!("apply -f '{}'", file.display()));
+    di.run("check --wait 1m").exits(0);
+
+    runs(&ada, "echo mine >notes; echo spoilt >lab/settings.yaml; cat lab/by-setup notes", "made mine").await;
+    let (ada_token, bo_token) = (token(&ada).await, token(&bo).await);
+    let lab_of = async |token| class.call_at(token, "learn/v1/state", Value::Null).await.1["lab"]["namespace"].take();
+    let before = lab_of(&ada_token).await;
+    ada.click_and_confirm("[data-key=reset]").await;
+    let mut ada_lab = Value::Null;
+    while ada_lab.is_null() || ada_lab == before {
+        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+        ada_lab = lab_of(&ada_token).await;
+    }
+    let ada_lab = ada_lab.as_str().unwrap();
+    runs(&ada, "cat notes; grep -c small lab/settings.yaml; k get cm settings -o name", "mine 1 configmap/settings")
+        .await;
+
+    the_routes_are_guarded(&class, &bo_token).await;
+    let id = instructor.kubectl(&format!("get namespace {ada_lab} -o jsonpath={{.metadata.labels.podlab/class}}"));
+    let shell_of = |number: u32| format!("podlab-class-{id}-shell-{number}");
+    let workspace = format!("{}/learn", class.code.split('/').nth(1).unwrap());
+    let (mut ada_socket, mut bo_socket) =
+        (Socket::open(&workspace, &ada_token, 2).await, Socket::open(&workspace, &bo_token, 2).await);
+    the_shells_are_apart(instructor, [&mut ada_socket, &mut bo_socket], ada_lab, &shell_of(1)).await;
+
+    let dashboard = Browser::open(scratch.folder.path()).await;
+    dashboard.visit(&class.dashboard).await;
+    dashboard.shows("#join", &link).await;
+    cy.click("#class button").await;
+    dashboard.shows("#queue", "<b>Cy</b>").await;
+    cy.shows("#class", "You are number 1").await;
+    class.order(json!({"order": "say", "text": "Ten minutes left"})).await;
+    class.order(json!({"order": "releaseHints", "lab": "settings", "step": "change", "count": 1})).await;
+    cy.shows("#class", "Instructor: Ten minutes left").await;
+    cy.shows("#help", "vim /home/learner/lab/settings.yaml").await;
+    dashboard.click("#grid [data-learner='3']").await;
+    dashboard.click("#watch").await;
+    cy.shows("#watched", "The instructor is watching").await;
+    bo.lacks("#watched", "watching").await;
+    runs(&cy, "echo '<i>'seen $((6 * 7))", "seen 42").await;
+    dashboard.shows("#watched", "<i>seen 42").await;
+    dashboard.press(ESCAPE).await;
+    cy.lacks("#watched", "watching").await;
+
+    drop(class);
+    ada.shows("#link", "Connection lost").await;
+    let class = Class::serve(instructor, "--listen 0.0.0.0");
+    cy.shows("#class", "You are number 1").await;
+    cy.lacks(TERMINAL, "seen 42").await;
+    cy.shows(TERMINAL, "(settings) ~ $").await;
+    runs(&cy, "vim lab/settings.yaml", "size: small").await;
+    cy.enter(":%s/small/large/ | wq").await;
+    cy.shows(TERMINAL, "(settings) ~ $").await;
+    cy.enter("k app\t-f lab/settings.yaml").await;
+    cy.shows("#passed", "settings is done").await;
+
+    ada.visit(&link).await;
+    ada.shows("#return", "Go on as Ada").await;
+    ada.click("#return button").await;
+    ada.shows(TERMINAL, "(settings) ~ $").await;
+    assert_eq!(class.call_at(&ada_token, "learn/v1/state", Value::Null).await.1["lab"]["namespace"], ada_lab);
+    ada.click("[data-tool=why]").await;
+    ada.shows("#why", "pod").await;
+    ada.click("[data-tool=files]").await;
+    ada.shows(".cm-content", "made").await;
+    let seen = class.call_at(&ada_token, "learn/v1/files/read", json!("lab/settings.yaml")).await.1;
+    let text = seen["text"].as_str().unwrap().replace("small", "large");
+    let save = json!({"name": "lab/settings.yaml", "text": text, "version": seen["version"]});
+    for status in [200, 409] {
+        assert_eq!(class.call_at(&ada_token, "learn/v1/files/save", save.clone()).await.0, status);
+    }
+    runs(&ada, "cat notes; k apply -f lab/settings.yaml", "mine configmap/settings configured").await;
+    ada.shows("#passed", "settings is done").await;
+    assert_eq!(column(instructor, "earned"), json!([1, 0, 1, 1]));
+
+    let mut bo_socket = Socket::open(&workspace, &bo_token, 1).await;
+    class.order(json!({"order": "remove", "learner": 2})).await;
+    bo.shows("#ending", "removed you").await;
+    while futures::StreamExt::next(&mut bo_socket.0).await.is_some_and(|message| message.is_ok()) {}
+    assert_eq!(class.call_at(&bo_token, "learn/v1/state", Value::Null).await.0, 403);
+    eventually(|| {
+        let left = instructor.kubectl(&format!("get namespace {} --ignore-not-found", shell_of(2)));
+        if left.is_empty() { Ok(()) } else { Err(left) }
+    });
+    end(instructor, &id, &[ada_lab.to_owned()]);
+    ada.shows("#ending", "The class has ended").await;
+}
