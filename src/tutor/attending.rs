@@ -20,6 +20,7 @@ use crate::progress::Progress;
 
 const ALL_DONE: &str =
     "You have finished every lab of the class that your cluster can run. `podlab class status` shows them.";
+const ALL_SHARED_DONE: &str = "You have finished every lab of the class.";
 const ALL_LOCKED: &str = "The labs that you have left are locked. Waiting for the instructor to open one";
 
 pub struct Attending {
@@ -192,7 +193,9 @@ impl Policy for Attending {
             if let Some(lab) = open.clone().find(|id| Some(*id) == last.as_ref()).or_else(|| open.next()) {
                 return Ok(Goal::Open(Choice::of(lab)));
             }
-            let Some(sync) = self.sync.as_ref().filter(|_| !left.is_empty()) else { return self.end(ALL_DONE) };
+            let Some(sync) = self.sync.as_ref().filter(|_| !left.is_empty()) else {
+                return self.end(if self.enrolment.is_shared() { ALL_SHARED_DONE } else { ALL_DONE });
+            };
             self.show_waiting(ALL_LOCKED.to_owned());
             let has_changed = |now: &Contact| now.bulletin.labs != bulletin.labs && now.bulletin.farewell.is_none();
             sync.contact.clone().wait_for(has_changed).await.map_err(Error::environment)?;

@@ -19,6 +19,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::store::Help;
 
+/// A far longer one would overflow the clock.
+const LONGEST_WAIT: Duration = Duration::from_hours(24 * 365);
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 pub struct Tutor {
@@ -65,7 +67,9 @@ impl Tutor {
             Command::Next if self.view().allows(Action::Next) => self.change(Goal::Next).await,
             Command::Next => Err(Error::input("only a drill's task can be passed over; `open LAB` takes another lab")),
             Command::AwaitStep => self.runner.await_step(progress).await.map(|()| Reply::Done),
-            Command::Check { wait } => self.runner.check(wait, progress).await.map(Reply::Graded),
+            Command::Check { wait } => {
+                self.runner.check(wait.map(|wait| wait.min(LONGEST_WAIT)), progress).await.map(Reply::Graded)
+            }
             Command::Answer(text) => self.runner.answer(&text, progress).await.map(Reply::Answered),
             Command::Hint => self.runner.help(Help::Hint).await.map(Reply::Markdown),
             Command::Solution => self.runner.help(Help::Solution).await.map(Reply::Markdown),

@@ -98,7 +98,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     }
     let di = class.enrol(User::new(), "Di");
     let file = di.path("state/class-files/settings.yaml");
-    di.run("start settings").exits(0).says("class-files/settings.yaml");
+    di.run("start settings").exits(0).says("class-files'/settings.yaml");
     std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("small", "large")).unwrap();
     di.kubectl(&format!("apply -f '{}'", file.display()));
     di.run("check --wait 1m").exits(0);

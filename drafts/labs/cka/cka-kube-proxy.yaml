@@ -9,7 +9,8 @@ vars:
   app: {pick: [gallery, search, reviews, basket, tickets, banners, coupons]}
   file: {pick: [proxy.conf, config.yaml, kube-proxy.conf]}
   fault: {pick: [path, selector, server]}
-  edit: "kubectl -n kube-system get {% if fault == 'server' %}configmap{% else %}daemonset{% endif %} kube-proxy -o yaml"
+  # The DaemonSet's status changes meanwhile, and would make the version stale.
+  edit: "kubectl -n kube-system get {% if fault == 'server' %}configmap{% else %}daemonset{% endif %} kube-proxy -o yaml | grep -v resourceVersion"
   damage: >-
     {% if fault == 'path' %}s|kube-proxy/config.conf|kube-proxy/{{ file }}|{% elif fault == 'selector' %}s|kubernetes.io/os: linux|kubernetes.io/os: windows|{% else %}s|:6443$|:8443|{% endif %}
   repair: >-

@@ -21,7 +21,7 @@ use taught::{latest_class, lock_path, no_class, try_lock};
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Start a class, or take up the one that has not ended. Prints a join command and a dashboard link
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Print the grade book
     Export(export::Args),
     /// End the class, and remove all that it put on a shared cluster. The grade book stays

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 
 use super::{VIMINIT, exports};
 use crate::check::Instance;
@@ -26,15 +26,10 @@ pub struct ShellPod {
     isolation: LearnerIsolation,
     learner: u32,
     image: String,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
     /// The script that sets a shell up for the present lab.
-    setup: Option<String>,
-    /// The container in which it has run.
-    set_up: Option<Instance>,
+    setup: watch::Sender<Option<String>>,
+    /// Where a script has run, and which.
+    set_up: Mutex<Option<(Instance, String)>>,
 }
 
 /// A command that writes the file, and keeps the permissions of one that is there.
@@ -66,7 +61,7 @@ fn succeeded(ran: Ran) -> Result<Vec<u8>> {
 
 impl ShellPod {
     pub fn new(isolation: LearnerIsolation, learner: u32, image: &str) -> Self {
-        Self { isolation, learner, image: image.to_owned(), state: Mutex::default() }
+        Self { isolation, learner, image: image.to_owned(), setup: watch::Sender::default(), set_up: Mutex::default() }
     }
 
     /// Where a lab has the files that it gives.
@@ -104,19 +99,19 @@ impl ShellPod {
         script.extend(given.collect::<Result<Vec<_>>>()?);
         script.push(ours("lab", namespace)?);
         self.isolation.prepare_for_shell(self.learner).await?;
-        *self.state.lock().await = State { setup: Some(joined(script, "\n")), set_up: None };
+        self.setup.send_replace(Some(joined(script, "\n")));
         self.ready(progress).await.map(drop)
     }
 
     /// It replaces a pod that has gone, as one does that fills its disk.
     async fn ready(&self, progress: &Progress) -> Result<Instance> {
-        let mut state = self.state.lock().await;
-        let setup = state.setup.as_ref().ok_or_else(no_lab)?;
-        let instance = self.isolation.running_shell(self.learner, &self.image, progress).await?;
-        if state.set_up.as_ref() != Some(&instance) {
-            succeeded(self.isolation.cluster.run_script(&instance, setup, 0).await?)?;
+        let mut set_up = self.set_up.lock().await;
+        let setup = self.setup.borrow().clone().ok_or_else(no_lab)?;
+        let wanted = (self.isolation.running_shell(self.learner, &self.image, progress).await?, setup);
+        if set_up.as_ref() != Some(&wanted) {
+            succeeded(self.isolation.cluster.run_script(&wanted.0, &wanted.1, 0).await?)?;
         }
-        Ok(state.set_up.insert(instance).clone())
+        Ok(set_up.insert(wanted).0.clone())
     }
 
     async fn run(&self, script: &str) -> Result<Ran> {
@@ -125,6 +120,8 @@ impl ShellPod {
     }
 
     pub async fn open_terminal(&self, number: u32, size: [u16; 2]) -> Result<OpenTerminal> {
+        // After a restart of the server, a page's terminals come back before its lab does.
+        self.setup.subscribe().wait_for(Option::is_some).await.map(drop).map_err(Error::environment)?;
         let instance = self.ready(&Progress::silent()).await?;
         // A runtime may leave a shell running when its connection closes, so its successor hangs it up.
         let id_file = format!("{SHELL_FILES}/terminal-{number}-{}", &crate::crypto::digest(&instance.id)[..8]);

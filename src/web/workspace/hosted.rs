@@ -21,12 +21,17 @@ use crate::web::feed::feed;
 
 const OPENING: &str = "open your workspace";
 
+struct Open {
+    shared: Arc<Shared>,
+    thread: JoinHandle<()>,
+}
+
 pub struct HostedWorkspaces {
     class: Arc<SharedClass>,
     shell_image: String,
     /// The folder of the page's libraries.
     pub libraries: PathBuf,
-    open: Mutex<HashMap<u32, (Arc<Shared>, JoinHandle<()>)>>,
+    open: Mutex<HashMap<u32, Open>>,
     closing: CancellationToken,
 }
 
@@ -78,7 +83,7 @@ impl HostedWorkspaces {
     /// Gives the request the workspace of the learner whose `token` it has, and opens that if need be.
     pub async fn attach(&self, number: u32, token: String, request: &mut Request) -> Result<()> {
         let mut open = self.open.lock().await;
-        if let Some((shared, _)) = open.get(&number).filter(|(_, thread)| !thread.is_finished()) {
+        if let Some(Open { shared, .. }) = open.get(&number).filter(|it| !it.thread.is_finished()) {
             request.extensions_mut().insert(shared.clone());
             return Ok(());
         }
@@ -91,13 +96,13 @@ impl HostedWorkspaces {
         let thread = std::thread::Builder::new().spawn(|| hosting.run(opened)).doing(OPENING)?;
         let shared = has_opened.await.doing(OPENING)??;
         request.extensions_mut().insert(shared.clone());
-        open.insert(number, (shared, thread));
+        open.insert(number, Open { shared, thread });
         Ok(())
     }
 
     /// A feed of the learner's terminal, as text. Nothing can be typed through it.
     pub async fn watch(&self, number: u32) -> Result<impl IntoResponse + use<>> {
-        let shared = self.open.lock().await.get(&number).map(|(shared, _)| shared.clone());
+        let shared = self.open.lock().await.get(&number).map(|it| it.shared.clone());
         let shared = shared.ok_or_else(|| Error::input("this learner has no terminal in a browser"))?;
         let (changes, mut watcher) = (shared.terminals.activity(), Watcher::of(shared));
         Ok(feed(changes, move || Ok(serde_json::to_string(&watcher.screen()).doing("describe the terminal")? + "\n")))
@@ -107,6 +112,6 @@ impl HostedWorkspaces {
     pub async fn close(&self) {
         self.closing.cancel();
         let open = std::mem::take(&mut *self.open.lock().await);
-        let _ = tokio::task::spawn_blocking(|| open.into_values().for_each(|(_, thread)| drop(thread.join()))).await;
+        let _ = tokio::task::spawn_blocking(|| open.into_values().for_each(|it| drop(it.thread.join()))).await;
     }
 }

@@ -35,9 +35,18 @@ pub struct Screen {
     drill: Option<DrillView>,
     exam: Option<Exam>,
     ending: Option<Ending>,
-    terminals: Vec<u32>,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+/// What the workspace knows, and its tutor does not.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    pub terminals: Vec<u32>,
     /// The instructor sees the terminal.
-    is_watched: bool,
+    pub is_watched: bool,
+    pub is_closed: bool,
 }
 
 /// A lab's Markdown, as HTML in which its own markup stays text.
@@ -119,7 +128,7 @@ impl Exam {
 }
 
 impl Screen {
-    pub fn of(view: View, terminals: Vec<u32>, is_watched: bool) -> Self {
+    pub fn of(view: View, standing: Standing) -> Self {
         let is_before = |report: &Report| {
             let lab = view.lab.as_ref().filter(|lab| lab.step_number > 1 && view.is_working());
             report.verdict == Verdict::Pass && lab.is_some_and(|lab| lab.record.lab == report.lab)
@@ -145,8 +154,7 @@ impl Screen {
             class: view.class,
             drill: view.drill,
             ending: view.ending,
-            terminals,
-            is_watched,
+            standing,
         }
     }
 }

@@ -2,19 +2,21 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::watch;
 
 use super::calls::{self, Caller, Calls};
-use super::screen::Screen;
+use super::screen::{Screen, Standing};
 use super::terminal::{Terminals, Viewer};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pty::{self, OpenTerminal};
 use crate::tutor::shell::ShellPod;
 use crate::tutor::{Activities, View};
 
 const MOST_TERMINALS: u32 = 128;
 const MOST_TERMINALS_IN_A_POD: u32 = 8;
+const START_LIMIT: Duration = Duration::from_mins(2);
 
 pub struct Shared {
     pub view: watch::Receiver<View>,
@@ -37,8 +39,9 @@ impl Shared {
     }
 
     pub fn screen(&self) -> Screen {
+        let (is_closed, is_watched) = (self.is_closed(), *self.watchers.borrow() > 0);
         let view = self.view.borrow().clone();
-        Screen::of(view, self.terminals.numbers(), *self.watchers.borrow() > 0)
+        Screen::of(view, Standing { terminals: self.terminals.numbers(), is_watched, is_closed })
     }
 
     /// Whether its tutor has gone.
@@ -48,7 +51,10 @@ impl Shared {
 
     /// Starts the terminal unless it runs.
     pub async fn terminal(&self, number: u32, size: [u16; 2]) -> Result<Viewer> {
-        self.terminals.view(number, size, |size| self.start_shell(number, size)).await
+        let viewing = self.terminals.view(number, size, |size| self.start_shell(number, size));
+        let too_slow =
+            |_| Err(Error::environment("your shell has not started within 2 min").hint("open another terminal"));
+        tokio::time::timeout(START_LIMIT, viewing).await.unwrap_or_else(too_slow)
     }
 
     async fn start_shell(&self, number: u32, size: [u16; 2]) -> Result<OpenTerminal> {

@@ -34,7 +34,8 @@ function draw() {
   [find("#home").hidden, find("#lab").hidden] = [!isAtHome, isAtHome];
   showHeading(state);
   showClock(state, Date.now() - view.clockAhead);
-  const listed = isAtHome ? JSON.stringify([isActive, lab?.result, Boolean(state.class)]) : "";
+  find("#catalogue").hidden = state.isClosed;
+  const listed = isAtHome && !state.isClosed ? JSON.stringify([isActive, lab?.result, Boolean(state.class)]) : "";
   if (listed && listed !== view.listed) loadCatalogue();
   view.listed = listed;
   if (isAtHome) return showHome(state);
@@ -115,7 +116,7 @@ document.addEventListener("keydown", (event) => {
 function showLink(why) {
   // What failed while the server was away no longer would.
   if (!why && !view.isConnected) show(find("#notice"), []);
-  view.isConnected = !why;
+  view.isConnected = !why || Boolean(state?.isClosed);
   find("#link").classList.toggle("lost", !view.isConnected);
   show(find("#link"), [why]);
 }

@@ -22,7 +22,7 @@ import { post } from "../common/server.js";
  *   checks: {report: Report, pending: boolean[]} | null, question: {says: string, choices: string[]} | null,
  *   timeline: string[], help: LabText[], passed: Report | null, drill: Drill | null, exam: Exam | null,
  *   class: {isHandUp: boolean, place: number | null, isCutOff: boolean, messages: string[]} | null,
- *   ending: Ending | null, terminals: number[], isWatched: boolean}} State
+ *   ending: Ending | null, terminals: number[], isWatched: boolean, isClosed: boolean}} State
  */
 
 /** Gives the reply, or nothing once the page has said why there is none. @param {unknown} command */
