@@ -5,7 +5,7 @@ use std::sync::RwLockWriteGuard;
 
 use serde_json::Value;
 
-use crate::control_plane::machines;
+use crate::control_plane::{machines, make_the_machine};
 use crate::support::{Terminal, User, alone, eventually, owner, shared};
 
 /// Gives the other tests their one node back, however a test ends.
@@ -102,10 +102,22 @@ pub fn write_in_place_of_tasks(user: &User, folder: &str, task: &str, is_replace
 
 #[test]
 fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grades_it() {
+    sit_until_the_deadline(false);
+}
+
+#[test]
+#[ignore = "it takes up to 20 min on two emulated cores; `scripts/test -- --ignored` runs it"]
+fn an_exams_control_planes_are_suspended_and_lock_at_the_deadline_too() {
+    make_the_machine();
+    sit_until_the_deadline(true);
+}
+
+fn sit_until_the_deadline(has_control_planes: bool) {
     let (_nodes, user) = (TwoNodes::up(), owner());
     let has_own_cluster = |row: &Value| row["needs"].as_array().unwrap().contains(&"control-plane".into());
     write_in_place_of_tasks(user, "quick", CONTROL_PLANE_TASK, has_own_cluster);
-    let started = user.run("--labs quick exam start --seed 1 --minutes 2 --json").exits(0).json();
+    let (options, earned) = if has_control_planes { ("--minutes 2", 6) } else { ("--minutes 1 --no-control-plane", 0) };
+    let started = user.run(&format!("--labs quick exam start --seed 1 {options} --json")).exits(0).json();
     let tasks = started["tasks"].as_array().unwrap();
     assert!(tasks.len() == 16 && tasks.iter().all(|task| task["notJudged"].is_null()), "{started:#}");
     let (apart, together): (Vec<&Value>, Vec<&Value>) = tasks.iter().partition(|it| it["title"] == "Its own cluster");
@@ -117,15 +129,19 @@ fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grade
         move || user.program("sh").args(["-c", &script]).output().unwrap().status.success()
     };
 
-    go_to(apart[0]);
-    user.kubectl("create configmap made");
-    user.run("node controlplane -- touch made").exits(0);
+    assert_eq!(apart.is_empty(), !has_control_planes);
+    if has_control_planes {
+        go_to(apart[0]);
+        user.kubectl("create configmap made");
+        user.run("node controlplane -- touch made").exits(0);
+    }
     user.run("exam task 17").exits(2).says("from 1 to 16");
     let (light, number) = (together[0], &together[0]["number"]);
     go_to(light).says(&format!("Task {number} of 16"));
-    let open_session = user.command("node node2 -- sleep 600").stderr(Stdio::null()).spawn().unwrap();
-    let has_access = keep_credentials("light.conf");
-    assert!(has_access());
+    let session_on =
+        |node: &str| user.command(&format!("node {node} -- sleep 600")).stderr(Stdio::null()).spawn().unwrap();
+    let (mut sessions, mut credentials) = (vec![session_on("node2")], vec![keep_credentials("light.conf")]);
+    assert!(credentials[0]());
     for barred in ["hint", "solution", "check", "why", "start memory-hog", "drill", "exam start"] {
         user.run(barred).exits(2).says("an exam is under way");
     }
@@ -136,29 +152,31 @@ fn an_exam_locks_at_its_deadline_with_no_podlab_alive_and_the_next_command_grade
     user.kubectl(&format!("delete namespace --wait=false {}", light["namespace"]));
     user.kubectl("create clusterrolebinding stray --clusterrole=view --user=ana");
 
-    eventually(|| if machines(user).is_empty() { Ok(()) } else { Err("the task that was left still runs".to_owned()) });
-    go_to(apart[1]);
-    let machine_session = user.command("node controlplane -- sleep 600").stderr(Stdio::null()).spawn().unwrap();
-    let has_machine = keep_credentials("machine.conf");
-    assert!(has_machine());
+    if has_control_planes {
+        eventually(|| if machines(user).is_empty() { Ok(()) } else { Err("the task that was left runs".to_owned()) });
+        go_to(apart[1]);
+        sessions.push(session_on("controlplane"));
+        credentials.push(keep_credentials("machine.conf"));
+        assert!(credentials[1]());
+    }
 
-    for session in [open_session, machine_session] {
+    for session in sessions {
         assert_eq!(session.wait_with_output().unwrap().status.code(), Some(137));
     }
-    eventually(|| if has_access() || has_machine() { Err("the credentials still work".to_owned()) } else { Ok(()) });
-    assert_ne!(machines(user), []);
+    eventually(|| if credentials.iter().any(|work| work()) { Err("the credentials work".to_owned()) } else { Ok(()) });
+    assert_eq!(machines(user).is_empty(), !has_control_planes);
     let deadline: jiff::Timestamp = started["deadline"].as_str().unwrap().parse().unwrap();
     eventually(|| if jiff::Timestamp::now() > deadline { Ok(()) } else { Err("the deadline".to_owned()) });
-    user.run("node node2 -- true").exits(2).says("time is up").says("Not passed: 6%");
+    user.run("node node2 -- true").exits(2).says("time is up").says(&format!("Not passed: {earned}%"));
     assert_eq!(machines(user), []);
 
     let marks = user.run("exam finish --json --html report.html").exits(1).json();
-    assert_eq!(marks["score"], serde_json::json!({"earned": 6, "possible": 96}), "{marks:#}");
+    assert_eq!(marks["score"], serde_json::json!({"earned": earned, "possible": 96}), "{marks:#}");
     let is_explained = |task: &Value| {
         let mut failed = task["checks"].as_array().unwrap().iter().filter(|check| check["verdict"] == "fail");
         task["solution"] != "" && failed.any(|check| check["expected"] != "" && check["observed"] != "")
     };
-    assert_eq!(marks["tasks"].as_array().unwrap().iter().filter(|task| is_explained(task)).count(), 15);
+    assert_eq!(marks["tasks"].as_array().unwrap().iter().filter(|task| is_explained(task)).count(), 16 - earned / 6);
     assert_eq!(std::fs::read_to_string(user.path("report.html")).unwrap().matches("One solution").count(), 16);
     assert_eq!(user.lab_namespaces(), [""; 0]);
     assert_eq!(marks["strays"], serde_json::json!(["clusterrolebinding/stray"]));

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::process::Stdio;
+use std::sync::RwLockWriteGuard;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -19,13 +20,32 @@ pub fn machines(user: &User) -> Vec<Pid> {
     std::fs::read_dir("/proc").unwrap().flatten().filter_map(pid).collect()
 }
 
-/// Removes the lab, however a test ends.
-struct Tidy;
+/// A turn with the light cluster down. Even idle, that takes most of the CPU that an emulated control plane has to spare.
+struct WholeMachine {
+    _turn: RwLockWriteGuard<'static, ()>,
+}
 
-impl Drop for Tidy {
-    fn drop(&mut self) {
-        owner().run("clean");
+impl WholeMachine {
+    fn take() -> Self {
+        let turn = Self { _turn: alone() };
+        owner().run("cluster down").exits(0);
+        turn
     }
+}
+
+impl Drop for WholeMachine {
+    fn drop(&mut self) {
+        for command in ["clean", "cluster up"] {
+            owner().run(command);
+        }
+    }
+}
+
+/// For a test that needs both clusters. Beside the light one, making the machine takes three times as long.
+pub fn make_the_machine() {
+    let _turn = WholeMachine::take();
+    owner().run("start cka-etcd-backup --no-wait").exits(0);
+    owner().run("stop").exits(0);
 }
 
 fn leaves_nothing(user: &User) {
@@ -36,7 +56,7 @@ fn leaves_nothing(user: &User) {
 
 #[test]
 fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh() {
-    let (_turn, _tidy, user) = (alone(), Tidy, owner());
+    let (_turn, user) = (WholeMachine::take(), owner());
     user.run("start cka-api-server-down --seed 4").exits(0);
     let untouched = user.run("check --json").exits(1).json();
     assert_eq!(untouched["score"], json!({"earned": 0, "possible": 6}));
@@ -73,21 +93,21 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
 
 #[test]
 fn etcd_is_restored_from_a_snapshot() {
-    let _turn = alone();
+    let _turn = WholeMachine::take();
     owner().run("verify --strict --case walkthrough cka-etcd-restore").exits(0).says("1 passed, 0 failed");
     assert_eq!(machines(owner()), []);
 }
 
 #[test]
 fn every_check_on_a_node_both_fails_and_passes() {
-    let _turn = alone();
+    let _turn = WholeMachine::take();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/node-checks");
     owner().run(&format!("--labs '{folder}' verify --strict --case walkthrough")).exits(0).says("1 passed, 0 failed");
 }
 
 #[test]
 fn a_kill_while_a_machine_is_made_resumed_or_set_up_leaves_none_after_clean() {
-    let (_turn, _tidy) = (alone(), Tidy);
+    let _turn = WholeMachine::take();
     // The first has no saved machine, and the second has one unless no other test has run.
     for user in [&User::new().with("PODLAB_PROVIDER", "builtin"), owner()] {
         let mut start =
