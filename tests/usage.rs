@@ -122,8 +122,8 @@ fn a_store_of_format_3_opens_whole() {
     let progress = user.run("progress --json").exits(0).json();
     let [networking, storage] =
         [2, 4].map(|at| ["tried", "readiness"].map(|key| progress["domains"][at][key].as_u64().unwrap()));
-    // A hint takes a quarter off one task in four, of one topic in six, and a solution takes everything.
-    assert_eq!([networking, storage], [[1, 3], [1, 0]]);
+    // A hint takes a quarter off one task in six, of one topic in six, and a solution takes everything.
+    assert_eq!([networking, storage], [[1, 2], [1, 0]]);
 }
 
 #[test]

@@ -178,11 +178,8 @@ fn a_topic_that_podlab_cannot_cover_is_named_and_keeps_its_domain_below_100() {
     let all = tasks(&COURSE);
     let readiness = Readiness::of(&all, &all.iter().map(|task| result(task, 6, 0)).collect::<Vec<_>>(), &[], 0);
     let uncovered = readiness.domains.iter().flat_map(|domain| &domain.topics).filter(|it| it.tasks == 0);
-    assert_eq!(
-        uncovered.map(|it| it.topic).collect::<Vec<_>>(),
-        [Topic::PreparingMachines, Topic::HighAvailability, Topic::ExtensionInterfaces]
-    );
-    assert_eq!(readiness.domains.iter().map(|it| it.readiness).collect::<Vec<_>>(), [100, 62, 100, 100, 100]);
+    assert_eq!(uncovered.map(|it| it.topic).collect::<Vec<_>>(), [Topic::HighAvailability]);
+    assert_eq!(readiness.domains.iter().map(|it| it.readiness).collect::<Vec<_>>(), [100, 87, 100, 100, 100]);
 }
 
 #[test]
