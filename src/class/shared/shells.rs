@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 
 use super::isolation::{LearnerIsolation, NAMESPACES};
 use crate::check::Instance;
 use crate::error::{Error, Result};
-use crate::object::Fields;
+use crate::object::{Fields, Object};
 use crate::pod;
 use crate::progress::Progress;
 use crate::wait::{self, Look};
@@ -18,6 +19,7 @@ pub const SHELL_HOME: &str = "/home/learner";
 pub const SHELL_FILES: &str = "/podlab";
 pub const SHELL_AUTHORITY: &str = "/authority/ca.crt";
 const NAME: &str = "shell";
+const LABEL: &str = "podlab/shell";
 /// It covers a node's first pull of the image.
 const START_LIMIT: Duration = Duration::from_mins(10);
 const USER: u32 = 1000;
@@ -28,7 +30,12 @@ fn shell_pod(image: &str) -> Value {
     let mut mounts = scratch.map(|(name, path, _)| json!({"name": name, "mountPath": path})).to_vec();
     volumes.push(json!({"name": "authority", "configMap": {"name": "kube-root-ca.crt"}}));
     mounts.push(json!({"name": "authority", "mountPath": SHELL_AUTHORITY.trim_end_matches("/ca.crt")}));
-    json!({"metadata": {"name": NAME}, "spec": {
+    // With no requests to go by, the scheduler would put them all on one node.
+    let others = json!({"labelSelector": {"matchLabels": {LABEL: "true"}}, "namespaceSelector": {}, "topologyKey": "kubernetes.io/hostname"});
+    let apart =
+        json!({"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "podAffinityTerm": others}]});
+    json!({"metadata": {"name": NAME, "labels": {LABEL: "true"}}, "spec": {
+        "affinity": {"podAntiAffinity": apart},
         "automountServiceAccountToken": false,
         "terminationGracePeriodSeconds": 1,
         "securityContext": {
@@ -52,6 +59,11 @@ fn shell_pod(image: &str) -> Value {
     }})
 }
 
+fn running(pod: &Object) -> Option<Instance> {
+    let shell = pod::containers(pod).into_iter().next()?;
+    (shell.is_running() && !pod.is_terminating()).then(|| Instance::of(pod, &shell))
+}
+
 impl LearnerIsolation {
     pub(super) fn shell_namespace(&self, learner: u32) -> String {
         format!("{}-shell-{learner}", self.name())
@@ -68,8 +80,20 @@ impl LearnerIsolation {
         Ok(self.cluster.create_if_absent(&format!("{NAMESPACES}/{namespace}/serviceaccounts"), &account).await?)
     }
 
-    /// Makes the pod if need be.
-    pub async fn running_shell(&self, learner: u32, image: &str, progress: &Progress) -> Result<Instance> {
+    /// Makes the pod if need be, once one of the `turns` is free.
+    pub async fn running_shell(
+        &self,
+        learner: u32,
+        image: &str,
+        turns: &Semaphore,
+        progress: &Progress,
+    ) -> Result<Instance> {
+        let found = self.cluster.find(&format!("{NAMESPACES}/{}/pods/{NAME}", self.shell_namespace(learner))).await?;
+        if let Some(instance) = found.as_ref().and_then(running) {
+            return Ok(instance);
+        }
+        progress.awaiting("Waiting for your shell's turn to start");
+        let _turn = turns.acquire().await;
         match wait::until(START_LIMIT, |_| self.look_after_shell(learner, image, progress)).await? {
             Look::Done(instance) => Ok(instance),
             Look::NotYet(state) => {
@@ -89,7 +113,7 @@ impl LearnerIsolation {
         let state = pod::describe(&found);
         match pod::containers(&found).first() {
             _ if found.is_terminating() => {}
-            Some(shell) if shell.is_running() => return Ok(Look::Done(Instance::of(&found, shell))),
+            _ if let Some(instance) = running(&found) => return Ok(Look::Done(instance)),
             _ if pod::is_finished(&found) || found["spec"]["containers"][0]["image"].text() != image => {
                 self.cluster.delete(&path, found.uid()).await?;
             }

@@ -191,7 +191,7 @@ impl SharedClass {
     pub async fn shell_pod(&self, number: u32, image: &str) -> Result<ShellPod> {
         let SharedCluster { link, isolation, .. } = &self.common.class.cluster;
         let (cluster, class_id) = (Cluster::connect(&link.access).await?, isolation.class_id.clone());
-        Ok(ShellPod::new(LearnerIsolation { cluster, class_id }, number, image))
+        Ok(ShellPod::new(LearnerIsolation { cluster, class_id }, number, image, self.common.class.shell_starts.clone()))
     }
 
     /// Stands in for the podlab of a learner with only a browser. It asks this server as theirs would, with their token.

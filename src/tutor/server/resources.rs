@@ -14,11 +14,14 @@ pub struct Resources {
     pub room: Arc<Room>,
     pub cluster: SharedCluster,
     pub setups: Semaphore,
+    /// One for each node. Twenty at once would each pull the image, which takes an emulated node many minutes.
+    pub shell_starts: Arc<Semaphore>,
 }
 
 impl Resources {
     pub fn new(room: Arc<Room>, cluster: SharedCluster) -> Self {
-        Self { room, cluster, setups: Semaphore::new(SETUPS_AT_ONCE) }
+        let shell_starts = Arc::new(Semaphore::new(cluster.survey.schedulable().count().max(1)));
+        Self { room, cluster, setups: Semaphore::new(SETUPS_AT_ONCE), shell_starts }
     }
 
     /// Returns once the instructor has removed the learner.

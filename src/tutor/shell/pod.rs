@@ -1,9 +1,10 @@
 //! The shell of a learner with only a browser. It is a pod on the class's cluster, and so are their files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::{VIMINIT, exports};
 use crate::check::Instance;
@@ -26,6 +27,8 @@ pub struct ShellPod {
     isolation: LearnerIsolation,
     learner: u32,
     image: String,
+    /// The whole class's turns to start a pod.
+    starts: Arc<Semaphore>,
     /// The script that sets a shell up for the present lab.
     setup: watch::Sender<Option<String>>,
     /// Where a script has run, and which.
@@ -60,8 +63,15 @@ fn succeeded(ran: Ran) -> Result<Vec<u8>> {
 }
 
 impl ShellPod {
-    pub fn new(isolation: LearnerIsolation, learner: u32, image: &str) -> Self {
-        Self { isolation, learner, image: image.to_owned(), setup: watch::Sender::default(), set_up: Mutex::default() }
+    pub fn new(isolation: LearnerIsolation, learner: u32, image: &str, starts: Arc<Semaphore>) -> Self {
+        Self {
+            isolation,
+            learner,
+            image: image.to_owned(),
+            starts,
+            setup: watch::Sender::default(),
+            set_up: Mutex::default(),
+        }
     }
 
     /// Where a lab has the files that it gives.
@@ -107,7 +117,7 @@ impl ShellPod {
     async fn ready(&self, progress: &Progress) -> Result<Instance> {
         let mut set_up = self.set_up.lock().await;
         let setup = self.setup.borrow().clone().ok_or_else(no_lab)?;
-        let wanted = (self.isolation.running_shell(self.learner, &self.image, progress).await?, setup);
+        let wanted = (self.isolation.running_shell(self.learner, &self.image, &self.starts, progress).await?, setup);
         if set_up.as_ref() != Some(&wanted) {
             succeeded(self.isolation.cluster.run_script(&wanted.0, &wanted.1, 0).await?)?;
         }
