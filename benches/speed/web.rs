@@ -65,7 +65,7 @@ pub fn terminals(bench: &mut Bench) {
     bench.report("the workspace's peak memory with them", &format!("{memory:.0} MB"), "150 MB", memory < 150.0);
 }
 
-/// Joins as a browser does, and returns the learner's terminal once kubectl has worked in it.
+/// Joins as a browser does, and returns the learner's terminal once it has a prompt.
 async fn learner(workspace: &str, secret: &str, number: usize) -> Socket {
     let (http, token) = (http(), format!("{number:032}"));
     let join = json!({"secret": secret, "name": format!("Learner {number}"), "token": token});
@@ -77,8 +77,7 @@ async fn learner(workspace: &str, secret: &str, number: usize) -> Socket {
         frame = serde_json::from_slice(&feed.chunk().await.unwrap().unwrap()).unwrap_or_default();
     }
     let mut terminal = Socket::open(workspace, &token, 1).await;
-    terminal.type_in("k get cronjobs -o name\r").await;
-    terminal.shows("cronjob.batch/report").await;
+    terminal.shows("(night-job)").await;
     terminal.type_in("#").await;
     terminal.shows("#").await;
     terminal
@@ -103,12 +102,12 @@ pub fn class_shells(bench: &mut Bench) {
         .kubectl("get pods -A --field-selector=metadata.name=shell,status.phase=Running -o name")
         .lines()
         .count();
-    instructor.run("class end --yes").exits(0);
-    instructor.run("cluster up --nodes 1").exits(0);
 
     let echo = percentile(95, times);
     let measured = format!(
         "{running}, all ready in {ready:.0?}, with an echo's p95 at {echo:.0?} and the server at {memory:.0} MB"
     );
     bench.report("a class's shells at once on two nodes", &measured, &LEARNERS.to_string(), running == LEARNERS);
+    bench.owner.run("class end --yes").exits(0);
+    bench.owner.run("cluster up --nodes 1").exits(0);
 }

@@ -12,6 +12,8 @@ use crate::pty::OpenTerminal;
 
 /// A command in a throttled container on an emulated node is slow.
 const EXEC_LIMIT: Duration = Duration::from_secs(20);
+/// For a class's shells, all of which may be set up in the same moment.
+const SHELL_LIMIT: Duration = Duration::from_mins(2);
 pub(super) const MOST_OUTPUT: u64 = 256 << 10;
 const BUFFER: usize = 16 << 10;
 
@@ -25,8 +27,13 @@ pub(super) fn failure(cause: impl std::fmt::Display) -> ApiError {
     ApiError::Refused { code: 500, message: cause.to_string() }
 }
 
+async fn within<T>(limit: Duration, work: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
+    let silence = |_| failure(format!("the command gave no answer within {} s", limit.as_secs()));
+    tokio::time::timeout(limit, work).await.map_err(silence)?
+}
+
 pub(super) async fn within_limit<T>(work: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
-    tokio::time::timeout(EXEC_LIMIT, work).await.map_err(|_| failure("the command gave no answer within 20 s"))?
+    within(EXEC_LIMIT, work).await
 }
 
 /// Keeps the start, and drains the rest so that the other stream cannot block.
@@ -79,7 +86,7 @@ impl Cluster {
     pub async fn run_script(&self, instance: &Instance, script: &str, most_bytes: u64) -> ApiResult<Ran> {
         // With the braces, none of it runs unless all of it has arrived.
         let script = format!("{{\nset -e\n{script}\nexit\n}} </dev/null\n");
-        within_limit(async {
+        within(SHELL_LIMIT, async {
             let streams = AttachParams::default().stdin(true).max_stdin_buf_size(BUFFER).max_stdout_buf_size(BUFFER);
             let mut process = self.attach(instance, &["sh".to_owned()], streams).await?;
             let mut input = process.stdin().ok_or_else(|| failure("no streams"))?;
@@ -95,7 +102,7 @@ impl Cluster {
     pub async fn open_terminal(&self, instance: &Instance, script: &str, size: [u16; 2]) -> ApiResult<OpenTerminal> {
         let streams = AttachParams::interactive_tty().max_stdin_buf_size(BUFFER).max_stdout_buf_size(BUFFER);
         let mut process =
-            within_limit(self.attach(instance, &["sh", "-c", script].map(str::to_owned), streams)).await?;
+            within(SHELL_LIMIT, self.attach(instance, &["sh", "-c", script].map(str::to_owned), streams)).await?;
         let (Some(input), Some(output), Some(mut sizes), Some(status)) =
             (process.stdin(), process.stdout(), process.terminal_size(), process.take_status())
         else {
