@@ -78,8 +78,6 @@ async fn learner(workspace: &str, secret: &str, number: usize) -> Socket {
     }
     let mut terminal = Socket::open(workspace, &token, 1).await;
     terminal.shows("(night-job)").await;
-    terminal.type_in("#").await;
-    terminal.shows("#").await;
     terminal
 }
 
@@ -95,7 +93,15 @@ pub fn class_shells(bench: &mut Bench) {
     let (ready, times) = runtime.block_on(async {
         let began = Instant::now();
         let mut terminals = join_all((1..=LEARNERS).map(|number| learner(workspace, secret, number))).await;
-        (began.elapsed(), join_all(terminals.iter_mut().map(echoes)).await.concat())
+        let ready = began.elapsed();
+        // In turn, since an emulated node takes seconds to start one kubectl.
+        for terminal in &mut terminals {
+            terminal.type_in("k get cronjobs -o name\r").await;
+            terminal.shows("cronjob.batch/report").await;
+            terminal.type_in("#").await;
+            terminal.shows("#").await;
+        }
+        (ready, join_all(terminals.iter_mut().map(echoes)).await.concat())
     });
     let memory = megabytes(server.0.id(), "VmHWM:");
     let running = instructor

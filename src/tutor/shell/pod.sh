@@ -7,7 +7,8 @@ podlab() {
     if [ "${1-}" = kubectl ]; then
         "$@"
     else
-        echo "In this class, use the page: it checks your work as you go, and has the answer box, Hint, Why and Usage." >&2
+        echo "In this class, use the page, which checks your work as you go." >&2
+        echo "It has the answer box, Hint, Why and Usage." >&2
         return 2
     fi
 }
