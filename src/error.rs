@@ -57,6 +57,11 @@ impl Error {
         }
     }
 
+    /// The cause and the hints, for a note or a status.
+    pub fn in_one_line(&self) -> String {
+        crate::text::joined(std::iter::once(&self.cause).chain(&self.hints), "; ")
+    }
+
     /// Puts a place or an activity in front of the cause.
     pub fn within(mut self, place: impl Display) -> Self {
         self.cause = format!("{place}: {}", self.cause);

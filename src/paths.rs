@@ -75,7 +75,7 @@ pub fn files_below(root: &Path, folder: &Path) -> std::io::Result<Vec<PathBuf>> 
 
 /// Whether a name from outside stays below the folder that it is joined to, as far as its spelling shows.
 pub fn stays_below(name: &str) -> bool {
-    Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+    !name.is_empty() && Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
 }
 
 /// Removes a folder, if it is there.

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::model::{CONTROL_PLANE_NODE, Lab, Need, Role, Step, WORKER_NODE};
 use super::source::Place;
-use crate::check::{Check, is_below_its_folder};
+use crate::check::Check;
+use crate::paths::stays_below;
 
 pub type Problem = (Place, String);
 
@@ -149,7 +150,7 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
     let is_web = lab.docs.as_ref().is_none_or(|url| url.starts_with("https://") && !url.contains(char::is_whitespace));
     problems.unless(is_web, &Place::at("docs"), "`docs` is an address that starts with `https://`");
     for path in lab.files.keys() {
-        let is_below = is_below_its_folder(path);
+        let is_below = stays_below(path);
         problems.unless(is_below, &Place::at("files").key(path), "a file's path is relative, and has no `.` or `..`");
     }
     let all_named = learner.creates.iter().all(|selector| selector.name.is_some());

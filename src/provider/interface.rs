@@ -216,11 +216,8 @@ pub async fn provide(provider: &dyn Provider, addons: &[Addon], cluster: &Cluste
             provider.install(addon, cluster, progress).await?;
             addon::until_present(addon, cluster).await
         };
-        if let Err(Error { cause, hints, .. }) = installed.await {
-            progress.note(format!(
-                "The cluster goes without the add-on {addon}: {}",
-                [vec![cause], hints].concat().join("; ")
-            ));
+        if let Err(error) = installed.await {
+            progress.note(format!("The cluster goes without the add-on {addon}: {}", error.in_one_line()));
         }
     }
     Ok(())

@@ -63,7 +63,9 @@ pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
 }
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-pub use self::builtin::{add_shell_image, run_process};
+use self::builtin::add_shell_image;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub use self::builtin::run_process;
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 pub async fn run_process(_: BuiltinProcess) -> Result<()> {
@@ -71,8 +73,16 @@ pub async fn run_process(_: BuiltinProcess) -> Result<()> {
 }
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub async fn add_shell_image(_: &Paths, _: &Progress) -> Result<()> {
+async fn add_shell_image(_: &Paths, _: &Progress) -> Result<()> {
     Err(crate::error::Error::environment("podlab builds the shells' image only on Linux on x86-64"))
+}
+
+/// The image of a class's shells, which only podlab's own clusters can be given.
+pub async fn shell_image_for(target: &Target, settings: &Settings, progress: &Progress) -> Result<String> {
+    if !open(target, settings).abilities().disposable {
+        return Err(crate::error::Error::input("this cluster has no image for their shells"));
+    }
+    add_shell_image(&settings.paths, progress).await.map(|()| crate::image::SHELL_IMAGE.to_owned())
 }
 
 /// Where the credentials that a class lends are kept.

@@ -8,6 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::{self, LocalBoxStream};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::command::{Answered, Choice};
 use super::publisher::Publisher;
@@ -19,7 +22,7 @@ use crate::class::Tagged;
 use crate::class::learner::{BRIEFLY, Enrolment};
 use crate::class::shared::{self, CurrentLab, LabCommand, LabState, SHELL_HOME, no_lab};
 use crate::engine::{Conditions, Report, folder_by_variable};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::store::Help;
 use crate::text::shell_word;
@@ -56,6 +59,15 @@ fn trouble(why: &str) -> Error {
     Error::environment(why).hint("`podlab reset` sets the lab up again; if that fails, tell the instructor")
 }
 
+fn replace_in_texts(value: &mut Value, from: &str, to: &str) {
+    match value {
+        Value::String(text) => *text = text.replace(from, to),
+        Value::Array(items) => items.iter_mut().for_each(|item| replace_in_texts(item, from, to)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| replace_in_texts(field, from, to)),
+        _ => {}
+    }
+}
+
 impl Remote {
     pub fn new(
         enrolment: &Enrolment,
@@ -71,8 +83,12 @@ impl Remote {
         if self.shell_pod.is_some() { ShellPod::files_folder() } else { self.enrolment.files_folder() }
     }
 
-    fn with_own_folder(&self, text: &str) -> String {
-        text.replace(&folder_by_variable(), &shell_word(&self.files_folder().to_string_lossy()))
+    /// The server does not know where the learner's files are, so every text from it names a variable in their place.
+    fn with_own_folder<T: Serialize + DeserializeOwned>(&self, sent: &T) -> Result<T> {
+        const READING: &str = "read the server's answer";
+        let mut value = serde_json::to_value(sent).doing(READING)?;
+        replace_in_texts(&mut value, &folder_by_variable(), &shell_word(&self.files_folder().to_string_lossy()));
+        serde_json::from_value(value).doing(READING)
     }
 
     fn lab_view(&self, current: &CurrentLab) -> Result<LabView> {
@@ -80,7 +96,7 @@ impl Remote {
             LabView::new(current.record.clone(), &current.namespace, &current.outline.lab()?, Conditions::default())?;
         let home = self.shell_pod.as_ref().map(|_| SHELL_HOME.into());
         let folder = current.has_files.then(|| self.files_folder()).or(home);
-        Ok(LabView { text: self.with_own_folder(&lab.text), folder, ..lab })
+        Ok(LabView { folder, ..lab })
     }
 
     /// The lab's state as it is now, and then as it changes. It goes on after an error.
@@ -90,7 +106,7 @@ impl Remote {
                 tokio::time::sleep(POLL_PAUSE).await;
             }
             Some(match self.enrolment.client.poll("desk", &after.unwrap_or_default()).await {
-                Ok(Tagged { tag, value }) => (Ok(value), Some(tag)),
+                Ok(Tagged { tag, value }) => (self.with_own_folder::<LabState>(&value), Some(tag)),
                 Err(error) => (Err(error), Some(String::new())),
             })
         };
@@ -113,7 +129,7 @@ impl Remote {
         let lab = state.current.as_ref().map(|current| self.lab_view(current)).transpose()?;
         self.view.update(|view| {
             (view.lab, view.report) = (lab.clone(), state.graded.clone().map(Report::from));
-            (view.timeline, view.handout) = (state.timeline.clone(), self.with_own_folder(&state.handout));
+            (view.timeline, view.handout) = (state.timeline.clone(), state.handout.clone());
             view.status = match &state.status {
                 shared::Status::Busy(what) => Status::Busy(what.clone()),
                 shared::Status::Ready => Status::Ready,
@@ -218,13 +234,13 @@ impl Runner for Remote {
         // A guided screen has its own stream of states, and one from here could be the older.
         let lab = self.view.get().lab.map_or_else(|| self.require_lab(&state), Ok)?;
         let reply = self.enrolment.act(&LabCommand::Answer { text: text.to_owned() }).await?;
-        let explanation = Some(reply.text).filter(|text| !text.is_empty());
+        let explanation = Some(self.with_own_folder(&reply.text)?).filter(|text| !text.is_empty());
         Ok(Answered { step: lab.record.step, is_right: reply.is_right, explanation, next: None })
     }
 
     async fn help(&self, kind: Help) -> Result<String> {
         let command = if kind == Help::Hint { LabCommand::Hint } else { LabCommand::Solution };
-        Ok(self.with_own_folder(&self.enrolment.act(&command).await?.text))
+        self.with_own_folder(&self.enrolment.act(&command).await?.text)
     }
 
     async fn follow(&self, progress: &Progress) -> Result<()> {

@@ -1,13 +1,12 @@
 //! `file`: a file in the lab's folder, or on a node.
 
-use std::path::{Component, Path};
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Needs, Test, are_worded, suits, validate_optional, yes};
 use crate::check::compare::Compare;
 use crate::check::{Direct, Finding, Judged, Probe, Reading, Scalar, Scene, Subject};
+use crate::paths::stays_below;
 use crate::text::{counted, joined, shorten};
 
 /// A file, of which the first 1 MiB is read. A BOM and CRLF line ends are ignored.
@@ -90,7 +89,7 @@ impl Test for File {
     fn validate(&self) -> Result<(), String> {
         match &self.node {
             Some(_) if !self.path.starts_with('/') => Err("a file on a node has a full path".to_owned()),
-            None if !is_below_its_folder(&self.path) => {
+            None if !stays_below(&self.path) => {
                 Err("a file in the lab's folder has a relative path, with no `.` or `..`; else give `node`".to_owned())
             }
             _ if !self.exists && (self.text.is_some() || self.lines.is_some()) => {
@@ -103,8 +102,4 @@ impl Test for File {
     fn place(&self) -> Option<Option<&str>> {
         Some(self.node.as_deref())
     }
-}
-
-pub fn is_below_its_folder(path: &str) -> bool {
-    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }

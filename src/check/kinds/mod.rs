@@ -30,7 +30,7 @@ pub use container::{Restarts, Running, Waiting};
 pub use event::Event;
 pub use exec::Exec;
 pub use fields::FieldValues;
-pub use file::{File, is_below_its_folder};
+pub use file::File;
 pub use logs::Logs;
 pub use measured::{Gauge, Measured, window};
 pub use placement::{Placement, Scheduled};

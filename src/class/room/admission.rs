@@ -90,13 +90,12 @@ impl Room {
                 return Err(forbidden("the class has ended"));
             }
             let number = state.by_token.get(&token_digest).copied().map_or_else(|| state.enrol(token_digest), Ok)?;
-            let is_shared = state.class.shared.is_some();
-            let learner = state.touch(number).filter(|learner| !learner.is_removed);
-            let learner = learner.ok_or_else(|| forbidden("the instructor has removed you from this class"))?;
+            let removed = || forbidden("the instructor has removed you from this class");
+            let learner = state.touch(number).filter(|learner| !learner.is_removed).ok_or_else(removed)?;
             spend(learner)?;
-            let former_name = std::mem::replace(&mut learner.name, name.clone());
-            let welcome = Welcome { number, name, seed: learner.seed, is_shared };
-            (welcome, former_name, self.database.write(vec![Record::learner(learner)?]))
+            let former_name = std::mem::replace(&mut learner.name, name);
+            let written = self.database.write(vec![Record::learner(learner)?]);
+            (state.welcome(number).ok_or_else(removed)?, former_name, written)
         };
         let result = written.await;
         if result.is_err() {

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use super::App;
 use crate::class::room::Sharing;
 use crate::error::{Error, Result};
-use crate::image::SHELL_IMAGE;
 use crate::provider;
-use crate::text::joined;
 use crate::web::workspace::libraries;
 
 pub const OWN_CERTIFICATE: &str = "A browser warns that the connection is not private, since podlab has signed its own \
@@ -21,23 +19,18 @@ pub struct ForBrowsers {
 
 async fn fetch(app: &App, sharing: &Sharing) -> Result<ForBrowsers> {
     let (settings, progress) = (&app.home.settings, &app.progress);
-    let name_one = |error: Error| error.hint("name an image with bash and kubectl, with --shell-image");
     let shell_image = match &sharing.shell_image {
         Some(named) => named.clone(),
-        None if provider::open(&sharing.target, settings).abilities().disposable => {
-            provider::add_shell_image(&settings.paths, progress).await.map_err(name_one)?;
-            SHELL_IMAGE.to_owned()
-        }
-        None => return Err(name_one(Error::input("this cluster has no image for their shells"))),
+        None => provider::shell_image_for(&sharing.target, settings, progress)
+            .await
+            .map_err(|error| error.hint("name an image with bash and kubectl, with --shell-image"))?,
     };
     Ok(ForBrowsers { shell_image, libraries: libraries::get(&settings.paths, progress).await? })
 }
 
 /// Without it the class still goes on, for learners who have podlab.
 pub async fn prepare(app: &App, sharing: &Sharing) -> Option<ForBrowsers> {
-    let tell = |Error { cause, hints, .. }| {
-        let why = joined([cause].into_iter().chain(hints), "; ");
-        app.progress.note(format!("Learners cannot join with only a browser: {why}"));
-    };
+    let tell =
+        |error: Error| app.progress.note(format!("Learners cannot join with only a browser: {}", error.in_one_line()));
     fetch(app, sharing).await.map_err(tell).ok()
 }

@@ -236,7 +236,7 @@ impl<D: Driver> Provider for Managed<D> {
         let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(Status::Absent) };
         let found = match self.driver.find(&Progress::silent()).await {
             Ok(found) => found.filter(|found| record.owns(found)),
-            Err(error) => return Ok(Status::Down([vec![error.cause], error.hints].concat().join("; "))),
+            Err(error) => return Ok(Status::Down(error.in_one_line())),
         };
         match (found, self.access()?) {
             (None, _) => Ok(Status::Absent),

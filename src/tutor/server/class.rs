@@ -28,7 +28,6 @@ use crate::error::{Doing, Error, Result};
 use crate::object::{Fields, Object};
 use crate::paths::Paths;
 use crate::progress::Progress;
-use crate::text::joined;
 use crate::tutor::publisher::Publisher;
 use crate::tutor::session::Session;
 use crate::tutor::shell::ShellPod;
@@ -78,10 +77,7 @@ impl Common {
         let home = loop {
             match learner_home(&self.instructor, self.learners_folder.join(number.to_string())) {
                 Ok(home) => break home,
-                Err(error) => {
-                    let words = joined(std::iter::once(&error.cause).chain(&error.hints), "; ");
-                    self.progress.note(format!("Learner {number}: {words}"));
-                }
+                Err(error) => self.progress.note(format!("Learner {number}: {}", error.in_one_line())),
             }
             lab_state.send_modify(|lab_state| lab_state.status = Status::Trouble(UNREADABLE.to_owned()));
             tokio::select! {

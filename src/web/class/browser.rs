@@ -38,6 +38,7 @@ async fn with_workspace(
         StatusCode::UNAUTHORIZED => Refusal(status, Error::input(error.cause).hint("open the instructor's join link")),
         _ => Refusal(status, error),
     })?;
-    workspaces(server)?.attach(number, bearer(request.headers()).to_owned(), &mut request).await?;
+    let workspace = workspaces(server)?.of(number, bearer(request.headers()).to_owned()).await?;
+    request.extensions_mut().insert(workspace);
     Ok(next.run(request).await)
 }

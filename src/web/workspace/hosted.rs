@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use axum::extract::Request;
 use axum::response::IntoResponse;
 use tokio::sync::{Mutex, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -31,7 +30,8 @@ pub struct HostedWorkspaces {
     shell_image: String,
     /// The folder of the page's libraries.
     pub libraries: PathBuf,
-    open: Mutex<HashMap<u32, Open>>,
+    /// Each has a lock of its own, so that opening one holds up no other.
+    open: Mutex<HashMap<u32, Arc<Mutex<Option<Open>>>>>,
     closing: CancellationToken,
 }
 
@@ -80,12 +80,12 @@ impl HostedWorkspaces {
         Self { class, shell_image, libraries, open: Mutex::default(), closing: CancellationToken::new() }
     }
 
-    /// Gives the request the workspace of the learner whose `token` it has, and opens that if need be.
-    pub async fn attach(&self, number: u32, token: String, request: &mut Request) -> Result<()> {
-        let mut open = self.open.lock().await;
-        if let Some(Open { shared, .. }) = open.get(&number).filter(|it| !it.thread.is_finished()) {
-            request.extensions_mut().insert(shared.clone());
-            return Ok(());
+    /// The workspace of the learner whose `token` this is. It is opened if need be.
+    pub async fn of(&self, number: u32, token: String) -> Result<Arc<Shared>> {
+        let slot = self.open.lock().await.entry(number).or_default().clone();
+        let mut open = slot.lock().await;
+        if let Some(Open { shared, .. }) = open.as_ref().filter(|it| !it.thread.is_finished()) {
+            return Ok(shared.clone());
         }
         if self.closing.is_cancelled() {
             return Err(Error::environment("the class's server is stopping"));
@@ -95,14 +95,13 @@ impl HostedWorkspaces {
         let (opened, has_opened) = oneshot::channel();
         let thread = std::thread::Builder::new().spawn(|| hosting.run(opened)).doing(OPENING)?;
         let shared = has_opened.await.doing(OPENING)??;
-        request.extensions_mut().insert(shared.clone());
-        open.insert(number, Open { shared, thread });
-        Ok(())
+        Ok(open.insert(Open { shared, thread }).shared.clone())
     }
 
     /// A feed of the learner's terminal, as text. Nothing can be typed through it.
     pub async fn watch(&self, number: u32) -> Result<impl IntoResponse + use<>> {
-        let shared = self.open.lock().await.get(&number).map(|it| it.shared.clone());
+        let slot = self.open.lock().await.get(&number).cloned().unwrap_or_default();
+        let shared = slot.lock().await.as_ref().map(|it| it.shared.clone());
         let shared = shared.ok_or_else(|| Error::input("this learner has no terminal in a browser"))?;
         let (changes, mut watcher) = (shared.terminals.activity(), Watcher::of(shared));
         Ok(feed(changes, move || Ok(serde_json::to_string(&watcher.screen()).doing("describe the terminal")? + "\n")))
@@ -111,7 +110,11 @@ impl HostedWorkspaces {
     /// Returns once none of them will touch the cluster or the disk again.
     pub async fn close(&self) {
         self.closing.cancel();
-        let open = std::mem::take(&mut *self.open.lock().await);
-        let _ = tokio::task::spawn_blocking(|| open.into_values().for_each(|it| drop(it.thread.join()))).await;
+        let slots = std::mem::take(&mut *self.open.lock().await);
+        for slot in slots.into_values() {
+            if let Some(open) = slot.lock().await.take() {
+                let _ = tokio::task::spawn_blocking(|| open.thread.join()).await;
+            }
+        }
     }
 }

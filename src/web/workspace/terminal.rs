@@ -74,7 +74,6 @@ pub struct Terminals {
 
 /// How far a terminal has been read.
 pub struct Position {
-    pub number: u32,
     pub size: [u16; 2],
     streams: watch::Sender<Streams>,
     written: u64,
@@ -105,10 +104,10 @@ impl Terminals {
     /// The news of the terminal that was last typed in. Its program never waits for such a reader.
     pub fn peek(&self, read: Option<Position>) -> Option<(Position, Output)> {
         let (latest, table) = (*self.activity.borrow(), self.table.borrow().clone());
-        let (number, streams) = table.get_key_value(&latest).or(table.first_key_value())?;
+        let streams = table.get(&latest).or(table.values().next())?;
         let now = streams.borrow();
         let read = read.filter(|read| read.streams.same_channel(streams) && read.size == now.size);
-        let position = Position { number: *number, size: now.size, streams: streams.clone(), written: now.written };
+        let position = Position { size: now.size, streams: streams.clone(), written: now.written };
         Some((position, now.after(read.map(|read| read.written))))
     }
 

@@ -16,7 +16,6 @@ pub struct Watcher {
 
 #[derive(Serialize)]
 pub struct Watched {
-    terminal: u32,
     text: String,
 }
 
@@ -29,7 +28,7 @@ impl Watcher {
     /// Of the terminal that was last typed in.
     pub fn screen(&mut self) -> Option<Watched> {
         let (position, output) = self.shared.terminals.peek(self.read.take())?;
-        let ([rows, columns], terminal) = (position.size, position.number);
+        let [rows, columns] = position.size;
         match output {
             Output::More(bytes) => self.parser.process(&bytes),
             Output::Replay(bytes) => {
@@ -40,7 +39,7 @@ impl Watcher {
         }
         self.read = Some(position);
         let lines: Vec<String> = self.parser.screen().rows(0, columns).collect();
-        Some(Watched { terminal, text: lines.join("\n").trim_end().to_owned() })
+        Some(Watched { text: lines.join("\n").trim_end().to_owned() })
     }
 }
 

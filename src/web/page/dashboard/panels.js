@@ -35,7 +35,7 @@ export function showQueue(room, isProjected) {
         requestButton("Done", `Done helping ${learner.name}`, { order: "lowerHand", learner: learner.number }),
     ),
   );
-  show(find("#queue"), entries.length ? entries : [empty("Nobody is waiting. Learners ask with the i key.")]);
+  show(find("#queue"), entries.length ? entries : [empty("Nobody is waiting. Learners ask with the button on their page, or the i key.")]);
 }
 
 /** @type {(room: Room, isProjected: boolean) => void} */
