@@ -1,16 +1,15 @@
 //! The two-node cluster, drills and the mock exam.
 
 use std::process::Stdio;
-use std::sync::RwLockWriteGuard;
 
 use serde_json::Value;
 
 use crate::control_plane::{machines, make_the_machine};
-use crate::support::{Terminal, User, alone, eventually, owner, shared};
+use crate::support::{Terminal, Turn, User, alone, eventually, owner, shared};
 
 /// Gives the other tests their one node back, however a test ends.
 pub struct TwoNodes {
-    _turn: RwLockWriteGuard<'static, ()>,
+    _turn: Turn,
 }
 
 impl TwoNodes {

@@ -3,12 +3,11 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::process::Stdio;
-use std::sync::RwLockWriteGuard;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Terminal, User, alone, eventually, owner};
+use crate::support::{Terminal, Turn, User, alone, eventually, owner};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
 pub fn machines(user: &User) -> Vec<Pid> {
@@ -22,7 +21,7 @@ pub fn machines(user: &User) -> Vec<Pid> {
 
 /// A turn with the light cluster down. Even idle, that takes most of the CPU that an emulated control plane has to spare.
 struct WholeMachine {
-    _turn: RwLockWriteGuard<'static, ()>,
+    _turn: Turn,
 }
 
 impl WholeMachine {

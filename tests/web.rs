@@ -1,7 +1,5 @@
 //! `podlab web`: its guards, and the workspace in Chromium on a real cluster.
 
-#![expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
-
 use std::os::unix::fs::PermissionsExt;
 
 use futures::{SinkExt, StreamExt};

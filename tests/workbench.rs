@@ -171,7 +171,6 @@ fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
 }
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn a_shared_class_is_taken_in_the_workbench() {
     let (instructor, _turn) = shared();
     let instructor = instructor.with("PODLAB_LABS", OWN_LABS);

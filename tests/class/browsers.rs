@@ -1,5 +1,7 @@
 //! A shared class whose learners have only a browser, over TLS, beside one who has podlab.
 
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 
 use super::shared::end;
@@ -80,11 +82,12 @@ async fn the_shells_are_apart(instructor: &User, [ada, bo]: [&mut Socket; 2], ad
 }
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_and_are_kept_apart() {
     let (_turn, instructor, scratch) = (alone(), owner(), User::new());
     let mut class =
         Class::serve(instructor, &format!("--shared --labs {LABS} settings --listen 0.0.0.0:0 --advertise 127.0.0.1"));
+    let log = std::fs::read_to_string(instructor.path("log")).unwrap();
+    assert!(!log.contains("cannot join"), "{log}");
     let link = class.prints("learners open:  ");
     assert!(link.starts_with("https://"), "{link}");
     class.prints("█▀▀▀");
@@ -94,6 +97,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     let cy = join(&scratch, &link, "<b>Cy</b>").await;
     for page in [&ada, &bo, &cy] {
         page.shows("#task", "/home/learner/lab/settings.yaml").await;
+        page.shows("#checks", "as /home/learner/lab/settings.yaml is to say").await;
         page.shows(TERMINAL, "(settings) ~ $").await;
     }
     let di = class.enrol(User::new(), "Di");
@@ -105,14 +109,17 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
 
     runs(&ada, "echo mine >notes; echo spoilt >lab/settings.yaml; cat lab/by-setup notes", "made mine").await;
     let (ada_token, bo_token) = (token(&ada).await, token(&bo).await);
-    let lab_of = async |token| class.call_at(token, "learn/v1/state", Value::Null).await.1["lab"]["namespace"].take();
-    let before = lab_of(&ada_token).await;
+    let state = async || class.call_at(&ada_token, "learn/v1/state", Value::Null).await.1;
+    let (before, began) = (state().await["lab"]["namespace"].take(), Instant::now());
     ada.click_and_confirm("[data-key=reset]").await;
-    let mut ada_lab = Value::Null;
-    while ada_lab.is_null() || ada_lab == before {
-        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
-        ada_lab = lab_of(&ada_token).await;
-    }
+    let ada_lab = loop {
+        let now = state().await;
+        if ![&before, &Value::Null].contains(&&now["lab"]["namespace"]) {
+            break now["lab"]["namespace"].clone();
+        }
+        assert!(began.elapsed() < Duration::from_mins(3), "the lab was not reset: {now:#}");
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    };
     let ada_lab = ada_lab.as_str().unwrap();
     runs(&ada, "cat notes; grep -c small lab/settings.yaml; k get cm settings -o name", "mine 1 configmap/settings")
         .await;
@@ -178,7 +185,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     let mut bo_socket = Socket::open(&workspace, &bo_token, 1).await;
     class.order(json!({"order": "remove", "learner": 2})).await;
     bo.shows("#ending", "removed you").await;
-    while futures::StreamExt::next(&mut bo_socket.0).await.is_some_and(|message| message.is_ok()) {}
+    bo_socket.closes().await;
     assert_eq!(class.call_at(&bo_token, "learn/v1/state", Value::Null).await.0, 403);
     eventually(|| {
         let left = instructor.kubectl(&format!("get namespace {} --ignore-not-found", shell_of(2)));

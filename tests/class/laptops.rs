@@ -10,7 +10,6 @@ const DOWN: &str = "\u{e015}";
 const MARKUP: &str = "<script>document.title=1</script>";
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn the_dashboard_shows_real_learners_and_steers_them_across_a_restart() {
     let ((ada, _turn), instructor) = (shared(), User::new().with("PODLAB_LABS", OWN_LABS));
     let class = Class::serve(&instructor, "night-job");

@@ -85,7 +85,6 @@ fn can_exec_and_forward(learner: &User) {
 }
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_the_other() {
     let (instructor, _turn) = shared();
     let class = Class::serve(
@@ -164,7 +163,6 @@ fn watches(instructor: &User) -> [u32; 2] {
 }
 
 #[tokio::test]
-#[expect(clippy::await_holding_lock, reason = "each test has a thread to itself")]
 async fn the_guided_screen_follows_a_shared_class_whose_server_watches_once_for_everyone() {
     // Alone, since the API server's count would include the watches of other tests.
     let (_turn, instructor) = (alone(), guest().with("PODLAB_LABS", OWN_LABS));

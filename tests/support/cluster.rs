@@ -1,7 +1,11 @@
 //! One built-in cluster for the whole test run.
 
-use std::process::{Child, Stdio};
-use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::any::Any;
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{LazyLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
@@ -27,6 +31,32 @@ static RUNNING: LazyLock<Running> = LazyLock::new(|| {
 });
 
 static TURNS: RwLock<()> = RwLock::new(());
+/// No test that runs by default needs half of this.
+const LONGEST_TURN: Duration = Duration::from_mins(30);
+
+/// A test's use of the cluster. Others wait for it, so its time is printed, and one that hangs ends the run by name.
+pub struct Turn {
+    _lock: Box<dyn Any>,
+    _until_dropped: mpsc::Sender<()>,
+}
+
+impl Turn {
+    fn of(lock: impl Any) -> Self {
+        let (sender, dropped) = mpsc::channel();
+        let (test, began) = (std::thread::current().name().unwrap_or_default().to_owned(), Instant::now());
+        // The harness would keep back what `eprintln!` prints.
+        let tell = move |what: &str| writeln!(std::io::stderr(), "{what} {:.0?}: {test}", began.elapsed()).unwrap();
+        std::thread::spawn(move || {
+            if dropped.recv_timeout(LONGEST_TURN) == Err(RecvTimeoutError::Timeout) {
+                tell("still has the cluster after");
+                let _ = Command::new("ps").args(["-eo", "etime,args:200", "--sort", "start_time"]).status();
+                std::process::exit(101);
+            }
+            tell("had the cluster for");
+        });
+        Self { _lock: Box::new(lock), _until_dropped: sender }
+    }
+}
 
 /// The user who made the cluster.
 pub fn owner() -> &'static User {
@@ -34,8 +64,8 @@ pub fn owner() -> &'static User {
 }
 
 /// For a test that needs the cluster to itself, and that may act as its `owner`.
-pub fn alone() -> RwLockWriteGuard<'static, ()> {
-    let turn = TURNS.write().unwrap_or_else(PoisonError::into_inner);
+pub fn alone() -> Turn {
+    let turn = Turn::of(TURNS.write().unwrap_or_else(PoisonError::into_inner));
     // What a failed test left must not fail the next.
     owner().run("cluster up").exits(0);
     owner().run("clean").exits(0);
@@ -49,8 +79,8 @@ pub fn guest() -> User {
 }
 
 /// A guest, for a test that can run beside others.
-pub fn shared() -> (User, RwLockReadGuard<'static, ()>) {
-    let turn = TURNS.read().unwrap_or_else(PoisonError::into_inner);
+pub fn shared() -> (User, Turn) {
+    let turn = Turn::of(TURNS.read().unwrap_or_else(PoisonError::into_inner));
     (guest(), turn)
 }
 

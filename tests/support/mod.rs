@@ -11,7 +11,7 @@ mod workspace;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-pub use cluster::{alone, guest, owner, processes, shared};
+pub use cluster::{Turn, alone, guest, owner, processes, shared};
 pub use registry::{Registry, digest};
 pub use relay::Relay;
 pub use server::Server;

@@ -54,6 +54,11 @@ impl Socket {
         self.0.send(Message::binary(text.to_owned())).await.unwrap();
     }
 
+    pub async fn closes(&mut self) {
+        let closed = async { while self.0.next().await.is_some_and(|message| message.is_ok()) {} };
+        tokio::time::timeout(std::time::Duration::from_mins(2), closed).await.expect("the terminal to be closed");
+    }
+
     /// Reads until the output has `text`, and tells the server of all that it has read.
     pub async fn shows(&mut self, text: &str) {
         let mut seen = String::new();
