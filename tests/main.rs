@@ -20,5 +20,6 @@ mod starting;
 mod support;
 mod usage;
 mod verify;
+mod vocabulary;
 mod web;
 mod workbench;

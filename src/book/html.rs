@@ -44,7 +44,7 @@ pub fn snippets(markdown: &str) -> Vec<Snippet> {
     found
 }
 
-/// Shell text in which each piece of a kubectl command carries its explanation.
+/// Shell text in which each piece of a known command carries its explanation.
 pub fn command(text: &str, is_block: bool) -> String {
     let text = text.trim_end();
     let (mut html, mut done) = (String::new(), 0);

@@ -40,9 +40,8 @@ fn every_command_that_a_lab_shows_is_explained() {
     let mut problems = Vec::new();
     for lab in built_in() {
         let scripts: Vec<String> = (0..3).flat_map(|seed| shown(&lab, seed)).collect();
-        // A Helm task, or one on a node, can be solved without kubectl.
-        let is_command =
-            |script: &String| explain(script).len() > 1 || ["helm ", "ssh "].iter().any(|it| script.starts_with(it));
+        // A task on a node can be solved with none of the tools.
+        let is_command = |script: &String| explain(script).len() > 1 || script.starts_with("ssh ");
         assert!(scripts.iter().any(is_command), "no command was found in {}", lab.id());
         problems.extend(scripts.iter().flat_map(|script| unexplained(lab.id(), script)));
     }

@@ -13,7 +13,7 @@ const WIDEST_PIECE: usize = 24;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The kubectl command, as words or as one quoted string. It is not run
+    /// A command of kubectl, helm, kubeadm, etcdctl or etcdutl, as words or as one quoted string. It is not run
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
 }
@@ -25,8 +25,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let pieces = explain(&text);
     if pieces.is_empty() {
-        return Err(Error::input(format!("`{}` is not a kubectl command", shorten(&args.command.join(" "), 60)))
-            .hint("start with `kubectl`, as in `podlab explain kubectl get pods -o wide`"));
+        return Err(Error::input(format!(
+            "`{}` runs none of kubectl, helm, kubeadm, etcdctl and etcdutl",
+            shorten(&args.command.join(" "), 60)
+        ))
+        .hint("start with one of them, as in `podlab explain kubectl get pods -o wide`"));
     }
     ui::print(table(&pieces, ui::width()));
     Ok(Exit::Pass)

@@ -52,7 +52,7 @@ pub enum Command {
     Why(why::Args),
     /// Draw what is used, requested and limited, for each node and pod
     Top(top::Args),
-    /// Take a kubectl command apart, piece by piece
+    /// Take a command of kubectl, Helm, kubeadm or etcd apart, piece by piece
     Explain(explain::Args),
     /// Practise for the CKA: a few timed tasks, your weak and overdue ones first
     Drill(drill::Args),

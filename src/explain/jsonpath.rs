@@ -1,21 +1,24 @@
 //! kubectl's JSONPath, step by step.
 
-use super::{Notes, field, selector};
+use super::field::Place;
+use super::{Notes, selector};
 
 /// Text with expressions in braces, as for `-o jsonpath`.
-pub fn template(notes: &mut Notes, mut rest: &str) {
+pub fn template(notes: &mut Notes, mut rest: &str, top: &Place) {
+    // What each open `range` goes through.
+    let mut ranges = Vec::new();
     while !rest.is_empty() {
         let (text, braced) = rest.split_at(rest.find('{').unwrap_or(rest.len()));
         notes.known(text, "text", "Outside braces, so it is printed as it stands.");
         let Some(end) = closing(braced, '{', '}') else { return notes.unknown(braced, "path") };
-        expression(notes, braced[1..end].trim());
+        expression(notes, braced[1..end].trim(), top, &mut ranges);
         rest = &braced[end + 1..];
     }
 }
 
 /// One path whose braces may be left out, as for `--sort-by`.
-pub fn relaxed(notes: &mut Notes, text: &str) {
-    if text.starts_with('{') { template(notes, text) } else { path(notes, text, true) }
+pub fn relaxed(notes: &mut Notes, text: &str, top: &Place) {
+    if text.starts_with('{') { template(notes, text, top) } else { drop(path(notes, text, top, true)) }
 }
 
 /// Where the bracket that opens `text` closes.
@@ -32,23 +35,28 @@ fn closing(text: &str, open: char, close: char) -> Option<usize> {
     })
 }
 
-fn expression(notes: &mut Notes, text: &str) {
+fn expression(notes: &mut Notes, text: &str, top: &Place, ranges: &mut Vec<Place>) {
+    let start = ranges.last().unwrap_or(top).clone();
     match text {
-        "end" => notes.known(text, "loop", "Ends what `range` repeats."),
+        "end" => {
+            notes.known(text, "loop", "Ends what `range` repeats.");
+            ranges.pop();
+        }
         r#""\n""# => notes.known(text, "text", "Prints a line break."),
         r#""\t""# => notes.known(text, "text", "Prints a tab."),
         _ if text.starts_with(['"', '\'']) => notes.known(text, "text", "Prints the text in the quotes."),
         _ if text.starts_with("range ") => {
             let (keyword, list) = text.split_at("range".len());
             notes.known(keyword, "loop", "Repeats everything up to `{end}` for each thing that this path finds.");
-            path(notes, list.trim(), true);
+            ranges.push(path(notes, list.trim(), &start, true));
         }
-        _ => path(notes, text, true),
+        _ => drop(path(notes, text, &start, true)),
     }
 }
 
-fn path(notes: &mut Notes, mut rest: &str, may_filter: bool) {
-    let mut parent = String::new();
+/// Returns where it leads.
+fn path(notes: &mut Notes, mut rest: &str, start: &Place, may_filter: bool) -> Place {
+    let mut place = start.clone();
     while !rest.is_empty() {
         let length = match rest.as_bytes() {
             [b'[', ..] => closing(rest, '[', ']').map_or(rest.len(), |end| end + 1),
@@ -59,19 +67,31 @@ fn path(notes: &mut Notes, mut rest: &str, may_filter: bool) {
         (step, rest) = rest.split_at(length);
         let inside = step.strip_prefix('[').and_then(|inside| inside.strip_suffix(']'));
         match (step, inside) {
-            ("$" | ".", _) => notes.known(step, "path", "The whole object."),
+            ("$" | ".", _) => {
+                notes.known(step, "path", "What the path has reached so far: at first, the whole object.")
+            }
             ("@", _) => notes.known(step, "path", "The entry in hand."),
-            (".*", _) | (_, Some("*")) => notes.known(step, "index", "Every entry."),
-            (_, Some(inside)) if may_filter && inside.starts_with("?(") && inside.ends_with(')') => filter(notes, step),
+            (_, Some("*")) => notes.known(step, "index", "Every entry."),
+            (".*", _) => {
+                notes.known(step, "index", "Every entry or field.");
+                place = Place::default();
+            }
+            (_, Some(inside)) if may_filter && inside.starts_with("?(") && inside.ends_with(')') => {
+                filter(notes, step, &place)
+            }
             (_, Some(inside)) if !inside.starts_with(['\'', '"']) => notes.add(step, "index", index(inside)),
             _ => {
                 let name = inside.unwrap_or(step).trim_matches(['.', '\'', '"']).replace('\\', "");
-                let depth = if step.starts_with("..") { " Two dots look for it at any depth." } else { "" };
-                notes.add(step, "field", field::meaning(&parent, &name).map(|meaning| meaning + depth));
-                parent = name;
+                if step.starts_with("..") {
+                    notes.known(step, "field", format!("Every field called `{name}`, at any depth."));
+                    place = Place::default();
+                } else {
+                    place = place.step(notes, step, &name);
+                }
             }
         }
     }
+    place
 }
 
 /// Of the leading dots and the name after them, in which `\.` is part of the name.
@@ -81,11 +101,11 @@ fn name_length(text: &str) -> usize {
     ends.find(|at| *at >= dots && !text[..*at].ends_with('\\')).unwrap_or(text.len())
 }
 
-fn filter(notes: &mut Notes, step: &str) {
+fn filter(notes: &mut Notes, step: &str, entry: &Place) {
     let (opening, condition) = step[..step.len() - ")]".len()].split_at("[?(".len());
     notes.known(opening, "filter", "Keeps only the entries that pass the test in the brackets.");
     let (subject, test) = condition.split_at(condition.find(['=', '!', '<', '>']).unwrap_or(condition.len()));
-    path(notes, subject.trim(), false);
+    path(notes, subject.trim(), entry, false);
     notes.add(test, "test", selector::comparison(test).map(|relation| format!("Passes where it {relation}.")));
 }
 

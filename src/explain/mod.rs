@@ -1,29 +1,25 @@
-//! Takes kubectl commands apart. It needs no cluster, and what the vocabulary lacks is called unknown.
+//! Takes commands of kubectl and its neighbours apart. It needs no cluster, and what the vocabulary lacks is called unknown.
 
 mod command;
 mod field;
+mod flag;
 mod jsonpath;
 mod notes;
 mod operand;
 mod patch;
+mod pipeline;
 mod selector;
 mod shell;
 #[cfg(test)]
 mod tests;
 mod value;
 mod vocabulary;
+mod word;
 
 use self::notes::Notes;
 pub use self::notes::Piece;
-use self::shell::Script;
 
-/// The pieces of each pipeline that runs kubectl in this shell text, in order. They never overlap.
+/// The pieces of each pipeline that runs one of the tools in this shell text, in order. They never overlap.
 pub fn explain(text: &str) -> Vec<Piece> {
-    let script = Script::read(text);
-    let mut notes = Notes { script: &script, pieces: Vec::new() };
-    for pipeline in &script.pipelines {
-        command::pipeline(&mut notes, pipeline);
-    }
-    notes.pieces.sort_by_key(|piece| piece.span.start);
-    notes.pieces
+    pipeline::script(text, 0)
 }

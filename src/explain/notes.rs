@@ -35,6 +35,11 @@ impl Notes<'_> {
         }
     }
 
+    /// Takes over a piece of a script that stands in `part`.
+    pub(super) fn adopt(&mut self, part: &str, piece: &Piece) {
+        self.pieces.extend(self.script.span_of(part).map(|span| Piece { span, ..piece.clone() }));
+    }
+
     pub(super) fn known(&mut self, part: &str, role: &'static str, meaning: impl Into<String>) {
         self.add(part, role, Some(meaning));
     }

@@ -1,78 +1,118 @@
 //! The words that are neither verb nor flag: what a command acts on, and what it sets.
 
+use super::field::Place;
 use super::vocabulary::{Operand, Setting, VOCABULARY, Verb};
-use super::{Notes, field, selector};
+use super::word::{Word, is_placeholder};
+use super::{Notes, selector};
+
+/// The kinds that `logs`, `exec` and the like take in place of a pod.
+const WITH_PODS: [&str; 6] = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "Service"];
 
 pub struct Operands {
     verb: Option<&'static Verb>,
+    takes_all_pods: bool,
     seen: usize,
-    /// The kind that a bare `TYPE` gave to the names after it.
-    kind: Option<&'static str>,
+    /// Whether a bare `TYPE` has come, so that the words after it are names.
+    follows_type: bool,
+    /// Of the objects, if all are of one that the vocabulary has.
+    pub kind: Option<&'static str>,
 }
 
 impl Operands {
-    pub fn of(verb: Option<&'static Verb>) -> Self {
-        Self { verb, seen: 0, kind: None }
+    pub fn of(verb: Option<&'static Verb>, takes_all_pods: bool) -> Self {
+        Self { verb, takes_all_pods, seen: 0, follows_type: false, kind: None }
     }
 
-    pub fn explain(&mut self, notes: &mut Notes, word: &str) {
-        if word.ends_with('…') || word.ends_with("...") {
-            return notes.known(word, "placeholder", "Stands for words of your own.");
+    pub fn explain(&mut self, notes: &mut Notes, word: &Word) {
+        let text = word.text;
+        if text.ends_with('…') || text.ends_with("...") {
+            return notes.known(text, "placeholder", "Stands for words of your own.");
         }
-        let Some(verb) = self.verb else { return notes.unknown(word, "word") };
-        if let Some(setting) = verb.sets.filter(|_| word.contains(['=', ':']) || word.ends_with('-')) {
-            return set(notes, setting, word);
+        let is_setting = |setting: &Setting| {
+            text.contains('=') || text.ends_with('-') || *setting == Setting::Taint && text.contains(':')
+        };
+        if let Some(setting) = self.verb.and_then(|verb| verb.sets).filter(is_setting) {
+            return word.read(notes, text, |notes| set(notes, setting, text));
         }
-        let operand = verb.takes.get(self.seen).or(verb.takes.last());
-        self.seen += 1;
-        match operand {
-            Some(Operand::Objects) => self.objects(notes, word),
-            Some(Operand::Pod) => match word.split_once('/') {
-                Some((resource, name)) => match resources(notes, resource) {
-                    "Pod" => named(notes, "Pod", name),
-                    kind => {
-                        notes.known(name, "name", format!("The {kind} called `{name}`. kubectl picks one of its pods."))
-                    }
-                },
-                None => named(notes, "Pod", word),
-            },
-            Some(Operand::Node) => named(notes, "Node", word.strip_prefix("node/").unwrap_or(word)),
-            Some(Operand::SigningRequest) => named(notes, "CertificateSigningRequest", word),
+        let (follows_type, operand) = (self.follows_type, self.pass(text));
+        word.read(notes, text, |notes| match operand {
+            Some(Operand::Objects) if follows_type && !text.contains('/') => {
+                named(notes, self.kind.unwrap_or("object"), text);
+            }
+            Some(operand) => self.one(notes, operand, text),
+            None => notes.unknown(text, "word"),
+        });
+    }
+
+    /// Counts the word, whether or not it can be explained, and returns which operand it is.
+    fn pass(&mut self, word: &str) -> Option<&'static Operand> {
+        let verb = self.verb?;
+        let repeated = verb.takes.last().filter(|last| verb.repeats || **last == Operand::Objects);
+        let operand = verb.takes.get(self.seen).or(repeated)?;
+        let (is_bare, kind) = (!word.contains('/'), kind_of(word.split('/').next().unwrap_or(word)));
+        if *operand == Operand::Objects && !self.follows_type {
+            let is_first = self.seen == 0 || verb.takes[0] != Operand::Objects;
+            self.kind = kind.filter(|_| is_first || kind == self.kind);
+            self.follows_type = is_bare;
             // After a bare `TYPE`, the object's name is still to come.
-            Some(Operand::Account) if self.seen == 2 && self.kind.is_some() => self.objects(notes, word),
-            Some(Operand::Account) => named(notes, "ServiceAccount", word),
-            Some(Operand::Cluster) => named(notes, "cluster", word),
-            Some(Operand::Context) => named(notes, "context", word),
-            Some(Operand::NewName) => notes.known(word, "name", "The name to give the new object."),
-            Some(Operand::Field) => {
-                let (resource, path) = word.split_once('.').unwrap_or((word, ""));
-                resources(notes, resource);
-                field::dotted(notes, path);
+            if is_bare {
+                return Some(operand);
             }
-            Some(Operand::ApiVerb) => notes.add(word, "permission", VOCABULARY.value("verbs", word)),
-            Some(Operand::Ports) => {
-                let (local, remote) = word.split_once(':').unwrap_or((word, word));
-                let local = if local.is_empty() { "a free port".to_owned() } else { format!("port {local}") };
-                notes.known(word, "ports", format!("From {local} on your machine to port {remote} in the cluster."));
-            }
-            Some(Operand::File) => match word.split_once(':') {
-                Some((pod, path)) => notes.known(word, "file", format!("`{path}` in the pod `{pod}`.")),
-                None => notes.known(word, "file", "A path on your machine."),
-            },
-            None => notes.unknown(word, "word"),
         }
+        self.seen += 1;
+        Some(operand)
     }
 
-    fn objects(&mut self, notes: &mut Notes, word: &str) {
-        match (word.split_once('/'), self.kind) {
-            (Some((resource, name)), _) => {
+    fn one(&self, notes: &mut Notes, operand: &Operand, word: &str) {
+        match (operand, word.split_once('/')) {
+            (Operand::Objects, Some(("", _))) => notes.unknown(word, "word"),
+            (Operand::Objects, None) => drop(resources(notes, word)),
+            (Operand::Objects | Operand::Node | Operand::SigningRequest, Some((resource, name))) => {
                 let kind = resources(notes, resource);
                 named(notes, kind, name);
             }
-            (None, Some(kind)) => named(notes, kind, word),
-            (None, None) => self.kind = Some(resources(notes, word)),
+            (Operand::Pod | Operand::Debugged, None) => named(notes, "Pod", word),
+            (Operand::Pod | Operand::Debugged, Some((resource, name))) => {
+                let kind = resources(notes, resource);
+                let mut say = |more: &str| notes.known(name, "name", format!("The {kind} called `{name}`. {more}"));
+                match operand {
+                    Operand::Debugged if kind == "Node" => {
+                        say("kubectl starts a pod on it, with its files in `/host`.")
+                    }
+                    Operand::Pod if WITH_PODS.contains(&kind) && !self.takes_all_pods => {
+                        say("kubectl picks one of its pods.")
+                    }
+                    _ => named(notes, kind, name),
+                }
+            }
+            (Operand::Node, None) => named(notes, "Node", word),
+            (Operand::SigningRequest, None) => named(notes, "CertificateSigningRequest", word),
+            (Operand::Account, _) => named(notes, "ServiceAccount", word),
+            (Operand::NewName, _) => notes.known(word, "name", "The name to give the new object."),
+            (Operand::Field, _) => {
+                let (resource, path) = word.split_once('.').unwrap_or((word, ""));
+                resources(notes, resource);
+                Place::top(kind_of(resource)).dotted(notes, path);
+            }
+            (Operand::ApiVerb, _) => notes.add(word, "permission", VOCABULARY.value("verbs", word)),
+            (Operand::Ports, _) => {
+                let (local, remote) = word.split_once(':').unwrap_or((word, word));
+                let is_port = local.is_empty() || local.parse::<u16>().is_ok() || is_placeholder(local);
+                let local = if local.is_empty() { "a free port".to_owned() } else { format!("port {local}") };
+                let meaning = format!("From {local} on your machine to port {remote} in the cluster.");
+                notes.add(word, "ports", is_port.then_some(meaning));
+            }
+            (Operand::File, _) => match word.split_once(':') {
+                Some((pod, path)) => notes.known(word, "file", format!("`{path}` in the pod `{pod}`.")),
+                None => notes.known(word, "file", "A path on your machine."),
+            },
+            (Operand::Text(meaning), _) => notes.known(word, "name", meaning.replace("{}", word)),
         }
     }
+}
+
+fn kind_of(resource: &str) -> Option<&'static str> {
+    VOCABULARY.resource(resource).filter(|_| !resource.contains(',')).map(|resource| resource.kind.as_str())
 }
 
 /// Explains a list such as `pods,pods/log,svc`, and returns what to call one of its objects.
@@ -82,20 +122,16 @@ pub fn resources(notes: &mut Notes, list: &str) -> &'static str {
         notes.add(subresource, "subresource", VOCABULARY.value("subresource", subresource));
         notes.add(name, "resource", VOCABULARY.resource(name).map(|resource| &resource.means));
     }
-    VOCABULARY.resource(list).map_or("object", |resource| &resource.kind)
-}
-
-/// No object's name has capitals, and no number has.
-pub fn is_placeholder(word: &str) -> bool {
-    word.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+    kind_of(list).unwrap_or("object")
 }
 
 fn named(notes: &mut Notes, kind: &str, name: &str) {
     if is_placeholder(name) {
-        notes.known(name, "placeholder", format!("Put the name of your {kind} here."));
-    } else {
-        notes.known(name, "name", format!("The {kind} called `{name}`."));
+        return notes.known(name, "placeholder", format!("Put the name of your {kind} here."));
     }
+    // kubectl has no wildcards or lists in a name.
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-.:_@".contains(c));
+    notes.add(name, "name", is_name.then(|| format!("The {kind} called `{name}`.")));
 }
 
 fn set(notes: &mut Notes, setting: Setting, word: &str) {
@@ -116,6 +152,9 @@ fn set(notes: &mut Notes, setting: Setting, word: &str) {
         _ if removed.is_some() => {
             notes.known(pair, "setting", format!("Which one: {noun} `{pair}`."));
             notes.known(&word[word.len() - 1..], "setting", "A minus at the end removes it.");
+        }
+        Some(("*", image)) if setting == Setting::Image => {
+            notes.known(pair, "setting", format!("Sets the image of every container to `{image}`."));
         }
         Some((key, value)) => notes.known(pair, "setting", format!("Sets {noun} `{key}` to `{value}`.")),
         None if setting == Setting::Taint => {

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use super::field::Place;
 use super::vocabulary::VOCABULARY;
-use super::{Notes, field, jsonpath};
+use super::{Notes, jsonpath};
 
-pub fn explain(notes: &mut Notes, text: &str) {
+pub fn explain(notes: &mut Notes, text: &str, top: &Place) {
     match serde_json::from_str(text) {
-        Ok(patch @ (Value::Object(_) | Value::Array(_))) => walk(notes, text, &patch),
+        Ok(patch @ (Value::Object(_) | Value::Array(_))) => walk(notes, text, &patch, top),
         _ if serde_saphyr::from_str::<Value>(text).is_ok_and(|patch| patch.is_object()) => {
             notes.known(text, "patch", "The fields to change, in YAML. podlab takes only JSON patches apart.");
         }
@@ -16,36 +17,37 @@ pub fn explain(notes: &mut Notes, text: &str) {
 }
 
 /// serde has no positions to give, so this goes through the text, which it has found valid, a second time.
-fn walk(notes: &mut Notes, mut rest: &str, patch: &Value) {
+fn walk(notes: &mut Notes, mut rest: &str, patch: &Value, top: &Place) {
     // For each open bracket: the field that it is the value of.
-    let (mut open, mut key, mut operations) = (Vec::<String>::new(), String::new(), 0);
+    let (mut open, mut place, mut operations) = (Vec::<Place>::new(), top.clone(), 0);
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',' || c == ':');
         let token;
         (token, rest) = rest.split_at(token_length(rest));
         let word = token.strip_prefix('"').and_then(|word| word.strip_suffix('"')).unwrap_or(token);
-        let in_operation = patch.is_array() && open.len() == 2;
+        let (in_operation, is_key) = (patch.is_array() && open.len() == 2, rest.trim_start().starts_with(':'));
         match token {
             "" => return,
-            "{" | "[" => open.push(key.clone()),
+            "{" | "[" => open.push(place.clone()),
             "}" | "]" => {
                 operations += usize::from(in_operation);
-                key = open.pop().unwrap_or_default();
+                place = open.pop().unwrap_or_default();
             }
-            _ if rest.trim_start().starts_with(':') && in_operation => {
-                notes.add(word, "patch", VOCABULARY.patch_keys.get(word));
-                key = if word == "value" { target(&patch[operations]) } else { word.to_owned() };
+            _ if is_key && in_operation => {
+                notes.add(word, "patch", VOCABULARY.value("patchKey", word));
+                place = if word == "value" { target(&patch[operations], top) } else { Place::default().child(word) };
             }
-            _ if rest.trim_start().starts_with(':') => {
-                notes.add(word, "field", field::meaning(open.last().map_or("", String::as_str), word));
-                key = word.to_owned();
+            _ if is_key => {
+                place = open.last().unwrap_or(top).child(word);
+                notes.add(word, "field", VOCABULARY.value("directive", word).cloned().or(place.meaning()));
             }
-            "null" if patch.is_object() => notes.known(token, "value", format!("Removes `{key}`.")),
-            _ if in_operation && is_own(&patch[operations], &key, word) => match key.as_str() {
+            "null" if patch.is_object() => notes.known(token, "value", format!("Removes `{}`.", place.name)),
+            _ if in_operation && is_own(&patch[operations], &place.name, word) => match place.name.as_str() {
                 "op" => notes.add(word, "operation", VOCABULARY.value("op", word)),
-                _ => pointer(notes, word),
+                _ => pointer(notes, word, top),
             },
-            _ => notes.add(word, "value", field::value(&key, word)),
+            _ if place.name == "$patch" => notes.add(word, "value", VOCABULARY.value("$patch", word)),
+            _ => notes.add(word, "value", place.value(word)),
         }
     }
 }
@@ -75,22 +77,23 @@ fn unescaped(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
 
-/// The field that an operation's value goes into.
-fn target(operation: &Value) -> String {
-    let mut steps = operation["path"].as_str().unwrap_or_default().rsplit('/');
-    unescaped(steps.find(|step| *step != "-" && step.parse::<u32>().is_err()).unwrap_or_default())
+fn is_position(step: &str) -> bool {
+    step == "-" || step.parse::<u32>().is_ok()
 }
 
-fn pointer(notes: &mut Notes, path: &str) {
-    let mut parent = String::new();
-    for step in path.split('/') {
-        if step == "-" {
-            notes.known(step, "index", "The end of the list.");
-        } else if step.parse::<u32>().is_ok() {
-            notes.add(step, "index", jsonpath::index(step));
-        } else {
-            notes.add(step, "field", field::meaning(&parent, &unescaped(step)));
-            parent = unescaped(step);
+/// The field that an operation's value goes into.
+fn target(operation: &Value, top: &Place) -> Place {
+    let steps = operation["path"].as_str().unwrap_or_default().split('/').skip(1);
+    steps.filter(|step| !is_position(step)).fold(top.clone(), |place, step| place.child(&unescaped(step)))
+}
+
+fn pointer(notes: &mut Notes, path: &str, top: &Place) {
+    let mut place = top.clone();
+    for step in path.split('/').filter(|step| !step.is_empty()) {
+        match step {
+            "-" => notes.known(step, "index", "The end of the list."),
+            _ if is_position(step) => notes.add(step, "index", jsonpath::index(step)),
+            _ => place = place.step(notes, step, &unescaped(step)),
         }
     }
 }

@@ -1,16 +1,36 @@
 //! Splits shell text into pipelines of words, and remembers where each character came from. Nothing is run.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// Longest first, so that `>>` is not read as `>`.
-const OPERATORS: [&str; 14] = ["2>&1", ">&2", "<<-", "2>", "<<", ">>", "&&", "||", "|", ">", "<", ";", "&", "\n"];
+const OPERATORS: [&str; 17] =
+    ["2>&1", ">&2", "<<-", "<<<", "2>>", "2>", "&>", "<<", ">>", "&&", "||", "|", ">", "<", ";", "&", "\n"];
 const DEEPEST: usize = 16;
+/// A placeholder or a group in braces is no longer than this.
+const LONGEST_GROUP: usize = 200;
+
+type Pattern = LazyLock<Option<Regex>>;
+
+/// As manuals write it: `<pod-name>`.
+pub static PLACEHOLDER: Pattern = LazyLock::new(|| Regex::new(r"<[A-Za-z][-A-Za-z0-9_ ]*[A-Za-z0-9]>").ok());
+pub static BRACES: Pattern =
+    LazyLock::new(|| Regex::new(r#"\{([0-9]+\.\.[0-9]+|[a-z]\.\.[a-z]|[^{}'" \t\n]*,[^{}'" \t\n]*)\}"#).ok());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Word,
     /// A word with `$NAME` or `$(…)` in it, whose value only the shell knows.
     Expansion,
+    /// A word of which the shell makes several, such as `web-{1..3}`.
+    Braces,
+    /// A word with something in it that the reader is to replace.
+    Placeholder,
+    /// A word with `{}` in it, after `xargs`.
+    FromInput,
+    CurlyQuote,
     /// A word whose quote never closes.
     Unclosed,
     Operator,
@@ -68,6 +88,12 @@ impl<'a> Reader<'a> {
         self.at += length;
     }
 
+    /// The length of a match that starts here.
+    fn ahead(&self, pattern: &Pattern) -> Option<usize> {
+        let near = &self.rest()[..self.rest().floor_char_boundary(LONGEST_GROUP)];
+        pattern.as_ref()?.find(near).filter(|found| found.start() == 0).map(|found| found.end())
+    }
+
     fn token(&self, kind: Kind, start: usize) -> Token {
         Token { kind, range: start..self.script.unquoted.len() }
     }
@@ -78,7 +104,8 @@ impl<'a> Reader<'a> {
         while let Some(next) = self.rest().chars().next() {
             let last = tokens.last().filter(|last| last.kind == Kind::Operator).map(|last| self.script.text(last));
             let (is_piped, opens_document) = (last == Some("|"), matches!(last, Some("<<" | "<<-")));
-            match (next, OPERATORS.into_iter().find(|operator| self.rest().starts_with(operator))) {
+            let starts_word = self.rest().starts_with("<(") || next == '<' && self.ahead(&PLACEHOLDER).is_some();
+            match (next, OPERATORS.into_iter().find(|operator| !starts_word && self.rest().starts_with(operator))) {
                 (')', _) if depth > 0 => {
                     self.at += 1;
                     break;
@@ -89,7 +116,8 @@ impl<'a> Reader<'a> {
                 (_, Some(end @ ("\n" | ";" | "&" | "&&" | "||"))) => {
                     self.at += end.len();
                     if end == "\n" {
-                        documents.drain(..).for_each(|marker: String| self.skip_document(&marker));
+                        let is_script = self.runs_shell(&tokens);
+                        documents.drain(..).for_each(|marker: String| self.document(&marker, is_script, depth));
                     }
                     if !is_piped {
                         self.script.pipelines.push(std::mem::take(&mut tokens));
@@ -110,13 +138,25 @@ impl<'a> Reader<'a> {
         self.script.pipelines.push(tokens);
     }
 
-    fn skip_document(&mut self, marker: &str) {
-        for line in self.rest().split_inclusive('\n') {
-            self.at += line.len();
-            if line.trim() == marker {
-                break;
+    /// Whether a document that is given to this command is a script, as in `ssh node bash -e <<END`.
+    fn runs_shell(&self, tokens: &[Token]) -> bool {
+        let words = tokens.iter().take_while(|token| token.kind != Kind::Operator).map(|token| self.script.text(token));
+        let words: Vec<&str> = words.filter(|word| !word.starts_with('-') || *word == "-c").collect();
+        matches!(words[..], [.., "sh" | "bash"] | ["ssh", _])
+    }
+
+    fn document(&mut self, marker: &str, is_script: bool, depth: usize) {
+        let (whole, mut lines) = (self.source, self.rest().split_inclusive('\n').peekable());
+        let length: usize = std::iter::from_fn(|| lines.next_if(|line| line.trim() != marker)).map(str::len).sum();
+        let end = self.at + length;
+        if is_script && depth < DEEPEST {
+            self.source = &whole[..end];
+            // A `)` of a `case` ends one reading early.
+            while self.at < end {
+                self.pipelines(depth + 1);
             }
         }
+        (self.source, self.at) = (whole, end + lines.next().map_or(0, str::len));
     }
 
     fn word(&mut self, depth: usize) -> Token {
@@ -126,6 +166,17 @@ impl<'a> Reader<'a> {
         while let Some(next) = self.rest().chars().next() {
             let after = self.rest().chars().nth(1);
             match (quote, next, after) {
+                (None, '<', _) if let Some(length) = self.ahead(&PLACEHOLDER) => {
+                    kind = Kind::Placeholder;
+                    self.keep(length);
+                }
+                (None, '<', Some('(')) | (None | Some('"'), '$', Some('(')) => {
+                    self.keep(2);
+                    cut.get_or_insert(self.token(Kind::Expansion, start));
+                    if depth < DEEPEST {
+                        self.pipelines(depth + 1);
+                    }
+                }
                 (None, ' ' | '\t' | '\r' | '\n' | '|' | '&' | ';' | '<' | '>' | ')', _) => break,
                 (None, '\'' | '"', _) => (quote, self.at) = (Some(next), self.at + 1),
                 (Some(open), ..) if open == next => (quote, self.at) = (None, self.at + 1),
@@ -135,16 +186,18 @@ impl<'a> Reader<'a> {
                     self.at += 1;
                     self.keep(escaped.len_utf8());
                 }
-                (_, '$', Some('(')) if depth < DEEPEST => {
-                    self.keep(2);
-                    cut.get_or_insert(self.token(Kind::Expansion, start));
-                    self.pipelines(depth + 1);
+                _ => {
+                    kind = match (quote, next, after) {
+                        _ if kind != Kind::Word => kind,
+                        (_, '$', Some('a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '{' | '@' | '?')) | (_, '`', _) => {
+                            Kind::Expansion
+                        }
+                        (None, '{', _) if self.ahead(&BRACES).is_some() => Kind::Braces,
+                        (None, '‘' | '’' | '“' | '”', _) => Kind::CurlyQuote,
+                        _ => kind,
+                    };
+                    self.keep(next.len_utf8());
                 }
-                (_, '$', Some('a'..='z' | 'A'..='Z' | '_' | '{')) => {
-                    kind = Kind::Expansion;
-                    self.keep(1);
-                }
-                _ => self.keep(next.len_utf8()),
             }
         }
         let word = cut.unwrap_or(self.token(kind, start));

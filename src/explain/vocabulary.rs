@@ -1,4 +1,4 @@
-//! Everything that podlab knows about kubectl's words, from the files in `vocabulary/`.
+//! Everything that podlab knows about the words of commands, from the files in `vocabulary/`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -6,33 +6,38 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 /// The files hold different keys of one document.
-pub const SOURCE: &str = concat!(
-    include_str!("vocabulary/verbs.yaml"),
-    include_str!("vocabulary/flags.yaml"),
+const SOURCE: &str = concat!(
     include_str!("vocabulary/resources.yaml"),
+    include_str!("vocabulary/values.yaml"),
     include_str!("vocabulary/fields.yaml"),
     include_str!("vocabulary/shell.yaml"),
 );
 
-pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| serde_saphyr::from_str(SOURCE).unwrap_or_default());
+const TOOLS: [(&str, &str); 5] = [
+    ("kubectl", concat!(include_str!("vocabulary/kubectl/verbs.yaml"), include_str!("vocabulary/kubectl/flags.yaml"))),
+    ("helm", include_str!("vocabulary/helm.yaml")),
+    ("kubeadm", include_str!("vocabulary/kubeadm.yaml")),
+    ("etcdctl", include_str!("vocabulary/etcdctl.yaml")),
+    ("etcdutl", include_str!("vocabulary/etcdutl.yaml")),
+];
 
-type Meanings = BTreeMap<String, String>;
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::read().unwrap_or_default());
+
+pub type Meanings = BTreeMap<String, String>;
+pub type Fields = BTreeMap<String, Field>;
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[serde(deny_unknown_fields)]
 pub struct Vocabulary {
-    pub verbs: BTreeMap<String, Verb>,
-    flags: Vec<Flag>,
-    pub formats: Meanings,
-    resources: Vec<Resource>,
-    /// By `parent.name`, or by `name` wherever it stands.
-    pub fields: Meanings,
-    /// Fields whose keys the user chooses, with what such a key is.
-    pub open_fields: Meanings,
-    /// The fixed values of a field, by the field's name.
-    pub values: BTreeMap<String, Meanings>,
-    pub patch_keys: Meanings,
+    /// The programs whose commands are taken apart.
+    #[serde(skip)]
+    pub tools: BTreeMap<&'static str, Tool>,
+    pub resources: Vec<Resource>,
+    /// By a kind's name, or by the name that a field gives.
+    pub types: BTreeMap<String, Fields>,
+    values: BTreeMap<String, Meanings>,
     pub operators: Meanings,
+    pub runners: BTreeMap<String, Runner>,
     pub programs: Meanings,
     /// By the word alone, or by `program word`.
     pub arguments: Meanings,
@@ -40,33 +45,49 @@ pub struct Vocabulary {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Verb {
+pub struct Tool {
     pub means: String,
-    /// What its operands are, in order. The last may repeat.
-    #[serde(default)]
-    pub takes: Vec<Operand>,
-    /// What its `key=value` and `key-` operands are.
-    pub sets: Option<Setting>,
+    pub verbs: BTreeMap<String, Verb>,
+    pub flags: Vec<Flag>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verb {
+    pub means: String,
+    /// What its operands are, in order.
+    #[serde(default)]
+    pub takes: Vec<Operand>,
+    /// Whether there may be several of the last.
+    #[serde(default)]
+    pub repeats: bool,
+    /// What its `key=value` and `key-` operands are.
+    pub sets: Option<Setting>,
+    /// What it makes or prints, where its operands do not say.
+    pub kind: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operand {
     /// `TYPE NAME…` or `TYPE/NAME…`
     Objects,
     /// `POD` or `TYPE/NAME`
     Pod,
+    /// `POD`, `pod/NAME` or `node/NAME`
+    Debugged,
     Node,
     SigningRequest,
-    /// A ServiceAccount's name, after the one object that it is for.
+    /// A ServiceAccount's name, after any one object that it is for.
     Account,
-    Context,
-    Cluster,
     NewName,
     Field,
     ApiVerb,
     Ports,
     File,
+    /// Its meaning, with `{}` for the word.
+    #[serde(untagged)]
+    Text(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -83,15 +104,19 @@ pub enum Setting {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Flag {
-    names: Vec<String>,
-    /// The verbs that have it, where `set *` stands for `set env` too. With none, every verb has it.
+    pub names: Vec<String>,
+    /// The verbs that have it, where `set *` stands for `set env` and the like. With none, every verb has it.
     #[serde(default, rename = "for")]
-    verbs: Vec<String>,
+    pub verbs: Vec<String>,
+    /// Those of them that do not.
+    #[serde(default)]
+    but: Vec<String>,
     pub means: String,
     /// A flag without one is a switch.
     pub value: Option<Syntax>,
-    /// What a value of the syntax `text` means, with `{}` for the value.
+    /// What a text, a number or an entry of a list means, with `{}` for it.
     pub reads: Option<String>,
+    /// The values that have a meaning of their own.
     #[serde(default)]
     pub choices: Meanings,
 }
@@ -101,6 +126,8 @@ pub struct Flag {
 pub enum Syntax {
     Text,
     Number,
+    /// Texts with commas between.
+    List,
     Choice,
     /// Its choice must follow `=`, and may be left out.
     OptionalChoice,
@@ -108,10 +135,14 @@ pub enum Syntax {
     Selector,
     FieldSelector,
     Quantities,
+    /// A quota's totals.
+    Caps,
     Path,
     Patch,
+    /// Manifests to read.
     File,
     Resources,
+    Subresource,
     ApiVerbs,
     Awaited,
 }
@@ -121,21 +152,60 @@ pub enum Syntax {
 pub struct Resource {
     pub kind: String,
     /// Its plural and its short names. A closing `*` stands for any ending.
-    also: Vec<String>,
+    pub also: Vec<String>,
     pub means: String,
 }
 
-impl Vocabulary {
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Field {
+    Plain(String),
+    /// Its type, and its meaning.
+    Typed(String, String),
+    /// Its meaning, and those of its values.
+    Fixed(String, Meanings),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Runner {
+    pub means: String,
+    #[serde(default)]
+    pub operands: usize,
+    #[serde(default)]
+    pub valued: Vec<String>,
+}
+
+impl Flag {
+    pub fn takes_next_word(&self) -> bool {
+        self.value.is_some_and(|value| value != Syntax::OptionalChoice)
+    }
+}
+
+impl Tool {
     pub fn flag(&self, verb: &str, name: &str) -> Option<&Flag> {
-        let covers =
-            |listed: &String| listed.strip_suffix(" *").map_or(listed == verb, |first| verb.starts_with(first));
+        let covers = |listed: &String| listed.strip_suffix('*').map_or(listed == verb, |first| verb.starts_with(first));
         let mut named = self.flags.iter().filter(|flag| flag.names.iter().any(|known| known == name));
-        named.find(|flag| flag.verbs.is_empty() || flag.verbs.iter().any(covers))
+        named.find(|flag| flag.verbs.is_empty() || flag.verbs.iter().any(covers) && !flag.but.iter().any(covers))
+    }
+}
+
+impl Vocabulary {
+    pub fn read() -> Result<Self, serde_saphyr::Error> {
+        let tools = TOOLS.into_iter().map(|(name, source)| Ok((name, serde_saphyr::from_str(source)?)));
+        Ok(Self { tools: tools.collect::<Result<_, serde_saphyr::Error>>()?, ..serde_saphyr::from_str(SOURCE)? })
+    }
+
+    /// `k` is kubectl's usual alias.
+    pub fn tool(&self, program: &str) -> Option<&Tool> {
+        self.tools.get(if program == "k" { "kubectl" } else { program })
     }
 
     pub fn resource(&self, name: &str) -> Option<&Resource> {
         // A built-in group may follow, as in `deployments.apps`. Any other group makes it another resource.
-        let is_built_in = |group: &str| ["apps", "batch", "policy"].contains(&group) || group.ends_with(".k8s.io");
+        let is_built_in = |group: &str| {
+            ["apps", "batch", "policy"].contains(&group) || group.ends_with(".k8s.io") && group != "metrics.k8s.io"
+        };
         let name = name.split_once('.').filter(|(_, group)| is_built_in(group)).map_or(name, |(name, _)| name);
         let fits = |known: &String| {
             known.strip_suffix('*').map_or(known.eq_ignore_ascii_case(name), |start| name.starts_with(start))
@@ -143,7 +213,8 @@ impl Vocabulary {
         self.resources.iter().find(|resource| resource.also.iter().chain([&resource.kind]).any(fits))
     }
 
-    pub fn value(&self, field: &str, value: &str) -> Option<&String> {
-        self.values.get(field)?.get(value)
+    /// The meaning of one of a `set` of fixed words.
+    pub fn value(&self, set: &str, word: &str) -> Option<&String> {
+        self.values.get(set)?.get(word)
     }
 }

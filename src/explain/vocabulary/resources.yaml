@@ -13,7 +13,7 @@ resources:
     means: "StatefulSets: pods with stable names and storage."
   - kind: DaemonSet
     also: [daemonsets, ds]
-    means: "DaemonSets: one pod on each node."
+    means: "DaemonSets: one pod on each node that suits them."
   - kind: Job
     also: [jobs]
     means: "Jobs: pods that run until they succeed."
@@ -110,7 +110,7 @@ resources:
   - kind: APIService
     also: [apiservices]
     means: "APIServices: the API groups, and what serves each."
-  - kind: object
+  - kind: custom object
     also: [podlab-*]
     means: "Not a built-in kind. Names that start with `podlab-` are a lab's, here from a CustomResourceDefinition."
   - kind: object

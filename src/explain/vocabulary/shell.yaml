@@ -1,17 +1,28 @@
 operators:
-  "--": Ends kubectl's own arguments. The rest is the command for the container.
   "|": Gives the output of the command before it to the command after it.
   ">": Writes the output to a file, replacing what was there.
   ">>": Adds the output to the end of a file.
   "2>": Writes error messages to a file.
+  "2>>": Adds error messages to the end of a file.
+  "&>": Writes the output and error messages to a file.
+  "<<<": Takes the next word as the input.
   "2>&1": Sends error messages the same way as the output.
   ">&2": Sends the output the same way as error messages.
   "<": Reads the input from a file.
   "<<": Takes the lines that follow as the input.
   "<<-": Takes the lines that follow as the input, without their leading tabs.
 
+# Programs that run the command after their own words: `operands` of those, and the `valued` flags with their values.
+runners:
+  env: {means: "Prints the environment variables, or runs a command with more of them.", valued: [-u]}
+  ssh: {means: "Opens a shell on another machine, or runs a command there.", operands: 1, valued: [-i, -l, -o, -p]}
+  sudo: {means: Runs a command as root or as another user., valued: [-u, -g]}
+  time: {means: "Runs a command, and prints how long it took."}
+  timeout: {means: "Runs a command, and ends it when the time is up.", operands: 1, valued: [-s, -k]}
+  watch: {means: Runs a command again and again., valued: [-n]}
+  xargs: {means: Runs a command with words from its input as more arguments., valued: [-n, -I, -L, -P, -d]}
+
 programs:
-  kubectl: The Kubernetes client. It sends requests to the cluster's API server.
   awk: Picks fields out of lines, and calculates with them.
   base64: Encodes or decodes base64, in which Secrets hold their values.
   bash: A shell.
@@ -22,13 +33,12 @@ programs:
   dd: Copies bytes, through a buffer of the size given.
   df: Shows how full file systems are.
   echo: Prints its arguments.
-  env: Prints the environment variables.
   find: Lists the files below a folder.
-  free: Shows the memory of the whole node, even in a container.
+  free: Shows the memory of the whole machine, even in a container.
   grep: Prints the lines that match a pattern.
   head: Prints the first lines.
   hostname: Prints the host's name, which in a container is the pod's.
-  httpd: BusyBox's web server.
+  httpd: A web server.
   jq: Picks values out of JSON.
   kill: Sends a signal to a process.
   less: Shows its input a screen at a time.
@@ -44,9 +54,8 @@ programs:
   rm: Removes files.
   sed: Rewrites text. `s/OLD/NEW/` replaces the first match in each line.
   sh: A shell.
-  sleep: Does nothing for a while, which keeps a container running.
+  sleep: Does nothing for a while.
   sort: Sorts lines.
-  ssh: Opens a shell on another machine, or runs a command there.
   tail: Prints the last lines.
   tee: Writes its input to a file, and passes it on.
   test: Succeeds if a condition holds.
@@ -57,7 +66,6 @@ programs:
   uniq: Merges repeated lines.
   wc: Counts lines, words and bytes.
   wget: Makes an HTTP request.
-  xargs: Runs a command with its input as the arguments.
 
 arguments:
   sh -c: Runs the next argument as a script.
@@ -67,6 +75,14 @@ arguments:
   grep -E: Takes an extended regular expression.
   grep -A: Also prints this many lines after each match.
   wget -qO-: Prints the reply, and nothing else.
+  sudo -i: Gives the command the other user's environment.
+  watch -n: Waits this many seconds between runs.
+  xargs -n: Gives each run at most this many words.
+  xargs -n1: Runs the command once for each word.
+  xargs -I: Runs the command once for each line, with the line in place of this text.
+  xargs -I{}: Runs the command once for each line, with the line in place of `{}`.
+  xargs -r: Runs nothing if the input is empty.
+  base64 -d: Decodes.
   sleep infinity: Until it is stopped.
   /sys/fs/cgroup/cpu.stat: The container's CPU counters. `nr_throttled` counts the periods, of `nr_periods`, that hit the limit.
   /sys/fs/cgroup/cpu.max: The CPU limit, as microseconds allowed and the length of a period. `max` means no limit.

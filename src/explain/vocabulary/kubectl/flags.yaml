@@ -1,9 +1,39 @@
 # The first entry whose name and verb match is taken. The keys are described in vocabulary.rs.
 flags:
 
+  # These store what they are given, so they come before the flags of the same names that every verb has.
+  - names: [-n, --namespace]
+    for: [config set-context]
+    means: "Stores this as the context's namespace, in which later commands work."
+    value: text
+    reads: "The namespace `{}`."
+  - names: [--cluster]
+    for: [config set-context]
+    means: "Stores this as the context's cluster."
+    value: text
+    reads: "The cluster's entry called `{}`."
+  - names: [--user]
+    for: [config set-context]
+    means: "Stores this as the context's user."
+    value: text
+    reads: "The user's entry called `{}`."
+  - names: [--certificate-authority]
+    for: [config set-cluster]
+    means: "Stores the authority by which the API server's certificate is checked."
+    value: text
+    reads: "The file `{}`."
+  - names: [--embed-certs]
+    for: [config set-cluster, config set-credentials]
+    means: "Stores the files' contents, not their paths."
+  - names: [--server]
+    for: [config set-cluster]
+    means: "Stores this as the API server's address."
+    value: text
+    reads: "The address `{}`."
+
   # Every verb
   - names: [-n, --namespace]
-    means: "Works in this namespace, not the context's own."
+    means: "Works in this namespace, not the context's own. A kind that has no namespace ignores it."
     value: text
     reads: "The namespace `{}`."
   - names: [--context]
@@ -11,7 +41,7 @@ flags:
     value: text
     reads: "The context `{}`."
   - names: [--kubeconfig]
-    means: "Reads clusters and credentials from this file."
+    means: "Uses this kubeconfig, not the usual one."
     value: text
     reads: "The file `{}`."
   - names: [--as]
@@ -68,30 +98,30 @@ flags:
   - names: [-k, --kustomize]
     for: [get, describe, delete, apply, create, diff]
     means: "Builds the manifests from a kustomization folder."
-    value: file
+    value: text
+    reads: "The folder, or a repository's URL."
   - names: [-R, --recursive]
     for: [get, delete, apply, create, diff]
     means: "Reads folders within the folder too."
   - names: [-c, --container]
-    for: [logs, exec, attach, cp, debug]
+    for: [debug]
+    means: "Names the container to start, or the one to change in a copy."
+    value: text
+    reads: "The container `{}`."
+  - names: [-c, --container]
+    for: [logs, exec, attach, cp]
     means: "Picks one of the pod's containers."
     value: text
     reads: "The container `{}`."
   - names: [-c, --containers]
     for: [set resources, set env]
-    means: "Changes only this container."
+    means: "Changes only the containers of this name, in which `*` stands for any text."
     value: text
-    reads: "The container `{}`."
+    reads: "The name `{}`."
   - names: [--subresource]
     for: [get, patch, edit, apply, replace, auth can-i]
     means: "Goes through a side door of the object, which has its own rules."
-    value: choice
-    choices: &subresources
-      resize: "Changes a running pod's CPU and memory in place."
-      status: "What the cluster reports about the object."
-      scale: "The replica count alone."
-      log: "A pod's log."
-      exec: "Commands run in a pod."
+    value: subresource
   - names: [--ignore-not-found]
     for: [get, delete]
     means: "Takes a missing object as no error."
@@ -104,7 +134,7 @@ flags:
   # What to print
   - names: [-o, --output]
     for: [get, events, delete, edit, wait, version, api-resources, config view, rollout history, rollout restart,
-      rollout undo, annotate, apply, autoscale, create *, expose, label, patch, replace, run, scale, set *, taint]
+      rollout undo, annotate, apply, autoscale, create, create *, expose, label, patch, replace, run, scale, set *, taint]
     means: "Chooses how to print the result."
     value: output
   - names: [-w, --watch]
@@ -113,7 +143,7 @@ flags:
   - names: [-L, --label-columns]
     for: [get]
     means: "Adds a column for each of these labels."
-    value: text
+    value: list
     reads: "The label `{}`."
   - names: [--show-labels]
     for: [get]
@@ -165,6 +195,12 @@ flags:
     means: "Lists only the kinds of one API group."
     value: text
     reads: "The group `{}`."
+  - names: [--namespaced]
+    for: [api-resources]
+    means: "Lists only the kinds that belong to a namespace, or with `=false` only the others."
+  - names: [--raw]
+    for: [config view]
+    means: "Shows the certificates and the secrets too."
   - names: [--minify]
     for: [config view]
     means: "Shows only the current context."
@@ -184,7 +220,8 @@ flags:
     for: [logs]
     means: "Prints only the end of the log."
     value: number
-    reads: "The last {} lines. -1 means all."
+    reads: "The last {} lines."
+    choices: {"-1": "All of it."}
   - names: [--since]
     for: [logs]
     means: "Prints only lines newer than this."
@@ -205,13 +242,14 @@ flags:
 
   # How to change
   - names: [--dry-run]
-    for: [delete, drain, cordon, uncordon, rollout undo, annotate, apply, autoscale, create *, expose, label, patch,
+    for: [delete, drain, cordon, uncordon, rollout undo, annotate, apply, autoscale, create, create *, expose, label, patch,
       replace, run, scale, set *, taint]
+    but: [create token]
     means: "Stores nothing."
     value: optional-choice
     choices:
-      client: "kubectl builds the object by itself."
-      server: "The API server checks it and adds its defaults, then discards it."
+      client: "kubectl only shows what it would send."
+      server: "The API server checks the request and answers it, then discards the change."
       none: "Turns the dry run off."
   - names: [--local]
     for: [set *, patch, label, annotate]
@@ -242,6 +280,7 @@ flags:
     means: "How long a pod gets between SIGTERM and SIGKILL."
     value: number
     reads: "{} seconds."
+    choices: {"-1": "As long as the pod's own setting says."}
   - names: [--wait]
     for: [delete, replace, apply]
     means: "Waits until the old objects are gone."
@@ -272,7 +311,8 @@ flags:
   - names: [--patch-file]
     for: [patch]
     means: "Reads the change from a file."
-    value: file
+    value: text
+    reads: "The file `{}`."
   - names: [--type]
     for: [patch]
     means: "How to read the patch."
@@ -334,6 +374,11 @@ flags:
     means: "Shares the processes of this container."
     value: text
     reads: "The container `{}`."
+  - names: [--copy-to]
+    for: [debug]
+    means: "Works on a copy of the pod."
+    value: text
+    reads: "The name to give the copy."
   - names: [--rm]
     for: [run]
     means: "Deletes the pod when the command ends."
@@ -356,8 +401,8 @@ flags:
   - names: [-l, --labels]
     for: [run, expose]
     means: "Labels for the new object."
-    value: text
-    reads: "The labels `{}`."
+    value: list
+    reads: "The label `{}`."
   - names: [--overrides]
     for: [run, expose]
     means: "JSON to merge into the new object."
@@ -370,8 +415,13 @@ flags:
     value: text
     reads: "The name `{}`."
   - names: [--port]
-    for: [expose, run, create deployment, create deploy]
-    means: "The port that it serves on."
+    for: [expose]
+    means: "The Service's own port."
+    value: number
+    reads: "Port {}."
+  - names: [--port]
+    for: [run, create deployment, create deploy]
+    means: "Notes the port that the container listens on. That alone makes no Service."
     value: number
     reads: "Port {}."
   - names: [--cluster-ip]
@@ -425,20 +475,23 @@ flags:
   - names: [--cert]
     for: [create secret tls]
     means: "The certificate, in PEM."
-    value: file
+    value: text
+    reads: "The file `{}`."
   - names: [--key]
     for: [create secret tls]
     means: "The private key, in PEM."
-    value: file
+    value: text
+    reads: "The file `{}`."
   - names: [--from-literal]
-    for: [create configmap, create cm, create secret *]
+    for: [create configmap, create cm, create secret generic]
     means: "Adds a key and its value."
     value: text
     reads: "The entry `{}`."
   - names: [--from-file]
-    for: [create configmap, create cm, create secret *]
-    means: "Adds a file's contents under its name."
-    value: file
+    for: [create configmap, create cm, create secret generic]
+    means: "Adds a file's contents under its name, or under the key before a `=`. A folder gives all its files."
+    value: text
+    reads: "The file or folder, with its key if it is given one."
   - names: [--from]
     for: [set env, create job]
     means: "Takes its contents from another object."
@@ -447,17 +500,22 @@ flags:
   - names: [--keys]
     for: [set env]
     means: "Takes only these keys of the object given with `--from`."
-    value: text
-    reads: "Only `{}`."
+    value: list
+    reads: "The key `{}`."
   - names: [--schedule]
     for: [create cronjob]
     means: "When to run, in cron's notation."
     value: text
     reads: "The schedule `{}`."
+  - names: [--duration]
+    for: [create token]
+    means: "How long the token should last. The API server has the last word."
+    value: text
+    reads: "A duration of `{}`."
   - names: [--hard]
     for: [create quota, create resourcequota]
     means: "The totals that the namespace may not pass."
-    value: quantities
+    value: caps
   - names: [--value]
     for: [create priorityclass]
     means: "The priority. Higher goes first, and pods with no class have 0 by default."
@@ -546,13 +604,3 @@ flags:
     means: "The average CPU use per pod to aim for. kubectl 1.34 deprecates it for `--cpu`."
     value: number
     reads: "{}% of the pod's request."
-
-formats:
-  wide: The usual table with more columns, such as a pod's node and address.
-  yaml: The whole object as YAML, with its defaults and its status.
-  json: The whole object as JSON, with its defaults and its status.
-  name: Only the kind and the name.
-  jsonpath: Only the values that the paths in braces find.
-  jsonpath-as-json: The values that the path finds, as a JSON list.
-  go-template: Only what the template prints. It can call functions, such as `base64decode`.
-  custom-columns: A table of your own, as `HEADING:PATH` for each column.
