@@ -58,7 +58,8 @@ impl<'a> Container<'a> {
             && started.as_second() > 0
         {
             text += &match finished.duration_since(started).as_secs() {
-                0 => " at once".to_owned(),
+                // The runtime takes the two times from different places, so the end can seem to come first.
+                ..=0 => " at once".to_owned(),
                 seconds => format!(" after {seconds} s"),
             };
         }

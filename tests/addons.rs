@@ -1,9 +1,11 @@
-//! The add-ons of the built-in cluster, used with plain kubectl.
+//! The add-ons of the built-in cluster, used with plain kubectl, and the tools whose tests need them all.
 
 mod ingress;
 mod metrics;
 mod policies;
 mod storage;
+mod vocabulary;
+mod why;
 
 use serde_json::{Value, json};
 

@@ -20,6 +20,5 @@ mod starting;
 mod support;
 mod usage;
 mod verify;
-mod vocabulary;
 mod web;
 mod workbench;

@@ -30,6 +30,7 @@ pub use control_plane::{ControlPlane, LONGEST_START};
 pub use definition::Check;
 pub use finding::{Finding, Judged, State, Verdict};
 pub use hold::Hold;
+pub use kinds::{Direction, Policies};
 pub use labels::selects;
 pub use question::letter;
 pub use scalar::{Scalar, Short, Span, parse_duration, plain};

@@ -6,7 +6,7 @@ use crate::ui;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A pod, or a workload such as deployment/web. By default: everything in the namespace
+    /// A pod, or an object such as deploy/web, svc/web, pvc/data or node/node1. By default: the whole namespace
     pod: Option<String>,
     /// By default: the lab's namespace
     #[arg(short, long)]

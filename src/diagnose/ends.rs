@@ -32,7 +32,8 @@ pub fn explain(evidence: &Evidence, pod: &Object, container: &Container) -> Opti
         _ if witness.is_some() => oom_kill(pod, container, witness),
         _ => {
             let other_kill = kills.iter().find(|kill| probe_of(kill).is_some());
-            plain_exit(pod, container, end).facts(other_kill.map(|kill| format!("Of another run: {}", quote(kill))))
+            plain_exit(evidence, pod, container, end)
+                .facts(other_kill.map(|kill| format!("Of another run: {}", quote(kill))))
         }
     };
     found.evidence.insert(0, history(container, end));
@@ -95,7 +96,21 @@ fn probe_kill(evidence: &Evidence, pod: &Object, container: &Container, kill: &O
         .see_events()
 }
 
-fn plain_exit(pod: &Object, container: &Container, end: &Value) -> Explanation {
+/// The setting that explains the last words of a log.
+fn restriction(pod: &Object, container: &Container, log: &str) -> Option<String> {
+    let (own, shared) = (&container.spec["securityContext"], &pod["spec"]["securityContext"]);
+    let user = own["runAsUser"].as_i64().or(shared["runAsUser"].as_i64()).filter(|user| *user != 0);
+    let log = log.to_lowercase();
+    if log.contains("read-only file system") && own["readOnlyRootFilesystem"] == true {
+        return Some("Its securityContext has readOnlyRootFilesystem, so it can write only to its volumes.".to_owned());
+    }
+    let is_refused = log.contains("permission denied") || log.contains("operation not permitted");
+    let dropped =
+        own["capabilities"]["drop"].items().first().map(|_| "Its securityContext drops capabilities.".to_owned());
+    user.map(|user| format!("Its securityContext runs it as user {user}.")).or(dropped).filter(|_| is_refused)
+}
+
+fn plain_exit(evidence: &Evidence, pod: &Object, container: &Container, end: &Value) -> Explanation {
     let (name, code) = (container.name(), end["exitCode"].number());
     let ended = |cause| Explanation::new(pod, cause, format!("Container {name} ended with exit code {code}"));
     let found = match code {
@@ -117,10 +132,13 @@ fn plain_exit(pod: &Object, container: &Container, end: &Value) -> Explanation {
         0 => ended(Cause::Exit).means(
             "With restartPolicy Always, even a program that succeeds is started again. Work that ends belongs in a Job.",
         ),
-        _ => ended(Cause::Exit).means("Kubernetes records only the code. Read the log of the run that ended."),
+        _ => ended(Cause::Exit).means("Kubernetes records only the code. The cause is in the log of the run that ended."),
     };
     let previous = if container.status["state"]["terminated"].is_object() { "" } else { " --previous" };
+    let log = if end["reason"] == "StartError" { Vec::new() } else { evidence.last_lines(pod, container) };
     found
+        .facts(&log)
+        .facts(restriction(pod, container, &log.concat()))
         .facts(end["message"].as_str().map(|message| format!("Message: {}", excerpt(message))))
         .see_description()
         .see(format!("logs {} -c {name}{previous}", pod.name()))

@@ -32,6 +32,30 @@ pub enum Cause {
     Starting,
     Terminating,
     Unexplained,
+    SecurityContext,
+    CannotStart,
+    LongInit,
+    NoScheduler,
+    Mount,
+    UnboundClaim,
+    MissingObject,
+    NoEndpoints,
+    WrongPort,
+    NoAddress,
+    NetworkPolicy,
+    JobFailed,
+    NoMetrics,
+    SickNode,
+    Idle,
+    Warning,
+}
+
+impl Cause {
+    /// Whether, when it is no problem, it also holds nothing up.
+    pub(super) fn can_be_past(self) -> bool {
+        use Cause::*;
+        matches!(self, OomKill | ProbeKill | Exit137 | Exit | Throttled | InjectedDefaults | UnitSlip | JobFailed)
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -96,8 +120,8 @@ impl Explanation {
     }
 
     pub(super) fn see(self, arguments: impl Display) -> Self {
-        let arguments = format!("-n {} {arguments}", self.namespace);
-        self.see_cluster(arguments)
+        let place = if self.namespace.is_empty() { String::new() } else { format!("-n {} ", self.namespace) };
+        self.see_cluster(format!("{place}{arguments}"))
     }
 
     pub(super) fn see_description(self) -> Self {

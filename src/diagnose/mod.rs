@@ -1,74 +1,49 @@
 //! Pure functions from observations to explanations. No I/O, no clock, and nothing that the evidence does not show.
 
 mod admission;
+mod autoscaler;
+mod claims;
 mod ends;
 mod eviction;
 mod evidence;
 mod explanation;
 mod fit;
+mod follow_up;
 mod health;
+mod node;
 mod pending;
+mod policies;
 mod rollout;
+mod routes;
+mod scope;
+mod service;
+mod signs;
+mod sockets;
 mod start_up;
-#[cfg(test)]
-mod tests;
 mod throttled;
 mod throttling;
 mod units;
 mod usage;
+mod workloads;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
 
 use serde::Serialize;
 
-pub use evidence::Evidence;
+pub use evidence::{Evidence, LOG_LINES};
 pub use explanation::{Cause, Explanation};
+pub use follow_up::FollowUp;
+pub use scope::Scope;
+pub use sockets::{LIST_SOCKETS, Socket};
 pub use throttling::{Throttling, cadvisor_totals, cpu_limited};
 pub use usage::{Figures, NodeUsage, PodUsage, Usage};
 
-use crate::error::{Error, Result};
+use self::signs::Warnings;
 use crate::object::Object;
 use crate::pod;
-
-const WORKLOADS: [&str; 5] = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
-
-/// The pods and workloads that a question is about.
-pub struct Scope<'a> {
-    pub pods: Vec<&'a Object>,
-    workloads: Vec<&'a Object>,
-    named: Option<&'a Object>,
-}
-
-impl<'a> Scope<'a> {
-    /// The whole namespace, or what `name` names: a pod or a workload, as `web` or as `deploy/web`.
-    pub fn of(evidence: &'a Evidence, name: Option<&str>) -> Result<Self> {
-        let mut pods: Vec<&Object> = evidence.here("Pod").collect();
-        let mut workloads: Vec<&Object> = WORKLOADS.iter().flat_map(|kind| evidence.here(kind)).collect();
-        let named = name.map(|name| find(name, &[&pods[..], &workloads].concat(), &evidence.namespace)).transpose()?;
-        if let Some(named) = named {
-            let is_under = |object: &Object, top: &Object| evidence.lineage(object).any(|one| one.uid() == top.uid());
-            pods.retain(|pod| is_under(pod, named));
-            workloads.retain(|workload| is_under(workload, named) || is_under(named, workload));
-        }
-        Ok(Self { pods, workloads, named })
-    }
-}
-
-fn find<'a>(written: &str, known: &[&'a Object], namespace: &str) -> Result<&'a Object> {
-    let (kind, name) = written.split_once('/').unwrap_or(("", written));
-    let kind = match kind {
-        "rs" => "replicaset".to_owned(),
-        "sts" => "statefulset".to_owned(),
-        "ds" => "daemonset".to_owned(),
-        kind => kind.trim_end_matches(".apps").trim_end_matches('s').to_lowercase(),
-    };
-    let is_it = |object: &&Object| object.name() == name && object.kind().to_lowercase().starts_with(&kind);
-    known.iter().copied().find(is_it).ok_or_else(|| {
-        // A ReplicaSet's name is always close to that of a pod which is gone, and is never what was meant.
-        let names = known.iter().filter(|object| object.kind() != "ReplicaSet").map(|object| object.name());
-        Error::input(format!("there is no pod or workload `{written}` in namespace {namespace}"))
-            .suggest(name, names)
-            .hint("`podlab why` with no name looks at the whole namespace, and -n chooses another")
-    })
-}
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -83,21 +58,46 @@ pub struct Diagnosis {
     pub gaps: Vec<String>,
 }
 
+impl Diagnosis {
+    /// Whether nothing is wrong, nothing is under way, and there is no fresh warning.
+    pub fn is_all_clear(&self) -> bool {
+        self.explanations.iter().all(|explanation| !explanation.is_problem && explanation.cause.can_be_past())
+    }
+}
+
 pub fn diagnose(evidence: &Evidence, scope: &Scope) -> Diagnosis {
-    let mut explanations: Vec<Explanation> = Vec::new();
-    for workload in &scope.workloads {
-        explanations.extend(rollout::stalled_surge(evidence, workload));
-        if let Some(refusal) = admission::refusal(evidence, workload) {
-            explanations.extend(units::slips(evidence, workload));
-            explanations.push(refusal);
+    let (warnings, policies) = (Warnings::of(evidence), policies::read(evidence));
+    let is_named = |object: &Object| scope.named.is_some_and(|named| named.uid() == object.uid());
+    let (mut of_pods, mut accounted_for) = (Vec::<Explanation>::new(), HashSet::new());
+    for pod in &scope.pods {
+        let blocked = policies.iter().flat_map(|policies| policies::from_pod(evidence, policies, pod, is_named(pod)));
+        let found: Vec<Explanation> = blocked.chain(about_pod(evidence, pod, warnings.about(pod))).collect();
+        if !found.is_empty() && !pod::is_ready(pod) {
+            accounted_for.extend(evidence.lineage(pod).map(Object::uid));
+        }
+        for found in found {
+            match of_pods.iter_mut().find(|earlier| earlier.covers(&found)) {
+                Some(earlier) => earlier.also.push(found.object),
+                None => of_pods.push(found),
+            }
         }
     }
-    for found in scope.pods.iter().flat_map(|pod| about_pod(evidence, pod)) {
-        match explanations.iter_mut().find(|earlier| earlier.covers(&found)) {
-            Some(earlier) => earlier.also.push(found.object),
-            None => explanations.push(found),
+    let mut explanations = Vec::new();
+    for object in &scope.others {
+        let service = policies.as_ref().filter(|_| object.kind() == "Service");
+        let mut found = about_other(evidence, object);
+        found.extend(service.and_then(|policies| policies::to_service(evidence, policies, object)));
+        if found.iter().any(|explanation| explanation.is_problem) {
+            accounted_for.extend(evidence.lineage(object).map(Object::uid));
         }
+        explanations.extend(found);
     }
+    for object in scope.others.iter().filter(|object| !accounted_for.contains(object.uid())) {
+        // A node's warnings are about everyone's pods, and most are from its start.
+        let warnings = if object.kind() == "Node" && !is_named(object) { &[] } else { warnings.about(object) };
+        explanations.extend(signs::explain(evidence, object, warnings));
+    }
+    explanations.extend(of_pods);
     explanations.sort_by_key(|explanation| !explanation.is_problem);
     Diagnosis {
         namespace: evidence.namespace.clone(),
@@ -108,21 +108,49 @@ pub fn diagnose(evidence: &Evidence, scope: &Scope) -> Diagnosis {
     }
 }
 
-fn about_pod(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+fn about_other(evidence: &Evidence, object: &Object) -> Vec<Explanation> {
+    match object.kind() {
+        "Service" => service::explain(evidence, object),
+        "Ingress" | "HTTPRoute" | "Gateway" => routes::explain(evidence, object),
+        "PersistentVolumeClaim" => Vec::from_iter(claims::explain(evidence, object)),
+        "HorizontalPodAutoscaler" => Vec::from_iter(autoscaler::explain(evidence, object)),
+        "Node" => node::explain(object),
+        _ => {
+            let mut found = Vec::from_iter(rollout::stalled_surge(evidence, object));
+            if let Some(refusal) = admission::refusal(evidence, object) {
+                found.extend(units::slips(evidence, object));
+                found.push(refusal);
+            }
+            found.extend(workloads::explain(evidence, object));
+            found
+        }
+    }
+}
+
+fn about_pod(evidence: &Evidence, pod: &Object, warnings: &[&Object]) -> Vec<Explanation> {
     // The containers of these pods were killed on purpose, so their exit codes say nothing.
     if let Some(ended) = eviction::explain(evidence, pod).or_else(|| health::being_deleted(pod)) {
         return vec![ended];
     }
     let mut found = units::slips(evidence, pod);
-    found.extend(pending::explain(evidence, pod));
-    found.extend(start_up::missing_volumes(evidence, pod));
+    match claims::awaited_by(evidence, pod) {
+        // Until they are bound, the scheduler looks at no node.
+        claims if !claims.is_empty() => found.extend(claims),
+        _ => found.extend(pending::explain(evidence, pod)),
+    }
+    found.extend(start_up::before_containers(evidence, pod));
     for container in &pod::containers(pod) {
         found.extend(start_up::explain(evidence, pod, container));
+        found.extend(start_up::long_init(evidence, pod, container));
         found.extend(ends::explain(evidence, pod, container));
         found.extend(health::failing_probe(evidence, pod, container));
+        found.extend(health::failing_liveness(evidence, pod, container, warnings));
     }
     if !found.iter().any(|explanation| explanation.is_problem) {
-        found.extend(health::unexplained(evidence, pod));
+        let is_told = found.iter().any(|explanation| explanation.cause == Cause::FailingProbe);
+        found.extend(
+            health::unexplained(evidence, pod).or_else(|| signs::explain(evidence, pod, warnings).filter(|_| !is_told)),
+        );
     }
     found.extend(throttled::explain(evidence, pod));
     found.extend(admission::injected_defaults(pod));

@@ -2,16 +2,20 @@
 
 use std::cmp::Reverse;
 
+use jiff::SignedDuration;
+
 use super::evidence::excerpt;
 use super::fit::{self, Shortfall};
 use super::{Cause, Evidence, Explanation};
-use crate::object::Object;
+use crate::object::{Fields, Object};
 use crate::pod;
 use crate::quantity::Quantity;
 use crate::text::{counted, joined};
 
 const TENANTS_NAMED: usize = 5;
 const NODES_NAMED: usize = 8;
+/// A scheduler that runs has had its say by then.
+const SCHEDULING: SignedDuration = SignedDuration::from_secs(15);
 
 const ROOM: &str = "The scheduler adds up requests, from every namespace, and ignores what is really used. Ask for \
     less, lower another pod's request, or add a node.";
@@ -20,6 +24,9 @@ const LABELS: &str =
     "The pod waits until a node carries the labels that it demands. Label a node, or change the demand.";
 
 pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+    if let Some(unseen) = unseen(evidence, pod) {
+        return vec![unseen.see_description()];
+    }
     let Some(message) = pod::unschedulable(pod) else { return Vec::new() };
     let said = format!("The scheduler says: {}", excerpt(message.split(". ").next().unwrap_or(message)));
     let obstacle = |cause, summary: &str, meaning, facts_about: &dyn Fn(&Object) -> Vec<String>| {
@@ -61,6 +68,30 @@ pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
     found
 }
 
+/// A pod that no scheduler has looked at.
+fn unseen(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
+    let pending = |summary: String| Explanation::new(pod, Cause::NoScheduler, format!("Pending: {summary}"));
+    let (gates, scheduler) = (pod["spec"]["schedulingGates"].items(), pod["spec"]["schedulerName"].text());
+    if !gates.is_empty() {
+        let found = pending("it is held back from the scheduler".to_owned());
+        let found =
+            found.fact(format!("Its schedulingGates: {}.", joined(gates.iter().map(|gate| gate["name"].text()), ", ")));
+        return Some(
+            found.means("Whoever put a gate there is to remove it. Until then, no scheduler looks at the pod."),
+        );
+    }
+    let is_unseen = pod::node_name(pod).is_none() && pod.condition("PodScheduled").is_none();
+    (is_unseen && evidence.age(pod) >= SCHEDULING).then(|| {
+        let meaning = match scheduler {
+            "default-scheduler" => "The scheduler answers within moments when it runs. Look at its pod in kube-system.",
+            _ => "Each scheduler takes only the pods that name it. Leave schedulerName out for the cluster's own.",
+        };
+        pending(format!("the scheduler {scheduler} has not looked at it"))
+            .fact(format!("After {}, it has no node and no word on why.", evidence.age_in_words(pod)))
+            .means(meaning)
+    })
+}
+
 pub(super) fn tenants<'a>(evidence: &'a Evidence, node: &'a Object) -> Vec<&'a Object> {
     pod::on_node(&evidence.objects, node.name()).filter(|object| object.kind() == "Pod").collect()
 }
@@ -79,11 +110,28 @@ fn lack_of_room(evidence: &Evidence, pod: &Object, node: &Object) -> Vec<String>
             "{} {resource}: {whole} allocatable - {taken} requested = {free} free. It asks for {wanted}{hopeless}.",
             node.name()
         ));
+        facts.extend(costly_init(pod, resource));
         if resource != "pods" && requested > Quantity::ZERO {
             facts.push(format!("The {taken} is requested by {}.", holders(&tenants, resource, pod.namespace())));
         }
     }
     facts
+}
+
+/// The init container whose request is more than that of all the main containers.
+fn costly_init(pod: &Object, resource: &str) -> Option<String> {
+    let asks = |container: &pod::Container| {
+        Quantity::of(&container.spec["resources"]["requests"][resource]).unwrap_or_default()
+    };
+    let (early, main): (Vec<_>, Vec<_>) = pod::containers(pod).into_iter().partition(|container| container.is_init);
+    let (costliest, together) = (early.into_iter().max_by_key(asks)?, main.iter().map(asks).sum::<Quantity>());
+    let [own, others] = [asks(&costliest), together].map(|amount| amount.as_resource(resource));
+    (asks(&costliest) > together).then(|| {
+        format!(
+            "That comes from the init container {}, which asks for {own}. The others ask for {others}.",
+            costliest.name()
+        )
+    })
 }
 
 /// The largest first.

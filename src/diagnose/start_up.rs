@@ -1,7 +1,7 @@
-//! What keeps a scheduled pod's containers from starting: an image, a ConfigMap or a Secret.
+//! What keeps a scheduled pod's containers from starting: an image, a setting, a volume or an init container.
 
-use super::evidence::{excerpt, quote};
-use super::{Cause, Evidence, Explanation};
+use super::evidence::{USUAL_START, excerpt, quote};
+use super::{Cause, Evidence, Explanation, units};
 use crate::object::{Fields, Object};
 use crate::pod::{self, Container};
 use crate::text::shell_word;
@@ -35,13 +35,40 @@ pub fn explain(evidence: &Evidence, pod: &Object, container: &Container) -> Opti
         let found = Explanation::new(pod, Cause::ImagePull, format!("The image {image} cannot be pulled"));
         return Some(found.fact(answer.map_or(state, quote)).means(meaning).see_description());
     }
-    let lack = lack(message).filter(|_| reason == "CreateContainerConfigError")?;
-    let summary = format!("Container {} needs {lack}", container.name());
-    Some(Explanation::new(pod, Cause::MissingConfig, summary).fact(state).means(KUBELET_RETRIES).see_description())
+    let found = |cause, what: &str| Explanation::new(pod, cause, format!("Container {} {what}", container.name()));
+    let found = match (reason, lack(message), root_user(message)) {
+        ("CreateContainerConfigError", Some(lack), _) => found(Cause::MissingConfig, &format!("needs {lack}")).means(KUBELET_RETRIES),
+        ("CreateContainerConfigError", _, Some(why)) => found(Cause::SecurityContext, &format!("must not run as root, and {why}"))
+            .means("runAsNonRoot changes no user: it only refuses user 0, and any that it cannot prove to be another. Set runAsUser."),
+        ("CreateContainerConfigError" | "CreateContainerError" | "PostStartHookError", ..) => found(Cause::CannotStart, "cannot be started"),
+        _ => return None,
+    };
+    Some(found.fact(state).see_description())
 }
 
-/// A volume that cannot be mounted shows only in events.
-pub fn missing_volumes(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+fn root_user(message: &str) -> Option<&'static str> {
+    let known = [
+        ("image will run as root", "its image does: runAsUser is not set"),
+        ("non-numeric user", "its image names its user, with no number to check"),
+        ("runAsUser breaks non-root", "its runAsUser is 0"),
+    ];
+    known.into_iter().find(|(mark, _)| message.contains(mark)).map(|(_, why)| why)
+}
+
+pub fn long_init(evidence: &Evidence, pod: &Object, container: &Container) -> Option<Explanation> {
+    let since = container.status["state"]["running"]["startedAt"].time();
+    let is_long = container.is_init && container.restarts() == 0 && evidence.since(Some(since?)) >= USUAL_START;
+    is_long.then(|| {
+        Explanation::new(pod, Cause::LongInit, format!("It waits for its init container {} to end", container.name()))
+            .fact(format!("That has run for {}.", evidence.in_words(since)))
+            .facts(evidence.last_lines(pod, container))
+            .means("No main container starts until each init container has ended with exit code 0.")
+            .see(format!("logs {} -c {}", pod.name(), container.name()))
+    })
+}
+
+/// A volume that cannot be mounted shows only in events, as does a sandbox that cannot be made.
+pub fn before_containers(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
     let is_unstarted = |container: &Container| {
         matches!(container.waiting_reason(), Some("ContainerCreating" | "PodInitializing")) && container.restarts() == 0
     };
@@ -50,12 +77,27 @@ pub fn missing_volumes(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
         return Vec::new();
     }
     let explain = |event: &Object| {
-        let summary = format!("A volume needs {}", lack(event["message"].text())?);
-        Some(
-            Explanation::new(pod, Cause::MissingConfig, summary).fact(quote(event)).means(KUBELET_RETRIES).see_events(),
-        )
+        let found = match (event["reason"].text(), lack(event["message"].text())) {
+            ("FailedMount", Some(lack)) => {
+                Explanation::new(pod, Cause::MissingConfig, format!("A volume needs {lack}")).means(KUBELET_RETRIES)
+            }
+            // This one ends by itself.
+            ("FailedMount", _) if event["message"].text().contains("failed to sync") => return None,
+            ("FailedMount" | "FailedAttachVolume", _) => {
+                Explanation::new(pod, Cause::Mount, "A volume cannot be mounted")
+            }
+            ("FailedCreatePodSandBox", _) if units::slips(evidence, pod).is_empty() => Explanation::new(
+                pod,
+                Cause::CannotStart,
+                "The runtime cannot make the pod's sandbox, which holds its network",
+            ),
+            _ => return None,
+        };
+        Some(found.fact(quote(event)).see_events())
     };
-    evidence.events(pod).into_iter().filter(|event| event["reason"] == "FailedMount").filter_map(explain).collect()
+    let mut found: Vec<Explanation> = evidence.events(pod).into_iter().filter_map(explain).collect();
+    found.dedup_by(|later, earlier| later.summary == earlier.summary);
+    found
 }
 
 /// What a message of the kubelet's says is missing.

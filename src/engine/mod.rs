@@ -7,6 +7,7 @@ mod conditions;
 mod direct;
 mod exam_site;
 mod folder;
+mod gathering;
 mod grader;
 mod grading;
 mod help;

@@ -17,16 +17,15 @@ pub fn diagnosis(diagnosis: &Diagnosis, width: usize) -> Vec<Line> {
     blocks.join(&Line::default())
 }
 
-/// `None` if there is a problem.
+/// `None` unless all is clear.
 pub fn nothing_found(diagnosis: &Diagnosis) -> Option<String> {
     let place = format!("namespace {}", diagnosis.namespace);
     let text = match (&diagnosis.subject, diagnosis.pods) {
         (None, 0) => format!("There are no pods in {place}, and no workload was refused one."),
-        (Some(subject), 0) => format!("{subject} has no pods, and was not refused one."),
         (Some(subject), _) => format!("Found nothing wrong with {subject}."),
         (None, pods) => format!("Found nothing wrong with the {} in {place}.", counted(pods, "pod")),
     };
-    diagnosis.explanations.iter().all(|explanation| !explanation.is_problem).then_some(text)
+    diagnosis.is_all_clear().then_some(text)
 }
 
 pub(super) fn gaps(gaps: &[String], width: usize) -> Vec<Line> {

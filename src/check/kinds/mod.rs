@@ -34,7 +34,7 @@ pub use file::File;
 pub use logs::Logs;
 pub use measured::{Gauge, Measured, window};
 pub use placement::{Placement, Scheduled};
-pub use policy::PolicyAllows;
+pub use policy::{Direction, Policies, PolicyAllows};
 pub use presence::{Absent, Count, Exists};
 pub use rbac::{Can, OnlyMay};
 pub use ready::{Ready, RolledOut};

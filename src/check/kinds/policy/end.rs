@@ -45,7 +45,7 @@ pub struct Pod<'a> {
     pub labels: Value,
     pub namespace: &'a str,
     pub namespace_labels: Value,
-    pub ports: &'a BTreeMap<String, Port>,
+    pub ports: BTreeMap<&'a str, u16>,
     /// Those of its namespace, whether they select it or not.
     pub policies: Vec<&'a Object>,
 }
@@ -71,7 +71,8 @@ impl PolicyEnd {
             imagined
         });
         let policies = policies?.collect();
-        let pod = Pod { labels: as_json(&self.labels), namespace, namespace_labels, ports: &self.ports, policies };
+        let ports = self.ports.iter().map(|(name, port)| (name.as_str(), port.number)).collect();
+        let pod = Pod { labels: as_json(&self.labels), namespace, namespace_labels, ports, policies };
         Ok(Placed { address: POD_ADDRESS, pod: Some(pod) })
     }
 

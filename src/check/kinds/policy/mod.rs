@@ -1,13 +1,16 @@
 //! `policyAllows`: who may reach whom, by the NetworkPolicies alone.
 
 mod end;
+mod real;
 mod rules;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::end::PolicyEnd;
-use self::rules::{Connection, Direction};
+pub use self::real::Policies;
+use self::rules::Connection;
+pub use self::rules::Direction;
 use super::{Needs, Test, from_objects, negation, yes};
 use crate::check::scalar::Port;
 use crate::check::{Finding, Judged, Scene, Subject};

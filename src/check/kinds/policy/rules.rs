@@ -30,7 +30,7 @@ pub struct Connection<'a> {
     pub from: Placed<'a>,
     pub to: Placed<'a>,
     pub port: u16,
-    pub protocol: &'static str,
+    pub protocol: &'a str,
 }
 
 /// What the policies that isolate one end decide.
@@ -73,7 +73,7 @@ impl<'a> Connection<'a> {
             Value::Null => true,
             // In an egress rule too, a name is the receiver's.
             Value::String(name) => {
-                self.to.pod.as_ref().and_then(|pod| pod.ports.get(name)).is_some_and(|port| port.number == self.port)
+                self.to.pod.as_ref().and_then(|pod| pod.ports.get(name.as_str())) == Some(&self.port)
             }
             first => (first.number()..=entry["endPort"].number().max(first.number())).contains(&self.port.into()),
         };

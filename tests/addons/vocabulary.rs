@@ -1,6 +1,6 @@
 //! What `explain` knows, against the real kubectl and Helm, and a cluster's own OpenAPI.
 
-#[path = "../src/explain/vocabulary.rs"]
+#[path = "../../src/explain/vocabulary.rs"]
 #[expect(dead_code, reason = "the meanings are not compared")]
 mod source;
 

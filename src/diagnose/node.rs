@@ -1,0 +1,36 @@
+//! A node that does not report, is short of something, or takes no pods.
+
+use super::evidence::state_of;
+use super::{Cause, Explanation};
+use crate::object::{Fields, Object};
+
+const SHORTAGES: [(&str, &str); 3] =
+    [("MemoryPressure", "memory"), ("DiskPressure", "disk space"), ("PIDPressure", "process ids")];
+
+pub fn explain(node: &Object) -> Vec<Explanation> {
+    let sick = |summary: &str, condition| Explanation::new(node, Cause::SickNode, summary).fact(state_of(condition));
+    let mut found = Vec::from_iter(node.condition("Ready").and_then(|ready| match ready["status"].text() {
+        "Unknown" => Some(sick("Its kubelet has stopped reporting", ready).means(
+            "The machine is down or cut off, or its kubelet is not running. What its pods show is out of date. On the \
+             node, look at `systemctl status kubelet` and `journalctl -u kubelet`.",
+        )),
+        "False" => Some(sick("Its kubelet reports that it is not Ready", ready).means("No new pod is placed on it.")),
+        _ => None,
+    }));
+    for (condition, what) in SHORTAGES.into_iter().filter(|(condition, _)| node.is(condition)) {
+        let short = node.condition(condition).map(|condition| sick(&format!("It is short of {what}"), condition));
+        found.extend(
+            short.map(|short| {
+                short.means("The kubelet evicts pods until the shortage is over, and keeps new ones off.")
+            }),
+        );
+    }
+    if node["spec"]["unschedulable"] == true {
+        let cordoned = Explanation::new(node, Cause::Idle, "It is cordoned, and takes no new pods")
+            .fact("spec.unschedulable is true.");
+        found.push(
+            cordoned.means("`kubectl drain` leaves a node so, and `kubectl uncordon` undoes it.").problem_if(false),
+        );
+    }
+    found.into_iter().map(Explanation::see_description).collect()
+}
