@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Evidence, Scope, routes, service};
 use crate::check::Instance;
-use crate::object::Fields;
 use crate::pod::{self, Container};
 
 /// Each is a request to a kubelet.

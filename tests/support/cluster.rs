@@ -45,7 +45,10 @@ impl Turn {
         let (sender, dropped) = mpsc::channel();
         let (test, began) = (std::thread::current().name().unwrap_or_default().to_owned(), Instant::now());
         // The harness would keep back what `eprintln!` prints.
-        let tell = move |what: &str| writeln!(std::io::stderr(), "{what} {:.0?}: {test}", began.elapsed()).unwrap();
+        let tell = move |what: &str| {
+            let line = format!("{what} {:.0?}: {test}\n", began.elapsed());
+            std::io::stderr().write_all(line.as_bytes()).unwrap();
+        };
         std::thread::spawn(move || {
             if dropped.recv_timeout(LONGEST_TURN) == Err(RecvTimeoutError::Timeout) {
                 tell("still has the cluster after");
