@@ -1,6 +1,8 @@
 //! Folders in the cache are either complete or absent.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -44,6 +46,17 @@ impl Draft {
     }
 }
 
+/// The program can be run as soon as this returns.
+pub fn write_program(path: &Path, mut bytes: impl io::Read) -> io::Result<()> {
+    let mut file = File::options().write(true).create_new(true).mode(0o755).open(path)?;
+    io::copy(&mut bytes, &mut file)?;
+    // A child that another thread is starting holds a copy of this descriptor, and Linux will not run the file until it
+    // lets go. The lock lasts as long as any copy does.
+    file.lock()?;
+    drop(file);
+    File::open(path)?.lock_shared()
+}
+
 async fn lock(shelf: &Path, name: &str, progress: &Progress) -> Result<Lock> {
     let on_wait = || progress.awaiting(format!("Waiting for another podlab to fetch {name}"));
     Lock::take(&shelf.join(format!(".{name}.lock")), on_wait).await
@@ -75,4 +88,24 @@ pub async fn clear(shelf: &Path, progress: &Progress) -> Result<()> {
     // It stays if it holds anything else.
     let _ = fs::remove_dir(shelf);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    #[test]
+    fn a_program_runs_at_once_though_other_threads_start_children() {
+        let folder = tempfile::tempdir().unwrap();
+        let write_and_run = |name: String| {
+            let path = folder.path().join(name);
+            super::write_program(&path, &b"#!/bin/sh\n"[..]).unwrap();
+            assert!(Command::new(path).status().unwrap().success());
+        };
+        std::thread::scope(|scope| {
+            for thread in 0..8 {
+                scope.spawn(move || (0..100).for_each(|round| write_and_run(format!("{thread}-{round}"))));
+            }
+        });
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use super::cache::write_program;
 use super::download;
 use crate::error::{Doing, Result};
 use crate::progress::Progress;
@@ -63,12 +63,10 @@ fn take_programs(tar: impl io::Read, programs: &[&str], folder: &Path) -> io::Re
     let mut inner = tar::Archive::new(tar);
     let mut missing = programs.to_vec();
     for entry in inner.entries()? {
-        let mut entry = entry?;
+        let entry = entry?;
         let path = entry.path()?;
         let Some(index) = missing.iter().position(|program| path == Path::new("bin").join(program)) else { continue };
-        let destination = folder.join(missing.swap_remove(index));
-        let mut program = File::options().write(true).create_new(true).mode(0o755).open(destination)?;
-        io::copy(&mut entry, &mut program)?;
+        write_program(&folder.join(missing.swap_remove(index)), entry)?;
         if missing.is_empty() {
             return Ok(());
         }

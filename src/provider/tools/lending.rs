@@ -1,9 +1,8 @@
 //! The pinned kubectl, passed from one podlab to another, for a learner who can reach nothing but their class.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use super::cache::write_program;
 use super::{Channel, Draft, IS_LINUX_X86_64, KUBECTL, Toolbox, shelf};
 use crate::error::{Doing, Error, Result};
 use crate::paths::Paths;
@@ -31,7 +30,5 @@ pub async fn borrow_kubectl(
     if crate::crypto::digest(&program) != SHA256 {
         return Err(Error::environment("the class's kubectl is not the build that this podlab trusts"));
     }
-    let written =
-        std::fs::write(&path, program).and_then(|()| std::fs::set_permissions(&path, Permissions::from_mode(0o755)));
-    written.doing("keep kubectl").and_then(|()| draft.publish())
+    write_program(&path, program.as_slice()).doing("keep kubectl").and_then(|()| draft.publish())
 }
