@@ -97,7 +97,7 @@ impl LabFolder {
         let existing = path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&self.0);
         let rest = path.strip_prefix(existing).into_iter().flat_map(Path::components);
         match existing.canonicalize() {
-            Ok(real) if stays_below(name) && real.starts_with(&self.0) => {
+            Ok(real) if (name.is_empty() || stays_below(name)) && real.starts_with(&self.0) => {
                 Ok(rest.fold(real, |path, part| path.join(part)))
             }
             _ => Err(TextFile::outside(name)),
