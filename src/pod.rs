@@ -208,6 +208,15 @@ mod tests {
     }
 
     #[test]
+    fn an_end_that_is_dated_before_its_start_came_at_once() {
+        let pod = Object(json!({"kind": "Pod", "spec": {"containers": [{"name": "app"}]}}));
+        let end = json!({
+            "reason": "Error", "exitCode": 1, "startedAt": "2026-01-01T00:00:01Z", "finishedAt": "2026-01-01T00:00:00Z",
+        });
+        assert_eq!(containers(&pod)[0].describe_end(&end), "Error (1) at once");
+    }
+
+    #[test]
     fn pod_level_resources_replace_the_sum_and_overhead_is_added() {
         let spec =
             json!({"containers": [asking("1")], "resources": {"requests": {"cpu": 2}}, "overhead": {"cpu": "5m"}});

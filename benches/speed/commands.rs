@@ -1,6 +1,7 @@
 //! Whole commands, from the start of the process to its end.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use crate::support::{Server, User};
@@ -64,15 +65,45 @@ pub fn list(bench: &mut Bench) {
     learner.run("clean").exits(0);
 }
 
-pub fn start_and_stop(bench: &mut Bench) {
-    let (owner, mut rounds) = (bench.cluster(), Vec::new());
+/// kubectl with no podlab before it.
+fn plain_kubectl(owner: &User, arguments: &str) -> Command {
     let found = owner
         .program("sh")
         .args(["-c", r#"eval "$("$0" env)"; command -v kubectl"#, env!("CARGO_BIN_EXE_podlab")])
         .output();
     let mut kubectl = owner.program(String::from_utf8(found.unwrap().stdout).unwrap().trim());
-    kubectl.args(["get", "pods", "--kubeconfig", "own-kubeconfig"]);
+    kubectl.args(arguments.split(' ')).args(["--kubeconfig", "own-kubeconfig"]);
     owner.write("own-kubeconfig", &owner.kubectl("config view --raw"));
+    kubectl
+}
+
+pub fn why(bench: &mut Bench) {
+    let (owner, mut rounds) = (bench.cluster(), Vec::new());
+    for line in [
+        "create namespace fifty",
+        "-n fifty create deployment running --image=busybox:1.37 --replicas=5 -- httpd -f",
+        "-n fifty expose deployment running --port=80",
+        "-n fifty rollout status deployment/running --timeout=5m",
+        "-n fifty create deployment pending --image=busybox:1.37 --replicas=0",
+        "-n fifty set resources deployment/pending --requests=cpu=64",
+        "-n fifty scale deployment/pending --replicas=45",
+        "-n fifty wait deployment/pending --for=jsonpath={.status.replicas}=45",
+    ] {
+        owner.kubectl(line);
+    }
+    let mut kubectl = plain_kubectl(owner, "get all -n fifty");
+    for _ in 0..9 {
+        let baseline = timed(|| assert!(kubectl.output().unwrap().status.success()));
+        rounds.push([baseline, timed(|| owner.run("why -n fifty").exits(0).says("no room"))]);
+    }
+    owner.kubectl("delete namespace fifty");
+    let [baseline, why] = [0, 1].map(|column| percentile(50, rounds.iter().map(|round| round[column])));
+    bench.report_ratio("why on 50 pods, to kubectl get all", why, baseline, 3.0);
+}
+
+pub fn start_and_stop(bench: &mut Bench) {
+    let (owner, mut rounds) = (bench.cluster(), Vec::new());
+    let mut kubectl = plain_kubectl(owner, "get pods");
     for _ in 0..9 {
         let baseline = timed(|| assert!(kubectl.output().unwrap().status.success()));
         let [start, stop] = ["start greedy-request --no-wait", "stop"].map(|line| timed(|| owner.run(line).exits(0)));

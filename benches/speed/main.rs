@@ -22,11 +22,12 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 18] = [
+const BENCHMARKS: [(&str, Benchmark); 19] = [
     ("boot", commands::boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
     ("start", commands::start_and_stop),
+    ("why", commands::why),
     ("verdict", grading::latency),
     ("idle", grading::idle_requests),
     ("memory", memory::while_grading),

@@ -142,9 +142,11 @@ fn about_pod(evidence: &Evidence, pod: &Object, warnings: &[&Object]) -> Vec<Exp
     for container in &pod::containers(pod) {
         found.extend(start_up::explain(evidence, pod, container));
         found.extend(start_up::long_init(evidence, pod, container));
-        found.extend(ends::explain(evidence, pod, container));
+        let end = ends::explain(evidence, pod, container);
+        let has_just_ended = end.as_ref().is_some_and(|end| end.is_problem);
+        found.extend(end);
         found.extend(health::failing_probe(evidence, pod, container));
-        found.extend(health::failing_liveness(evidence, pod, container, warnings));
+        found.extend(health::failing_liveness(evidence, pod, container, warnings).filter(|_| !has_just_ended));
     }
     if !found.iter().any(|explanation| explanation.is_problem) {
         let is_told = found.iter().any(|explanation| explanation.cause == Cause::FailingProbe);

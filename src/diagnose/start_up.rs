@@ -83,10 +83,12 @@ pub fn before_containers(evidence: &Evidence, pod: &Object) -> Vec<Explanation> 
             }
             // This one ends by itself.
             ("FailedMount", _) if event["message"].text().contains("failed to sync") => return None,
+            // A limit of a few bytes leaves no room for the token's volume or the sandbox, and is the cause to name.
+            _ if !units::slips(evidence, pod).is_empty() => return None,
             ("FailedMount" | "FailedAttachVolume", _) => {
                 Explanation::new(pod, Cause::Mount, "A volume cannot be mounted")
             }
-            ("FailedCreatePodSandBox", _) if units::slips(evidence, pod).is_empty() => Explanation::new(
+            ("FailedCreatePodSandBox", _) => Explanation::new(
                 pod,
                 Cause::CannotStart,
                 "The runtime cannot make the pod's sandbox, which holds its network",

@@ -66,6 +66,13 @@ fn a_name_is_taken_as_kubectl_takes_it_and_only_in_its_namespace() {
 }
 
 #[test]
+fn a_silent_node_is_named_for_the_pods_on_it() {
+    let mut evidence = shop();
+    edit(&mut evidence, "node1")["status"]["conditions"] = serde_json::json!([{"type": "Ready", "status": "Unknown"}]);
+    assert_eq!(only(&evidence, "spinner", Cause::SickNode).object, "node/node1");
+}
+
+#[test]
 fn a_healthy_pod_has_nothing_said_about_it() {
     assert_eq!(causes(&shop(), "spinner"), []);
 }
