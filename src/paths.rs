@@ -60,13 +60,18 @@ pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Every plain file below `folder`, by its path from `root`.
 pub fn files_below(root: &Path, folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    entries_below(root, folder, |kind| kind.is_file())
+}
+
+/// It follows no link, and lists no folder.
+pub fn entries_below(root: &Path, folder: &Path, is_wanted: fn(fs::FileType) -> bool) -> std::io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(root.join(folder))? {
         let entry = entry?;
         let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
         if kind.is_dir() {
-            files.extend(files_below(root, &path)?);
-        } else if kind.is_file() {
+            files.extend(entries_below(root, &path, is_wanted)?);
+        } else if is_wanted(kind) {
             files.push(path);
         }
     }

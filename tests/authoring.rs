@@ -149,3 +149,59 @@ fn lint_notes_a_cka_task_that_no_drill_could_draw() {
         assert_eq!(user.run("lint").exits(0).stderr.contains("drills and exams leave it out"), is_left_out);
     }
 }
+
+#[test]
+fn lint_warns_of_a_fixed_namespace_in_a_check_or_a_command() {
+    let lint = |setup: &str| author_who_changed("[mine.yaml]", &format!("[mine.yaml, {{run: '{setup}'}}]")).run("lint");
+    for command in ["kubectl -n shop get pods", "true; helm list --namespace=shop", "kubectl create ns shop"] {
+        lint(command).exits(0).says("the namespace `shop` is fixed");
+    }
+    for command in
+        ["kubectl get po -n kube-system | head -n 1", "kubectl exec a -- sed -n p", "kubectl -n {{ namespace }} top"]
+    {
+        lint(command).exits(0).says("0 problems\n");
+    }
+    author_who_checks("{object: pod/till -n shop, exists: true}").run("lint").says("the namespace `shop` is fixed");
+}
+
+#[test]
+fn lint_warns_of_an_image_that_cannot_be_pulled() {
+    let user = author_who_changed("[mine.yaml]", "[mine.yaml, till.yaml]");
+    let pod =
+        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{image: 'registry.example/till:2'}]}}";
+    user.write("manifests/till.yaml", pod);
+    user.run("lint").exits(0).says("podlab image add registry.example/till:2").says("1 warning");
+}
+
+#[test]
+fn another_programs_braces_get_both_ways_out() {
+    let user = author_who_changed("[mine.yaml]", "[alert.yaml]");
+    let alert = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: '{{ $labels.instance }}'}";
+    user.write("manifests/alert.yaml", alert);
+    user.run("lint").exits(2).says("alert.yaml:4:").says("{% raw %}").says("template: false");
+    user.write("manifests/alert.yaml", &format!("{{% raw %}}{alert}{{% endraw %}}"));
+    user.run("lint").exits(0);
+}
+
+#[test]
+fn what_is_copied_stays_within_the_library_and_the_labs_folder() {
+    let outside = User::new();
+    outside.write("secret", "kept");
+    for (copy, cause) in [
+        ("../labs", "leaves the folder"),
+        ("linked", "leaves the folder"),
+        ("holds-link", "leaves the folder"),
+        ("absent", "there is no such file"),
+        ("{from: mine.yaml, to: ../up}", "`to` is a relative path"),
+        ("{from: mine.yaml, to: .}", "`to` is a relative path"),
+        ("{from: mine.yaml, to: a}, {from: mine.yaml, to: a/b}", "the place of the lab's file `a`"),
+        ("many", "from 1 to 1000"),
+    ] {
+        let user = author_who_changed("setup:", &format!("copy: [{copy}]\nsetup:"));
+        user.write("manifests/holds-link/plain", "");
+        std::os::unix::fs::symlink(outside.path(""), user.path("manifests/linked")).unwrap();
+        std::os::unix::fs::symlink(outside.path("secret"), user.path("manifests/holds-link/link")).unwrap();
+        (0..1001).filter(|_| copy == "many").for_each(|number| user.write(&format!("manifests/many/{number}"), ""));
+        user.run("lint").exits(2).says("mine.yaml:8:").says(cause);
+    }
+}

@@ -8,6 +8,7 @@ mod class;
 mod cluster;
 mod control_plane;
 mod faults;
+mod from_disk;
 mod guided;
 mod images;
 mod isolation;

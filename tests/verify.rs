@@ -161,3 +161,29 @@ fn every_kind_of_check_both_passes_and_fails_on_a_real_cluster() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/every-check");
     owner().run(&format!("--labs '{folder}' verify --strict")).exits(0).says("5 passed, 0 failed");
 }
+
+#[test]
+fn changed_plays_the_labs_whose_file_or_copied_folder_differs() {
+    let _turn = alone();
+    let copying = ("copying", "setup:", "copy: [chart]\nsetup:");
+    let user = author_of(&[("same", "Done.", "Done."), ("edited", "Done.", "Done."), copying]);
+    user.write("manifests/chart/values.yaml", "");
+    user.write("manifests/chart/doomed.yaml", "");
+    let commit = "git init -q && git add labs manifests && git -c user.name=a -c user.email=a@example.com commit -qm a";
+    assert!(user.program("sh").args(["-c", commit]).status().unwrap().success());
+    let verify = |revision: &str| user.run(&format!("verify --changed={revision} --case walkthrough --json"));
+    assert_eq!(verify("HEAD").exits(0).says("has changed").json()["cases"], serde_json::json!([]));
+    for unknown in ["nonesuch", "--output=written"] {
+        verify(unknown).exits(2).says("could not compare");
+    }
+
+    let edited = std::fs::read_to_string(user.path("labs/test/edited.yaml")).unwrap().replace("Done.", "Over.");
+    ["edited", "new"].iter().for_each(|id| user.write(&format!("labs/test/{id}.yaml"), &edited));
+    std::fs::remove_file(user.path("manifests/chart/doomed.yaml")).unwrap();
+    let report = verify("HEAD").exits(0).json();
+    let played = |lab: &&str| !reasons(&report, lab, "passed").is_empty();
+    assert_eq!(
+        Vec::from_iter(["same", "edited", "new", "copying"].into_iter().filter(played)),
+        ["edited", "new", "copying"]
+    );
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Library;
 use crate::error::{Error, Result};
-use crate::lab::{self, Facts, Header, LabFile, Linted, Rendered};
+use crate::lab::{self, Facts, Header, LabFile, LacksImage, Linted, Rendered};
 use crate::text::printable;
 
 /// A lab that has been found, and not yet read.
@@ -49,7 +49,7 @@ impl Entry {
         let mut file = LabFile::parse(self.library.read(&self.path)?)?;
         // The tests have already shown that the built-in labs declare all their needs.
         if self.library.root().is_some() {
-            file.infer_needs(&|name| self.library.manifest(name));
+            file.infer_needs(&self.library);
         }
         Ok(Listed { entry: self.clone(), file })
     }
@@ -77,8 +77,8 @@ impl Listed {
         &self.entry.id
     }
 
-    pub fn lint(&self) -> Linted {
-        let mut linted = lab::lint(&self.file, &|name| self.entry.library.manifest(name));
+    pub fn lint(&self, lacks: LacksImage) -> Linted {
+        let mut linted = lab::lint(&self.file, &self.entry.library, lacks);
         linted.warnings.extend((!lab::is_id(&self.entry.track)).then(|| self.entry.misnamed_track()));
         linted
     }
@@ -88,7 +88,7 @@ impl Listed {
     }
 
     pub fn render(&self, seed: u32, facts: &Facts) -> Result<Rendered> {
-        self.file.render(seed, facts, &|name| self.entry.library.manifest(name))
+        self.file.render(seed, facts, &self.entry.library)
     }
 
     /// The lab as it would be on an example cluster. This finds a bad file before a real one is started.

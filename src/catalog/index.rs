@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Catalog, Entry};
 use crate::crypto::digest;
 use crate::error::Result;
-use crate::lab::{Facts, Header};
+use crate::lab::Header;
 use crate::paths::write_private;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -40,8 +40,7 @@ fn this_podlab() -> Option<(u64, SystemTime)> {
 }
 
 fn fingerprint(entry: &Entry, lab: &str, manifests: &[String]) -> Result<String> {
-    let texts = manifests.iter().map(|name| Ok(entry.library.manifest(name)?.text)).collect::<Result<Vec<_>>>()?;
-    Ok(digest(format!("{lab}\0{}", texts.join("\0"))))
+    Ok(digest(format!("{lab}\0{}", entry.library.fingerprint(manifests)?)))
 }
 
 impl IndexedLab {
@@ -49,7 +48,7 @@ impl IndexedLab {
         let lab = entry.read()?;
         // The tests have already shown that the built-in labs render.
         let manifests: Vec<String> = match entry.library.root() {
-            Some(_) => lab.render(0, &Facts::example(&lab.file.header.needs))?.manifests.into_keys().collect(),
+            Some(_) => lab.example(0)?.inputs(),
             None => Vec::new(),
         };
         Ok(Self {

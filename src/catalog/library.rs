@@ -1,16 +1,22 @@
 //! A place that holds `labs/` and `manifests/`. No path may lead out of it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
+use crate::crypto::digest;
 use crate::error::{Error, Result};
-use crate::lab::{LARGEST_FILE, SourceFile};
+use crate::lab::{LARGEST_FILE, Manifests, SourceFile};
+use crate::paths::entries_below;
+use crate::text::joined;
 
 static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/labs");
 static MANIFESTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/manifests");
+/// What other programs leave in a folder.
+const LITTER: [&str; 3] = [".git", ".DS_Store", "Thumbs.db"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Library {
@@ -57,11 +63,21 @@ impl Library {
         Ok(paths)
     }
 
-    pub fn manifest(&self, name: &str) -> Result<SourceFile> {
-        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Err(Error::input(format!("`{name}` leaves the folder `manifests/`")));
+    /// The files that these names of `manifests/` stand for, by their paths within the library.
+    pub fn texts(&self, names: &[String]) -> Result<BTreeMap<String, String>> {
+        let mut texts = BTreeMap::new();
+        for name in names.iter().map(|name| name.trim_end_matches('/')) {
+            let inner = self.within(name)?.map(|inner| inner.iter().map(|path| format!("{name}/{path}")).collect());
+            for file in inner.unwrap_or(vec![name.to_owned()]) {
+                texts.insert(in_manifests(&file)?, self.manifest(&file)?.text);
+            }
         }
-        self.read(&format!("manifests/{name}"))
+        Ok(texts)
+    }
+
+    /// It changes when one of those files does.
+    pub fn fingerprint(&self, names: &[String]) -> Result<String> {
+        Ok(digest(joined(self.texts(names)?.iter().flat_map(|(path, text)| [path, text]), "\0")))
     }
 
     pub fn read(&self, path: &str) -> Result<SourceFile> {
@@ -78,6 +94,42 @@ impl Library {
         };
         text.map(|text| SourceFile::new(&shown, &text)).map_err(|cause| Error::input(format!("{shown}: {cause}")))
     }
+}
+
+impl Manifests for Library {
+    fn manifest(&self, name: &str) -> Result<SourceFile> {
+        self.read(&in_manifests(name)?)
+    }
+
+    fn within(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let path = in_manifests(name)?;
+        let found = match self {
+            Self::BuiltIn => MANIFESTS.get_dir(name).map(|folder| built_in_files(folder, folder.path())),
+            Self::Folder { root, .. } => {
+                // Reading it as a file then says that the link leaves the folder.
+                let real = root.join(&path).canonicalize().ok().filter(|real| real.starts_with(root) && real.is_dir());
+                let listed = real.map(|real| entries_below(&real, Path::new(""), |_| true)).transpose();
+                listed.map_err(|error| Error::input(format!("{}: {error}", self.display(&path))))?
+            }
+        };
+        let is_content = |path: &&PathBuf| path.iter().all(|part| LITTER.iter().all(|name| part != *name));
+        Ok(found.map(|mut paths| {
+            paths.sort();
+            paths.iter().filter(is_content).map(|path| path.display().to_string()).collect()
+        }))
+    }
+}
+
+fn in_manifests(name: &str) -> Result<String> {
+    match Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        true => Ok(format!("manifests/{name}")),
+        false => Err(Error::input(format!("`{name}` leaves the folder `manifests/`"))),
+    }
+}
+
+fn built_in_files(folder: &Dir, top: &Path) -> Vec<PathBuf> {
+    let own = folder.files().filter_map(|file| Some(file.path().strip_prefix(top).ok()?.to_owned()));
+    own.chain(folder.dirs().flat_map(|inner| built_in_files(inner, top))).collect()
 }
 
 fn files_two_deep(folder: &Path) -> std::io::Result<Vec<PathBuf>> {

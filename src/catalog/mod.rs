@@ -1,5 +1,6 @@
 //! Finds labs: those built into the binary, and those in a folder.
 
+mod changes;
 mod entry;
 mod index;
 mod library;
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
+pub use changes::Changes;
 pub use entry::{Entry, Listed, addons_of};
 
 pub use index::shelf as index_shelf;

@@ -95,9 +95,7 @@ pub fn own_files(labs: &[Listed], seed: u32) -> Result<LabFiles> {
     let mut files = LabFiles::new();
     for lab in labs.iter().filter(|lab| lab.entry.library.root().is_some()) {
         files.insert(lab.entry.path.clone(), lab.file.source.text.clone());
-        for name in lab.render(seed, &crate::lab::Facts::example(&lab.file.header.needs))?.manifests.keys() {
-            files.insert(format!("manifests/{name}"), lab.entry.library.manifest(name)?.text);
-        }
+        files.extend(lab.entry.library.texts(&lab.example(seed)?.inputs())?);
     }
     Ok(files)
 }

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
+use super::commands::end_background;
 use super::journal::{Change, Journal, Undoing};
 use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
 use super::{Home, Link};
@@ -47,9 +48,14 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
     home.store.remove_site(site)
 }
 
+fn begin_leaving(home: &Home, site: &Site) -> Result<()> {
+    home.store.set_phase(&site.id, Phase::Leaving)?;
+    end_background(home, site)
+}
+
 /// For a site that has a cluster of its own, in whatever state that is.
 async fn remove_with_cluster(home: &Home, site: &Site, cluster: &KubeadmCluster, progress: &Progress) -> Result<()> {
-    home.store.set_phase(&site.id, Phase::Leaving)?;
+    begin_leaving(home, site)?;
     remove_cluster(home, cluster, progress).await?;
     forget(home, site)
 }
@@ -59,7 +65,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWai
     if let Some(cluster) = site.target.kubeadm() {
         return remove_with_cluster(home, site, cluster, progress).await;
     }
-    home.store.set_phase(&site.id, Phase::Leaving)?;
+    begin_leaving(home, site)?;
     // No namespace can be deleted while the metrics API is down.
     link.provider.revive().unwrap_or_else(|error| progress.note(error));
     if link.abilities.disposable {
@@ -169,7 +175,7 @@ pub async fn clean_up(home: &Home, site: &Site, wait: RemovalWait, progress: &Pr
     if let Some(cluster) = site.target.kubeadm() {
         return remove_with_cluster(home, site, cluster, progress).await;
     }
-    home.store.set_phase(&site.id, Phase::Leaving)?;
+    begin_leaving(home, site)?;
     if provider::open(&site.target, &home.settings).access()?.is_none() {
         return forget(home, site);
     }

@@ -2,20 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::attempt::site_folder;
-use super::folder::FOLDER_VARIABLE;
-use super::{Attempt, Conditions, Home, Link, provide_programs};
+use super::{Conditions, Home, Link};
 use crate::cluster::Access;
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Result};
 use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
-use crate::provider::Target;
-use crate::{process, provider, text};
-
-const SCRIPT_LIMIT: Duration = Duration::from_mins(5);
-const HELM_HOMES: [&str; 3] = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME"];
+use crate::provider::{self, Target};
 
 #[derive(Debug, Clone)]
 pub struct Kubectl {
@@ -75,7 +68,12 @@ impl Kubectl {
         paths.home.join("kubectl-cache")
     }
 
-    async fn using(home: &Home, kubeconfig: &Path, more_programs: Option<&Path>, progress: &Progress) -> Result<Self> {
+    pub(super) async fn using(
+        home: &Home,
+        kubeconfig: &Path,
+        more_programs: Option<&Path>,
+        progress: &Progress,
+    ) -> Result<Self> {
         let paths = &home.settings.paths;
         let program = provider::kubectl_for(paths, kubeconfig, progress).await?;
         let mut variables = vec![("KUBECONFIG", kubeconfig.into()), ("KUBECACHEDIR", Self::cache(paths).into())];
@@ -88,34 +86,5 @@ impl Kubectl {
             variables.push(("PATH", std::env::join_paths(folders).doing("put kubectl on PATH")?));
         }
         Ok(Self { program, variables })
-    }
-}
-
-impl Attempt {
-    /// Runs a lab's own commands in an empty folder. They must succeed.
-    pub async fn run_script(&self, link: &Link, script: &str, progress: &Progress) -> Result<String> {
-        let folder = site_folder(&self.home, &self.site.id);
-        let kubeconfig = folder.join("kubeconfig");
-        link.access.write(&kubeconfig, Some(&self.site.namespace))?;
-        let make_folder = || tempfile::tempdir_in(&folder).doing("make a folder for the lab's commands");
-        let (scratch, programs) = (make_folder()?, make_folder()?);
-        let kubectl = Kubectl::using(&self.home, &kubeconfig, Some(programs.path()), progress).await?;
-        let mut shell = tokio::process::Command::new("/bin/sh");
-        if self.lab.has_node_shell() {
-            provide_programs(programs.path())?;
-            shell.envs(self.home.settings.paths.variables()).env("PODLAB_SITE", &self.site.id);
-            shell.env("PODLAB_PROVIDER", link.target.chosen().to_string()).env_remove("PODLAB_CONTEXT");
-        }
-        // Helm would otherwise add the lab's repositories to the user's own list.
-        shell.envs(HELM_HOMES.map(|variable| (variable, folder.join(variable))));
-        shell.env(FOLDER_VARIABLE, self.folder());
-        shell.args(["-e", "-c", script]).envs(kubectl.variables).current_dir(&scratch);
-        match process::capture(&mut shell, SCRIPT_LIMIT.max(self.wait_limit)).await? {
-            finished if finished.code == 0 => Ok(finished.stdout),
-            finished => {
-                let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));
-                Err(Error::environment(format!("`{command}` exited {}: {said}", finished.code)))
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod attempt;
 mod blockers;
 mod cleanup;
+mod commands;
 mod conditions;
 mod direct;
 mod exam_site;

@@ -163,6 +163,11 @@ impl Attempt {
         let resource = soon(&format!("the kind {kind} to be served"), SETUP_WAIT, progress, served).await?;
         let namespace =
             Some(object.namespace()).filter(|name| !name.is_empty()).unwrap_or(&self.site.namespace).to_owned();
+        if object.name().is_empty() {
+            // Drawn here and not by the API server, since the journal must have the name before the object exists.
+            let prefix = object["metadata"]["generateName"].text();
+            object.0["metadata"]["name"] = format!("{prefix}{}", crate::crypto::secret(3)?).into();
+        }
         let (collection, name) = (resource.collection(Some(&namespace)), object.name().to_owned());
         if if_absent && cluster.find(&format!("{collection}/{name}")).await?.is_some() {
             return Ok(());

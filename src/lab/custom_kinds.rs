@@ -47,9 +47,7 @@ fn named_by(definition: &str) -> Option<Kind> {
 }
 
 fn scripts_and_files(lab: &Lab) -> impl Iterator<Item = &String> {
-    let solutions = lab.steps.iter().flat_map(|step| &step.solutions).map(|solution| &solution.run);
-    let cheats = lab.steps.iter().flat_map(|step| &step.cheats).map(|cheat| &cheat.run);
-    lab.setup.iter().filter_map(|action| action.run.as_ref()).chain(solutions).chain(cheats).chain(lab.files.values())
+    lab.scripts().into_iter().map(|(_, script)| script).chain(lab.files.values())
 }
 
 impl CustomKinds {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::addon::{Addon, drop_unusable};
+use super::disk::{self, Manifests};
 use super::facts::Facts;
 use super::model::{FORMAT, Lab, Need, Step};
 use super::source::{Place, SourceFile};
@@ -48,9 +49,6 @@ impl Header {
         self.needs.iter().filter_map(|need| need.addon()).chain(self.wants.iter().copied())
     }
 }
-
-/// Reads a file of `manifests/` by name. `Err` is why it cannot.
-pub type Manifests<'a> = &'a dyn Fn(&str) -> Result<SourceFile>;
 
 /// A lab with its templates filled in. Attempts store it, so they outlive changes to the lab's files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -108,7 +106,7 @@ impl LabFile {
         Ok(Self { header: yaml::typed(&source, &Place::default(), &document)?, source, document })
     }
 
-    pub fn render(&self, seed: u32, facts: &Facts, read_manifest: Manifests) -> Result<Rendered> {
+    pub fn render(&self, seed: u32, facts: &Facts, library: &dyn Manifests) -> Result<Rendered> {
         let mut renderer = self.renderer(seed, facts)?;
         let mut document = self.document.clone();
         for (key, node) in document.as_object_mut().into_iter().flatten() {
@@ -127,8 +125,16 @@ impl LabFile {
                 continue;
             };
             let file =
-                read_manifest(name).map_err(|error| self.source.placed(&Place::at("setup").index(index), error))?;
-            manifests.insert(name.clone(), manifest::render(&file, &mut renderer)?);
+                library.manifest(name).map_err(|error| self.source.placed(&Place::at("setup").index(index), error))?;
+            manifests.insert(name.clone(), manifest::render(&file, action.template != Some(false), &mut renderer)?);
+        }
+        if !lab.copy.is_empty() {
+            let mut files = lab.files.clone();
+            for (index, copied) in lab.copy.iter().enumerate() {
+                let placed = |error| self.source.placed(&Place::at("copy").index(index), error);
+                disk::copy(copied, library, &mut renderer, &mut files).map_err(placed)?;
+            }
+            document["files"] = json!(files);
         }
         let reaches_outside = manifests.values().flatten().any(|object| reach::is_outside(object, &facts.namespace));
         if reaches_outside && !self.declares_cluster_wide() {
@@ -144,9 +150,9 @@ impl LabFile {
     }
 
     /// Gives the header the needs that rendering adds. A lab that cannot be rendered says why when it is used.
-    pub fn infer_needs(&mut self, read_manifest: Manifests) {
+    pub fn infer_needs(&mut self, library: &dyn Manifests) {
         if !self.declares_cluster_wide()
-            && let Ok(rendered) = self.render(0, &Facts::example(&self.header.needs), read_manifest)
+            && let Ok(rendered) = self.render(0, &Facts::example(&self.header.needs), library)
             && let Ok(lab) = rendered.lab()
         {
             self.header.needs = lab.needs;
@@ -185,7 +191,7 @@ impl LabFile {
     /// Renders each text by itself, so that no value can change the file's structure.
     fn fill(&self, node: &mut Value, place: &Place, renderer: &mut Renderer) -> Result<()> {
         let render = |text: &str, place: &Place, renderer: &mut Renderer| {
-            renderer.render(text).map_err(|error| self.source.error_at(place, error.cause))
+            renderer.render(text).map_err(|error| error.hinting(self.source.error_at(place, &error.cause)))
         };
         match node {
             Value::String(text) => *text = render(text, place, renderer)?,

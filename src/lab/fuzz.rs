@@ -141,7 +141,7 @@ fn mistakes(lab: &str, of_manifests: &[Mutation]) -> Vec<Error> {
             drop((check.says(), check.expected(), check.judge(&Scene::new(&world, &baseline))));
         }
     }
-    let linted = lint(&file, &manifests);
+    let linted = lint(&file, &manifests, &|_| true);
     [linted.problems, linted.warnings].concat()
 }
 

@@ -1,12 +1,13 @@
 //! Everything that can be found wrong with a lab with no cluster.
 
+use super::disk::Manifests;
 use super::facts::Facts;
-use super::file::{LabFile, Manifests};
+use super::file::LabFile;
 use super::{rules, warnings};
 use crate::error::{Error, Result};
 
 /// Seeds that lint renders with, so that a mistake in one variant is likely to be met.
-const SEEDS: std::ops::Range<u32> = 0..8;
+pub const SEEDS: std::ops::Range<u32> = 0..8;
 /// Finding a warning's line reads the whole file again.
 const MOST_WARNINGS: usize = 50;
 
@@ -17,11 +18,14 @@ pub struct Linted {
     pub warnings: Vec<Error>,
 }
 
-pub fn lint(file: &LabFile, manifests: Manifests) -> Linted {
-    lint_variants(file, manifests).unwrap_or_else(|error| Linted { problems: vec![error], warnings: Vec::new() })
+/// Whether the cluster that labs are written for lacks an image.
+pub type LacksImage<'a> = &'a dyn Fn(&str) -> bool;
+
+pub fn lint(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -> Linted {
+    lint_variants(file, manifests, lacks).unwrap_or_else(|error| Linted { problems: vec![error], warnings: Vec::new() })
 }
 
-fn lint_variants(file: &LabFile, manifests: Manifests) -> Result<Linted> {
+fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -> Result<Linted> {
     let facts = Facts::example(&file.header.needs);
     let (mut unproven, mut warned) = (Vec::new(), Vec::<warnings::Warning>::new());
     for seed in SEEDS {
@@ -31,6 +35,11 @@ fn lint_variants(file: &LabFile, manifests: Manifests) -> Result<Linted> {
         let mut found = warnings::about_checks(&rendered, &lab);
         if !file.declares_cluster_wide() {
             found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));
+            found.extend(warnings::about_namespaces(&lab, &facts.namespace));
+        }
+        // A lab that waits for a failed pull breaks its image on purpose.
+        if !file.source.text.contains("ImagePull") {
+            found.extend(warnings::about_images(&rendered, &lab, lacks));
         }
         // Variants word one mistake differently, so a place is reported for the first that has it.
         found.retain(|(place, _)| warned.iter().all(|(earlier, _)| earlier != place));

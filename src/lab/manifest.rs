@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::disk::text_of;
 use super::source::SourceFile;
 use super::template::Renderer;
 use super::yaml::{self, Dialect};
@@ -12,8 +13,11 @@ use crate::quantity::Quantity;
 
 const MOST_OBJECTS: usize = 500;
 
-pub fn render(file: &SourceFile, renderer: &mut Renderer) -> Result<Vec<Object>> {
-    let text = renderer.render(&file.text).map_err(|e| file.error_on_line(e.line, e.column, e.cause))?;
+pub fn render(file: &SourceFile, is_template: bool, renderer: &mut Renderer) -> Result<Vec<Object>> {
+    let text = text_of(file, is_template, renderer).map_err(|error| match error.hints.is_empty() {
+        true => error,
+        false => error.hint("`template: false` beside `apply` takes the whole file as it is"),
+    })?;
     let rendered = SourceFile { path: file.path.clone(), text };
     let documents = yaml::documents(&rendered, Dialect::Kubectl)?;
     let objects: Vec<Object> = documents.into_iter().map(Object).flat_map(unlist).collect();
@@ -64,10 +68,13 @@ fn error_near(file: &SourceFile, clue: &str, cause: &str) -> Error {
 }
 
 fn validate(file: &SourceFile, object: &Object) -> Result<()> {
-    let parts = object["apiVersion"].text().split('/').chain([object.kind(), object.name()]);
+    let generated = object["metadata"]["generateName"].as_str().map(|prefix| format!("{prefix}0"));
+    let name = generated.as_deref().filter(|_| object.name().is_empty()).unwrap_or(object.name());
+    let parts = object["apiVersion"].text().split('/').chain([object.kind(), name]);
     if !parts.chain(object["metadata"]["namespace"].as_str()).all(is_object_name) {
         let clue = if object.name().is_empty() { object.kind() } else { object.name() };
-        return Err(error_near(file, clue, "every object needs an `apiVersion`, a `kind` and a plain `metadata.name`"));
+        let cause = "every object needs an `apiVersion`, a `kind` and a plain `metadata.name` or `generateName`";
+        return Err(error_near(file, clue, cause));
     }
     let amounts = crate::pod::containers(object).into_iter().flat_map(|container| {
         ["requests", "limits"].into_iter().filter_map(move |side| container.spec["resources"][side].as_object())

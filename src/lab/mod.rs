@@ -2,6 +2,7 @@
 
 mod addon;
 mod custom_kinds;
+mod disk;
 mod facts;
 mod file;
 #[cfg(test)]
@@ -23,9 +24,10 @@ mod yaml;
 
 pub use addon::Addon;
 pub use custom_kinds::CustomKinds;
+pub use disk::Manifests;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Rendered};
-pub use lint::{Linted, lint};
+pub use lint::{LacksImage, Linted, SEEDS, lint};
 pub use model::{CONTROL_PLANE_NODE, Lab, Need, Role, Step, WORKER_NODE};
 pub use rules::{ID_RULE, is_id, parse_taint};
 pub use source::SourceFile;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::addon::Addon;
+use super::source::Place;
 use super::topic::Topic;
 use super::variables::Variable;
 use crate::check::{Check, Scalar, Selector, Short, Span};
@@ -56,6 +57,9 @@ pub struct Lab {
     /// Files for the learner and the lab's commands, by their paths below `{{ podlab.folder }}`.
     #[serde(default)]
     pub files: BTreeMap<String, String>,
+    /// Files and folders of `manifests/` to put there too, such as a chart. A bare name keeps its path.
+    #[serde(default)]
+    pub copy: Vec<Short<Copied>>,
     /// What to do, in order. A bare name is a file in `manifests/`.
     #[serde(default)]
     pub setup: Vec<Short<SetupAction>>,
@@ -140,6 +144,25 @@ pub struct NodeChange {
     pub taints: Vec<String>,
 }
 
+/// A file or a folder from disk, for the lab's folder. Each file is text, and has no right to run.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Copied {
+    /// Its path below `manifests/`.
+    pub from: String,
+    /// Its path below `{{ podlab.folder }}`: the same by default.
+    pub to: Option<String>,
+    /// Fill each file in as a template. By default they stay as they are, since a chart has braces of its own.
+    #[serde(default)]
+    pub template: bool,
+}
+
+impl From<Scalar> for Copied {
+    fn from(name: Scalar) -> Self {
+        Self { from: name.written, to: None, template: false }
+    }
+}
+
 /// One of `apply`, `run` and `await`.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -149,7 +172,9 @@ pub struct SetupAction {
     /// With `apply`: leave alone the objects that exist already.
     #[serde(default)]
     pub if_absent: bool,
-    /// Run these shell commands, with `kubectl` pointed at the lab.
+    /// With `apply`: `false` takes the file as it is, and not as a template.
+    pub template: Option<bool>,
+    /// Run these shell commands, with `kubectl` pointed at the lab. What they leave running ends with the lab.
     pub run: Option<String>,
     /// Wait until these checks pass.
     #[serde(rename = "await", default)]
@@ -348,6 +373,25 @@ impl Lab {
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
         let graded = self.steps.iter().flat_map(Step::graded).map(|(_, check)| check);
         graded.chain(&self.outcome).chain(self.setup.iter().flat_map(|action| &action.awaits))
+    }
+
+    /// The commands of the setup, the solutions and the cheats.
+    pub fn scripts(&self) -> Vec<(Place, &String)> {
+        let setup = self.setup.iter().enumerate();
+        let mut all: Vec<_> =
+            setup.filter_map(|(at, it)| Some((Place::at("setup").index(at), it.run.as_ref()?))).collect();
+        for (index, step) in self.steps.iter().enumerate() {
+            let place = |key, at| Place::at("steps").index(index).key(key).index(at);
+            all.extend(step.solutions.iter().enumerate().map(|(at, it)| (place("solutions", at), &it.run)));
+            all.extend(step.cheats.iter().enumerate().map(|(at, it)| (place("cheats", at), &it.run)));
+        }
+        all
+    }
+
+    /// The files and folders of `manifests/` that it is made from.
+    pub fn inputs(&self) -> Vec<String> {
+        let applied = self.setup.iter().filter_map(|action| action.apply.clone());
+        applied.chain(self.copy.iter().map(|copied| copied.from.clone())).collect()
     }
 
     pub fn baselines(&self) -> Vec<&Selector> {

@@ -30,7 +30,7 @@ const MAP: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
 
 fn render(lab: &str, manifest: &str, seed: u32) -> Result<Rendered> {
     let file = LabFile::parse(SourceFile::new("lab.yaml", lab))?;
-    file.render(seed, &Facts::example(&[]), &|name| Ok(SourceFile::new(name, manifest)))
+    file.render(seed, &Facts::example(&[]), &|name: &str| Ok(SourceFile::new(name, manifest)))
 }
 
 fn mistake(from: &str, to: &str) -> Error {
@@ -65,7 +65,7 @@ fn the_parts_that_need_an_add_on_are_left_out_without_it() {
         .replace("    solutions:", "    guards: [{onlyWith: ingress, object: pod/a, exists: true}]\n    solutions:");
     let file = LabFile::parse(SourceFile::new("lab.yaml", &lab)).unwrap();
     let parts = |facts: Facts| {
-        let rendered = file.render(0, &facts, &|name| Ok(SourceFile::new(name, MAP))).unwrap();
+        let rendered = file.render(0, &facts, &|name: &str| Ok(SourceFile::new(name, MAP))).unwrap();
         let lab = rendered.lab().unwrap();
         (rendered.manifests.len(), lab.setup.len(), lab.steps[0].guards.len(), lab.steps[0].text.contains("really"))
     };
@@ -128,8 +128,11 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
 fn lint_wants_two_solutions_and_two_cheats() {
     let thin = LAB.replace("[one, two]", "[one]").replace("      - {name: b, run: b, caughtBy: limit}\n", "");
     let file = LabFile::parse(SourceFile::new("lab.yaml", &thin)).unwrap();
-    let causes: Vec<String> =
-        lint(&file, &|name| Ok(SourceFile::new(name, MAP))).problems.into_iter().map(|error| error.cause).collect();
+    let causes: Vec<String> = lint(&file, &|name: &str| Ok(SourceFile::new(name, MAP)), &|_| false)
+        .problems
+        .into_iter()
+        .map(|error| error.cause)
+        .collect();
     assert_eq!(
         causes,
         [

@@ -2,12 +2,14 @@
 
 use super::custom_kinds::CustomKinds;
 use super::file::Rendered;
-use super::model::Lab;
+use super::model::{Lab, Need};
+use super::rules::is_id;
 use super::source::Place;
 use super::{kinds, reach};
 use crate::check::{Check, Selector};
 use crate::error::Error;
-use crate::object::Object;
+use crate::object::{Fields, Object};
+use crate::pod;
 
 pub type Warning = (Place, Error);
 
@@ -63,4 +65,45 @@ pub fn about_reach(rendered: &Rendered, lab: &Lab, namespace: &str) -> Vec<Warni
         Some((Place::at("setup").index(index), Error::input(cause).hint("list `cluster-wide` in `needs`")))
     });
     outside.collect()
+}
+
+/// The namespace that one command of kubectl or Helm names or makes.
+fn namespace_in(command: &str) -> Option<&str> {
+    let words = command.split_whitespace().skip_while(|word| !["kubectl", "helm"].contains(word));
+    let words: Vec<&str> = words.take_while(|word| *word != "--").collect();
+    let named = (1..words.len()).find_map(|at| match &words[at..] {
+        ["-n" | "--namespace", name, ..] | ["create", "namespace" | "ns", name, ..] => Some(*name),
+        [word, ..] => word.strip_prefix("--namespace=").or(word.strip_prefix("-n=")),
+        [] => None,
+    });
+    named.map(|name| name.trim_matches(['"', '\''])).filter(|name| is_id(name))
+}
+
+/// For a lab that does not list `cluster-wide`: the checks and the commands that name a namespace of their own.
+pub fn about_namespaces(lab: &Lab, own: &str) -> Vec<Warning> {
+    let is_shared = !lab.needs.contains(&Need::ControlPlane) && !lab.needs.contains(&Need::ClusterWide);
+    let is_fixed = |name: &&str| is_shared && *name != own && !name.starts_with("kube-");
+    let of_checks = placed_checks(lab).into_iter().filter_map(|(place, check)| {
+        Some((place, check.selectors().into_iter().filter_map(|it| it.namespace.as_deref()).find(is_fixed)?))
+    });
+    let of_scripts = lab.scripts().into_iter().filter_map(|(place, script)| {
+        Some((place, script.split(['\n', ';', '|', '&', '(', ')']).filter_map(namespace_in).find(is_fixed)?))
+    });
+    let warn = |(place, name): (Place, &str)| {
+        let warning = Error::input(format!("the namespace `{name}` is fixed, so every attempt shares it"));
+        (place, warning.hint("use the lab's own, `{{ namespace }}`, or list `cluster-wide` in `needs`"))
+    };
+    of_checks.chain(of_scripts).map(warn).collect()
+}
+
+/// The first image of each manifest that the built-in cluster cannot pull.
+pub fn about_images(rendered: &Rendered, lab: &Lab, lacks: &dyn Fn(&str) -> bool) -> Vec<Warning> {
+    let lacking = lab.setup.iter().enumerate().filter_map(|(index, action)| {
+        let containers = rendered.manifests.get(action.apply.as_ref()?)?.iter().flat_map(pod::containers);
+        let image = containers.map(|container| container.spec["image"].text()).find(|image| lacks(image))?;
+        let warning = Error::input(format!("the built-in cluster cannot pull the image {image}"))
+            .hint(format!("use one of `podlab image list`, or have learners run `podlab image add {image}`"));
+        Some((Place::at("setup").index(index), warning))
+    });
+    lacking.collect()
 }

@@ -65,7 +65,13 @@ pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 use self::builtin::add_shell_image;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-pub use self::builtin::run_process;
+pub use self::builtin::{lacks_image, run_process};
+
+/// There is no built-in cluster here, and the others pull what they need.
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+pub fn lacks_image(_: &Paths, _: &str) -> bool {
+    false
+}
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 pub async fn run_process(_: BuiltinProcess) -> Result<()> {

@@ -48,9 +48,6 @@ static BINARY: LazyLock<Result<String>> =
 
 /// Where a case's last pass is kept, and what must be the same for it to count.
 pub fn memo_name(listed: &Listed, lab: &Lab, case: &str, seed: u32) -> Result<(String, String)> {
-    let mut inputs = vec![BINARY.clone()?, listed.file.source.text.clone()];
-    for name in lab.setup.iter().filter_map(|action| action.apply.as_ref()) {
-        inputs.push(listed.entry.library.manifest(name)?.text);
-    }
+    let inputs = [BINARY.clone()?, listed.file.source.text.clone(), listed.entry.library.fingerprint(&lab.inputs())?];
     Ok((format!("verified/{}/{seed}/{case}", listed.id()), digest(inputs.join("\0"))))
 }

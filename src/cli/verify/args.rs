@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::catalog::Listed;
+use crate::catalog::{Changes, Listed};
 use crate::check::parse_duration;
 use crate::cli::{App, completions};
 use crate::error::{Error, Result};
@@ -16,8 +16,11 @@ pub struct Args {
     /// Only the labs of this track
     #[arg(long, add = completions::tracks())]
     pub track: Option<String>,
+    /// Only the labs of --labs whose files differ from this git revision
+    #[arg(long, value_name = "REV")]
+    pub changed: Option<String>,
     /// In place of each lab by itself, prove that the mock exam of --seed scores 0% untouched and 100% solved
-    #[arg(long, conflicts_with_all = ["ids", "track", "shard", "case", "resume", "keep", "timeout"])]
+    #[arg(long, conflicts_with_all = ["ids", "track", "changed", "shard", "case", "resume", "keep", "timeout"])]
     pub exam: bool,
     /// Only every Nth lab, starting with the Ith, for a CI matrix
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
@@ -61,7 +64,8 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
         .ok_or_else(|| "write it as 2/4, counting from 1".to_owned())
 }
 
-pub fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
+/// It is empty only if --changed leaves none.
+pub async fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
     let catalog = app.catalog()?;
     let mut labs = if args.ids.is_empty() {
         catalog.course()?
@@ -72,12 +76,20 @@ pub fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
         labs.retain(|lab| lab.entry.library.root().is_some());
     }
     labs.retain(|lab| args.track.as_ref().is_none_or(|track| *track == lab.entry.track));
+    let may_be_none = args.changed.is_some() && !labs.is_empty();
+    if let Some(revision) = &args.changed {
+        let folder = app.labs.as_ref().ok_or_else(|| {
+            Error::input("--changed compares a folder of labs").hint("name it with --labs, such as `--labs .`")
+        })?;
+        app.require_trust(&labs).await?;
+        labs = Changes::since(revision, folder).await?.among(labs)?;
+    }
     let (index, count) = args.shard.unwrap_or((1, 1));
     let labs: Vec<Listed> = labs.into_iter().skip(index - 1).step_by(count).collect();
-    if labs.is_empty() {
+    if labs.is_empty() && !may_be_none {
         return Err(
             Error::input("there are no labs to verify").hint("check --labs, --track and --shard against `podlab list`")
         );
     }
-    labs.iter().flat_map(|lab| lab.lint().problems).next().map_or(Ok(labs), Err)
+    labs.iter().flat_map(|lab| lab.lint(&|_| false).problems).next().map_or(Ok(labs), Err)
 }

@@ -5,11 +5,11 @@ mod exam;
 mod results;
 
 use std::cell::RefCell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use self::args::Args;
 use self::args::choose;
-use self::results::{conclude, lines};
+use self::results::{conclude, lines, report};
 use super::{App, Exit};
 use crate::catalog::{Listed, addons_of};
 use crate::engine::{Link, RemovalWait, sweep, sweep_own_clusters};
@@ -22,7 +22,11 @@ use crate::verify::{CaseResult, Clusters, Options, Run};
 use crate::{provider, ui};
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
-    let labs = if args.exam { app.catalog()?.course()? } else { choose(app, args)? };
+    let labs = if args.exam { app.catalog()?.course()? } else { app.until_interrupted(choose(app, args)).await? };
+    if labs.is_empty() {
+        app.progress.note("None of the chosen labs has changed.");
+        return report(&Verification::of(&[], Duration::ZERO), args).map(|()| Exit::Pass);
+    }
     let ready = app.until_interrupted(async {
         app.require_trust(&labs).await?;
         // Found now, and not after an hour of cases.

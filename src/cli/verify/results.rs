@@ -26,8 +26,8 @@ pub fn lines(result: &CaseResult, with_seed: bool) -> Vec<Line> {
     [title].into_iter().chain(details.map(|text| Line::plain(format!("    {text}")))).collect()
 }
 
-pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
-    let Verification { passed, failed, skipped, unknown, seconds, .. } = *verification;
+pub fn report(verification: &Verification, args: &Args) -> Result<()> {
+    let Verification { passed, failed, skipped, seconds, .. } = *verification;
     if let Some(path) = &args.junit {
         std::fs::write(path, verification.junit()?).doing(format!("write {}", path.display()))?;
     }
@@ -39,7 +39,12 @@ pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
                 .map(Line::plain),
         );
     }
-    match (failed, unknown, passed) {
+    Ok(())
+}
+
+pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
+    report(verification, args)?;
+    match (verification.failed, verification.unknown, verification.passed) {
         (1.., _, _) => Ok(Exit::Fail),
         (_, 1.., _) => Err(Error::environment("the cluster went away or did not answer, so not every case was judged")
             .hint("run it again with --resume")),

@@ -15,6 +15,7 @@ use tera::{Context, Kwargs, State, Tera, TeraResult};
 
 use self::metered::{Call, Metered};
 use super::yaml::LARGEST_FILE;
+use crate::error::Error;
 use crate::text::shorten;
 
 const TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -36,6 +37,14 @@ impl TemplateError {
         let before = template.get(..offset).unwrap_or(template);
         let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
         Self { line: before.matches('\n').count() + 1, column, cause: cause.into() }
+    }
+
+    /// Adds to `error`, which tells of this one, how to keep text from being taken for a template.
+    pub fn hinting(&self, error: Error) -> Error {
+        match self.cause.starts_with("template: ") {
+            true => error.hint("braces that are meant for another program go between `{% raw %}` and `{% endraw %}`"),
+            false => error,
+        }
     }
 }
 
@@ -124,14 +133,19 @@ impl Renderer {
     pub fn render(&mut self, template: &str) -> Result<String, TemplateError> {
         let has_tags = ["{{", "{%", "{#"].iter().any(|opening| template.contains(opening));
         let text = if has_tags { self.run(template)? } else { template.to_owned() };
+        self.count(text)
+    }
+
+    /// Holds a text to the lab's limits, whether or not it came from a template.
+    pub fn count(&mut self, text: String) -> Result<String, TemplateError> {
         self.written += text.len();
         if self.written > LARGEST_LAB {
             let cause = format!("the lab's texts and manifests passed the limit of {} MiB in all", LARGEST_LAB >> 20);
-            return Err(TemplateError::at(template, 0, cause));
+            return Err(TemplateError::at("", 0, cause));
         }
         if self.time > LAB_TIME_LIMIT {
             let cause = format!("the lab's templates ran past the limit of {} s in all", LAB_TIME_LIMIT.as_secs());
-            return Err(TemplateError::at(template, 0, cause));
+            return Err(TemplateError::at("", 0, cause));
         }
         Ok(text)
     }

@@ -34,6 +34,7 @@ use self::daemons::{Daemons, Role, RollCall};
 pub use self::images::shell::add as add_shell_image;
 pub use self::kubeadm::Kubeadm;
 use self::node::{FIRST, SECOND};
+pub use self::registry::lacks_image;
 use self::saved::SavedGuests;
 use self::state::{Ports, Rollback, State};
 use super::{Abilities, BuiltinProcess, KubeadmSupport, Provider, Requirement, Status, ready, record};

@@ -14,6 +14,7 @@ use tower_http::services::ServeFile;
 use super::images;
 use crate::error::{Doing, Result};
 use crate::image::{ImageStore, media_type};
+use crate::paths::Paths;
 
 /// Links to the added images, in the cluster's folder.
 pub const ADDED_IMAGES: &str = "images";
@@ -37,6 +38,16 @@ pub async fn serve() -> Result<()> {
     // A connection that fails concerns only the node, which tries again.
     let _ = hyper::server::conn::http1::Builder::new().serve_connection(connection, service).await;
     Ok(())
+}
+
+/// Whether a node would fail to pull an image that is written so. One that is named by its digest is given the benefit.
+pub fn lacks_image(paths: &Paths, written: &str) -> bool {
+    written.parse::<oci_client::Reference>().map_or(!written.is_empty(), |reference| {
+        reference.tag().filter(|_| reference.digest().is_none()).is_some_and(|tag| {
+            images::tags::assembled(reference.repository(), tag).is_none()
+                && ImageStore::added(paths).find(&reference.whole()).is_none()
+        })
+    })
 }
 
 struct Registry {

@@ -1,0 +1,55 @@
+//! Runs a lab's own commands, and ends what they leave running.
+
+use std::time::Duration;
+
+use super::attempt::site_folder;
+use super::folder::FOLDER_VARIABLE;
+use super::{Attempt, Home, Kubectl, Link, provide_programs};
+use crate::error::{Doing, Error, Result};
+use crate::paths::remove_file;
+use crate::progress::Progress;
+use crate::store::Site;
+use crate::{process, text};
+
+const SCRIPT_LIMIT: Duration = Duration::from_mins(5);
+const HELM_HOMES: [&str; 3] = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME"];
+/// In the site's folder for as long as its commands may go on.
+const BACKGROUND: &str = "background";
+
+/// They end within a second.
+pub fn end_background(home: &Home, site: &Site) -> Result<()> {
+    remove_file(&site_folder(home, &site.id).join(BACKGROUND))
+}
+
+impl Attempt {
+    /// Runs a lab's own commands in an empty folder. They must succeed.
+    pub async fn run_script(&self, link: &Link, script: &str, progress: &Progress) -> Result<String> {
+        let folder = site_folder(&self.home, &self.site.id);
+        let kubeconfig = folder.join("kubeconfig");
+        link.access.write(&kubeconfig, Some(&self.site.namespace))?;
+        let make_folder = || tempfile::tempdir_in(&folder).doing("make a folder for the lab's commands");
+        let (scratch, programs) = (make_folder()?, make_folder()?);
+        let kubectl = Kubectl::using(&self.home, &kubeconfig, Some(programs.path()), progress).await?;
+        let mut shell = tokio::process::Command::new("/bin/sh");
+        if self.lab.has_node_shell() {
+            provide_programs(programs.path())?;
+            shell.envs(self.home.settings.paths.variables()).env("PODLAB_SITE", &self.site.id);
+            shell.env("PODLAB_PROVIDER", link.target.chosen().to_string()).env_remove("PODLAB_CONTEXT");
+        }
+        // Helm would otherwise add the lab's repositories to the user's own list.
+        shell.envs(HELM_HOMES.map(|variable| (variable, folder.join(variable))));
+        shell.env(FOLDER_VARIABLE, self.folder());
+        shell.args(["-e", "-c", script]).envs(kubectl.variables).current_dir(&scratch);
+        let limit = SCRIPT_LIMIT.max(self.wait_limit);
+        let (finished, goes_on) = process::capture_own(&mut shell, limit, &folder.join(BACKGROUND)).await?;
+        // What goes on may need them. They go with the site's folder.
+        [scratch, programs].iter_mut().for_each(|folder| folder.disable_cleanup(goes_on));
+        match finished {
+            finished if finished.code == 0 => Ok(finished.stdout),
+            finished => {
+                let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));
+                Err(Error::environment(format!("`{command}` exited {}: {said}", finished.code)))
+            }
+        }
+    }
+}
