@@ -16,6 +16,7 @@ mod error;
 mod exam;
 mod explain;
 mod image;
+mod import;
 mod lab;
 mod object;
 mod paths;

@@ -20,12 +20,12 @@ pub fn machines(user: &User) -> Vec<Pid> {
 }
 
 /// A turn with the light cluster down. Even idle, that takes most of the CPU that an emulated control plane has to spare.
-struct WholeMachine {
+pub struct WholeMachine {
     _turn: Turn,
 }
 
 impl WholeMachine {
-    fn take() -> Self {
+    pub fn take() -> Self {
         let turn = Self { _turn: alone() };
         owner().run("cluster down").exits(0);
         turn

@@ -11,6 +11,7 @@ mod faults;
 mod from_disk;
 mod guided;
 mod images;
+mod importing;
 mod isolation;
 mod labs;
 mod providers;

@@ -80,6 +80,27 @@ impl Library {
         Ok(digest(joined(self.texts(names)?.iter().flat_map(|(path, text)| [path, text]), "\0")))
     }
 
+    /// The files of a folder, by their paths within it. `None` if it is no folder.
+    pub fn files_in(&self, path: &str) -> Result<Option<Vec<String>>> {
+        let found = match self {
+            Self::BuiltIn => path
+                .strip_prefix("manifests/")
+                .and_then(|name| MANIFESTS.get_dir(name))
+                .map(|folder| built_in_files(folder, folder.path())),
+            Self::Folder { root, .. } => {
+                // Reading it as a file then says that the link leaves the folder.
+                let real = root.join(path).canonicalize().ok().filter(|real| real.starts_with(root) && real.is_dir());
+                let listed = real.map(|real| entries_below(&real, Path::new(""), |_| true)).transpose();
+                listed.map_err(|error| Error::input(format!("{}: {error}", self.display(path))))?
+            }
+        };
+        let is_content = |path: &&PathBuf| path.iter().all(|part| LITTER.iter().all(|name| part != *name));
+        Ok(found.map(|mut paths| {
+            paths.sort();
+            paths.iter().filter(is_content).map(|path| path.display().to_string()).collect()
+        }))
+    }
+
     pub fn read(&self, path: &str) -> Result<SourceFile> {
         let shown = self.display(path);
         let text = match self {
@@ -102,21 +123,7 @@ impl Manifests for Library {
     }
 
     fn within(&self, name: &str) -> Result<Option<Vec<String>>> {
-        let path = in_manifests(name)?;
-        let found = match self {
-            Self::BuiltIn => MANIFESTS.get_dir(name).map(|folder| built_in_files(folder, folder.path())),
-            Self::Folder { root, .. } => {
-                // Reading it as a file then says that the link leaves the folder.
-                let real = root.join(&path).canonicalize().ok().filter(|real| real.starts_with(root) && real.is_dir());
-                let listed = real.map(|real| entries_below(&real, Path::new(""), |_| true)).transpose();
-                listed.map_err(|error| Error::input(format!("{}: {error}", self.display(&path))))?
-            }
-        };
-        let is_content = |path: &&PathBuf| path.iter().all(|part| LITTER.iter().all(|name| part != *name));
-        Ok(found.map(|mut paths| {
-            paths.sort();
-            paths.iter().filter(is_content).map(|path| path.display().to_string()).collect()
-        }))
+        self.files_in(&in_manifests(name)?)
     }
 }
 

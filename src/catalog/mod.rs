@@ -1,5 +1,6 @@
 //! Finds labs: those built into the binary, and those in a folder.
 
+mod adding;
 mod changes;
 mod entry;
 mod index;
@@ -10,6 +11,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
+pub use adding::add_lab;
 pub use changes::Changes;
 pub use entry::{Entry, Listed, addons_of};
 

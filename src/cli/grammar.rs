@@ -4,8 +4,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::app::Global;
 use super::{
-    book, class, clean, cluster, completions, drill, exam, examples, explain, image, kubectl, lab, lint, list, man,
-    new, node, progress, run, top, verify, web, why,
+    book, class, clean, cluster, completions, drill, exam, examples, explain, image, import, kubectl, lab, lint, list,
+    man, new, node, progress, run, top, verify, web, why,
 };
 use crate::provider::BuiltinProcess;
 use crate::tutor::exam_gate::DuringExam;
@@ -71,6 +71,9 @@ pub enum Command {
     Lint(lint::Args),
     /// Write a new lab that passes `verify`, to start from
     New(new::Args),
+    /// Turn labs of another format into podlab's
+    #[command(subcommand)]
+    Import(import::Command),
     /// Print the JSON Schema of a lab file, for editors
     Schema,
     /// Start, inspect or delete podlab's cluster

@@ -15,6 +15,7 @@ mod exit;
 mod explain;
 mod grammar;
 mod image;
+mod import;
 mod kubectl;
 mod kubectl_top;
 mod lab;
@@ -75,6 +76,7 @@ async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
         // These need no state, so they work where there is no home folder to write to.
         Command::Lint(args) => lint::run(&global, &args),
         Command::New(args) => new::run(&global, &args),
+        Command::Import(command) => import::run(&command),
         Command::Schema => ui::json(&crate::lab::schema()).map(|()| Exit::Pass),
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),

@@ -1,12 +1,11 @@
 //! `podlab new`
 
-use std::fs;
 use std::path::Path;
 
 use super::Exit;
 use super::app::Global;
-use crate::catalog::Catalog;
-use crate::error::{Doing, Error, Result};
+use crate::catalog::add_lab;
+use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{ID_RULE, is_id, scaffold};
 use crate::text::shell_word;
 use crate::ui::{self, Line};
@@ -26,21 +25,12 @@ pub fn run(global: &Global, Args { id, track }: &Args) -> Result<Exit> {
     }
     let root = global.labs.as_deref().unwrap_or(Path::new("."));
     let (lab, manifest) = scaffold(id);
-    let files = [
-        (root.join(format!("labs/{track}/{id}.yaml")), lab.as_str()),
-        (root.join(format!("manifests/{id}.yaml")), manifest),
-    ];
-    if Catalog::open(root.join("labs").is_dir().then_some(root))?.has(id) {
-        return Err(Error::input(format!("there is a lab `{id}` already")).hint("choose another id"));
-    }
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        return Err(Error::input(format!("{} exists already", path.display())).hint("choose another id"));
-    }
-    for (path, text) in &files {
-        let write = fs::create_dir_all(path.parent().unwrap_or(root)).and_then(|()| fs::write(path, text));
-        write.doing(format!("write {}", path.display()))?;
-        ui::print([Line::plain(format!("Wrote {}", path.display()))]);
-    }
+    let files = [(format!("labs/{track}/{id}.yaml"), lab.as_str()), (format!("manifests/{id}.yaml"), manifest)];
+    add_lab(root, id, &files).map_err(|error| match error.kind {
+        ErrorKind::Input if error.hints.is_empty() => error.hint("choose another id"),
+        _ => error,
+    })?;
+    ui::print(files.iter().map(|(path, _)| Line::plain(format!("Wrote {}", root.join(path).display()))));
     ui::print([Line::plain(format!("Next: podlab --labs {} verify {id}", shell_word(&root.to_string_lossy())))]);
     Ok(Exit::Pass)
 }

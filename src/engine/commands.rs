@@ -6,7 +6,8 @@ use super::attempt::site_folder;
 use super::folder::FOLDER_VARIABLE;
 use super::{Attempt, Home, Kubectl, Link, provide_programs};
 use crate::error::{Doing, Error, Result};
-use crate::paths::remove_file;
+use crate::lab::Step;
+use crate::paths::{Lock, remove_file};
 use crate::progress::Progress;
 use crate::store::Site;
 use crate::{process, text};
@@ -22,6 +23,20 @@ pub fn end_background(home: &Home, site: &Site) -> Result<()> {
 }
 
 impl Attempt {
+    /// Runs the step's `before`, unless that has been done. Several podlabs may come to a step at once.
+    pub(super) async fn begin_step(&self, step: &Step, link: &Link, progress: &Progress) -> Result<()> {
+        let Some(script) = &step.before else { return Ok(()) };
+        let (note, tell) =
+            (format!("{}/begun", step.id), || progress.awaiting(format!("Setting up the step `{}`", step.id)));
+        let _turn = Lock::take(&site_folder(&self.home, &self.site.id).join("step.lock"), tell).await?;
+        if self.note::<bool>(&note)?.is_none() {
+            tell();
+            self.run_script(link, script, progress).await?;
+            self.set_note(&note, &true)?;
+        }
+        Ok(())
+    }
+
     /// Runs a lab's own commands in an empty folder. They must succeed.
     pub async fn run_script(&self, link: &Link, script: &str, progress: &Progress) -> Result<String> {
         let folder = site_folder(&self.home, &self.site.id);

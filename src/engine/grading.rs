@@ -31,6 +31,7 @@ pub struct Grading {
 impl Attempt {
     /// Waits for the outcome, and notes how things stand before the learner acts.
     pub async fn open_step(&self, link: &Link, progress: &Progress) -> Result<()> {
+        self.begin_step(self.step(), link, progress).await?;
         self.await_outcome(link, self.wait_limit, progress).await?;
         if self.note::<Vec<usize>>(&self.of_step(OPEN_NOTE))?.is_some() {
             return Ok(());
@@ -121,6 +122,7 @@ impl Attempt {
 
     /// Grades once. With `wait`, it keeps on until the step passes or that time is up.
     pub async fn grade(&self, link: &Link, wait: Option<Duration>, progress: &Progress) -> Result<Report> {
+        self.begin_step(self.step(), link, progress).await?;
         let began = Instant::now();
         if self.step().graded().any(|(role, _)| role == Role::Outcome) {
             self.await_outcome(link, wait.unwrap_or_default().max(self.wait_limit / 3), progress).await?;

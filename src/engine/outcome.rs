@@ -100,9 +100,10 @@ impl Attempt {
         self.set_note(OUTCOME_NOTE, &Outcome { seen, remarks })
     }
 
-    /// Plays the first solution of each step before the current one.
+    /// Plays the first solution of each step before the current one, and begins that.
     pub(super) async fn replay(&self, link: &Link, progress: &Progress) -> Result<()> {
         for step in &self.lab.steps[..self.step_index()] {
+            self.begin_step(step, link, progress).await?;
             self.await_outcome(link, self.wait_limit, progress).await?;
             let Some(solution) = step.solutions.first() else { continue };
             progress.awaiting(format!("Replaying the step `{}`", step.id));
@@ -110,7 +111,7 @@ impl Attempt {
             let tasks = step.graded().filter(|(role, _)| *role == Role::Task).map(|(_, check)| check);
             self.await_each(link, tasks.collect(), self.wait_limit, progress).await?;
         }
-        Ok(())
+        self.begin_step(self.step(), link, progress).await
     }
 }
 

@@ -78,7 +78,11 @@ impl<'a> Plan<'a> {
     pub(super) fn first_step(&self, lab: &Lab) -> Result<String> {
         let ids: Vec<&str> = lab.steps.iter().map(|step| step.id.as_str()).collect();
         match self.step.as_deref().or(ids.first().copied()) {
-            Some(step) if ids.contains(&step) => Ok(step.to_owned()),
+            Some(step) if ids.contains(&step) && lab.replays_to(step) => Ok(step.to_owned()),
+            Some(step) if ids.contains(&step) => {
+                Err(Error::input(format!("{} has no solutions to replay up to `{step}`", self.lab.id()))
+                    .hint("begin it at its first step"))
+            }
             step => Err(Error::input(format!("{} has no step `{}`", self.lab.id(), step.unwrap_or_default()))
                 .hint(format!("its steps are {}", ids.join(", ")))),
         }

@@ -97,7 +97,7 @@ impl Task<'_> {
 
 /// The labs of the CKA track whose domain is one of the curriculum's.
 pub fn tasks(course: &[Listed]) -> Vec<Task<'_>> {
-    let of_track = course.iter().filter(|lab| lab.entry.track == TRACK);
+    let of_track = course.iter().filter(|lab| lab.entry.track == TRACK && !lab.file.header.unverified);
     of_track.filter_map(|lab| Some(Task { lab, domain: domain_of(lab)? })).collect()
 }
 

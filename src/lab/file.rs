@@ -37,6 +37,9 @@ pub struct Header {
     pub needs: Vec<Need>,
     #[serde(default)]
     pub wants: Vec<Addon>,
+    /// Whether one of its steps is marked so.
+    #[serde(default)]
+    pub unverified: bool,
 }
 
 impl Header {
@@ -103,7 +106,9 @@ impl LabFile {
                     .error_at(&Place::at("format"), format!("a lab starts with `format: {FORMAT}`, with no quotes")));
             }
         }
-        Ok(Self { header: yaml::typed(&source, &Place::default(), &document)?, source, document })
+        let unverified = document["steps"].items().iter().any(|step| step["unverified"] == true);
+        let header = Header { unverified, ..yaml::typed(&source, &Place::default(), &document)? };
+        Ok(Self { header, source, document })
     }
 
     pub fn render(&self, seed: u32, facts: &Facts, library: &dyn Manifests) -> Result<Rendered> {

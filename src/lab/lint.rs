@@ -33,13 +33,16 @@ fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -
         let lab = rendered.lab()?;
         unproven = rules::unproven(&lab);
         let mut found = warnings::about_checks(&rendered, &lab);
+        found.extend(warnings::about_proof(&lab));
         if !file.declares_cluster_wide() {
             found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));
             found.extend(warnings::about_namespaces(&lab, &facts.namespace));
         }
         // A lab that waits for a failed pull breaks its image on purpose.
         if !file.source.text.contains("ImagePull") {
-            found.extend(warnings::about_images(&rendered, &lab, lacks));
+            found.extend(warnings::about_images(&rendered, &lab, &|image| {
+                image != facts.podlab.dns_image && lacks(image)
+            }));
         }
         // Variants word one mistake differently, so a place is reported for the first that has it.
         found.retain(|(place, _)| warned.iter().all(|(earlier, _)| earlier != place));

@@ -214,6 +214,12 @@ pub struct LearnerChanges {
 pub struct Step {
     /// Its name, for `--step`.
     pub id: String,
+    /// Nobody has proved its checks yet, so it needs no solutions or cheats. `list` marks the lab, `verify` skips it, and
+    /// drills and exams leave it out. With no solution here, the lab cannot begin at a later step.
+    #[serde(default)]
+    pub unverified: bool,
+    /// Shell commands, as in the setup, to run once when the step begins.
+    pub before: Option<String>,
     /// Markdown. It states everything that is graded.
     pub text: String,
     /// What earns the points.
@@ -375,13 +381,14 @@ impl Lab {
         graded.chain(&self.outcome).chain(self.setup.iter().flat_map(|action| &action.awaits))
     }
 
-    /// The commands of the setup, the solutions and the cheats.
+    /// The commands of the setup, the steps, the solutions and the cheats.
     pub fn scripts(&self) -> Vec<(Place, &String)> {
         let setup = self.setup.iter().enumerate();
         let mut all: Vec<_> =
             setup.filter_map(|(at, it)| Some((Place::at("setup").index(at), it.run.as_ref()?))).collect();
         for (index, step) in self.steps.iter().enumerate() {
             let place = |key, at| Place::at("steps").index(index).key(key).index(at);
+            all.extend(step.before.as_ref().map(|script| (Place::at("steps").index(index).key("before"), script)));
             all.extend(step.solutions.iter().enumerate().map(|(at, it)| (place("solutions", at), &it.run)));
             all.extend(step.cheats.iter().enumerate().map(|(at, it)| (place("cheats", at), &it.run)));
         }
@@ -392,6 +399,11 @@ impl Lab {
     pub fn inputs(&self) -> Vec<String> {
         let applied = self.setup.iter().filter_map(|action| action.apply.clone());
         applied.chain(self.copy.iter().map(|copied| copied.from.clone())).collect()
+    }
+
+    /// Whether the steps before this one can be played for the learner.
+    pub fn replays_to(&self, step: &str) -> bool {
+        self.steps.iter().take_while(|it| it.id != step).all(|it| !it.unverified || !it.solutions.is_empty())
     }
 
     pub fn baselines(&self) -> Vec<&Selector> {
@@ -406,7 +418,7 @@ impl Lab {
 
 impl Step {
     pub fn is_hands_on(&self) -> bool {
-        !self.solutions.is_empty()
+        !self.solutions.is_empty() || self.unverified
     }
 
     /// The checks, then the guards. Results and stored facts refer to them by their place in this order.

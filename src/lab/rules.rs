@@ -7,12 +7,14 @@ use super::source::Place;
 use crate::check::Check;
 use crate::paths::stays_below;
 
+pub const LONGEST_ID: usize = 40;
+
 pub type Problem = (Place, String);
 
 /// Lower-case letters, digits and hyphens, short enough to be part of a namespace's name.
 pub fn is_id(id: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    (1..=40).contains(&id.len()) && id.chars().all(is_plain) && !id.starts_with('-') && !id.ends_with('-')
+    (1..=LONGEST_ID).contains(&id.len()) && id.chars().all(is_plain) && !id.starts_with('-') && !id.ends_with('-')
 }
 
 pub const ID_RULE: &str = "an id is 1 to 40 lower-case letters, digits and inner hyphens";
@@ -163,7 +165,7 @@ pub fn broken(lab: &Lab) -> Vec<Problem> {
 /// What lets a lab run, but keeps `verify` from proving it.
 pub fn unproven(lab: &Lab) -> Vec<Problem> {
     let mut problems = Problems::default();
-    for (index, step) in lab.steps.iter().enumerate() {
+    for (index, step) in lab.steps.iter().enumerate().filter(|(_, step)| !step.unverified) {
         let place = Place::at("steps").index(index);
         problems.unless(step.possible() > 0, &place, "this step earns no points; give it solutions, or a question");
         if step.is_hands_on() {

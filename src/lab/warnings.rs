@@ -67,10 +67,13 @@ pub fn about_reach(rendered: &Rendered, lab: &Lab, namespace: &str) -> Vec<Warni
     outside.collect()
 }
 
-/// The namespace that one command of kubectl or Helm names or makes.
+/// The namespace that one command of kubectl or Helm works in or makes.
 fn namespace_in(command: &str) -> Option<&str> {
     let words = command.split_whitespace().skip_while(|word| !["kubectl", "helm"].contains(word));
     let words: Vec<&str> = words.take_while(|word| *word != "--").collect();
+    if words.iter().any(|word| *word == "template" || word.starts_with("--dry-run")) {
+        return None;
+    }
     let named = (1..words.len()).find_map(|at| match &words[at..] {
         ["-n" | "--namespace", name, ..] | ["create", "namespace" | "ns", name, ..] => Some(*name),
         [word, ..] => word.strip_prefix("--namespace=").or(word.strip_prefix("-n=")),
@@ -106,4 +109,10 @@ pub fn about_images(rendered: &Rendered, lab: &Lab, lacks: &dyn Fn(&str) -> bool
         Some((Place::at("setup").index(index), warning))
     });
     lacking.collect()
+}
+
+pub fn about_proof(lab: &Lab) -> Option<Warning> {
+    let warning = Error::input("this lab is unverified, so `verify` skips it")
+        .hint("give each hands-on step two solutions and two cheats, and remove each `unverified`");
+    Some((Place::at("steps").index(lab.steps.iter().position(|step| step.unverified)?).key("unverified"), warning))
 }

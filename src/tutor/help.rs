@@ -71,5 +71,7 @@ fn solution(solution: &Solution) -> String {
         let label = if index == 0 { "One way" } else { "Another" };
         format!("**{label}**{name}\n\n~~~~sh\n{}\n~~~~\n\n", script.run.trim_end())
     });
-    answers.chain(scripts).collect()
+    Some(answers.chain(scripts).collect::<String>())
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "This step has no solution yet. Its hints may hold one.".to_owned())
 }

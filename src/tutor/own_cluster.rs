@@ -57,6 +57,10 @@ impl LabHost for OwnCluster {
     async fn rebuild(&self, attempt: &Attempt, progress: &Progress) -> Result<()> {
         let lab = lab_of(&self.session.home, &attempt.record)?;
         let mut plan = Plan::continuing(&lab, &attempt.record);
+        if !attempt.lab.replays_to(&attempt.record.step) {
+            progress.note(format!("{} has no solutions to replay, so it begins again at its first step.", lab.id()));
+            (plan.step, plan.continuing) = (None, None);
+        }
         plan.validate()?;
         if plan.purpose != Purpose::Learner {
             // What a killed demo left becomes the learner's own attempt.

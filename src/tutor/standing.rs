@@ -16,6 +16,8 @@ pub struct LabRow {
     pub domain: String,
     pub minutes: u32,
     pub needs: Vec<Need>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unverified: bool,
     pub progress: Option<Standing>,
     /// Why the cluster that was last used cannot run it.
     #[serde(skip)]
@@ -52,6 +54,7 @@ pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a 
         domain: header.domain.clone(),
         minutes: header.minutes,
         needs: header.needs.clone(),
+        unverified: header.unverified,
         progress: standing(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
         lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
     };

@@ -16,6 +16,7 @@ pub fn line(row: &LabRow, id_width: usize, width: usize) -> Line {
         }
         _ if row.lack.is_some() => (Tone::Faint, "-", "not here".to_owned()),
         Some(standing) => (Tone::Unsure, "…", format!("at {}", standing.step)),
+        None if row.unverified => (Tone::Plain, " ", "unverified".to_owned()),
         None => (Tone::Plain, " ", format!("{} min", row.minutes)),
     };
     let title =

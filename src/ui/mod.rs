@@ -2,6 +2,7 @@
 
 pub mod drill;
 pub mod exam;
+pub mod import;
 pub mod labs;
 mod line;
 pub mod markdown;

@@ -53,6 +53,7 @@ impl Case {
             Self::Cheat { step, number } => Some(&lab.steps[step].cheats[number].run),
         };
         let setup = lab.setup.iter().filter_map(|action| action.run.as_ref());
+        let setup = setup.chain(lab.steps.iter().filter_map(|step| step.before.as_ref()));
         crate::text::joined(
             setup.chain(replayed.iter().filter_map(|step| Some(&step.solutions.first()?.run))).chain(own),
             "\n",

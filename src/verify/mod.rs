@@ -32,7 +32,7 @@ use crate::error::Result;
 use crate::lab::Need;
 use crate::provider;
 
-/// The name of the one case of a lab that the cluster cannot run.
+/// The name of the one case of a lab that is not played.
 const NEEDS: &str = "needs";
 
 impl<'a> Run<'a> {
@@ -56,7 +56,9 @@ impl<'a> Run<'a> {
     pub async fn verify(self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
         let mut rounds = Vec::new();
         for listed in labs {
-            if let Some(reason) = self.lack(&listed.file.header.needs) {
+            let header = &listed.file.header;
+            let unverified = header.unverified.then(|| "it has steps that are marked `unverified`".to_owned());
+            if let Some(reason) = unverified.or_else(|| self.lack(&header.needs)) {
                 let status = Status::of_passed_over(self.options.strict);
                 self.record(CaseResult::new(listed.id(), NEEDS, self.options.seed, status, Some(reason)));
                 continue;

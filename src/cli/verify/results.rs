@@ -48,7 +48,7 @@ pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
         (1.., _, _) => Ok(Exit::Fail),
         (_, 1.., _) => Err(Error::environment("the cluster went away or did not answer, so not every case was judged")
             .hint("run it again with --resume")),
-        (_, _, 0) => Err(Error::environment("no lab was verified, since this cluster can run none of them")),
+        (_, _, 0) => Err(Error::environment("no lab was verified, since all were skipped")),
         _ => Ok(Exit::Pass),
     }
 }

@@ -108,6 +108,13 @@ fn explain(error: &tera::Error, template: &str, metered: &Metered) -> TemplateEr
     }
 }
 
+/// The template that gives `text` back.
+pub fn literal(text: &str) -> String {
+    let opens_tag = |at: usize| text[at + 1..].starts_with(['{', '%', '#']);
+    let piece = |(at, c): (usize, char)| if c == '{' && opens_tag(at) { r#"{{ "{" }}"#.to_owned() } else { c.into() };
+    text.char_indices().map(piece).collect()
+}
+
 /// Renders the templates of one lab, which share their variables and their limits.
 #[derive(Debug, Default)]
 pub struct Renderer {

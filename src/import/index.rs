@@ -1,0 +1,57 @@
+//! A scenario's `index.json`. Keys that say nothing to a lab, such as `interface`, are passed over.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+pub struct Index {
+    pub title: String,
+    #[serde(default)]
+    pub details: Details,
+    #[serde(default)]
+    pub backend: Backend,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub intro: Page,
+    pub steps: Vec<Page>,
+    pub finish: Page,
+    /// By host.
+    pub assets: BTreeMap<String, Vec<Asset>>,
+}
+
+/// All but the title are files. The aliases are Katacoda's names, which older scenarios still have.
+#[derive(Debug, Default, Deserialize)]
+pub struct Page {
+    pub title: Option<String>,
+    pub text: Option<String>,
+    #[serde(alias = "courseData")]
+    pub background: Option<String>,
+    #[serde(alias = "code")]
+    pub foreground: Option<String>,
+    pub verify: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Asset {
+    /// A name or a pattern, below `assets/`.
+    pub file: String,
+    /// A folder.
+    pub target: String,
+    pub chmod: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Backend {
+    #[serde(default)]
+    pub imageid: String,
+}
+
+impl Backend {
+    pub fn has_worker(&self) -> bool {
+        self.imageid.contains("2node")
+    }
+}
