@@ -205,3 +205,17 @@ fn what_is_copied_stays_within_the_library_and_the_labs_folder() {
         user.run("lint").exits(2).says("mine.yaml:8:").says(cause);
     }
 }
+
+#[test]
+fn a_picture_is_shown_in_the_book_and_one_that_cannot_be_had_is_only_a_warning() {
+    let pictures = "![The plan](plan.svg) ![](../secret.png) ![](https://example.org/a.png) ![](large.png)";
+    let user = User::new()
+        .with_lab("mine", &format!("steps: [{{id: a, text: '{pictures}', checks: [{{ask: q, answer: a}}]}}]"));
+    user.write("manifests/plan.svg", "<svg/>");
+    user.write("manifests/large.png", &"a".repeat(1 << 20));
+    user.run("lint").exits(0).says("leaves the folder").says("is no PNG").says("limit of 1 MiB").says("3 warnings");
+    user.run("book --out site").exits(0);
+    let page = std::fs::read_to_string(user.path("site/labs/mine.html")).unwrap();
+    assert!(page.contains(r#"<img src="data:image/svg+xml;base64,PHN2Zy8+" alt="The plan""#), "{page}");
+    assert!(!page.contains("example.org"));
+}

@@ -222,3 +222,17 @@ async fn a_short_exam_is_sat_with_its_task_list_flags_clock_and_report() {
     page.has_logged_no_error().await;
     signal(&workspace.server.0, Signal::INT);
 }
+
+#[tokio::test]
+async fn a_labs_picture_is_drawn_in_its_task() {
+    let (user, _turn) = shared();
+    let user = user.with_lab("drawn", "steps: [{id: a, text: 'See ![it](plan.svg)', checks: [{ask: q, answer: a}]}]");
+    user.write("manifests/plan.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="123" height="9"/>"#);
+    let (_workspace, page) = open(&user, "").await;
+    page.shows("#tracks", "drawn").await;
+    page.click("[aria-label^='Start drawn']").await;
+    page.shows("#task", "See").await;
+    let width = "(picture => picture.decode().then(() => picture.naturalWidth))(document.querySelector('#task img'))";
+    assert_eq!(page.evaluate(width).await, 123);
+    user.run("stop --wait").exits(0);
+}

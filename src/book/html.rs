@@ -6,6 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::source;
 use crate::explain::explain;
+use crate::lab::Pictures;
 
 const SHELL_LANGUAGES: [&str; 5] = ["", "sh", "bash", "shell", "console"];
 
@@ -94,8 +95,13 @@ pub fn enrich(markdown: &str, folder: &str) -> String {
 
 /// Markdown from a lab file, which anyone may have written: its HTML stays text, and it can load and run nothing.
 pub fn untrusted(markdown: &str) -> String {
+    illustrated(markdown, &Pictures::default())
+}
+
+/// The same, with the lab's own pictures. Of any other, only the description is shown.
+pub fn illustrated(markdown: &str, pictures: &Pictures) -> String {
     let snippets = snippets(markdown);
-    let (mut events, mut in_replaced_block, mut links) = (Vec::new(), false, Vec::new());
+    let (mut events, mut in_replaced_block, mut links, mut images) = (Vec::new(), false, Vec::new(), Vec::new());
     for (event, range) in parse(markdown).into_offset_iter() {
         let explained = || snippets.iter().find(|snippet| snippet.range == range)?.explained();
         events.push(match event {
@@ -103,7 +109,9 @@ pub fn untrusted(markdown: &str) -> String {
                 in_replaced_block = event != Event::End(TagEnd::CodeBlock);
                 continue;
             }
-            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) if let Some(html) = explained() => {
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_))
+                if let Some(html) = explained().filter(|_| images.is_empty()) =>
+            {
                 in_replaced_block = matches!(event, Event::Start(_));
                 Event::InlineHtml(html.into())
             }
@@ -114,7 +122,13 @@ pub fn untrusted(markdown: &str) -> String {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
             }
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => continue,
+            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
+                let address = pictures.address(&dest_url);
+                images.push(address.is_some());
+                let Some(address) = address else { continue };
+                Event::Start(Tag::Image { link_type, dest_url: address.into(), title, id })
+            }
+            Event::End(TagEnd::Image) if images.pop() != Some(true) => continue,
             Event::Start(Tag::Link { ref dest_url, .. }) => {
                 let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
                 links.push(is_web);

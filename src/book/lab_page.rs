@@ -1,6 +1,6 @@
 //! A lab as a page, with whatever would give it away folded.
 
-use super::html::{command, escape, untrusted};
+use super::html::{command, escape, illustrated, untrusted};
 use crate::catalog::Listed;
 use crate::check::{Check, letter};
 use crate::error::Result;
@@ -10,7 +10,8 @@ use crate::text::counted;
 const SEED: u32 = 0;
 
 pub fn write(listed: &Listed) -> Result<String> {
-    let lab = listed.example(SEED)?;
+    let rendered = listed.rendered_example(SEED)?;
+    let lab = rendered.lab()?;
     let mut blocks = vec![
         format!("# {}", escape(&lab.title)),
         format!("About {}. To set it up and be graded as you go:", counted(lab.minutes as usize, "minute")),
@@ -24,12 +25,12 @@ pub fn write(listed: &Listed) -> Result<String> {
             1 => "## The task".to_owned(),
             count => format!("## Step {} of {count}", index + 1),
         });
-        blocks.push(untrusted(&step.text));
+        blocks.push(illustrated(&step.text, &rendered.pictures));
         blocks.extend(graded(step));
         blocks.extend(help(step));
     }
     blocks.push("## Afterwards".to_owned());
-    blocks.push(folded("What happened, and why", &untrusted(&lab.debrief)));
+    blocks.push(folded("What happened, and why", &illustrated(&lab.debrief, &rendered.pictures)));
     blocks.extend(lab.docs.iter().map(|url| untrusted(&format!("Read more: <{url}>"))));
     Ok(blocks.join("\n\n"))
 }

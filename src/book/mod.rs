@@ -10,7 +10,7 @@ mod server;
 #[cfg(test)]
 mod tests;
 
-pub use html::{escape, untrusted};
+pub use html::{escape, illustrated, untrusted};
 pub use pages::{Pages, shelf};
 pub use server::Server;
 

@@ -93,7 +93,11 @@ impl Listed {
 
     /// The lab as it would be on an example cluster. This finds a bad file before a real one is started.
     pub fn example(&self, seed: u32) -> Result<lab::Lab> {
-        self.render(seed, &Facts::example(&self.file.header.needs))?.lab()
+        self.rendered_example(seed)?.lab()
+    }
+
+    pub fn rendered_example(&self, seed: u32) -> Result<Rendered> {
+        self.render(seed, &Facts::example(&self.file.header.needs))
     }
 }
 

@@ -103,23 +103,32 @@ impl Library {
 
     pub fn read(&self, path: &str) -> Result<SourceFile> {
         let shown = self.display(path);
-        let text = match self {
+        match String::from_utf8(self.read_bytes(path)?) {
+            Ok(text) => Ok(SourceFile::new(&shown, &text)),
+            Err(_) => Err(Error::input(format!("{shown}: the file is not UTF-8; save it as UTF-8"))),
+        }
+    }
+
+    fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        let bytes = match self {
             Self::BuiltIn => {
                 let lab = path.strip_prefix("labs/").and_then(|rest| LABS.get_file(rest));
                 let file = lab.or_else(|| MANIFESTS.get_file(path.strip_prefix("manifests/")?));
-                file.and_then(|file| file.contents_utf8())
-                    .map(str::to_owned)
-                    .ok_or_else(|| "there is no such file".to_owned())
+                file.map(|file| file.contents().to_vec()).ok_or_else(|| "there is no such file".to_owned())
             }
             Self::Folder { root, .. } => read_within(root, path),
         };
-        text.map(|text| SourceFile::new(&shown, &text)).map_err(|cause| Error::input(format!("{shown}: {cause}")))
+        bytes.map_err(|cause| Error::input(format!("{}: {cause}", self.display(path))))
     }
 }
 
 impl Manifests for Library {
     fn manifest(&self, name: &str) -> Result<SourceFile> {
         self.read(&in_manifests(name)?)
+    }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.read_bytes(&in_manifests(name)?)
     }
 
     fn within(&self, name: &str) -> Result<Option<Vec<String>>> {
@@ -154,7 +163,7 @@ fn files_two_deep(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn read_within(root: &Path, path: &str) -> Result<String, String> {
+fn read_within(root: &Path, path: &str) -> Result<Vec<u8>, String> {
     let real = root.join(path).canonicalize().map_err(|_| "there is no such file")?;
     if !real.starts_with(root) {
         return Err("this link leaves the folder; copy the file in".to_owned());
@@ -167,5 +176,5 @@ fn read_within(root: &Path, path: &str) -> Result<String, String> {
     if read.map_err(|error| error.to_string())? > LARGEST_FILE {
         return Err("the file is larger than the limit of 2 MiB".to_owned());
     }
-    String::from_utf8(bytes).map_err(|_| "the file is not UTF-8; save it as UTF-8".to_owned())
+    Ok(bytes)
 }

@@ -95,10 +95,15 @@ pub fn own_files(labs: &[Listed], seed: u32) -> Result<LabFiles> {
     let mut files = LabFiles::new();
     for lab in labs.iter().filter(|lab| lab.entry.library.root().is_some()) {
         files.insert(lab.entry.path.clone(), lab.file.source.text.clone());
-        files.extend(lab.entry.library.texts(&lab.example(seed)?.inputs())?);
+        let rendered = lab.rendered_example(seed)?;
+        files.extend(lab.entry.library.texts(&rendered.lab()?.inputs())?);
+        files.extend(rendered.pictures.0.into_iter().map(|(name, data)| (format!("manifests/{name}{PICTURE}"), data)));
     }
     Ok(files)
 }
+
+/// Ends the path of a file that is sent in Base64.
+pub const PICTURE: &str = ".podlab-picture";
 
 /// By path within a folder of labs.
 pub type LabFiles = BTreeMap<String, String>;

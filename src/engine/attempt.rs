@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::Home;
 use crate::cluster::NodeReadings;
 use crate::error::{Error, Result};
-use crate::lab::{Lab, Rendered, Step};
+use crate::lab::{Lab, Pictures, Rendered, Step};
 use crate::paths::Lock;
 use crate::progress::Progress;
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
@@ -131,6 +131,10 @@ impl Attempt {
     /// The lab's folder, with its files and those that the learner hands in.
     pub fn folder(&self) -> PathBuf {
         files_folder(&self.home, &self.site.id)
+    }
+
+    pub fn pictures(&self) -> &Pictures {
+        &self.rendered.pictures
     }
 
     pub fn step_index(&self) -> usize {

@@ -15,6 +15,10 @@ const MOST_FILES: usize = 1000;
 pub trait Manifests {
     fn manifest(&self, name: &str) -> Result<SourceFile>;
 
+    fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.manifest(name).map(|file| file.text.into_bytes())
+    }
+
     /// The files of the folder `name`, by their paths within it. `None` if it is no folder.
     fn within(&self, name: &str) -> Result<Option<Vec<String>>>;
 }

@@ -9,6 +9,7 @@ use super::addon::{Addon, drop_unusable};
 use super::disk::{self, Manifests};
 use super::facts::Facts;
 use super::model::{FORMAT, Lab, Need, Step};
+use super::pictures::Pictures;
 use super::source::{Place, SourceFile};
 use super::template::Renderer;
 use super::topic::Topic;
@@ -58,6 +59,8 @@ impl Header {
 pub struct Rendered {
     document: Value,
     pub manifests: BTreeMap<String, Vec<Object>>,
+    #[serde(default, skip_serializing_if = "Pictures::is_empty")]
+    pub pictures: Pictures,
 }
 
 impl Rendered {
@@ -66,7 +69,8 @@ impl Rendered {
     }
 
     /// What a learner reads of `lab`, with no answers, hints or solutions. The debrief waits until it is finished.
-    pub fn outline(lab: &Lab, is_finished: bool) -> Self {
+    pub fn outline(lab: &Lab, pictures: &Pictures, is_finished: bool) -> Self {
+        let debrief = if is_finished { lab.debrief.as_str() } else { "" };
         let check = |check: &Check| {
             let choices: Vec<&str> = check.choices.iter().map(|choice| choice.written.as_str()).collect();
             json!({"says": check.says(), "ask": check.ask, "choices": choices})
@@ -75,9 +79,10 @@ impl Rendered {
         let document = json!({
             "format": FORMAT, "title": lab.title, "domain": lab.domain, "minutes": lab.minutes, "docs": lab.docs,
             "steps": lab.steps.iter().map(step).collect::<Vec<_>>(),
-            "debrief": if is_finished { lab.debrief.as_str() } else { "" },
+            "debrief": debrief,
         });
-        Self { document, manifests: BTreeMap::new() }
+        let pictures = pictures.shown_in(lab.steps.iter().map(|step| step.text.as_str()).chain([debrief]));
+        Self { document, manifests: BTreeMap::new(), pictures }
     }
 }
 
@@ -147,7 +152,7 @@ impl LabFile {
         }
         drop_unusable(&mut document, &facts.podlab.has);
         manifest::keep_claims_classless(manifests.values_mut().flatten());
-        Ok(Rendered { document, manifests })
+        Ok(Rendered { document, manifests, pictures: Pictures::of(&lab, library).0 })
     }
 
     pub(super) fn declares_cluster_wide(&self) -> bool {

@@ -3,6 +3,7 @@
 use super::disk::Manifests;
 use super::facts::Facts;
 use super::file::LabFile;
+use super::pictures::Pictures;
 use super::{rules, warnings};
 use crate::error::{Error, Result};
 
@@ -33,7 +34,7 @@ fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -
         let lab = rendered.lab()?;
         unproven = rules::unproven(&lab);
         let mut found = warnings::about_checks(&rendered, &lab);
-        found.extend(warnings::about_proof(&lab));
+        found.extend(warnings::about_proof(&lab).into_iter().chain(Pictures::of(&lab, manifests).1));
         if !file.declares_cluster_wide() {
             found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));
             found.extend(warnings::about_namespaces(&lab, &facts.namespace));

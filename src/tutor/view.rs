@@ -10,7 +10,7 @@ use crate::class::Graded;
 use crate::engine::{Attempt, Conditions, Report, Score};
 use crate::error::{Error, Result};
 use crate::exam::{AssignedTask, Domain, Exam};
-use crate::lab::Lab;
+use crate::lab::{Lab, Pictures};
 use crate::store::AttemptRecord;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -69,6 +69,8 @@ pub struct LabView {
     pub step_count: usize,
     /// Markdown: the step's task, or the debrief once the lab is finished.
     pub text: String,
+    #[serde(skip)]
+    pub pictures: Pictures,
     pub questions: Vec<Question>,
     pub docs: Option<String>,
     /// Where the learner's shell finds its files.
@@ -182,7 +184,7 @@ impl Default for Status {
 impl LabView {
     pub fn of(attempt: &Attempt) -> Result<Self> {
         let lab = Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.conditions()?)?;
-        Ok(Self { folder: Some(attempt.folder()), ..lab })
+        Ok(Self { folder: Some(attempt.folder()), pictures: attempt.pictures().shown_in([lab.text.as_str()]), ..lab })
     }
 
     pub fn new(record: AttemptRecord, namespace: &str, lab: &Lab, conditions: Conditions) -> Result<Self> {
@@ -207,6 +209,7 @@ impl LabView {
             step_number: index + 1,
             step_count: lab.steps.len(),
             text,
+            pictures: Pictures::default(),
             questions: questions.collect(),
             docs: lab.docs.clone(),
             folder: None,

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use base64::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Client;
 use crate::class::bulletin::Message;
 use crate::class::shared::{Credentials, CurrentLab};
+use crate::class::syllabus::PICTURE;
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
 use crate::cluster::{Access, Endpoint};
 use crate::engine::Home;
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::paths::{make_private_dir, remove_dir, stays_below, write_private};
 use crate::provider::class_kubeconfig;
 use crate::store::{Database, Json};
@@ -67,7 +69,12 @@ fn replace_files(folder: &Path, files: &LabFiles, is_expected: impl Fn(&str) -> 
         return Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs")));
     }
     remove_dir(folder)?;
-    files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))
+    files.iter().try_for_each(|(path, text)| match path.strip_suffix(PICTURE).filter(|path| stays_below(path)) {
+        Some(path) => {
+            write_private(&folder.join(path), BASE64_STANDARD.decode(text).doing("read the class's picture")?)
+        }
+        None => write_private(&folder.join(path), text),
+    })
 }
 
 fn lasting_name(name: &str, code: &JoinCode) -> String {
@@ -199,7 +206,7 @@ impl Enrolment {
     }
 
     /// A folder for each class, since trust is given by folder.
-    fn labs_path(&self) -> PathBuf {
+    pub(super) fn labs_path(&self) -> PathBuf {
         self.home.settings.paths.home.join("class-labs").join(&digest(&self.member.code.secret)[..12])
     }
 

@@ -67,7 +67,7 @@ fn a_class_cannot_write_outside_its_folder_of_labs() {
 fn what_a_shared_class_sends_of_a_lab_has_no_answer_hint_or_solution() {
     let listed = Catalog::open(None).unwrap().find("memory-hog").unwrap();
     let lab = listed.render(0, &Facts::example(&[])).unwrap().lab().unwrap();
-    let sent = serde_json::to_string(&Rendered::outline(&lab, false)).unwrap();
+    let sent = serde_json::to_string(&Rendered::outline(&lab, &Default::default(), false)).unwrap();
     assert!(sent.contains("Which exit code") && !sent.contains("137") && !sent.contains("200Mi"), "{sent}");
 }
 
@@ -134,4 +134,28 @@ async fn a_request_that_arrived_and_got_no_answer_is_not_said_to_have_failed() {
     let hang_up = async { server.accept().await.unwrap().0.readable().await.unwrap() };
     let unanswered = tokio::join!(client.post::<()>("desk", &()), hang_up).0.unwrap_err();
     assert!(unanswered.cause.contains("may still act on the request"), "{unanswered}");
+}
+
+#[test]
+fn a_labs_copied_folder_and_pictures_reach_a_learner_and_a_shared_class_keeps_the_debriefs_back() {
+    let (instructor, (enrolment, _folder)) = (tempfile::tempdir().unwrap(), enrolled());
+    let lab = "{format: 1, title: T, domain: d, minutes: 1, copy: [chart], debrief: '![](after.png)',
+        steps: [{id: one, text: '![](before.png) ![](absent.png)', checks: [{ask: q, answer: a}]}]}";
+    for (path, bytes) in [
+        ("labs/own/x.yaml", lab.as_bytes()),
+        ("manifests/chart/a/b", b"{{ .b }}"),
+        ("manifests/before.png", b"\x89\r\n"),
+        ("manifests/after.png", b"\xff"),
+    ] {
+        crate::paths::write_private(&instructor.path().join(path), bytes).unwrap();
+    }
+    let find = |folder: &std::path::Path| Catalog::open(Some(folder)).unwrap().find("x").unwrap();
+    let original = find(instructor.path()).rendered_example(0).unwrap();
+    enrolment.keep_labs(&crate::class::syllabus::own_files(&[find(instructor.path())], 0).unwrap()).unwrap();
+    assert_eq!(find(&enrolment.labs_path()).rendered_example(0).unwrap(), original);
+    assert_eq!(original.pictures.address("before.png").unwrap(), "data:image/png;base64,iQ0K");
+
+    let sent =
+        |is_finished| Rendered::outline(&original.lab().unwrap(), &original.pictures, is_finished).pictures.0.len();
+    assert_eq!([sent(false), sent(true)], [1, 2]);
 }

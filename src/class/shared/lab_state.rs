@@ -61,7 +61,7 @@ pub struct CurrentLab {
 
 impl CurrentLab {
     pub fn of(attempt: &Attempt) -> Self {
-        let outline = Rendered::outline(&attempt.lab, attempt.record.is_finished);
+        let outline = Rendered::outline(&attempt.lab, attempt.pictures(), attempt.record.is_finished);
         let (record, namespace) = (attempt.record.clone(), attempt.site.namespace.clone());
         Self { record, namespace, outline, has_files: !attempt.lab.files.is_empty(), folder: attempt.folder() }
     }

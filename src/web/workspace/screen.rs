@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::book::untrusted;
+use crate::book::illustrated;
 use crate::check::Verdict;
 use crate::class::Graded;
 use crate::engine::Report;
 use crate::exam::Domain;
+use crate::lab::Pictures;
 use crate::tutor::{
     Action, ClassView, DrillView, Ending, ExamView, LabRow, LabView, News, Question, Reply, Status, View,
 };
@@ -90,8 +91,8 @@ struct Task {
 }
 
 impl Text {
-    fn of(markdown: &str) -> Self {
-        Self { html: untrusted(markdown), commands: markdown::commands(markdown) }
+    fn of(markdown: &str, pictures: &Pictures) -> Self {
+        Self { html: illustrated(markdown, pictures), commands: markdown::commands(markdown) }
     }
 }
 
@@ -99,7 +100,7 @@ impl Lab {
     fn of(lab: LabView, is_over: bool) -> Self {
         let docs = lab.docs.filter(|_| lab.record.is_finished).map(|url| format!("\n\nRead more: <{url}>"));
         Self {
-            text: Text::of(&(lab.text + &docs.unwrap_or_default())),
+            text: Text::of(&(lab.text + &docs.unwrap_or_default()), &lab.pictures),
             result: lab.record.is_finished.then(|| step::tally(&lab.record.tally)),
             points: lab.record.tally.possible,
             id: lab.record.lab,
@@ -143,7 +144,7 @@ impl Screen {
             checks: view.checks().cloned().map(Graded::from),
             question: view.open_question().filter(|_| view.allows(Action::Answer)).cloned(),
             timeline: if view.is_working() { view.timeline.clone() } else { Vec::new() },
-            help: view.help.iter().chain(handout).map(|text| Text::of(text)).collect(),
+            help: view.help.iter().chain(handout).map(|text| Text::of(text, &Pictures::default())).collect(),
             passed: passed.filter(|report| is_before(report)).cloned(),
             lab: view.lab.map(|lab| Lab::of(lab, is_over)),
             exam: view.exam.map(Exam::of),
