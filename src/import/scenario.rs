@@ -107,7 +107,7 @@ impl Conversion<'_> {
     /// The page's text, and its folded parts.
     fn text_of(&mut self, page: &Page) -> Result<(String, Vec<String>)> {
         let source = page.text.as_ref().map(|name| self.scenario.file(name)).transpose()?.unwrap_or_default();
-        let (open, folded) = self.text.unfold(&source);
+        let (open, folded) = self.text.unfold(&source.replace('\r', "\n"));
         let title = page.title.as_ref().filter(|_| !open.trim_start().starts_with('#'));
         let open = title.map(|title| format!("**{}**\n\n", title.trim())).unwrap_or_default() + &open;
         Ok((self.markdown(&open), folded.iter().map(|part| self.markdown(part)).collect()))
@@ -203,7 +203,7 @@ impl Conversion<'_> {
         self.note(has_last_scripts.then(|| "the scripts of its last page are left out".to_owned()));
         Ok(json!({
             "format": 1,
-            "title": printable(title).replace('\n', " "),
+            "title": printable(title.trim()).replace('\n', " "),
             "domain": "imported",
             "minutes": steps.len() * MINUTES_A_STEP,
             "needs": &["control-plane", "worker"][..hosts.len()],
