@@ -9,7 +9,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use crate::cka::{TwoNodes, write_in_place_of_tasks};
 use crate::starting::TASK;
-use crate::support::browser::{Browser, ENTER, ESCAPE, F2, LEFT, TAB};
+use crate::support::browser::{Browser, ENTER, ESCAPE, F2, HOME, LEFT, TAB};
 use crate::support::{Socket, User, Workspace, eventually, http, owner, shared, signal};
 
 const TERMINAL: &str = ".xterm-rows";
@@ -163,7 +163,8 @@ async fn the_editor_and_two_tabs_keep_in_step_with_the_terminal_and_a_labs_text_
     page.click("#take-theirs").await;
     page.shows(".cm-content", "size: 2").await;
     page.focus(".cm-content").await;
-    page.press("# size: 3 ").await;
+    // Focus that a script gives leaves the caret wherever the browser last had it.
+    page.press(&[HOME, "# size: 3 "].concat()).await;
     page.click("#save").await;
     page.shows("#passed", "edit is done").await;
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "# size: 3 size: 2\r\n");
