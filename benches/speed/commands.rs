@@ -54,13 +54,16 @@ pub fn list(bench: &mut Bench) {
     let [learner, author] =
         [bench.cluster().guest(), with_many_labs(User::new())].map(|user| user.with("PODLAB_CACHE", "cache"));
     learner.run("start greedy-request --no-wait").exits(0);
-    for (what, user, line, most) in
-        [("list", &learner, "list", 20), ("hint", &learner, "hint", 20), ("list, 1,000 labs", &author, "list", 200)]
-    {
+    for (what, user, line, most_at_first, most) in [
+        ("list", &learner, "list", 20, 20),
+        ("hint", &learner, "hint", 20, 20),
+        ("list, 1,000 labs", &author, "list", 1000, 200),
+    ] {
         let once = || timed(|| user.run(line).exits(0));
         let (first, median) = (once(), percentile(50, (0..21).map(|_| once())));
-        let measured = format!("{median:.1?}, and {first:.1?} the first time");
-        bench.report(what, &measured, &format!("{most} ms"), median < Duration::from_millis(most));
+        for (what, time, most) in [(&*format!("the first {what}"), first, most_at_first), (what, median, most)] {
+            bench.report(what, &format!("{time:.1?}"), &format!("{most} ms"), time < Duration::from_millis(most));
+        }
     }
     learner.run("clean").exits(0);
 }

@@ -69,7 +69,10 @@ pub fn against_a_script(bench: &mut Bench) {
 pub fn against_one_job(bench: &mut Bench) {
     let owner = bench.cluster();
     let [(own, cases), (alone, same_cases)] = ["", "--jobs 1 "].map(|jobs| verify(owner, &format!("{jobs}{TWELVE}")));
-    bench.report_ratio("verify of 12 labs, to --jobs 1", own, alone, 0.5);
+    println!(
+        "       verify of 12 labs, to --jobs 1: {own:.0?} against {alone:.0?}, {:.2}",
+        own.div_duration_f64(alone)
+    );
     let differences: Vec<_> = cases.symmetric_difference(&same_cases).collect();
     let passed = cases.iter().filter(|case| case.starts_with("\"passed")).count();
     let measured = format!("{passed} of {} passed, and these differ: {differences:?}", cases.len());

@@ -1,4 +1,4 @@
-//! Remembers which lab files were sound, and their headers, so that `list` parses only those that have changed.
+//! Remembers which labs of a folder were sound, and their headers, so that `list` parses only those that have changed.
 //!
 //! It is a cache: one that is damaged, or from another build of podlab, only makes the next `list` slower.
 
@@ -46,11 +46,7 @@ fn fingerprint(entry: &Entry, lab: &str, manifests: &[String]) -> Result<String>
 impl IndexedLab {
     fn of(entry: &Entry) -> Result<Self> {
         let lab = entry.read()?;
-        // The tests have already shown that the built-in labs render.
-        let manifests: Vec<String> = match entry.library.root() {
-            Some(_) => lab.example(0)?.inputs(),
-            None => Vec::new(),
-        };
+        let manifests = lab.example(0)?.inputs();
         Ok(Self {
             fingerprint: fingerprint(entry, &lab.file.source.text, &manifests)?,
             header: lab.file.header,
@@ -74,6 +70,11 @@ impl Catalog {
         let (mut index, mut headers, mut has_changed) =
             (Index { writer, indexed_labs: HashMap::new() }, Vec::new(), false);
         for entry in self.entries() {
+            if entry.library.root().is_none() {
+                // The tests have already shown that the built-in labs are sound.
+                headers.push((entry, Header::skim(&entry.library.read(&entry.path)?)?));
+                continue;
+            }
             let indexed = known.remove(&entry.id).filter(|indexed| indexed.describes(entry));
             has_changed |= indexed.is_none();
             let indexed = indexed.map_or_else(|| IndexedLab::of(entry), Ok)?;
@@ -85,5 +86,18 @@ impl Catalog {
         }
         headers.sort_by_cached_key(|(entry, header)| entry.place_in_course(header));
         Ok(headers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_skimmed_header_of_each_built_in_lab_is_its_real_one() {
+        let (catalog, cache) = (Catalog::open(None).unwrap(), tempfile::tempdir().unwrap());
+        for (entry, header) in catalog.headers(cache.path()).unwrap() {
+            assert_eq!(header, entry.read().unwrap().file.header, "{}", entry.id);
+        }
     }
 }

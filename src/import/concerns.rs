@@ -24,7 +24,7 @@ impl Reader {
             download: pattern(r"\b(?:curl|wget|git|helm|kubectl|k)\s.*?\b(?:https?|oci)://([\w.-]+)")?,
             inner: pattern(INNER)?,
             install: pattern(r"\b(apt|apt-get|snap|pip3?|npm)\s+(?:-\S+\s+)*install\b")?,
-            tool: pattern(r"(?:^|[|;&(]|\bsudo)\s*(crictl|docker|git|go|helm|make|podman|python3?|scp|ssh)\s")?,
+            tool: pattern(r"(?:^|[|;&(]|\bsudo)\s*(crictl|docker|git|go|helm|make|podman|python3?|scp|yq)\s")?,
             image: pattern(r#"(?:\bimage: *|--image[= ])["']?(\w[\w./:@-]*)(?:["'\s,}]|$)"#)?,
         })
     }

@@ -24,7 +24,7 @@ const HEADER_KEYS: [&str; 9] = ["format", "title", "domain", "topics", "minutes"
 const LONGEST_VARIABLE: usize = 4096;
 
 /// What can be known about a lab with no cluster and no seed.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub title: String,
     pub domain: String,
@@ -44,6 +44,13 @@ pub struct Header {
 }
 
 impl Header {
+    /// Quickly, from a lab that is known to be sound and to have each key of its header on one line.
+    pub fn skim(source: &SourceFile) -> Result<Self> {
+        let is_header = |line: &&str| line.split_once(':').is_some_and(|(key, _)| HEADER_KEYS.contains(&key));
+        let text = crate::text::joined(source.text.lines().filter(is_header), "\n");
+        Ok(LabFile::parse(SourceFile { path: source.path.clone(), text })?.header)
+    }
+
     pub fn has_own_cluster(&self) -> bool {
         self.needs.contains(&Need::ControlPlane)
     }
