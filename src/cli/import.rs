@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::Exit;
 use crate::error::Result;
-use crate::paths::Paths;
 use crate::{import, provider, ui};
 
 #[derive(Debug, clap::Subcommand)]
@@ -20,8 +19,7 @@ pub enum Command {
 }
 
 pub fn run(Command::Killercoda { from, into }: &Command) -> Result<Exit> {
-    let paths = Paths::from_environment()?;
-    let imports = import::killercoda(from, into, &|image| provider::lacks_image(&paths, image))?;
+    let imports = import::killercoda(from, into, &provider::lacks_image)?;
     ui::print(ui::import::report(&imports, into, ui::width()));
     Ok(if imports.iter().all(|import| import.lab.is_ok()) { Exit::Pass } else { Exit::Fail })
 }

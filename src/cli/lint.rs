@@ -7,7 +7,6 @@ use super::Exit;
 use super::app::Global;
 use crate::catalog::{Entry, Library};
 use crate::error::{Error, Result};
-use crate::paths::Paths;
 use crate::provider;
 use crate::text::counted;
 use crate::ui::{self, Line};
@@ -29,7 +28,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         return Err(Error::input("there are no labs to lint").hint("labs are the files `labs/TRACK/ID.yaml`"));
     }
     let (built_in, mut first_with_id) = (Library::BuiltIn.entries()?, HashMap::new());
-    let (paths, mut problems, mut warnings) = (Paths::from_environment()?, Vec::new(), Vec::new());
+    let (mut problems, mut warnings) = (Vec::new(), Vec::new());
     for entry in &entries {
         let first: &Entry = first_with_id.entry((entry.library.root(), &entry.id)).or_insert(entry);
         let clash = built_in.iter().find(|other| other.id == entry.id && other.track != entry.track);
@@ -37,7 +36,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             Some(first).filter(|first| first.path != entry.path).or(clash).map(|other| entry.duplicate_of(other)),
         );
         let lab = entry.read();
-        match lab.as_ref().map(|lab| lab.lint(&|image| provider::lacks_image(&paths, image))) {
+        match lab.as_ref().map(|lab| lab.lint(&provider::lacks_image)) {
             Ok(linted) => {
                 problems.extend(linted.problems);
                 warnings.extend(linted.warnings);

@@ -69,7 +69,7 @@ pub use self::builtin::{lacks_image, run_process};
 
 /// There is no built-in cluster here, and the others pull what they need.
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub fn lacks_image(_: &Paths, _: &str) -> bool {
+pub fn lacks_image(_: &str) -> bool {
     false
 }
 

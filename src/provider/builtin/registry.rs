@@ -40,12 +40,14 @@ pub async fn serve() -> Result<()> {
     Ok(())
 }
 
-/// Whether a node would fail to pull an image that is written so. One that is named by its digest is given the benefit.
-pub fn lacks_image(paths: &Paths, written: &str) -> bool {
+/// Whether a node would fail to pull an image that is written so. One that is named by its digest is not judged.
+pub fn lacks_image(written: &str) -> bool {
+    // `lint` also works where there is no home folder.
+    let is_added =
+        |name: &str| Paths::from_environment().is_ok_and(|paths| ImageStore::added(&paths).find(name).is_some());
     written.parse::<oci_client::Reference>().map_or(!written.is_empty(), |reference| {
         reference.tag().filter(|_| reference.digest().is_none()).is_some_and(|tag| {
-            images::tags::assembled(reference.repository(), tag).is_none()
-                && ImageStore::added(paths).find(&reference.whole()).is_none()
+            images::tags::assembled(reference.repository(), tag).is_none() && !is_added(&reference.whole())
         })
     })
 }
