@@ -52,6 +52,7 @@ pub type Judged<T = Finding> = Result<T, Finding>;
 
 /// Longer evidence is cut short after this many findings.
 const MOST_SHOWN: usize = 3;
+const UNOBSERVED: &str = "its controller has not seen the change yet";
 
 impl Finding {
     pub fn new(state: State, observed: impl Into<String>) -> Self {
@@ -72,6 +73,15 @@ impl Finding {
 
     pub fn waiting(observed: impl Into<String>) -> Self {
         Self::new(State::Waiting, observed)
+    }
+
+    /// Of an object whose status is about the past.
+    pub fn unobserved() -> Self {
+        Self::waiting(UNOBSERVED)
+    }
+
+    pub fn awaits_controller(&self) -> bool {
+        self.state == State::Waiting && self.observed.contains(UNOBSERVED)
     }
 
     pub fn about(self, object: &Object) -> Self {

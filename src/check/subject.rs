@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::finding::{Finding, Judged, State, settle};
+use super::finding::{Finding, Judged, settle};
 use super::selector::Selector;
 use super::world::{Instance, Scene};
 use crate::object::{Fields, Object};
@@ -151,7 +151,7 @@ pub fn current_pods<'a>(scene: &Scene<'a>, owner: &Object) -> Judged<Vec<&'a Obj
     let mut sets = if owner.kind() == "Deployment" { replica_sets(scene, owner)? } else { Vec::new() };
     let pods = pods?;
     if !is_observed(owner) {
-        return Err(Finding::new(State::Waiting, "its controller has not seen the change yet").about(owner));
+        return Err(Finding::unobserved().about(owner));
     }
     sets.retain(|set| runs_template_of(set, owner));
     let generation = &owner["metadata"]["annotations"]["deprecated.daemonset.template.generation"];

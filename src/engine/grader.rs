@@ -21,9 +21,12 @@ const GRACE: Duration = Duration::from_secs(4);
 const TICK: Duration = Duration::from_millis(250);
 /// Beyond its `holds` and its `lag`, a check that is still measuring after this long is `unknown`.
 const MEASURING_LIMIT: Duration = Duration::from_secs(90);
+/// Where a learner can break the controllers, one that has not seen a change after this long is broken.
+const CONTROLLER_LAG: Duration = Duration::from_secs(10);
 
 struct Tracked {
     check: Check,
+    is_wreckable: bool,
     hold: Hold,
     has_held: bool,
     finding: Finding,
@@ -46,13 +49,17 @@ impl Tracked {
         let finding = self.check.judge(&scene);
         let (mut finding, samples, wants) =
             (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
+        let mut lag = self.check.lag();
+        if self.is_wreckable && finding.awaits_controller() {
+            (finding.state, lag) = (State::Lagging, lag.max(CONTROLLER_LAG));
+        }
         match finding.state {
             State::Fail | State::Missing | State::Lagging if let Some(what) = under_way => {
                 (finding.state, self.lagging_since) = (State::Waiting, None);
                 finding.observed = what.to_owned();
             }
             State::Lagging => {
-                let is_overdue = now - *self.lagging_since.get_or_insert(now) >= self.check.lag();
+                let is_overdue = now - *self.lagging_since.get_or_insert(now) >= lag;
                 finding.state = if is_overdue { State::Fail } else { State::Waiting };
             }
             State::Waiting | State::Unknown => {}
@@ -115,6 +122,7 @@ impl Grader {
         let now = Instant::now();
         let track = |check: &Check| Tracked {
             check: check.clone(),
+            is_wreckable: link.abilities.wreckable,
             hold: Hold::default(),
             has_held: false,
             finding: Finding::waiting("looking"),

@@ -53,7 +53,7 @@ impl Test for Condition {
             let stale =
                 object.kind() != "Pod" && found["observedGeneration"].as_i64().is_some_and(|seen| seen < generation);
             if stale || !is_observed(object) {
-                return Err(Finding::waiting("its controller has not seen the change yet"));
+                return Err(Finding::unobserved());
             }
             let (status, reason, message) = (found["status"].text(), found["reason"].text(), found["message"].text());
             let passed = status.eq_ignore_ascii_case(self.status())

@@ -49,7 +49,7 @@ impl Test for RolledOut {
         let objects = if subject.owners.is_empty() { &subject.objects } else { &subject.owners };
         Subject { objects: objects.clone(), ..subject.clone() }.each(|workload| {
             if !is_observed(workload) {
-                return Err(Finding::waiting("its controller has not seen the change yet"));
+                return Err(Finding::unobserved());
             }
             let keys = match workload.kind() {
                 "DaemonSet" => ["updatedNumberScheduled", "numberAvailable", "currentNumberScheduled"],

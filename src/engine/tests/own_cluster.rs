@@ -88,6 +88,21 @@ async fn silence_fails_with_its_evidence_while_a_check_on_the_node_passes() {
 }
 
 #[tokio::test]
+async fn a_change_that_no_controller_sees_is_a_fail() {
+    let (it, _, _machine) = with_a_silent_server().await;
+    it.fake.set_faults(|_| None);
+    let checks = "checks: [{object: configmap/it, condition: {type: Ready}}]";
+    let attempt = it.start_as(Purpose::Learner, "needs: [control-plane],", checks).await;
+    let stale = json!({"type": "Ready", "status": "True", "observedGeneration": 1});
+    it.put(&attempt, "configmaps/it", json!({"metadata": {"generation": 2}, "status": {"conditions": [stale]}}));
+
+    let report = attempt.grade(&it.link, None, &it.progress).await.unwrap();
+
+    assert_eq!(verdicts(&report), [Verdict::Fail]);
+    assert!(report.checks[0].observed.contains("its controller has not seen"), "{report:?}");
+}
+
+#[tokio::test]
 async fn a_machine_with_no_shell_or_no_life_is_not_the_learners_mistake() {
     let (it, attempt, machine) = with_a_silent_server().await;
 
