@@ -18,7 +18,13 @@ vars:
   field: "{% if asked == 'lead' %}{{ lead }}{% elif asked == 'linger' %}{{ linger }}{% else %}{{ purge }}{% endif %}"
   meaning: "{% if asked == 'lead' %}how early a new key is made{% elif asked == 'linger' %}how long an old key still works after it is replaced{% else %}when an expired key is removed for good{% endif %}"
   keyrings: podlab-keyrings.{{ group }}
-setup: [cka-find-crds.yaml]
+setup:
+  - cka-find-crds.yaml
+  # The API server publishes each form of a schema some moments after its definition is established.
+  - run: |
+      for form in "v1" "v1beta1" "v1beta1 -o plaintext-openapiv2"; do
+        until kubectl explain podlab-keyrings.spec --api-version={{ group }}/$form; do sleep 1; done
+      done
 outcome:
   - object: customresourcedefinition/{{ keyrings }}
     fields: {"status.conditions[?@.type=='Established'].status": "True"}
