@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use super::{Pages, course, html};
+use super::{Pages, course, html, source};
 use crate::catalog::{Catalog, Listed};
 use crate::explain::explain;
 use crate::text::joined;
@@ -63,6 +63,14 @@ fn every_built_in_lab_is_in_exactly_one_chapter() {
     named.sort_unstable();
     ids.sort_unstable();
     assert_eq!(named, ids, "the `<!-- labs: … -->` lines in book/src/course/ must name each lab once");
+}
+
+#[test]
+fn the_curriculums_table_has_each_task_once_for_each_of_its_topics() {
+    let page = source("cka/tasks.md").unwrap();
+    for lab in built_in().iter().filter(|lab| lab.entry.track == "cka") {
+        assert_eq!(page.matches(&format!("[{}]", lab.id())).count(), lab.file.header.topics.len(), "{}", lab.id());
+    }
 }
 
 fn html_files(folder: &Path) -> BTreeMap<PathBuf, String> {

@@ -1,6 +1,0 @@
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: "{{ app }}-records"
-data:
-  entries: "{{ entries }}"
