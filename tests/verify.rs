@@ -163,6 +163,15 @@ fn every_kind_of_check_both_passes_and_fails_on_a_real_cluster() {
 }
 
 #[test]
+fn kubectl_does_not_take_a_labs_kind_for_that_of_an_earlier_variant() {
+    let _turn = alone();
+    owner()
+        .run("verify --strict --seed 1 --repeat 2 --case 'cheat 1' cka-find-crds")
+        .exits(0)
+        .says("2 passed, 0 failed");
+}
+
+#[test]
 fn changed_plays_the_labs_whose_file_or_copied_folder_differs() {
     let _turn = alone();
     let copying = ("copying", "setup:", "copy: [chart]\nsetup:");

@@ -15,7 +15,7 @@ use crate::cluster::{ApiError, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
 use crate::object::{Fields, Object};
-use crate::paths::{make_private_dir, write_private};
+use crate::paths::{make_private_dir, remove_dir, write_private};
 use crate::progress::Progress;
 use crate::provider;
 use crate::remedy::Remedy;
@@ -130,11 +130,16 @@ impl Attempt {
         Ok(())
     }
 
-    /// What the lab expects to find: its files, Helm and DNS.
+    /// What the lab expects to find: its files, a kubectl that knows its kinds, Helm and DNS.
     async fn provide(&self, link: &Link, progress: &Progress) -> Result<()> {
         let folder = self.folder();
         make_private_dir(&folder)?;
         self.lab.files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))?;
+        if self.lab.needs.contains(&Need::ClusterWide) {
+            // For hours, kubectl would take a kind of this lab for an earlier lab's of the same name. A kubectl that is
+            // writing there at this moment can make this fail, and has then fetched the kinds anew.
+            let _ = remove_dir(&Kubectl::cache(&self.home.settings.paths).join("discovery"));
+        }
         if self.lab.needs.contains(&Need::Helm) {
             provider::helm(&self.home.settings.paths, progress).await?;
         }
