@@ -13,7 +13,8 @@ const GIT_LIMIT: Duration = Duration::from_mins(1);
 pub struct Changes(Vec<PathBuf>);
 
 impl Changes {
-    /// What is on disk counts, whether or not it is committed. The repository's settings can make git run commands.
+    /// What is on disk counts, whether or not it is committed. The folder must be trusted, since its
+    /// repository's settings can make git run commands.
     pub async fn since(revision: &str, folder: &Path) -> Result<Self> {
         let git = async |arguments: &[&str]| {
             let mut git = tokio::process::Command::new("git");

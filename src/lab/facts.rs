@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::addon::{Addon, AddonFlags};
-use super::model::{CONTROL_PLANE_NODE, Need, WORKER_NODE};
+use super::model::{CONTROL_PLANE_NODE, WORKER_NODE};
+use super::need::Need;
 
 /// CPU is in millicores and memory in MiB.
 #[derive(Debug, Clone, Serialize)]

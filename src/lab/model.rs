@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::addon::Addon;
+use super::need::Need;
 use super::source::Place;
 use super::topic::Topic;
 use super::variables::Variable;
@@ -79,55 +80,6 @@ pub struct Lab {
     pub steps: Vec<Step>,
     /// Markdown: what happened, why, and where it bites in production.
     pub debrief: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Need {
-    /// The kernel enforces memory limits.
-    MemoryLimits,
-    /// The kernel enforces CPU limits.
-    CpuLimits,
-    /// The lab fills the node or measures its load, so no other lab may run beside it.
-    Alone,
-    /// The lab changes nodes or cluster-wide objects. It runs alone, and needs consent on a `--context` cluster.
-    ClusterWide,
-    /// There is one schedulable node, so that a pod cannot simply go to another.
-    OneNode,
-    /// The node's memory can be filled without hurting the host. Only the built-in cluster has that.
-    SafeToFill,
-    /// Pods can be resized in place: Kubernetes 1.33 or later.
-    InPlaceResize,
-    /// Init containers can be sidecars: Kubernetes 1.29 or later.
-    Sidecars,
-    /// The lab uses a second schedulable node, `{{ nodes[1].name }}`. It runs alone.
-    TwoNodes,
-    /// `podlab node` gives a root shell on a node. Only podlab's own clusters have that.
-    NodeShell,
-    /// Cluster DNS answers, and is CoreDNS.
-    Dns,
-    /// Helm is on the PATH of the learner and of the lab's commands. podlab fetches it if need be.
-    Helm,
-    /// `kubectl top` and autoscalers have figures.
-    Metrics,
-    /// NetworkPolicies are enforced.
-    NetworkPolicy,
-    /// A default StorageClass gives claims their volumes.
-    Storage,
-    /// A default IngressClass and a GatewayClass serve requests. podlab adds Traefik to its own clusters.
-    Ingress,
-    /// The lab gets a kubeadm cluster of its own, with a root shell on its node `controlplane`. It may be wrecked, and
-    /// is thrown away afterwards. It has no add-ons.
-    ControlPlane,
-    /// With `control-plane`: a second node, `node01`, which has joined.
-    Worker,
-    /// With `control-plane`: a second machine, `node01`, which has kubeadm and has not joined.
-    UnjoinedWorker,
-    /// With `control-plane`: Kubernetes 1.33, with the packages and images of 1.34 at hand.
-    #[serde(rename = "kubernetes-1.33")]
-    Kubernetes133,
-    /// With `control-plane`: the built-in machines' own tools and files, such as etcdctl, etcdutl and apt's repository.
-    NodeTools,
 }
 
 /// Labels and taints for one node.
@@ -299,56 +251,6 @@ pub enum Role {
     Question,
     Outcome,
     Guard,
-}
-
-impl Need {
-    pub const ALL: [Self; 21] = [
-        Self::MemoryLimits,
-        Self::CpuLimits,
-        Self::Alone,
-        Self::ClusterWide,
-        Self::OneNode,
-        Self::SafeToFill,
-        Self::InPlaceResize,
-        Self::Sidecars,
-        Self::TwoNodes,
-        Self::NodeShell,
-        Self::Dns,
-        Self::Helm,
-        Self::Metrics,
-        Self::NetworkPolicy,
-        Self::Storage,
-        Self::Ingress,
-        Self::ControlPlane,
-        Self::Worker,
-        Self::UnjoinedWorker,
-        Self::Kubernetes133,
-        Self::NodeTools,
-    ];
-
-    /// Whether it describes the cluster of a control-plane lab.
-    pub fn is_of_own_cluster(self) -> bool {
-        matches!(self, Self::ControlPlane | Self::Worker | Self::UnjoinedWorker | Self::Kubernetes133 | Self::NodeTools)
-    }
-
-    pub fn addon(self) -> Option<Addon> {
-        Addon::ALL.into_iter().find(|addon| Self::from(*addon) == self)
-    }
-
-    fn excludes_other_labs(self) -> bool {
-        matches!(self, Self::Alone | Self::ClusterWide | Self::SafeToFill | Self::TwoNodes | Self::ControlPlane)
-    }
-}
-
-impl From<Addon> for Need {
-    fn from(addon: Addon) -> Self {
-        match addon {
-            Addon::Metrics => Self::Metrics,
-            Addon::NetworkPolicy => Self::NetworkPolicy,
-            Addon::Storage => Self::Storage,
-            Addon::Ingress => Self::Ingress,
-        }
-    }
 }
 
 impl Lab {

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::model::{CONTROL_PLANE_NODE, Lab, Need, Role, Step, WORKER_NODE};
+use super::model::{CONTROL_PLANE_NODE, Lab, Role, Step, WORKER_NODE};
+use super::need::Need;
 use super::source::Place;
 use crate::check::Check;
 use crate::paths::stays_below;

@@ -2,7 +2,8 @@
 
 use super::custom_kinds::CustomKinds;
 use super::file::Rendered;
-use super::model::{Lab, Need};
+use super::model::Lab;
+use super::need::Need;
 use super::rules::is_id;
 use super::source::Place;
 use super::{kinds, reach};
