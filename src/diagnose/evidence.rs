@@ -134,12 +134,14 @@ impl Evidence {
     }
 
     pub(super) fn container_events(&self, pod: &Object, container: &Container, reason: &str) -> Vec<&Object> {
-        let path = format!("{{{}}}", container.name());
         let mut events = self.events(pod);
-        events
-            .retain(|event| event["reason"] == reason && event["involvedObject"]["fieldPath"].text().ends_with(&path));
+        events.retain(|event| event["reason"] == reason && is_about(event, container));
         events
     }
+}
+
+pub(super) fn is_about(event: &Object, container: &Container) -> bool {
+    event["involvedObject"]["fieldPath"].text().ends_with(&format!("{{{}}}", container.name()))
 }
 
 pub(super) fn last_seen(event: &Object) -> Option<Timestamp> {

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use super::evidence::{USUAL_START, last_seen, quote};
+use super::evidence::{USUAL_START, is_about, last_seen, quote};
 use super::{Cause, Evidence, Explanation, signs};
 use crate::object::{Fields, Object};
 use crate::pod::{self, Container};
@@ -34,8 +34,9 @@ pub fn failing_liveness(
 ) -> Option<Explanation> {
     let since = container.status["state"]["running"]["startedAt"].time()?;
     let failure = warnings.iter().find(|event| {
-        let is_its = event["involvedObject"]["fieldPath"].text().ends_with(&format!("{{{}}}", container.name()));
-        is_its && event["message"].text().starts_with("Liveness probe") && last_seen(event) >= Some(since)
+        is_about(event, container)
+            && event["message"].text().starts_with("Liveness probe")
+            && last_seen(event) >= Some(since)
     })?;
     let [period, threshold] =
         ["periodSeconds", "failureThreshold"].map(|key| container.spec["livenessProbe"][key].number());

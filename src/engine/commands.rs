@@ -59,12 +59,10 @@ impl Attempt {
         let (finished, goes_on) = process::capture_own(&mut shell, limit, &folder.join(BACKGROUND)).await?;
         // What goes on may need them. They go with the site's folder.
         [scratch, programs].iter_mut().for_each(|folder| folder.disable_cleanup(goes_on));
-        match finished {
-            finished if finished.code == 0 => Ok(finished.stdout),
-            finished => {
-                let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));
-                Err(Error::environment(format!("`{command}` exited {}: {said}", finished.code)))
-            }
+        if finished.code != 0 {
+            let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));
+            return Err(Error::environment(format!("`{command}` exited {}: {said}", finished.code)));
         }
+        Ok(finished.stdout)
     }
 }

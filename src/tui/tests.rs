@@ -19,7 +19,7 @@ fn view_of(id: &str, step: usize) -> View {
     let record =
         AttemptRecord { id: 1, lab: id.into(), purpose, seed: 0, step: step.id.clone(), is_finished: false, tally };
     View {
-        lab: Some(LabView::new(record, "ns", &lab, Conditions::default()).unwrap()),
+        lab: Some(LabView::new(record, "ns", &lab, &Default::default(), Conditions::default()).unwrap()),
         report: Some(Report::unknown(id, step, "not seen")),
         status: Status::Ready,
         allowed: vec![

@@ -92,11 +92,16 @@ impl Remote {
     }
 
     fn lab_view(&self, current: &CurrentLab) -> Result<LabView> {
-        let lab =
-            LabView::new(current.record.clone(), &current.namespace, &current.outline.lab()?, Conditions::default())?;
+        let lab = LabView::new(
+            current.record.clone(),
+            &current.namespace,
+            &current.outline.lab()?,
+            &current.outline.pictures,
+            Conditions::default(),
+        )?;
         let home = self.shell_pod.as_ref().map(|_| SHELL_HOME.into());
         let folder = current.has_files.then(|| self.files_folder()).or(home);
-        Ok(LabView { folder, pictures: current.outline.pictures.shown_in([lab.text.as_str()]), ..lab })
+        Ok(LabView { folder, ..lab })
     }
 
     /// The lab's state as it is now, and then as it changes. It goes on after an error.

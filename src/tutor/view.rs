@@ -183,11 +183,23 @@ impl Default for Status {
 
 impl LabView {
     pub fn of(attempt: &Attempt) -> Result<Self> {
-        let lab = Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.conditions()?)?;
-        Ok(Self { folder: Some(attempt.folder()), pictures: attempt.pictures().shown_in([lab.text.as_str()]), ..lab })
+        let lab = Self::new(
+            attempt.record.clone(),
+            &attempt.site.namespace,
+            &attempt.lab,
+            attempt.pictures(),
+            attempt.conditions()?,
+        )?;
+        Ok(Self { folder: Some(attempt.folder()), ..lab })
     }
 
-    pub fn new(record: AttemptRecord, namespace: &str, lab: &Lab, conditions: Conditions) -> Result<Self> {
+    pub fn new(
+        record: AttemptRecord,
+        namespace: &str,
+        lab: &Lab,
+        pictures: &Pictures,
+        conditions: Conditions,
+    ) -> Result<Self> {
         let index = lab.steps.iter().position(|step| step.id == record.step).unwrap_or(0);
         let step = lab.steps.get(index).ok_or_else(|| Error::environment("the class sent a lab with no steps"))?;
         let asked = step.checks.iter().enumerate().filter(|(_, check)| check.is_question());
@@ -208,8 +220,8 @@ impl LabView {
             title: lab.title.clone(),
             step_number: index + 1,
             step_count: lab.steps.len(),
+            pictures: pictures.shown_in([text.as_str()]),
             text,
-            pictures: Pictures::default(),
             questions: questions.collect(),
             docs: lab.docs.clone(),
             folder: None,
