@@ -10,12 +10,8 @@ fn apply(user: &User, manifests: &str) {
     user.kubectl("apply -f it.yaml");
 }
 
-#[test]
-fn a_released_volume_is_deleted_on_the_node_and_not_on_the_host() {
-    let _turn = alone();
-    let (user, folder) = (owner(), tempfile::tempdir_in("/tmp").unwrap());
-    let (path, canary) = (folder.path().display(), folder.path().join("canary"));
-    std::fs::write(&canary, "kept").unwrap();
+/// Makes a folder on the node and a volume of it, and returns once the released volume has gone.
+fn release_volume(user: &User, path: &str) {
     user.run(&format!("node node1 -- mkdir -p {path}/data")).exits(0);
     let terms = "storageClassName: canary, accessModes: [ReadWriteOnce]";
     apply(
@@ -33,11 +29,49 @@ fn a_released_volume_is_deleted_on_the_node_and_not_on_the_host() {
 
     // Had Landlock alone stopped the deletion, the volume would stay, as Failed.
     user.kubectl("wait pv/canary --for=delete --timeout=1m");
-    assert_eq!(std::fs::read_to_string(&canary).unwrap(), "kept");
+}
+
+fn until_gone_from_the_node(user: &User, path: &str) {
     eventually(|| {
         let is_gone = user.run(&format!("node node1 -- test -e {path}")).code == 1;
-        is_gone.then_some(()).ok_or("the folder is still on the node".to_owned())
+        is_gone.then_some(()).ok_or(format!("{path} is still on the node"))
     });
+}
+
+#[test]
+fn a_released_volume_is_deleted_on_the_node_and_not_on_the_host() {
+    let _turn = alone();
+    let (user, folder) = (owner(), tempfile::tempdir_in("/tmp").unwrap());
+    let (path, canary) = (folder.path().to_str().unwrap(), folder.path().join("canary"));
+    std::fs::write(&canary, "kept").unwrap();
+
+    release_volume(user, path);
+
+    assert_eq!(std::fs::read_to_string(&canary).unwrap(), "kept");
+    until_gone_from_the_node(user, path);
+}
+
+#[test]
+fn a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once() {
+    let (_turn, user) = (alone(), owner());
+    let release_unwatched = |path: &str| {
+        user.run("node node1 -- systemctl stop volume-deleter").exits(0);
+        release_volume(user, path);
+        user.run("node node1 -- systemctl start volume-deleter").exits(0);
+        until_gone_from_the_node(user, path);
+    };
+    // A resumed node has never watched this run of the API server.
+    for line in ["cluster down", "cluster up"] {
+        user.run(line).exits(0);
+    }
+    release_unwatched("/tmp/first");
+    // Once this has gone, the node has got past every change to the first volume.
+    release_unwatched("/tmp/second");
+
+    user.run("node node1 -- mkdir /tmp/first").exits(0);
+    release_unwatched("/tmp/third");
+
+    user.run("node node1 -- rmdir /tmp/first").exits(0);
 }
 
 #[test]
