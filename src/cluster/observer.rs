@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -11,6 +12,12 @@ use super::news::News;
 use super::{ApiError, Cluster};
 use crate::check::{Direct, Probe, Reading, Source, Wants, World};
 use crate::object::Object;
+
+/// New objects are shown together until they make up one part in this many of their kind. To judge N objects as they
+/// arrive then costs in proportion to N, and a kind with fewer than this is shown one object at a time.
+const ARRIVALS_ARE_ONE_IN: usize = 50;
+/// How long a new object waits for the next.
+const ARRIVAL_PAUSE: Duration = Duration::from_millis(20);
 
 enum Update {
     /// From the watches of this round.
@@ -40,6 +47,10 @@ pub struct Observer {
     pub world: World,
     sender: mpsc::UnboundedSender<Update>,
     receiver: mpsc::UnboundedReceiver<Update>,
+    /// How many new objects are in the world that `next` has not yet returned for.
+    arrivals: usize,
+    /// The update that came after them, and must not hide them.
+    held_back: Option<Update>,
     watches: HashMap<Source, AbortOnDropHandle<()>>,
     /// The last round's watches. Each goes on until its successor has a list, so that no moment goes unwatched.
     retiring: HashMap<Source, AbortOnDropHandle<()>>,
@@ -62,6 +73,8 @@ impl Observer {
             world: World { namespace: namespace.to_owned(), ..World::default() },
             sender,
             receiver,
+            arrivals: 0,
+            held_back: None,
             watches: HashMap::new(),
             retiring: HashMap::new(),
             samplers: HashMap::new(),
@@ -142,11 +155,42 @@ impl Observer {
         self.lost.values().min_by_key(|(since, _)| *since).filter(|_| sees_nothing())
     }
 
-    /// Applies the next update. One at a time, so that no passing state is skipped. It is cancel-safe.
+    /// Applies the next update, or several that each add an object. No state of any object is skipped. It is cancel-safe.
     pub async fn next(&mut self) {
         self.missed = None;
-        match self.receiver.recv().await {
-            Some(Update::Watched(round, source, news)) => {
+        while let Some(update) = self.receive().await {
+            let others = self.others_of_new_object(&update);
+            if others.is_none() && self.arrivals > 0 {
+                self.held_back = Some(update);
+                break;
+            }
+            self.take_in(update);
+            self.arrivals += 1;
+            if others.is_none_or(|others| self.arrivals > others / ARRIVALS_ARE_ONE_IN) {
+                break;
+            }
+        }
+        self.arrivals = 0;
+    }
+
+    async fn receive(&mut self) -> Option<Update> {
+        match self.held_back.take() {
+            Some(update) => Some(update),
+            None if self.arrivals == 0 => self.receiver.recv().await,
+            None => tokio::time::timeout(ARRIVAL_PAUSE, self.receiver.recv()).await.ok()?,
+        }
+    }
+
+    /// If the update adds an object: how many of its kind there are already.
+    fn others_of_new_object(&self, update: &Update) -> Option<usize> {
+        let Update::Watched(_, source, News::Changed(object)) = update else { return None };
+        let others = self.world.listings.get(source)?.as_ref().ok()?;
+        (!others.contains_key(&object.key())).then_some(others.len())
+    }
+
+    fn take_in(&mut self, update: Update) {
+        match update {
+            Update::Watched(round, source, news) => {
                 let is_last_change = round + 1 == self.round
                     && self.retiring.contains_key(&source)
                     && matches!(news, News::Changed(_) | News::Deleted(_));
@@ -154,10 +198,10 @@ impl Observer {
                     self.apply(source, news);
                 }
             }
-            Some(Update::Sampled(probe, reading)) if self.samplers.contains_key(&probe) => {
+            Update::Sampled(probe, reading) if self.samplers.contains_key(&probe) => {
                 self.world.samples.entry(probe).or_default().push(reading);
             }
-            _ => {}
+            Update::Sampled(..) => {}
         }
     }
 
@@ -202,4 +246,58 @@ impl Observer {
 
 fn versions(objects: &BTreeMap<String, Object>) -> impl Iterator<Item = (&String, &str)> {
     objects.iter().map(|(key, object)| (key, object.version()))
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use serde_json::json;
+
+    use super::*;
+    use crate::cluster::fake::Fake;
+
+    fn map(number: usize, version: &str) -> Object {
+        let metadata = json!({"name": format!("map-{number}"), "resourceVersion": version});
+        serde_json::from_value(json!({"kind": "ConfigMap", "metadata": metadata})).unwrap()
+    }
+
+    /// An observer that has listed this many objects, and a way to tell it of more.
+    async fn observing(count: usize) -> (Observer, impl Fn(News)) {
+        let mut observer = Observer::new(&Fake::new().cluster(), "", HashSet::new());
+        let (sender, source) = (observer.sender.clone(), Source { kind: "configmap".into(), namespace: "".into() });
+        let tell = move |news| assert!(sender.send(Update::Watched(0, source.clone(), news)).is_ok());
+        tell(News::Listed((0..count).map(|number| map(number, "listed")).collect()));
+        observer.next().await;
+        (observer, tell)
+    }
+
+    fn seen(observer: &Observer) -> &BTreeMap<String, Object> {
+        observer.world.listings.values().flatten().next().unwrap()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn few_objects_are_shown_one_by_one_and_many_at_a_cost_that_grows_as_they_do() {
+        let (mut observer, tell) = observing(0).await;
+        (0..10_000).for_each(|number| tell(News::Changed(map(number, "new"))));
+        let mut sizes = Vec::new();
+        while seen(&observer).len() < 10_000 {
+            observer.next().await;
+            sizes.push(seen(&observer).len());
+        }
+        assert!(sizes[..50].iter().copied().eq(1..=50));
+        assert!(sizes.iter().sum::<usize>() < 60 * 10_000);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn no_state_of_a_new_object_is_skipped_even_when_a_wait_is_given_up() {
+        let (mut observer, tell) = observing(1000).await;
+        tell(News::Changed(map(1000, "new")));
+        assert!(observer.next().now_or_never().is_none());
+        tell(News::Changed(map(1000, "changed")));
+        tell(News::Deleted(map(1000, "deleted")));
+        for version in [Some("new"), Some("changed"), None] {
+            observer.next().await;
+            assert_eq!(seen(&observer).get(&map(1000, "").key()).map(Object::version), version);
+        }
+    }
 }
