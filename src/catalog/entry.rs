@@ -39,6 +39,16 @@ impl Library {
 
 impl Entry {
     pub fn read(&self) -> Result<Listed> {
+        let mut lab = self.read_as_written()?;
+        // The tests have already shown that the built-in labs declare all their needs.
+        if self.library.root().is_some() {
+            lab.file.infer_needs(&self.library);
+        }
+        Ok(lab)
+    }
+
+    /// Without the needs that only rendering shows.
+    pub(super) fn read_as_written(&self) -> Result<Listed> {
         if !lab::is_id(&self.id) {
             let place = self.library.display(&self.path);
             return Err(Error::input(format!("{place}:1:1: the file's name is the lab's id, and {}", lab::ID_RULE)));
@@ -46,12 +56,7 @@ impl Entry {
         if printable(&self.track) != self.track || self.track.contains(['\n', char::REPLACEMENT_CHARACTER]) {
             return Err(self.misnamed_track());
         }
-        let mut file = LabFile::parse(self.library.read(&self.path)?)?;
-        // The tests have already shown that the built-in labs declare all their needs.
-        if self.library.root().is_some() {
-            file.infer_needs(&self.library);
-        }
-        Ok(Listed { entry: self.clone(), file })
+        Ok(Listed { entry: self.clone(), file: LabFile::parse(self.library.read(&self.path)?)? })
     }
 
     /// Only a name that cannot be shown is refused, so that a track such as `Week 1` keeps working.
@@ -61,8 +66,8 @@ impl Entry {
             .hint("rename the folder")
     }
 
-    pub(super) fn place_in_course(&self, header: &Header) -> (u32, String) {
-        (header.order.unwrap_or(u32::MAX), self.track.clone())
+    pub(super) fn place_in_course(&self, header: &Header) -> (u32, String, String) {
+        (header.order.unwrap_or(u32::MAX), self.track.clone(), self.id.clone())
     }
 
     pub fn duplicate_of(&self, other: &Self) -> Error {

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Catalog, Entry};
@@ -22,7 +23,7 @@ struct Index {
     indexed_labs: HashMap<String, IndexedLab>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct IndexedLab {
     header: Header,
     manifests: Vec<String>,
@@ -45,11 +46,12 @@ fn fingerprint(entry: &Entry, lab: &str, manifests: &[String]) -> Result<String>
 
 impl IndexedLab {
     fn of(entry: &Entry) -> Result<Self> {
-        let lab = entry.read()?;
-        let manifests = lab.example(0)?.inputs();
+        let lab = entry.read_as_written()?;
+        let example = lab.example(0)?;
+        let manifests = example.inputs();
         Ok(Self {
             fingerprint: fingerprint(entry, &lab.file.source.text, &manifests)?,
-            header: lab.file.header,
+            header: Header { needs: example.needs, ..lab.file.header },
             manifests,
         })
     }
@@ -62,26 +64,30 @@ impl IndexedLab {
 
 impl Catalog {
     /// Every lab's header, in the order of the course. It fails if a lab could not be started.
-    pub fn headers(&self, cache: &Path) -> Result<Vec<(&Entry, Header)>> {
+    pub fn headers<'a>(&'a self, cache: &Path) -> Result<Vec<(&'a Entry, Header)>> {
         let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
         let (path, writer) = (shelf(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
-        let mut known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
-        let (mut index, mut headers, mut has_changed) =
-            (Index { writer, indexed_labs: HashMap::new() }, Vec::new(), false);
-        for entry in self.entries() {
-            if entry.library.root().is_none() {
-                // The tests have already shown that the built-in labs are sound.
-                headers.push((entry, Header::skim(&entry.library.read(&entry.path)?)?));
-                continue;
-            }
-            let indexed = known.remove(&entry.id).filter(|indexed| indexed.describes(entry));
-            has_changed |= indexed.is_none();
-            let indexed = indexed.map_or_else(|| IndexedLab::of(entry), Ok)?;
+        let known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
+        let (built_in, added): (Vec<&Entry>, Vec<&Entry>) =
+            self.entries().partition(|entry| entry.library.root().is_none());
+        // The tests have already shown that the built-in labs are sound.
+        let skim = |entry: &'a Entry| Ok((entry, Header::skim(&entry.library.read(&entry.path)?)?));
+        let mut headers = built_in.into_iter().map(skim).collect::<Result<Vec<_>>>()?;
+        let look_up = |entry: &&Entry| match known.get(&entry.id).filter(|indexed| indexed.describes(entry)) {
+            Some(indexed) => Ok(indexed.clone()),
+            None => IndexedLab::of(entry),
+        };
+        let mut index = Index { writer, indexed_labs: HashMap::new() };
+        // In order, so that of several broken labs the same one is always reported.
+        for (entry, indexed) in added.iter().zip(added.par_iter().map(look_up).collect::<Vec<_>>()) {
+            let indexed = indexed?;
             headers.push((entry, indexed.header.clone()));
             index.indexed_labs.insert(entry.id.clone(), indexed);
         }
-        if has_changed && let Ok(bytes) = serde_json::to_vec(&index) {
+        if index.indexed_labs != known
+            && let Ok(bytes) = serde_json::to_vec(&index)
+        {
             let _ = write_private(&path, bytes);
         }
         headers.sort_by_cached_key(|(entry, header)| entry.place_in_course(header));
