@@ -195,4 +195,17 @@ fn changed_plays_the_labs_whose_file_or_copied_folder_differs() {
         Vec::from_iter(["same", "edited", "new", "copying"].into_iter().filter(played)),
         ["edited", "new", "copying"]
     );
+
+    // Setting a cluster and a lab up takes longer than this, so one lab is played.
+    let budgeted =
+        |more: &str| user.run(&format!("verify --changed HEAD --budget 1s --case walkthrough --json {more}"));
+    let labs = |report: &serde_json::Value, status: &str| -> Vec<String> {
+        let cases = report["cases"].as_array().unwrap().iter().filter(|case| case["status"] == status);
+        cases.map(|case| case["lab"].as_str().unwrap().to_owned()).collect()
+    };
+    let sampled = budgeted("--sample --strict").exits(0).says("3 labs changed").says("Left out").json();
+    let (played, left_out) = (labs(&sampled, "passed"), labs(&sampled, "skipped"));
+    assert_eq!((played.len(), left_out.len(), left_out[2].as_str()), (1, 3, "same"));
+    let changed = budgeted("").exits(0).json();
+    assert_eq!((labs(&changed, "passed"), labs(&changed, "skipped")), (played, left_out[..2].to_vec()));
 }

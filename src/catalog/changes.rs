@@ -29,8 +29,13 @@ impl Changes {
         Ok(Self((edited + &new).split_terminator('\0').map(PathBuf::from).collect()))
     }
 
-    pub fn among(&self, labs: Vec<Listed>) -> Result<Vec<Listed>> {
-        labs.into_iter().filter_map(|lab| self.touch(&lab).map(|is| is.then_some(lab)).transpose()).collect()
+    /// The labs that have changed, and the others.
+    pub fn split(&self, labs: Vec<Listed>) -> Result<(Vec<Listed>, Vec<Listed>)> {
+        let (mut changed, mut others) = (Vec::new(), Vec::new());
+        for lab in labs {
+            if self.touch(&lab)? { &mut changed } else { &mut others }.push(lab);
+        }
+        Ok((changed, others))
     }
 
     /// Whether they reach the lab's file, or anything that one of its variants takes from `manifests/`.

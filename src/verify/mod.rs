@@ -1,5 +1,6 @@
 //! Proves on a real cluster that labs pass right answers, fail wrong ones, and leave nothing behind.
 
+mod budget;
 mod case;
 mod evidence;
 mod inventory;
@@ -18,6 +19,7 @@ use futures::future::join_all;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
+pub use self::budget::{Budget, shuffle};
 use self::case::Case;
 use self::inventory::Inventory;
 use self::leaks::LeakCheck;

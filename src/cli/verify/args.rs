@@ -7,6 +7,8 @@ use crate::catalog::{Changes, Listed};
 use crate::check::parse_duration;
 use crate::cli::{App, completions};
 use crate::error::{Error, Result};
+use crate::text::counted;
+use crate::verify;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,8 +21,14 @@ pub struct Args {
     /// Only the labs of --labs whose files differ from this git revision
     #[arg(long, value_name = "REV")]
     pub changed: Option<String>,
+    /// Play one lab at a time, in an order drawn from --seed, and begin none after this long
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub budget: Option<Duration>,
+    /// Spend what the changed labs leave of --budget on the others
+    #[arg(long, requires_all = ["changed", "budget"])]
+    pub sample: bool,
     /// In place of each lab by itself, prove that the mock exam of --seed scores 0% untouched and 100% solved
-    #[arg(long, conflicts_with_all = ["ids", "track", "changed", "shard", "case", "resume", "keep", "timeout"])]
+    #[arg(long, conflicts_with_all = ["ids", "track", "changed", "budget", "shard", "case", "resume", "keep", "timeout"])]
     pub exam: bool,
     /// Only every Nth lab, starting with the Ith, for a CI matrix
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
@@ -77,12 +85,20 @@ pub async fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
     }
     labs.retain(|lab| args.track.as_ref().is_none_or(|track| *track == lab.entry.track));
     let may_be_none = args.changed.is_some() && !labs.is_empty();
+    if args.budget.is_some() {
+        verify::shuffle(&mut labs, args.seed);
+    }
     if let Some(revision) = &args.changed {
         let folder = app.labs.as_ref().ok_or_else(|| {
             Error::input("--changed compares a folder of labs").hint("name it with --labs, such as `--labs .`")
         })?;
         app.require_trust(&labs).await?;
-        labs = Changes::since(revision, folder).await?.among(labs)?;
+        let (changed, others) = Changes::since(revision, folder).await?.split(labs)?;
+        labs = changed;
+        if args.sample {
+            app.progress.note(format!("{} changed. The others follow, as time allows.", counted(labs.len(), "lab")));
+            labs.extend(others);
+        }
     }
     let (index, count) = args.shard.unwrap_or((1, 1));
     let labs: Vec<Listed> = labs.into_iter().skip(index - 1).step_by(count).collect();

@@ -18,7 +18,7 @@ use crate::lab::Need;
 use crate::provider::{ClusterSpec, Target};
 use crate::report::Verification;
 use crate::text::counted;
-use crate::verify::{CaseResult, Clusters, Options, Run};
+use crate::verify::{Budget, CaseResult, Clusters, Options, Run};
 use crate::{provider, ui};
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
@@ -40,13 +40,11 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let options = Options { jobs, seed, repeat, resume, keep, strict, timeout, only: args.case.clone() };
     let awaited = format!("Verifying {}", counted(labs.len(), "lab"));
     let verifier = Verifier { app, args, target, options, awaited, results: RefCell::default() };
-    let (apart, together): (Vec<&Listed>, Vec<&Listed>) =
-        labs.iter().partition(|lab| !args.exam && lab.file.header.has_own_cluster());
-    let played = async {
-        verifier.on_one_cluster(&together).await?;
-        verifier.on_their_own_clusters(&apart).await
+    let played = match args.budget {
+        Some(time) => verifier.within(Budget::new(time), &labs).await,
+        None => verifier.all(&labs).await,
     };
-    let (played, results) = (played.await, verifier.results.take());
+    let results = verifier.results.take();
     if results.is_empty() || played.as_ref().is_err_and(|error| error.kind == ErrorKind::Interrupted) {
         played?;
         return Err(Error::input("no case matches --case").hint("it takes part of a name such as `fix: cheat 1`"));
@@ -77,6 +75,29 @@ impl Verifier<'_> {
         if !self.args.exam {
             progress.awaiting(&self.awaited);
         }
+    }
+
+    async fn all(&self, labs: &[Listed]) -> Result<()> {
+        let (apart, together): (Vec<&Listed>, Vec<&Listed>) =
+            labs.iter().partition(|lab| !self.args.exam && lab.file.header.has_own_cluster());
+        self.on_one_cluster(&together).await?;
+        self.on_their_own_clusters(&apart).await
+    }
+
+    async fn within(&self, budget: Budget, labs: &[Listed]) -> Result<()> {
+        let mut left_out = Vec::new();
+        for lab in labs {
+            if budget.allows(&lab.file.header) {
+                self.all(std::slice::from_ref(lab)).await?;
+            } else {
+                left_out.push(lab.id());
+            }
+        }
+        if !left_out.is_empty() {
+            self.app.progress.note(format!("Left out for want of time: {}", left_out.join(", ")));
+        }
+        self.results.borrow_mut().extend(left_out.iter().map(|lab| Budget::left_out(lab, self.args.seed)));
+        Ok(())
     }
 
     async fn play(&self, labs: &[&Listed], clusters: Clusters<'_>) -> Result<()> {
