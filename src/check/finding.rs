@@ -45,6 +45,8 @@ pub struct Finding {
     pub object: Option<String>,
     /// Names the unbroken run that was seen. A restart changes it, which resets a `holds`.
     pub streak: String,
+    /// Whether it rests on a status that is about the past.
+    pub is_unobserved: bool,
 }
 
 /// `Err` is a finding too: one that ended the judging early.
@@ -52,11 +54,10 @@ pub type Judged<T = Finding> = Result<T, Finding>;
 
 /// Longer evidence is cut short after this many findings.
 const MOST_SHOWN: usize = 3;
-const UNOBSERVED: &str = "its controller has not seen the change yet";
 
 impl Finding {
     pub fn new(state: State, observed: impl Into<String>) -> Self {
-        Self { state, observed: observed.into(), object: None, streak: String::new() }
+        Self { state, observed: observed.into(), object: None, streak: String::new(), is_unobserved: false }
     }
 
     pub fn of(passed: bool, observed: impl Into<String>) -> Self {
@@ -75,13 +76,12 @@ impl Finding {
         Self::new(State::Waiting, observed)
     }
 
-    /// Of an object whose status is about the past.
     pub fn unobserved() -> Self {
-        Self::waiting(UNOBSERVED)
+        Self { is_unobserved: true, ..Self::waiting("its controller has not seen the change yet") }
     }
 
     pub fn awaits_controller(&self) -> bool {
-        self.state == State::Waiting && self.observed.contains(UNOBSERVED)
+        self.state == State::Waiting && self.is_unobserved
     }
 
     pub fn about(self, object: &Object) -> Self {
@@ -149,6 +149,7 @@ impl Finding {
             observed,
             object: findings.iter().find_map(|finding| finding.object.clone()),
             streak: findings.iter().map(|finding| finding.streak.as_str()).collect(),
+            is_unobserved: findings.iter().any(|finding| finding.is_unobserved),
         }
     }
 }
@@ -156,4 +157,16 @@ impl Finding {
 /// Takes an early end as the finding.
 pub fn settle(judged: Judged) -> Finding {
     judged.unwrap_or_else(|early| early)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_late_controller_is_known_even_when_its_evidence_is_cut() {
+        let others = || (0..MOST_SHOWN).map(|number| Finding::waiting(number.to_string()));
+        assert!(!Finding::all(others()).awaits_controller());
+        assert!(Finding::all(others().chain([Finding::unobserved()])).awaits_controller());
+    }
 }
