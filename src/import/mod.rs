@@ -41,11 +41,12 @@ pub fn killercoda(from: &Path, into: &Path, lacks: LacksImage) -> Result<Vec<Imp
             format!("{} has {} scenarios, and podlab takes from 1 to {MOST_SCENARIOS}", from.display(), folders.len());
         return Err(Error::input(cause).hint(format!("name a folder with an {INDEX} in it or below it")));
     }
+    let (converter, reader) = (text::Converter::new()?, concerns::Reader::new()?);
     let import = |folder: &PathBuf| {
         let name = if folder.as_os_str().is_empty() { Path::new(root.file_name().unwrap_or_default()) } else { folder };
         let lab = Scenario::read(&source, folder).and_then(|scenario| {
             let id = id_of(&name.to_string_lossy());
-            let converted = scenario.convert(&id, lacks)?;
+            let converted = scenario.convert(&id, &converter, &reader, lacks)?;
             let own = converted.files.iter().map(|(name, text)| (format!("manifests/{id}/{name}"), text.as_str()));
             // The lab's file comes last, so that an import which is cut short leaves no lab that cannot start.
             let files: Vec<_> = own.chain([(format!("labs/{TRACK}/{id}.yaml"), converted.lab.as_str())]).collect();

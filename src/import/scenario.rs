@@ -34,8 +34,8 @@ pub struct Converted {
 
 struct Conversion<'a> {
     scenario: &'a Scenario<'a>,
-    text: Converter,
-    reader: concerns::Reader,
+    text: &'a Converter,
+    reader: &'a concerns::Reader,
     lacks: LacksImage<'a>,
     made: Converted,
 }
@@ -55,8 +55,13 @@ impl<'a> Scenario<'a> {
         Ok(self.source.read(&self.folder.join(name).to_string_lossy())?.text)
     }
 
-    pub fn convert(&self, id: &str, lacks: LacksImage) -> Result<Converted> {
-        let (text, reader) = (Converter::new()?, concerns::Reader::new()?);
+    pub fn convert(
+        &self,
+        id: &str,
+        text: &Converter,
+        reader: &concerns::Reader,
+        lacks: LacksImage,
+    ) -> Result<Converted> {
         let mut conversion = Conversion { scenario: self, text, reader, lacks, made: Converted::default() };
         let document = conversion.document(id)?;
         let mut made = conversion.made;
