@@ -3,7 +3,7 @@
 use super::{App, Exit};
 use crate::error::Result;
 use crate::image::{self, Image, ImageStore};
-use crate::provider::{self, Status};
+use crate::provider;
 use crate::ui::{self, Line};
 
 #[derive(Debug, clap::Subcommand)]
@@ -27,17 +27,7 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
     match command {
         Command::Add { source } => {
             let added = image::add(&store, source, &app.progress).await?;
-            if !provider.abilities().disposable {
-                app.progress.note("Only podlab's own clusters get it. This one pulls its images by itself.");
-            } else if provider.status().await? == Status::Running {
-                provider.up(None, &app.progress).await?;
-            }
-            let is_served =
-                |names: Vec<String>| added.iter().all(|it| names.iter().any(|name| name == it.short_name()));
-            if !provider.only_images().is_none_or(is_served) {
-                app.progress
-                    .note("An earlier podlab started this cluster. After `podlab cluster down`, the next has it.");
-            }
+            provider::hand_over_images(&*provider, &added, &app.progress).await?;
             ui::print(
                 added.iter().map(|image| Line::plain(format!("Added {} ({}).", image.short_name(), size(image)))),
             );

@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
+use serde_json::{Value, json};
 
 use crate::error::{Doing, Error, Result, root_cause};
 use crate::paths::write_private;
@@ -30,17 +31,22 @@ pub struct Endpoint {
 impl Access {
     /// A bearer token, for the server that answers to `endpoint.name` at its address.
     pub fn to(endpoint: &Endpoint, token: &str, namespace: &str) -> Result<Self> {
-        let config = serde_json::json!({
+        let cluster = json!({
+            "server": format!("https://{}", endpoint.address),
+            "tls-server-name": endpoint.name,
+            "certificate-authority-data": Some(&endpoint.authority).filter(|data| !data.is_empty()),
+        });
+        let config = Self::learners_kubeconfig(&cluster, &json!({"token": token}), namespace);
+        serde_json::from_value(config).map(Self).doing("make a kubeconfig")
+    }
+
+    pub fn learners_kubeconfig(cluster: &Value, user: &Value, namespace: &str) -> Value {
+        json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "podlab-class",
             "contexts": [{"name": "podlab-class", "context": {"cluster": "class", "user": "learner", "namespace": namespace}}],
-            "clusters": [{"name": "class", "cluster": {
-                "server": format!("https://{}", endpoint.address),
-                "tls-server-name": endpoint.name,
-                "certificate-authority-data": Some(&endpoint.authority).filter(|data| !data.is_empty()),
-            }}],
-            "users": [{"name": "learner", "user": {"token": token}}],
-        });
-        serde_json::from_value(config).map(Self).doing("make a kubeconfig")
+            "clusters": [{"name": "class", "cluster": cluster}],
+            "users": [{"name": "learner", "user": user}],
+        })
     }
 
     pub async fn endpoint(&self) -> Result<Endpoint> {

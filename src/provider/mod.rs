@@ -25,7 +25,7 @@ pub use self::kubeadm::{KubeadmCluster, KubeadmSupport, Layout, Maker};
 use self::managed::{Engine, Kind, Managed, Minikube};
 use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};
 use crate::error::Result;
-use crate::image::ImageStore;
+use crate::image::{Image, ImageStore};
 use crate::paths::Paths;
 use crate::progress::Progress;
 
@@ -89,6 +89,20 @@ pub async fn shell_image_for(target: &Target, settings: &Settings, progress: &Pr
         return Err(crate::error::Error::input("this cluster has no image for their shells"));
     }
     add_shell_image(&settings.paths, progress).await.map(|()| crate::image::SHELL_IMAGE.to_owned())
+}
+
+/// Gives a running cluster the images that were just added, or says why it does not get them.
+pub async fn hand_over_images(provider: &dyn Provider, added: &[Image], progress: &Progress) -> Result<()> {
+    if !provider.abilities().disposable {
+        progress.note("Only podlab's own clusters get it. This one pulls its images by itself.");
+    } else if provider.status().await? == Status::Running {
+        provider.up(None, progress).await?;
+    }
+    let is_served = |names: Vec<String>| added.iter().all(|it| names.iter().any(|name| name == it.short_name()));
+    if !provider.only_images().is_none_or(is_served) {
+        progress.note("An earlier podlab started this cluster. After `podlab cluster down`, the next has it.");
+    }
+    Ok(())
 }
 
 /// Where the credentials that a class lends are kept.

@@ -10,7 +10,7 @@ use super::{VIMINIT, exports};
 use crate::check::Instance;
 use crate::class::LabFiles;
 use crate::class::shared::{LearnerIsolation, SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME, no_lab};
-use crate::cluster::Ran;
+use crate::cluster::{Access, Ran};
 use crate::engine::{LARGEST_TEXT, MOST_LISTED, Saving, TextFile};
 use crate::error::{Error, Result};
 use crate::object::Fields;
@@ -84,13 +84,9 @@ impl ShellPod {
         let service = self.isolation.cluster.get("/api/v1/namespaces/default/services/kubernetes").await?;
         let address = service["spec"]["clusterIP"].text();
         let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
-        let config = json!({
-            "apiVersion": "v1", "kind": "Config", "current-context": "podlab-class",
-            "contexts": [{"name": "podlab-class", "context": {"cluster": "class", "user": "learner", "namespace": namespace}}],
-            "clusters": [{"name": "class", "cluster": {"server": format!("https://{host}"), "certificate-authority": SHELL_AUTHORITY}}],
-            "users": [{"name": "learner", "user": {"tokenFile": format!("{SHELL_FILES}/token")}}],
-        });
-        Ok(config.to_string())
+        let cluster = json!({"server": format!("https://{host}"), "certificate-authority": SHELL_AUTHORITY});
+        let user = json!({"tokenFile": format!("{SHELL_FILES}/token")});
+        Ok(Access::learners_kubeconfig(&cluster, &user, namespace).to_string())
     }
 
     /// Starts the pod if need be, and gives it a fresh token. Only a new `namespace` changes its kubeconfig and `files`.
