@@ -29,11 +29,20 @@ pub fn printable(text: &str) -> String {
 
 /// At most `most` characters, on one line.
 pub fn shorten(text: &str, most: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
+    // It reads no further than it must, since evidence is worded again at every change.
+    let mut rest = text.trim().chars();
+    let mut line = String::new();
+    for _ in 0..most {
+        match rest.next() {
+            None => return line,
+            Some(c) if c.is_whitespace() => {
+                rest = rest.as_str().trim_start().chars();
+                line.push(' ');
+            }
+            Some(c) => line.push(c),
+        }
     }
+    if rest.next().is_some() { line + "…" } else { line }
 }
 
 /// A message from the cluster in at most `most` characters. Its long paths and ids go first, since the cause comes last.
@@ -90,5 +99,6 @@ mod tests {
     #[test]
     fn shortening_cuts_between_characters() {
         assert_eq!(shorten("żółć\n ab", 3), "żół…");
+        assert_eq!([4, 5, 6].map(|most| shorten(" ab \n\t cd \n", most)), ["ab c…", "ab cd", "ab cd"]);
     }
 }

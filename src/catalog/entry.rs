@@ -66,8 +66,8 @@ impl Entry {
             .hint("rename the folder")
     }
 
-    pub(super) fn place_in_course(&self, header: &Header) -> (u32, String, String) {
-        (header.order.unwrap_or(u32::MAX), self.track.clone(), self.id.clone())
+    pub(super) fn place_in_course(&self, header: &Header) -> (u32, String) {
+        (header.order.unwrap_or(u32::MAX), self.track.clone())
     }
 
     pub fn duplicate_of(&self, other: &Self) -> Error {

@@ -64,26 +64,27 @@ impl IndexedLab {
 
 impl Catalog {
     /// Every lab's header, in the order of the course. It fails if a lab could not be started.
-    pub fn headers<'a>(&'a self, cache: &Path) -> Result<Vec<(&'a Entry, Header)>> {
+    pub fn headers(&self, cache: &Path) -> Result<Vec<(&Entry, Header)>> {
         let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
         let (path, writer) = (shelf(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
         let known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
-        let (built_in, added): (Vec<&Entry>, Vec<&Entry>) =
-            self.entries().partition(|entry| entry.library.root().is_none());
-        // The tests have already shown that the built-in labs are sound.
-        let skim = |entry: &'a Entry| Ok((entry, Header::skim(&entry.library.read(&entry.path)?)?));
-        let mut headers = built_in.into_iter().map(skim).collect::<Result<Vec<_>>>()?;
-        let look_up = |entry: &&Entry| match known.get(&entry.id).filter(|indexed| indexed.describes(entry)) {
-            Some(indexed) => Ok(indexed.clone()),
-            None => IndexedLab::of(entry),
+        let look_up = |entry: &&Entry| -> Result<(Header, Option<IndexedLab>)> {
+            if entry.library.root().is_none() {
+                // The tests have already shown that the built-in labs are sound.
+                return Ok((Header::skim(&entry.library.read(&entry.path)?)?, None));
+            }
+            let indexed = known.get(&entry.id).filter(|indexed| indexed.describes(entry)).cloned();
+            let indexed = indexed.map_or_else(|| IndexedLab::of(entry), Ok)?;
+            Ok((indexed.header.clone(), Some(indexed)))
         };
-        let mut index = Index { writer, indexed_labs: HashMap::new() };
+        let entries: Vec<&Entry> = self.entries().collect();
+        let (mut index, mut headers) = (Index { writer, indexed_labs: HashMap::new() }, Vec::new());
         // In order, so that of several broken labs the same one is always reported.
-        for (entry, indexed) in added.iter().zip(added.par_iter().map(look_up).collect::<Vec<_>>()) {
-            let indexed = indexed?;
-            headers.push((entry, indexed.header.clone()));
-            index.indexed_labs.insert(entry.id.clone(), indexed);
+        for (entry, found) in entries.iter().zip(entries.par_iter().map(look_up).collect::<Vec<_>>()) {
+            let (header, indexed) = found?;
+            headers.push((*entry, header));
+            index.indexed_labs.extend(indexed.map(|indexed| (entry.id.clone(), indexed)));
         }
         if index.indexed_labs != known
             && let Ok(bytes) = serde_json::to_vec(&index)

@@ -13,11 +13,11 @@ use super::{ApiError, Cluster};
 use crate::check::{Direct, Probe, Reading, Source, Wants, World};
 use crate::object::Object;
 
-/// New objects are shown together until they make up one part in this many of their kind. To judge N objects as they
-/// arrive then costs in proportion to N, and a kind with fewer than this is shown one object at a time.
-const ARRIVALS_ARE_ONE_IN: usize = 50;
-/// How long a new object waits for the next.
+/// Once a kind has this many objects, new ones that come in a row are shown together. To judge each of N would cost N².
+const CROWD: usize = 50;
+/// How long such an object waits for the next, and how long the first of a row waits at most.
 const ARRIVAL_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_ROW: Duration = Duration::from_millis(250);
 
 enum Update {
     /// From the watches of this round.
@@ -47,8 +47,8 @@ pub struct Observer {
     pub world: World,
     sender: mpsc::UnboundedSender<Update>,
     receiver: mpsc::UnboundedReceiver<Update>,
-    /// How many new objects are in the world that `next` has not yet returned for.
-    arrivals: usize,
+    /// Since when the world has had new objects that `next` has not returned for.
+    row_began: Option<Instant>,
     /// The update that came after them, and must not hide them.
     held_back: Option<Update>,
     watches: HashMap<Source, AbortOnDropHandle<()>>,
@@ -73,7 +73,7 @@ impl Observer {
             world: World { namespace: namespace.to_owned(), ..World::default() },
             sender,
             receiver,
-            arrivals: 0,
+            row_began: None,
             held_back: None,
             watches: HashMap::new(),
             retiring: HashMap::new(),
@@ -159,33 +159,34 @@ impl Observer {
     pub async fn next(&mut self) {
         self.missed = None;
         while let Some(update) = self.receive().await {
-            let others = self.others_of_new_object(&update);
-            if others.is_none() && self.arrivals > 0 {
-                self.held_back = Some(update);
-                break;
+            if self.adds_to_crowd(&update) {
+                self.row_began.get_or_insert_with(Instant::now);
+                self.take_in(update);
+                continue;
             }
-            self.take_in(update);
-            self.arrivals += 1;
-            if others.is_none_or(|others| self.arrivals > others / ARRIVALS_ARE_ONE_IN) {
-                break;
+            match self.row_began {
+                Some(_) => self.held_back = Some(update),
+                None => self.take_in(update),
             }
+            break;
         }
-        self.arrivals = 0;
+        self.row_began = None;
     }
 
     async fn receive(&mut self) -> Option<Update> {
-        match self.held_back.take() {
-            Some(update) => Some(update),
-            None if self.arrivals == 0 => self.receiver.recv().await,
-            None => tokio::time::timeout(ARRIVAL_PAUSE, self.receiver.recv()).await.ok()?,
+        match (self.held_back.take(), self.row_began) {
+            (Some(update), _) => Some(update),
+            (None, None) => self.receiver.recv().await,
+            (None, Some(began)) => {
+                let end = (Instant::now() + ARRIVAL_PAUSE).min(began + LONGEST_ROW);
+                tokio::time::timeout_at(end, self.receiver.recv()).await.ok()?
+            }
         }
     }
 
-    /// If the update adds an object: how many of its kind there are already.
-    fn others_of_new_object(&self, update: &Update) -> Option<usize> {
-        let Update::Watched(_, source, News::Changed(object)) = update else { return None };
-        let others = self.world.listings.get(source)?.as_ref().ok()?;
-        (!others.contains_key(&object.key())).then_some(others.len())
+    fn adds_to_crowd(&self, update: &Update) -> bool {
+        let Update::Watched(_, source, News::Changed(object)) = update else { return false };
+        matches!(self.world.listings.get(source), Some(Ok(all)) if all.len() >= CROWD && !all.contains_key(&object.key()))
     }
 
     fn take_in(&mut self, update: Update) {
@@ -276,16 +277,28 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn few_objects_are_shown_one_by_one_and_many_at_a_cost_that_grows_as_they_do() {
+    async fn the_first_objects_are_shown_one_by_one_and_a_flood_after_them_together() {
         let (mut observer, tell) = observing(0).await;
-        (0..10_000).for_each(|number| tell(News::Changed(map(number, "new"))));
-        let mut sizes = Vec::new();
-        while seen(&observer).len() < 10_000 {
+        (0..1000).for_each(|number| tell(News::Changed(map(number, "new"))));
+        for count in (1..=50).chain([1000]) {
             observer.next().await;
-            sizes.push(seen(&observer).len());
+            assert_eq!(seen(&observer).len(), count);
         }
-        assert!(sizes[..50].iter().copied().eq(1..=50));
-        assert!(sizes.iter().sum::<usize>() < 60 * 10_000);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_flood_that_never_ends_is_still_shown() {
+        let (mut observer, tell) = observing(100).await;
+        let flood = async {
+            for number in 100..200 {
+                tell(News::Changed(map(number, "new")));
+                tokio::time::sleep(ARRIVAL_PAUSE / 2).await;
+            }
+        };
+        tokio::select! {
+            () = flood => panic!("nothing was shown for a second"),
+            () = observer.next() => assert!(seen(&observer).len() > 120),
+        }
     }
 
     #[tokio::test(start_paused = true)]

@@ -45,10 +45,11 @@ pub struct Header {
 }
 
 impl Header {
-    /// Quickly, from a lab that is known to be sound and to have each key of its header on one line.
+    /// Quickly, from a lab that is known to be sound and to have each key of its header on one line, above its setup.
     pub fn skim(source: &SourceFile) -> Result<Self> {
         let is_header = |line: &&str| line.split_once(':').is_some_and(|(key, _)| HEADER_KEYS.contains(&key));
-        let text = crate::text::joined(source.text.lines().filter(is_header), "\n");
+        let top = source.text.lines().take_while(|line| !line.starts_with("setup:"));
+        let text = crate::text::joined(top.filter(is_header), "\n");
         Ok(LabFile::parse(SourceFile { path: source.path.clone(), text })?.header)
     }
 

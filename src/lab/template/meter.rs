@@ -13,7 +13,7 @@ pub const ITEM: usize = 16;
 const LARGEST_ITEM: usize = 32 << 10;
 
 thread_local! {
-    /// Tera gives a filter no state of its own, and each template has a thread to itself.
+    /// Tera gives a filter no state of its own, and a thread runs one template at a time.
     pub static WORK_LEFT: Cell<usize> = const { Cell::new(0) };
 }
 

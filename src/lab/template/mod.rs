@@ -124,6 +124,17 @@ pub struct Renderer {
     work: usize,
     written: usize,
     time: Duration,
+    /// Hands work to the thread that runs the templates, once there is one.
+    worker: Option<mpsc::Sender<Job>>,
+}
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Tera cannot be stopped, so a slow template is left to this thread, which the meter ends.
+fn start_worker() -> io::Result<mpsc::Sender<Job>> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    std::thread::Builder::new().stack_size(STACK).spawn(|| jobs.into_iter().for_each(|job| job()))?;
+    Ok(sender)
 }
 
 impl Renderer {
@@ -163,19 +174,21 @@ impl Renderer {
             .map_err(|(offset, cause)| TemplateError::at(template, offset, format!("template: {cause}")))?;
         let (source, context, work_left) = (metered.text(), self.context.clone(), meter::MOST_WORK - self.work);
         let (sender, receiver) = mpsc::channel();
-        // Tera cannot be stopped, so a slow template is left to its thread, which the meter ends.
-        let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
+        let worker = self.worker.take().map_or_else(start_worker, Ok);
+        let worker = worker.map_err(|error| at_start(format!("could not start to render the template: {error}")))?;
+        // A worker is kept only while it answers, so it is there to take this.
+        let _ = worker.send(Box::new(move || {
             meter::WORK_LEFT.set(work_left);
             let (began, mut output) = (Instant::now(), Bounded(Vec::new()));
             let rendered = TERA.render_str_to(&source, &context, false, &mut output).map(|()| output.0);
             // While it is shared, the next `define` would copy every variable.
             drop(context);
             let _ = sender.send((rendered, meter::WORK_LEFT.get(), began.elapsed()));
-        });
-        spawned.map_err(|error| at_start(format!("could not start to render the template: {error}")))?;
+        }));
         let (rendered, work_left, took) = receiver
             .recv_timeout(TIME_LIMIT)
             .map_err(|_| at_start(format!("the template ran past the limit of {} s", TIME_LIMIT.as_secs())))?;
+        self.worker = Some(worker);
         (self.work, self.time) = (meter::MOST_WORK - work_left, self.time + took);
         let bytes = rendered.map_err(|error| explain(&error, template, &metered))?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
