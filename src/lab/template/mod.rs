@@ -124,6 +124,8 @@ pub struct Renderer {
     work: usize,
     written: usize,
     time: Duration,
+    /// Tests of the other limits raise `TIME_LIMIT` by this, so that a busy machine does not change their result.
+    extra_time: Duration,
     /// Hands work to the thread that runs the templates, once there is one.
     worker: Option<mpsc::Sender<Job>>,
 }
@@ -186,7 +188,7 @@ impl Renderer {
             let _ = sender.send((rendered, meter::WORK_LEFT.get(), began.elapsed()));
         }));
         let (rendered, work_left, took) = receiver
-            .recv_timeout(TIME_LIMIT)
+            .recv_timeout(TIME_LIMIT + self.extra_time)
             .map_err(|_| at_start(format!("the template ran past the limit of {} s", TIME_LIMIT.as_secs())))?;
         self.worker = Some(worker);
         (self.work, self.time) = (meter::MOST_WORK - work_left, self.time + took);

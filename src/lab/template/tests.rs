@@ -6,7 +6,7 @@ use super::metered::MOST_ELIFS;
 use super::*;
 
 fn renderer() -> Renderer {
-    let mut renderer = Renderer::default();
+    let mut renderer = Renderer { extra_time: Duration::from_mins(1), ..Renderer::default() };
     for (name, value) in [("a", json!("x&y")), ("n", json!(3)), ("long", json!("&".repeat(4000))), ("if", json!([1]))] {
         renderer.define(name, value);
     }
