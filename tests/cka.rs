@@ -73,6 +73,34 @@ fn a_node_that_a_killed_podlab_broke_is_repaired() {
     assert_eq!(user.kubectl("get node node2 -o 'jsonpath={.status.conditions[?(@.type==\"Ready\")].status}'"), "True");
 }
 
+const NODE_ONLY_LAB: &str = "
+format: 1
+title: A file on a node
+domain: test
+minutes: 1
+needs: [two-nodes, node-shell, cluster-wide]
+learner: {nodes: [node2]}
+steps:
+  - id: fix
+    text: Write it.
+    checks: [{id: written, file: {node: node2, path: /etc/systemd/system/note, text: right}}]
+    solutions:
+      - echo right | podlab node node2 -- tee /etc/systemd/system/note
+      - printf right | podlab node node2 -- tee /etc/systemd/system/note
+    cheats:
+      - {name: wrong, run: echo wrong | podlab node node2 -- tee /etc/systemd/system/note, caughtBy: written}
+      - {name: idle, run: podlab node node2 -- ls, caughtBy: written}
+debrief: Done.
+";
+
+#[test]
+fn verify_sees_whether_a_cheat_changed_a_node() {
+    let (_nodes, user) = (TwoNodes::up(), owner());
+    user.write("node-only/labs/test/note.yaml", NODE_ONLY_LAB);
+    let ran = user.run("--labs node-only --trust verify --case cheat").exits(1);
+    ran.says("✓ note  fix: cheat 1, wrong").says("✗ note  fix: cheat 2, idle").says("changes nothing");
+}
+
 /// It takes no time to set up or to solve.
 const CONTROL_PLANE_TASK: &str = "
 format: 1

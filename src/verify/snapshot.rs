@@ -13,7 +13,7 @@ pub struct Snapshot {
     site: Site,
     /// `None` while the API server of a lab's own cluster does not answer.
     objects: Option<Inventory>,
-    /// A digest of the lab's folder, and of the files and units on its own cluster's machines.
+    /// A digest of the lab's folder, and of the files and units on the machines that it has a shell on.
     files: String,
 }
 
@@ -27,17 +27,23 @@ fn digest_of(folder: &Path, namespace: &str) -> std::io::Result<String> {
     Ok(digest(format!("{:?}", files.into_iter().map(with_text).collect::<std::io::Result<Vec<_>>>()?)))
 }
 
+async fn nodes_with_a_shell(attempt: &Attempt, link: &Link) -> Result<Vec<String>> {
+    if link.abilities.wreckable {
+        return link.node_names().await;
+    }
+    Ok(if attempt.lab.has_node_shell() { attempt.lab.learner.nodes.clone() } else { Vec::new() })
+}
+
 impl Snapshot {
     pub async fn take(attempt: &Attempt, link: &Link) -> Result<Self> {
         let site = attempt.site.clone();
         let mut files = digest_of(&attempt.folder(), &site.namespace).doing("read the lab's folder")?;
-        if !link.abilities.wreckable {
-            return Ok(Self { objects: Some(Inventory::take(&link.cluster).await?), files, site });
-        }
-        for node in link.node_names().await? {
+        for node in nodes_with_a_shell(attempt, link).await? {
             files += &run_on_node(link.provider.as_ref(), &node, include_str!("machine_digest.sh")).await?.1;
         }
-        Ok(Self { objects: Inventory::take(&link.cluster).await.ok(), files, site })
+        let objects = Inventory::take(&link.cluster).await;
+        let objects = if link.abilities.wreckable { objects.ok() } else { Some(objects?) };
+        Ok(Self { objects, files, site })
     }
 
     pub fn differs_from(&self, later: &Self) -> bool {
