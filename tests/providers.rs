@@ -44,6 +44,17 @@ fn the_scripts_say_what_to_install_where_they_cannot() {
 }
 
 #[test]
+fn a_shared_class_on_a_machine_without_apt_says_why_browsers_cannot_join() {
+    let user = user_with(&[]);
+    let empty = user.path("cache");
+
+    let ran =
+        user.with("PODLAB_CACHE", empty).run("--provider kind class serve --shared memory-hog --listen 127.0.0.1:0");
+
+    ran.says("image with apt-get, which is not on PATH; name an image with bash and kubectl, with --shell-image");
+}
+
+#[test]
 fn the_demo_script_installs_nothing_on_a_machine_that_can_build() {
     let ran = run_script(&user_with(&["cargo", "cc"]), "demo", &[]).exits(0);
 

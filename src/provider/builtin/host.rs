@@ -17,8 +17,10 @@ pub fn program(name: &str) -> Result<String> {
 }
 
 /// What it takes to fetch and unpack Debian's packages.
+pub const BUILD_PROGRAMS: [&str; 3] = ["apt-get", "apt-cache", "dpkg-deb"];
+
 pub fn build_requirements() -> Vec<Requirement> {
-    ["apt-get", "apt-cache", "dpkg-deb"].map(|name| Requirement::new(name, program(name))).into()
+    BUILD_PROGRAMS.map(|name| Requirement::new(name, program(name))).into()
 }
 
 pub const KVM_DEVICE: &str = "/dev/kvm";

@@ -7,11 +7,11 @@ use include_dir::Dir;
 use serde_json::json;
 
 use super::super::archive::Archive;
-use super::super::assets;
 use super::super::debian::Apt;
+use super::super::{assets, host};
 use super::layers::{Layers, Libraries};
 use super::{ASSEMBLING, CURL_FILES, describe};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::image::{ImageStore, SHELL_IMAGE};
 use crate::paths::Paths;
 use crate::progress::Progress;
@@ -55,6 +55,11 @@ pub async fn add(paths: &Paths, progress: &Progress) -> Result<()> {
     let mut staging = added.begin(progress).await?;
     if added.find(SHELL_IMAGE).is_some() {
         return Ok(());
+    }
+    if let Some(missing) = host::BUILD_PROGRAMS.into_iter().find(|name| host::program(name).is_err()) {
+        return Err(Error::environment(format!(
+            "podlab builds the shells' image with {missing}, which is not on PATH"
+        )));
     }
     progress.awaiting("Building the image of the learners' shells, which is done once");
     let root = staging.scratch().join("host");
