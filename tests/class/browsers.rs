@@ -194,3 +194,32 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     end(instructor, &id, &[ada_lab.to_owned()]);
     ada.shows("#ending", "The class has ended").await;
 }
+
+#[tokio::test]
+async fn a_shell_image_that_cannot_serve_is_named_with_the_cause_and_can_be_replaced() {
+    let (_turn, instructor, scratch) = (alone(), owner(), User::new());
+    // Without the flag, this builds the image that is named last.
+    let mut class = Class::serve(instructor, &format!("--shared --labs {LABS} settings"));
+    let link = class.prints("learners open:  ");
+    let serve_with =
+        |image: &str| Class::serve(instructor, &format!("--shared --listen 127.0.0.1 --shell-image {image}"));
+
+    drop(class);
+    let class = serve_with("busybox:1.37");
+    let ada = join(&scratch, &link, "Ada").await;
+    ada.shows("body", "your shell cannot start from busybox:1.37: it lacks bash and kubectl").await;
+    ada.shows("body", "name another image with --shell-image").await;
+
+    drop(class);
+    let class = serve_with("podlab.local/shell:1");
+    ada.visit(&link).await;
+    ada.shows("#return", "Go on as Ada").await;
+    ada.click("#return button").await;
+    ada.shows(TERMINAL, "(settings) ~ $").await;
+    runs(&ada, "k get cm settings -o name", "configmap/settings").await;
+
+    let state = class.call_at(&token(&ada).await, "learn/v1/state", Value::Null).await.1;
+    let lab = state["lab"]["namespace"].as_str().unwrap();
+    let id = instructor.kubectl(&format!("get namespace {lab} -o jsonpath={{.metadata.labels.podlab/class}}"));
+    end(instructor, &id, &[lab.to_owned()]);
+}

@@ -7,10 +7,12 @@ use tokio::sync::Semaphore;
 
 use super::isolation::{LearnerIsolation, NAMESPACES};
 use crate::check::Instance;
+use crate::cluster::Ran;
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 use crate::pod;
 use crate::progress::Progress;
+use crate::text::joined;
 use crate::wait::{self, Look};
 
 /// The learner's own files.
@@ -23,6 +25,10 @@ const LABEL: &str = "podlab/shell";
 /// It covers a node's first pull of the image.
 const START_LIMIT: Duration = Duration::from_mins(10);
 const USER: u32 = 1000;
+/// What an image must have, besides `sh` and the basic file tools.
+const PROGRAMS: &str = "bash kubectl find";
+/// The exit code of a script that has named the missing ones on its standard error.
+const LACKS_PROGRAMS: i32 = 46;
 
 fn shell_pod(image: &str) -> Value {
     let scratch = [("home", SHELL_HOME, "256Mi"), ("podlab", SHELL_FILES, "16Mi"), ("tmp", "/tmp", "256Mi")];
@@ -64,9 +70,18 @@ fn running(pod: &Object) -> Option<Instance> {
     (shell.is_running() && !pod.is_terminating()).then(|| Instance::of(pod, &shell))
 }
 
+fn cannot_start(image: &str, cause: &str) -> Error {
+    Error::environment(format!("your shell cannot start from {image}: {cause}"))
+        .hint("tell the instructor, who can name another image with --shell-image")
+}
+
 impl LearnerIsolation {
     pub(super) fn shell_namespace(&self, learner: u32) -> String {
         format!("{}-shell-{learner}", self.name())
+    }
+
+    fn shell_path(&self, learner: u32) -> String {
+        format!("{NAMESPACES}/{}/pods/{NAME}", self.shell_namespace(learner))
     }
 
     /// It has no rights of its own: it gets the learner's token as a laptop does.
@@ -88,7 +103,7 @@ impl LearnerIsolation {
         turns: &Semaphore,
         progress: &Progress,
     ) -> Result<Instance> {
-        let found = self.cluster.find(&format!("{NAMESPACES}/{}/pods/{NAME}", self.shell_namespace(learner))).await?;
+        let found = self.cluster.find(&self.shell_path(learner)).await?;
         if let Some(instance) = found.as_ref().and_then(running) {
             return Ok(instance);
         }
@@ -102,10 +117,28 @@ impl LearnerIsolation {
         }
     }
 
+    /// Runs `script`, if the image has what a shell needs. Otherwise the pod is deleted, so that another image can be tried.
+    pub async fn set_up_shell(&self, learner: u32, image: &str, instance: &Instance, script: &str) -> Result<Ran> {
+        let checked = format!(
+            "lacking=; for name in {PROGRAMS}; do command -v $name >/dev/null || lacking=\"$lacking $name\"; done
+             [ -z \"$lacking\" ] || {{ echo $lacking >&2; exit {LACKS_PROGRAMS}; }}
+             {script}"
+        );
+        let ran = self.cluster.run_script(instance, &checked, 0).await?;
+        if ran.code != LACKS_PROGRAMS {
+            return Ok(ran);
+        }
+        let path = self.shell_path(learner);
+        if let Some(found) = self.cluster.find(&path).await? {
+            self.cluster.delete(&path, found.uid()).await?;
+        }
+        Err(cannot_start(image, &format!("it lacks {}", joined(ran.stderr.split_whitespace(), " and "))))
+    }
+
     /// A pod that runs is kept whatever its image, since it holds the learner's files.
     async fn look_after_shell(&self, learner: u32, image: &str, progress: &Progress) -> Result<Look<Instance, String>> {
         let pods = format!("{NAMESPACES}/{}/pods", self.shell_namespace(learner));
-        let path = format!("{pods}/{NAME}");
+        let path = self.shell_path(learner);
         let Some(found) = self.cluster.find(&path).await? else {
             self.cluster.create_if_absent(&pods, &shell_pod(image)).await?;
             return Ok(Look::NotYet("it has just been made".to_owned()));
@@ -118,8 +151,7 @@ impl LearnerIsolation {
                 self.cluster.delete(&path, found.uid()).await?;
             }
             Some(shell) if shell.cannot_pull() || shell.terminations().any(|end| end["reason"] == "StartError") => {
-                return Err(Error::environment(format!("your shell cannot start from {image}: {state}"))
-                    .hint("tell the instructor, who can name another image with --shell-image"));
+                return Err(cannot_start(image, &state));
             }
             _ => {}
         }

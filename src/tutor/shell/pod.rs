@@ -115,7 +115,7 @@ impl ShellPod {
         let setup = self.setup.borrow().clone().ok_or_else(no_lab)?;
         let wanted = (self.isolation.running_shell(self.learner, &self.image, &self.starts, progress).await?, setup);
         if set_up.as_ref() != Some(&wanted) {
-            succeeded(self.isolation.cluster.run_script(&wanted.0, &wanted.1, 0).await?)?;
+            succeeded(self.isolation.set_up_shell(self.learner, &self.image, &wanted.0, &wanted.1).await?)?;
         }
         Ok(set_up.insert(wanted).0.clone())
     }
