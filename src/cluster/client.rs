@@ -160,6 +160,14 @@ impl Cluster {
         }
     }
 
+    /// Deletes whatever is at `path` now.
+    pub async fn delete_if_present(&self, path: &str) -> ApiResult<()> {
+        match self.find(path).await? {
+            Some(object) => self.delete(path, object.uid()).await,
+            None => Ok(()),
+        }
+    }
+
     pub async fn delete_all(&self, collection: &str) -> ApiResult<()> {
         self.send(Method::DELETE, collection, None).await.map(drop)
     }

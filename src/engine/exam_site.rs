@@ -85,9 +85,7 @@ impl<'a> ExamSite<'a> {
         let name = &self.site.namespace;
         // The API server remembers a token for some seconds, and notices the loss of its binding at once.
         for path in [format!("{BINDINGS}/{name}"), format!("/api/v1/namespaces/{name}/serviceaccounts/{ACCOUNT}")] {
-            if let Some(object) = link.cluster.find(&path).await? {
-                link.cluster.delete(&path, object.uid()).await?;
-            }
+            link.cluster.delete_if_present(&path).await?;
         }
         if link.abilities.disposable {
             // The alarm makes each timer act as if its time were up. Not every node has pkill.

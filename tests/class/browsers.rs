@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::shared::end;
+use super::shared::{class_of, end};
 use super::{Class, column};
 use crate::support::browser::{Browser, ESCAPE};
 use crate::support::{Socket, User, alone, eventually, http, owner};
@@ -125,7 +125,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
         .await;
 
     the_routes_are_guarded(&class, &bo_token).await;
-    let id = instructor.kubectl(&format!("get namespace {ada_lab} -o jsonpath={{.metadata.labels.podlab/class}}"));
+    let id = class_of(instructor, ada_lab);
     let shell_of = |number: u32| format!("podlab-class-{id}-shell-{number}");
     let workspace = format!("{}/learn", class.code.split('/').nth(1).unwrap());
     let (mut ada_socket, mut bo_socket) =
@@ -220,6 +220,6 @@ async fn a_shell_image_that_cannot_serve_is_named_with_the_cause_and_can_be_repl
 
     let state = class.call_at(&token(&ada).await, "learn/v1/state", Value::Null).await.1;
     let lab = state["lab"]["namespace"].as_str().unwrap();
-    let id = instructor.kubectl(&format!("get namespace {lab} -o jsonpath={{.metadata.labels.podlab/class}}"));
+    let id = class_of(instructor, lab);
     end(instructor, &id, &[lab.to_owned()]);
 }

@@ -20,8 +20,12 @@ pub fn end(instructor: &User, class_id: &str, namespaces: &[String]) {
     assert!(!left.contains(class_id) && !namespaces.iter().any(|namespace| left.contains(namespace)), "{left}");
 }
 
+pub fn class_of(user: &User, namespace: &str) -> String {
+    user.kubectl(&format!("get namespace {namespace} -o jsonpath={{.metadata.labels.podlab/class}}"))
+}
+
 fn class_id(learner: &User) -> String {
-    learner.kubectl(&format!("get namespace {} -o jsonpath={{.metadata.labels.podlab/class}}", learner.namespace()))
+    class_of(learner, &learner.namespace())
 }
 
 fn solve(learner: &User, answer: &str, fix: &str) {

@@ -128,10 +128,7 @@ impl LearnerIsolation {
         if ran.code != LACKS_PROGRAMS {
             return Ok(ran);
         }
-        let path = self.shell_path(learner);
-        if let Some(found) = self.cluster.find(&path).await? {
-            self.cluster.delete(&path, found.uid()).await?;
-        }
+        self.cluster.delete_if_present(&self.shell_path(learner)).await?;
         Err(cannot_start(image, &format!("it lacks {}", joined(ran.stderr.split_whitespace(), " and "))))
     }
 

@@ -50,11 +50,7 @@ impl Boot {
 
     pub async fn remove_second_node(&self, cluster: &Cluster) -> Result<()> {
         self.daemons.stop(Some(SECOND.role))?;
-        let path = format!("/api/v1/nodes/{}", SECOND.name);
-        match cluster.find(&path).await? {
-            Some(node) => Ok(cluster.delete(&path, node.uid()).await?),
-            None => Ok(()),
-        }
+        Ok(cluster.delete_if_present(&format!("/api/v1/nodes/{}", SECOND.name)).await?)
     }
 
     fn forget_second_disk(&self) -> Result<()> {
