@@ -11,7 +11,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
-pub use adding::add_lab;
+pub use adding::Destination;
 pub use changes::Changes;
 pub use entry::{Entry, Listed, addons_of};
 
@@ -42,10 +42,6 @@ impl Catalog {
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values()
-    }
-
-    pub fn has(&self, id: &str) -> bool {
-        self.entries.contains_key(id)
     }
 
     pub fn find(&self, id: &str) -> Result<Listed> {

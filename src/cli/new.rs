@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Exit;
 use super::app::Global;
-use crate::catalog::add_lab;
+use crate::catalog::Destination;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{ID_RULE, is_id, scaffold};
 use crate::text::shell_word;
@@ -26,7 +26,7 @@ pub fn run(global: &Global, Args { id, track }: &Args) -> Result<Exit> {
     let root = global.labs.as_deref().unwrap_or(Path::new("."));
     let (lab, manifest) = scaffold(id);
     let files = [(format!("labs/{track}/{id}.yaml"), lab.as_str()), (format!("manifests/{id}.yaml"), manifest)];
-    add_lab(root, id, &files).map_err(|error| match error.kind {
+    Destination::open(root)?.add_lab(id, &files).map_err(|error| match error.kind {
         ErrorKind::Input if error.hints.is_empty() => error.hint("choose another id"),
         _ => error,
     })?;

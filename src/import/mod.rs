@@ -11,7 +11,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use self::scenario::Scenario;
-use crate::catalog::{Library, add_lab};
+use crate::catalog::{Destination, Library};
 use crate::error::{Error, Result};
 use crate::lab::{LONGEST_ID, LacksImage};
 
@@ -42,6 +42,7 @@ pub fn killercoda(from: &Path, into: &Path, lacks: LacksImage) -> Result<Vec<Imp
         return Err(Error::input(cause).hint(format!("name a folder with an {INDEX} in it or below it")));
     }
     let (converter, reader) = (text::Converter::new()?, concerns::Reader::new()?);
+    let mut destination = Destination::open(into)?;
     let import = |folder: &PathBuf| {
         let name = if folder.as_os_str().is_empty() { Path::new(root.file_name().unwrap_or_default()) } else { folder };
         let lab = Scenario::read(&source, folder).and_then(|scenario| {
@@ -50,7 +51,8 @@ pub fn killercoda(from: &Path, into: &Path, lacks: LacksImage) -> Result<Vec<Imp
             let own = converted.files.iter().map(|(name, text)| (format!("manifests/{id}/{name}"), text.as_str()));
             // The lab's file comes last, so that an import which is cut short leaves no lab that cannot start.
             let files: Vec<_> = own.chain([(format!("labs/{TRACK}/{id}.yaml"), converted.lab.as_str())]).collect();
-            add_lab(into, &id, &files)
+            destination
+                .add_lab(&id, &files)
                 .map_err(|error| error.hint("podlab overwrites nothing; choose another --into"))?;
             Ok(Imported { id, concerns: converted.concerns })
         });

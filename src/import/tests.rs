@@ -39,6 +39,24 @@ fn only_what_leaves_the_cluster_or_is_missing_is_a_concern() {
     }
 }
 
+#[test]
+fn the_second_of_two_scenarios_with_one_id_is_refused_and_the_first_is_kept() {
+    let (from, into) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for name in ["a b", "a-b"] {
+        let (folder, index) = (from.path().join(name), json!({"title": name, "details": {"steps": [{"text": "a"}]}}));
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join(INDEX), index.to_string()).unwrap();
+        std::fs::write(folder.join("a"), "Look around.").unwrap();
+    }
+
+    let imports = killercoda(from.path(), into.path(), &|_| false).unwrap();
+
+    let causes: Vec<_> = imports.iter().map(|it| it.lab.as_ref().err().map(|error| error.cause.as_str())).collect();
+    assert_eq!(causes, [None, Some("there is a lab `a-b` already")]);
+    let lab = Catalog::open(Some(into.path())).unwrap().find("a-b").unwrap().example(0).unwrap();
+    assert_eq!(lab.title, "a b");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, ..crate::seeded() })]
 
