@@ -27,7 +27,7 @@ pub fn run(global: &Global, Args { id, track }: &Args) -> Result<Exit> {
     let (lab, manifest) = scaffold(id);
     let files = [(format!("labs/{track}/{id}.yaml"), lab.as_str()), (format!("manifests/{id}.yaml"), manifest)];
     Destination::open(root)?.add_lab(id, &files).map_err(|error| match error.kind {
-        ErrorKind::Input if error.hints.is_empty() => error.hint("choose another id"),
+        ErrorKind::Input => error.hint("choose another id"),
         _ => error,
     })?;
     ui::print(files.iter().map(|(path, _)| Line::plain(format!("Wrote {}", root.join(path).display()))));
