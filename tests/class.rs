@@ -15,7 +15,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{User, http};
+use crate::support::{User, http, reserve_port};
 
 pub const OWN_LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class");
 pub const SUSPEND: &str = r#"patch cronjob report -p '{"spec": {"suspend": true}}'"#;
@@ -94,6 +94,8 @@ impl Drop for Class {
     fn drop(&mut self) {
         let _ = self.server.kill();
         let _ = self.server.wait();
+        // A class comes back on the same port, so no other test may get it. This fails if a later server has it.
+        let _ = reserve_port(reqwest::Url::parse(&self.dashboard).unwrap().port().unwrap());
     }
 }
 

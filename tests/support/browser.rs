@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Server, http};
+use super::{Server, http, reserve_port};
 
 pub const TAB: &str = "\u{e004}";
 pub const ENTER: &str = "\u{e007}";
@@ -31,9 +31,11 @@ impl Browser {
     pub async fn open(scratch: &Path) -> Self {
         let chromium = installed("chromium");
         let mut command = Command::new(installed("chromedriver"));
-        command.arg("--port=0").env("TMPDIR", scratch);
-        let (driver, port) = Server::start(&mut command, "started successfully on port ");
-        let session = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
+        // Given port 0, the driver takes one that is free on ::1, and exits if the same one is in use on 127.0.0.1.
+        let port = reserve_port(0).unwrap();
+        command.arg(format!("--port={port}")).env("TMPDIR", scratch);
+        let (driver, _) = Server::start(&mut command, "started successfully");
+        let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self { client: http(), session, _driver: driver };
 
         let mut args = vec![

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 pub use cluster::{Turn, alone, guest, owner, processes, shared};
 pub use registry::{Registry, digest};
 pub use relay::Relay;
-pub use server::Server;
+pub use server::{Server, reserve_port};
 pub use terminal::Terminal;
 pub use user::{Ran, User};
 pub use wire::{Leg, Wire};
