@@ -6,6 +6,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Arc, LazyLock, mpsc};
 use std::time::{Duration, Instant};
@@ -30,18 +31,24 @@ pub struct TemplateError {
     pub line: usize,
     pub column: usize,
     pub cause: String,
+    /// Whether a tag is at fault, and not the template or the lab as a whole.
+    is_in_tag: bool,
 }
 
 impl TemplateError {
     fn at(template: &str, offset: usize, cause: impl Into<String>) -> Self {
         let before = template.get(..offset).unwrap_or(template);
         let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-        Self { line: before.matches('\n').count() + 1, column, cause: cause.into() }
+        Self { line: before.matches('\n').count() + 1, column, cause: cause.into(), is_in_tag: false }
+    }
+
+    fn in_tag(template: &str, offset: usize, cause: impl Display) -> Self {
+        Self { is_in_tag: true, ..Self::at(template, offset, format!("template: {cause}")) }
     }
 
     /// Adds to `error`, which tells of this one, how to keep text from being taken for a template.
     pub fn hinting(&self, error: Error) -> Error {
-        match self.cause.starts_with("template: ") {
+        match self.is_in_tag {
             true => error.hint("braces that are meant for another program go between `{% raw %}` and `{% endraw %}`"),
             false => error,
         }
@@ -101,10 +108,10 @@ fn explain(error: &tera::Error, template: &str, metered: &Metered) -> TemplateEr
             let offset = metered.original(report.span().range.start);
             let is_no_break = template.get(offset..).is_some_and(|rest| rest.starts_with('\u{a0}'));
             let cause = if is_no_break { "a no-break space, where it needs a plain one" } else { report.message() };
-            TemplateError::at(template, offset, format!("template: {}", shorten(cause, 300)))
+            TemplateError::in_tag(template, offset, shorten(cause, 300))
         }
         tera::ErrorKind::Io(_) => TemplateError::at(template, 0, "the template's output passed the limit of 2 MiB"),
-        _ => TemplateError::at(template, 0, format!("template: {}", shorten(&error.to_string(), 300))),
+        _ => TemplateError::in_tag(template, 0, shorten(&error.to_string(), 300)),
     }
 }
 
@@ -172,8 +179,8 @@ impl Renderer {
 
     fn run(&mut self, template: &str) -> Result<String, TemplateError> {
         let at_start = |cause: String| TemplateError::at(template, 0, cause);
-        let metered = Metered::of(template, exists)
-            .map_err(|(offset, cause)| TemplateError::at(template, offset, format!("template: {cause}")))?;
+        let metered =
+            Metered::of(template, exists).map_err(|(offset, cause)| TemplateError::in_tag(template, offset, cause))?;
         let (source, context, work_left) = (metered.text(), self.context.clone(), meter::MOST_WORK - self.work);
         let (sender, receiver) = mpsc::channel();
         let worker = self.worker.take().map_or_else(start_worker, Ok);

@@ -163,3 +163,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn only_a_fault_in_a_tag_brings_the_hint_about_raw() {
+    let has_hint = |template: &str| {
+        let error = render(template).unwrap_err().hinting(Error::input("it failed"));
+        format!("{error:?}").contains("{% raw %}")
+    };
+    for template in ["{{ .Values.image }}", "{{ unknown }}", "{{ a | quote }}"] {
+        assert!(has_hint(template), "{template}");
+    }
+    assert!(!has_hint("{% for i in range(end=1000) %}{{ long }}{% endfor %}"));
+}
