@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::evidence::state_of;
-use super::scope::WORKLOADS;
+use super::evidence::{WORKLOADS, state_of};
 use super::{Cause, Evidence, Explanation};
 use crate::object::{Fields, Object};
 use crate::pod;

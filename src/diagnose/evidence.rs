@@ -17,6 +17,7 @@ use crate::text::{counted, joined, minutes_and_seconds, nearest, shorten, tail};
 pub(super) const USUAL_START: SignedDuration = SignedDuration::from_secs(30);
 pub const LOG_LINES: u32 = 3;
 const MOST_NAMED: usize = 5;
+pub(super) const WORKLOADS: [&str; 5] = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
 
 #[derive(Debug, Default)]
 pub struct Evidence {

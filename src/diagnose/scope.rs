@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::evidence::WORKLOADS;
 use super::{Evidence, claims, routes, service};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
@@ -24,7 +25,6 @@ const KINDS: [(&str, &str); 14] = [
     ("HorizontalPodAutoscaler", "hpa"),
     ("Node", "no"),
 ];
-pub(super) const WORKLOADS: [&str; 5] = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
 
 pub struct Scope<'a> {
     pub pods: Vec<&'a Object>,

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::evidence::{USUAL_START, some_of};
-use super::scope::WORKLOADS;
+use super::evidence::{USUAL_START, WORKLOADS, some_of};
 use super::{Cause, Evidence, Explanation};
 use crate::object::{Fields, Object};
 use crate::pod;
