@@ -58,7 +58,8 @@ fn a_shared_class_on_a_machine_without_apt_says_why_browsers_cannot_join() {
 fn the_demo_script_installs_nothing_on_a_machine_that_can_build() {
     let ran = run_script(&user_with(&["cargo", "cc"]), "demo", &[]).exits(0);
 
-    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("cargo [run] [--release] [--locked] [--] [demo]\n", ""));
+    assert_eq!(ran.stdout, "cargo [run] [--profile] [demo] [--locked] [--] [demo]\n");
+    assert_eq!(ran.stderr, "");
 }
 
 #[test]
