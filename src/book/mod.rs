@@ -11,7 +11,7 @@ mod server;
 mod tests;
 
 pub use html::{escape, illustrated, untrusted};
-pub use pages::{Pages, shelf};
+pub use pages::{Pages, renderings_dir};
 pub use server::Server;
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/book");

@@ -20,15 +20,15 @@ pub struct Pages {
 }
 
 /// Where renderings are, among them any that a killed podlab left.
-pub fn shelf(cache: &Path) -> PathBuf {
+pub fn renderings_dir(cache: &Path) -> PathBuf {
     cache.join("rendered-book")
 }
 
 impl Pages {
     pub fn render(labs: &[Listed], cache: &Path) -> Result<Self> {
         let pages = course::pages(labs)?;
-        make_private_dir(&shelf(cache))?;
-        let rendered = Self { folder: TempDir::new_in(shelf(cache)).doing("make a folder for the book")? };
+        make_private_dir(&renderings_dir(cache))?;
+        let rendered = Self { folder: TempDir::new_in(renderings_dir(cache)).doing("make a folder for the book")? };
         let root = rendered.folder.path().join("sources");
         make_private_dir(&root)?;
         SOURCES.extract(&root).doing("unpack the book")?;

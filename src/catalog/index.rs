@@ -31,7 +31,7 @@ struct IndexedLab {
     fingerprint: String,
 }
 
-pub fn shelf(cache: &Path) -> PathBuf {
+pub fn index_dir(cache: &Path) -> PathBuf {
     cache.join("lab-index")
 }
 
@@ -66,7 +66,7 @@ impl Catalog {
     /// Every lab's header, in the order of the course. It fails if a lab could not be started.
     pub fn headers(&self, cache: &Path) -> Result<Vec<(&Entry, Header)>> {
         let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
-        let (path, writer) = (shelf(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
+        let (path, writer) = (index_dir(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
         let known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
         let look_up = |entry: &&Entry| -> Result<(Header, Option<IndexedLab>)> {

@@ -14,8 +14,7 @@ use crate::error::{Error, Result};
 pub use adding::Destination;
 pub use changes::Changes;
 pub use entry::{Entry, Listed, addons_of};
-
-pub use index::shelf as index_shelf;
+pub use index::index_dir;
 pub use library::Library;
 
 #[derive(Debug)]

@@ -1,17 +1,16 @@
 //! `podlab clean`
 
-use futures::future::join_all;
+use std::cell::Cell;
 
-use super::{App, Exit, class, cluster};
-use crate::engine::{ClusterObject, Kubectl, Link, RemovalWait, Strays, clean_up, remove_unrecorded_clusters};
+use super::{App, Exit, class};
+use crate::book;
+use crate::engine::{Cleaned, Cleaner, InUse, Purge};
 use crate::error::{Error, Result};
 use crate::exam::Exam;
-use crate::paths::remove_dir;
-use crate::provider::{self, Target};
-use crate::store::Purpose;
-use crate::text::{counted, joined};
+use crate::provider::Target;
 use crate::ui::{self, Line};
-use crate::{book, catalog};
+
+const ENDING_AN_EXAM: &str = "`podlab exam finish` or `podlab exam abandon` ends it";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -24,119 +23,61 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
-    let unrecorded = remove_unrecorded_clusters(&app.home, &app.progress).await?;
-    let removed = format!("Removed {} that had not finished starting.", counted(unrecorded, "control-plane cluster"));
-    ui::print((unrecorded > 0).then(|| Line::plain(removed)));
-    if !args.all {
-        let mut found_any = unrecorded > 0 || !app.home.store.sites()?.is_empty();
-        let mut exit = remove_labs(app).await?;
-        for target in Target::OWN {
-            match offer_to_remove_strays(app, &target, args.strays).await {
-                Ok(found) => found_any |= found,
-                Err(error) => {
-                    found_any = true;
-                    report(&format!("what an exam left on the {target} cluster"), Err(error), &mut exit);
-                }
+    let exit = Cell::new(Exit::Pass);
+    let found_any = Cell::new(false);
+    let tell = |cleaned| {
+        found_any.set(true);
+        match describe(cleaned) {
+            Ok(text) => ui::print(Line::plain(text).wrap(ui::width(), 0)),
+            Err(error) => {
+                exit.set(Exit::from(&error));
+                ui::show_error(&error);
             }
         }
-        ui::print((!found_any).then(|| Line::plain("Nothing to clean.")));
-        return Ok(exit);
-    }
-    require_idle(app)?;
-    let clusters = remove_clusters(app).await;
-    let exit = remove_labs(app).await?;
-    // What is left is needed to try again.
-    if clusters? != Exit::Pass || exit != Exit::Pass {
-        return Ok(Exit::Unknown);
-    }
-    remove_files(app).await?;
-    ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
-    Ok(Exit::Pass)
-}
-
-/// Returns whether there were any.
-async fn offer_to_remove_strays(app: &App, target: &Target, is_agreed: bool) -> Result<bool> {
-    if !Strays::are_recorded(&app.home, target)? {
-        return Ok(false);
-    }
-    let link = Link::existing(&app.home, target).await?;
-    let strays = Strays::remaining(&app.home, &link).await?;
-    if strays.objects.is_empty() {
-        return Ok(false);
-    }
-    let all = joined(strays.objects.iter().map(ClusterObject::reference), ", ");
-    let found = format!("An exam left these on the {target} cluster: {all}.");
-    let outcome = if is_agreed || ui::confirm(&format!("{found} Remove them?")).await == Some(true) {
-        strays.remove(&app.home, &link).await?;
-        format!("Removed {all}.")
-    } else {
-        format!("{found} `podlab clean --strays` removes them.")
     };
-    ui::print(Line::plain(outcome).wrap(ui::width(), 0));
-    Ok(true)
+    let is_exam_open = Exam::open(&app.home)?.is_some();
+    let cleaner = Cleaner { home: &app.home, progress: &app.progress, is_exam_open, tell: &tell };
+    if args.all {
+        return remove_everything(app, &cleaner).await;
+    }
+    let agrees = async |target: &Target, objects: &str| {
+        args.strays || ui::confirm(&format!("{} Remove them?", strays(target, objects))).await == Some(true)
+    };
+    cleaner.remove_leftovers(agrees).await?;
+    ui::print((!found_any.get()).then(|| Line::plain("Nothing to clean.")));
+    Ok(exit.get())
 }
 
-fn require_idle(app: &App) -> Result<()> {
-    if Exam::open(&app.home)?.is_some() {
-        return Err(Error::input("an exam is under way").hint("`podlab exam finish` or `podlab exam abandon` ends it"));
-    }
-    if class::is_on_a_cluster(app)? {
-        return Err(Error::input("a class is using a shared cluster").hint("`podlab class end` ends it"));
-    }
-    for (site, _) in app.home.store.sites()? {
-        if app.home.is_in_use(&site)? {
-            return Err(
-                Error::input(format!("another podlab is using {}", site.namespace)).hint("let it end, or stop it")
-            );
+async fn remove_everything(app: &App, cleaner: &Cleaner<'_>) -> Result<Exit> {
+    let renderings = book::renderings_dir(&app.home.settings.paths.cache);
+    match cleaner.remove_everything(class::is_on_a_cluster(app)?, &[renderings]).await? {
+        Purge::Done => {
+            ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
+            Ok(Exit::Pass)
+        }
+        Purge::Incomplete => Ok(Exit::Unknown),
+        Purge::Refused(InUse::Exam) => Err(Error::input("an exam is under way").hint(ENDING_AN_EXAM)),
+        Purge::Refused(InUse::Class) => {
+            Err(Error::input("a class is using a shared cluster").hint("`podlab class end` ends it"))
+        }
+        Purge::Refused(InUse::Namespace(name)) => {
+            Err(Error::input(format!("another podlab is using {name}")).hint("let it end, or stop it"))
         }
     }
-    Ok(())
 }
 
-/// One failure does not keep the rest from being removed.
-fn report(what: &str, result: Result<()>, exit: &mut Exit) {
-    match result {
-        Ok(()) => ui::print([Line::plain(format!("Removed {what}."))]),
-        Err(error) => {
-            *exit = Exit::from(&error);
-            ui::show_error(&error.within(what));
+fn strays(target: &Target, objects: &str) -> String {
+    format!("An exam left these on the {target} cluster: {objects}.")
+}
+
+fn describe(cleaned: Cleaned) -> Result<String> {
+    Ok(match cleaned {
+        Cleaned::Removed(what) => format!("Removed {what}."),
+        Cleaned::Failed(error) => return Err(error),
+        Cleaned::SparedExam => format!("Left the exam alone: {ENDING_AN_EXAM}."),
+        Cleaned::SparedNamespace(name) => format!("Left {name} alone: another podlab is using it."),
+        Cleaned::KeptStrays(target, objects) => {
+            format!("{} `podlab clean --strays` removes them.", strays(&target, &objects))
         }
-    }
-}
-
-async fn remove_clusters(app: &App) -> Result<Exit> {
-    let mut exit = Exit::Pass;
-    for target in Target::OWN {
-        // A record that cannot be read may have a cluster behind it.
-        if !matches!(provider::open(&target, &app.home.settings).nodes(), Ok(None)) {
-            report(&format!("the {target} cluster"), cluster::take_down(app, &target).await, &mut exit);
-        }
-    }
-    Ok(exit)
-}
-
-async fn remove_labs(app: &App) -> Result<Exit> {
-    let (home, mut idle, mut exit) = (&app.home, Vec::new(), Exit::Pass);
-    let (exam, sites) = (Exam::open(home)?, home.store.sites()?);
-    if exam.is_some() {
-        ui::print([Line::plain("Left the exam alone: `podlab exam finish` or `podlab exam abandon` ends it.")]);
-    }
-    for (site, _) in sites.iter().filter(|(_, purpose)| exam.is_none() || *purpose != Purpose::Exam) {
-        if home.is_in_use(site)? {
-            ui::print([Line::plain(format!("Left {} alone: another podlab is using it.", site.namespace))]);
-        } else {
-            idle.push(site);
-        }
-    }
-    let removals = join_all(idle.iter().map(|site| clean_up(home, site, RemovalWait::UntilGone, &app.progress))).await;
-    idle.iter().zip(removals).for_each(|(site, result)| report(&site.namespace, result, &mut exit));
-    remove_dir(&home.settings.paths.home.join("failures")).map(|()| exit)
-}
-
-/// Only what is certainly podlab's, since PODLAB_HOME and PODLAB_CACHE may hold other things too.
-async fn remove_files(app: &App) -> Result<()> {
-    let paths = &app.home.settings.paths;
-    provider::clear_cache(paths, &app.progress).await?;
-    let own = [catalog::index_shelf(&paths.cache), book::shelf(&paths.cache), Kubectl::cache(paths)];
-    own.iter().try_for_each(|folder| remove_dir(folder))
+    })
 }

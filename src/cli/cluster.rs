@@ -2,10 +2,10 @@
 
 use super::{App, Exit};
 use crate::addon::{self, Addon};
-use crate::engine::{Link, RemovalWait, Strays, clean_up, remove_unrecorded_clusters};
+use crate::engine::{Link, take_down};
 use crate::error::{Error, Result};
 use crate::lab::Need;
-use crate::provider::{self, ClusterSpec, Status, Target};
+use crate::provider::{self, ClusterSpec, Status};
 use crate::ui::{self, Line};
 
 #[derive(Debug, clap::Subcommand)]
@@ -57,7 +57,7 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
             Status::Down(why) => (format!("down ({why})"), Exit::Fail),
         },
         Command::Down => {
-            take_down(app, &target).await?;
+            take_down(&app.home, &target, &app.progress).await?;
             ("gone".to_owned(), Exit::Pass)
         }
     };
@@ -69,13 +69,4 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
         ui::print(["Add-ons:".to_owned()].into_iter().chain(Addon::ALL.map(describe)).map(Line::plain));
     }
     Ok(exit)
-}
-
-pub async fn take_down(app: &App, target: &Target) -> Result<()> {
-    provider::open(target, &app.home.settings).down(&app.progress).await?;
-    Strays::forget(&app.home, target)?;
-    for (site, _) in app.home.store.sites()?.iter().filter(|(site, _)| site.target.chosen() == *target) {
-        clean_up(&app.home, site, RemovalWait::None, &app.progress).await?;
-    }
-    remove_unrecorded_clusters(&app.home, &app.progress).await.map(drop)
 }

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod blockers;
+mod cleaner;
 mod cleanup;
 mod commands;
 mod conditions;
@@ -35,6 +36,7 @@ pub mod tests;
 mod timeline;
 
 pub use attempt::Attempt;
+pub use cleaner::{Cleaned, Cleaner, InUse, Purge, take_down};
 pub use cleanup::{RemovalWait, clean_up, forget, remove_site, sweep, sweep_own_clusters};
 pub use conditions::Conditions;
 pub use direct::run_on_node;
@@ -44,7 +46,6 @@ pub use grader::Grader;
 pub use help::{Hinted, RightAnswer, Solution};
 pub use inventory::{ClusterObject, Inventory};
 pub use journal::SITE_LABEL;
-pub use kubeadm::remove_unrecorded_clusters;
 pub use kubectl::Kubectl;
 pub use link::Link;
 pub use meter::Meter;
