@@ -134,7 +134,7 @@ impl<'a> Staging<'a> {
     }
 
     /// The tasks that have a pod on another node than the first, and no business there.
-    pub async fn strays(&self, survey: &Survey) -> Result<Vec<String>> {
+    pub async fn tasks_on_the_wrong_node(&self, survey: &Survey) -> Result<Vec<String>> {
         let (pods, mut strays) = (self.link.cluster.list("/api/v1/pods").await?, Vec::new());
         for assigned in &self.exam.assigned_tasks {
             let attempt = self.exam.attempt(assigned)?;

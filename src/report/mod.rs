@@ -2,7 +2,7 @@
 
 mod exam;
 pub mod gradebook;
-mod verification;
+mod junit;
 
 pub use exam::exam_page;
-pub use verification::Verification;
+pub use junit::junit;

@@ -5,16 +5,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{CaseResult, Status};
-use crate::catalog::Listed;
-use crate::lab::{Header, drawn_below};
+use crate::lab::Header;
 
 /// About the longest that a lab takes when each of its cases needs a new emulated cluster.
 const CONTROL_PLANE_LAB: Duration = Duration::from_mins(10);
-
-/// A lab keeps its place for one seed, whichever others there are.
-pub fn shuffle(labs: &mut [Listed], seed: u32) {
-    labs.sort_by_cached_key(|lab| drawn_below(u64::MAX, seed, lab.id()));
-}
 
 /// A lab that has begun is played to its end, so a run can pass its budget by the length of one lab.
 pub struct Budget {
@@ -51,16 +45,5 @@ mod tests {
             assert_eq!(labs.each_ref().map(|lab| budget.allows(lab)), allowed);
             tokio::time::advance(Duration::from_mins(6)).await;
         }
-    }
-
-    #[test]
-    fn some_seed_puts_each_lab_first() {
-        let mut labs = Catalog::open(None).unwrap().course().unwrap();
-        labs.truncate(10);
-        let first = |seed| {
-            shuffle(&mut labs, seed);
-            labs[0].id().to_owned()
-        };
-        assert_eq!((0..100).map(first).collect::<std::collections::HashSet<_>>().len(), 10);
     }
 }

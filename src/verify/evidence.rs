@@ -15,7 +15,7 @@ const NODE_LOGS: &str = "journalctl -n 60 -u kubelet -u containerd; tail -n 15 /
 
 pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> Result<PathBuf> {
     let (cluster, namespace) = (&link.cluster, attempt.site.namespace.as_str());
-    let folder = attempt.home.settings.paths.home.join("failures").join(namespace);
+    let folder = attempt.home.failures_dir().join(namespace);
     write_private(&folder.join("verdicts.json"), serde_json::to_string_pretty(&verdicts).doing("write the verdicts")?)?;
 
     if link.abilities.wreckable {

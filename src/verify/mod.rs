@@ -3,15 +3,20 @@
 mod budget;
 mod case;
 mod evidence;
+mod exam;
+mod host;
 mod inventory;
 mod leaks;
 mod play;
 mod proof;
 mod result;
 mod run;
+mod selection;
+mod sizing;
 mod snapshot;
+mod verifier;
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -19,27 +24,26 @@ use futures::future::join_all;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
-pub use self::budget::{Budget, shuffle};
 use self::case::Case;
+pub use self::host::Host;
 use self::inventory::Inventory;
 use self::leaks::LeakCheck;
 use self::play::Pass;
 use self::proof::Proof;
-pub use self::result::{CaseResult, Status};
-use self::run::Round;
-pub use self::run::{Clusters, Options, Run};
+pub use self::result::{CaseResult, Status, Verification};
+pub use self::run::Options;
+use self::run::{Clusters, Round, Run};
+pub use self::selection::Selection;
+pub use self::verifier::{Verifier, with_cleaning_hint};
 use crate::catalog::Listed;
 use crate::engine::Home;
 use crate::error::Result;
 use crate::lab::Need;
 use crate::provider;
 
-/// The name of the one case of a lab that is not played.
-const NEEDS: &str = "needs";
-
 impl<'a> Run<'a> {
     /// `tell` hears each result as it comes.
-    pub async fn new(
+    async fn new(
         home: &'a Home,
         clusters: Clusters<'a>,
         options: &'a Options,
@@ -51,21 +55,22 @@ impl<'a> Run<'a> {
         };
         let before =
             before.map_err(|error| error.within("verify needs an inventory, to tell what labs leave behind"))?;
-        let (slots, leaks) = (Semaphore::new(options.jobs as usize), LeakCheck::new(before).into());
-        Ok(Self { home, clusters, options, slots, leaks, tell, results: RefCell::default() })
+        let slots = Semaphore::new(options.jobs as usize);
+        let leaks = LeakCheck::new(before).into();
+        Ok(Self { home, clusters, options, slots, leaks, tell, has_played: Cell::new(false) })
     }
 
-    pub async fn verify(self, labs: &[&Listed]) -> Result<Vec<CaseResult>> {
+    async fn verify(self, labs: &[&Listed]) -> Result<()> {
         let mut rounds = Vec::new();
         for listed in labs {
             let header = &listed.file.header;
             let unverified = header.unverified.then(|| "it has steps that are marked `unverified`".to_owned());
             if let Some(reason) = unverified.or_else(|| self.lack(&header.needs)) {
                 let status = Status::of_passed_over(self.options.strict);
-                self.record(CaseResult::new(listed.id(), NEEDS, self.options.seed, status, Some(reason)));
+                self.record(CaseResult::new(listed.id(), "needs", self.options.seed, status, Some(reason)));
                 continue;
             }
-            for seed in (0..self.options.repeat).map(|round| self.options.seed.wrapping_add(round)) {
+            for seed in self.options.seeds() {
                 rounds.push(Round { listed, lab: listed.example(seed)?, seed });
             }
         }
@@ -73,7 +78,7 @@ impl<'a> Run<'a> {
         join_all(rounds.iter().map(|round| self.verify_round(round))).await;
 
         if let Clusters::Shared(link, _) = self.clusters
-            && self.results.borrow().iter().any(|result| result.case != NEEDS)
+            && self.has_played.get()
         {
             let now = Inventory::take(&link.cluster).await;
             let conclusion = self.leaks.borrow_mut().conclude(now, self.options.strict);
@@ -81,7 +86,7 @@ impl<'a> Run<'a> {
                 self.record(CaseResult::new("all labs", "cleanup", self.options.seed, status, Some(reason)));
             }
         }
-        Ok(self.results.take())
+        Ok(())
     }
 
     fn lack(&self, needs: &[Need]) -> Option<String> {
@@ -104,8 +109,9 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// `None` unless it passed.
+    /// Returns what the case proved, if it passed.
     async fn verify_case(&self, round: &Round<'_>, case: Case) -> Option<Proof> {
+        self.has_played.set(true);
         let mut result = CaseResult::new(round.listed.id(), &case.name(&round.lab), round.seed, Status::Passed, None);
         let memo = proof::memo_name(round.listed, &round.lab, &result.case, round.seed);
         let remembered = || self.home.store.setting::<EarlierPass>(&memo.as_ref().ok()?.0).ok()?;
@@ -135,7 +141,7 @@ impl<'a> Run<'a> {
             let is_lost = matches!(self.clusters, Clusters::Shared(link, _) if link.require_alive().await.is_err());
             result.status = if is_lost || result.status == Status::Unknown { Status::Unknown } else { Status::Failed };
             result.reason = Some(error.to_string());
-            // An earlier pass no longer speaks for it.
+            // A resumed run must not skip the case because of an earlier pass.
             let _ = memo.and_then(|(name, _)| self.home.store.remove_setting(&name));
             if is_lost {
                 self.slots.close();
@@ -147,7 +153,6 @@ impl<'a> Run<'a> {
 
     fn record(&self, result: CaseResult) {
         (self.tell)(&result);
-        self.results.borrow_mut().push(result);
     }
 }
 

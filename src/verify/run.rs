@@ -1,6 +1,6 @@
 //! What the cases of a run share.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -17,23 +17,31 @@ use crate::provider::Target;
 pub struct Options {
     pub jobs: u32,
     pub seed: u32,
-    /// Each round after the first takes the next seed.
     pub repeat: u32,
     pub resume: bool,
     pub keep: bool,
     pub strict: bool,
-    /// In place of the labs' own.
+    /// No lab begins after this long.
+    pub budget: Option<Duration>,
+    /// This replaces each lab's own `timeout`.
     pub timeout: Option<Duration>,
-    /// Play only the cases with this in their name.
+    /// Only the cases with this in their name are played.
     pub only: Option<String>,
+}
+
+impl Options {
+    /// The seed of each round.
+    pub(super) fn seeds(&self) -> impl Iterator<Item = u32> {
+        (0..self.repeat).map(|round| self.seed.wrapping_add(round))
+    }
 }
 
 /// Where a run's cases are played.
 #[derive(Clone, Copy)]
 pub enum Clusters<'a> {
-    /// All on one, which must be left as it was found.
+    /// All cases share one cluster, which must be left as it was found.
     Shared(&'a Link, &'a Survey),
-    /// Each on one of its own, from this provider. Making the first may take minutes, which it tells of.
+    /// Each case gets a cluster from this provider. Making the first may take minutes, so it reports progress.
     OneEach(&'a Target, &'a Progress),
 }
 
@@ -42,16 +50,17 @@ pub struct Run<'a> {
     pub(super) home: &'a Home,
     pub(super) clusters: Clusters<'a>,
     pub(super) options: &'a Options,
-    /// First come, first served, so a lab that needs them all is not starved.
+    /// One slot for each job. They are handed out in order, so a lab that needs them all is not starved.
     pub(super) slots: Semaphore,
     pub(super) leaks: RefCell<LeakCheck>,
     pub(super) tell: &'a dyn Fn(&CaseResult),
-    pub(super) results: RefCell<Vec<CaseResult>>,
+    pub(super) has_played: Cell<bool>,
 }
 
+/// One lab with one seed.
 pub(super) struct Round<'a> {
     pub(super) listed: &'a Listed,
-    /// As it would be on an example cluster, which is enough to name its cases.
+    /// The lab as it would be on an example cluster, which is enough to name its cases.
     pub(super) lab: Lab,
     pub(super) seed: u32,
 }

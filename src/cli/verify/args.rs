@@ -1,14 +1,11 @@
-//! The options of `podlab verify`, and the labs that they choose.
+//! The options of `podlab verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::catalog::{Changes, Listed};
 use crate::check::parse_duration;
-use crate::cli::{App, completions};
-use crate::error::{Error, Result};
-use crate::text::counted;
-use crate::verify;
+use crate::cli::completions;
+use crate::verify::{Options, Selection};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -72,40 +69,21 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
         .ok_or_else(|| "write it as 2/4, counting from 1".to_owned())
 }
 
-/// It is empty only if --changed leaves none.
-pub async fn choose(app: &App, args: &Args) -> Result<Vec<Listed>> {
-    let catalog = app.catalog()?;
-    let mut labs = if args.ids.is_empty() {
-        catalog.course()?
-    } else {
-        args.ids.iter().map(|id| catalog.find(id)).collect::<Result<_>>()?
-    };
-    if args.ids.is_empty() && app.labs.is_some() {
-        labs.retain(|lab| lab.entry.library.root().is_some());
-    }
-    labs.retain(|lab| args.track.as_ref().is_none_or(|track| *track == lab.entry.track));
-    let may_be_none = args.changed.is_some() && !labs.is_empty();
-    if args.budget.is_some() {
-        verify::shuffle(&mut labs, args.seed);
-    }
-    if let Some(revision) = &args.changed {
-        let folder = app.labs.as_ref().ok_or_else(|| {
-            Error::input("--changed compares a folder of labs").hint("name it with --labs, such as `--labs .`")
-        })?;
-        app.require_trust(&labs).await?;
-        let (changed, others) = Changes::since(revision, folder).await?.split(labs)?;
-        labs = changed;
-        if args.sample {
-            app.progress.note(format!("{} changed. The others follow, as time allows.", counted(labs.len(), "lab")));
-            labs.extend(others);
+impl Args {
+    pub(super) fn selection<'a>(&'a self, folder: Option<&'a Path>) -> Selection<'a> {
+        Selection {
+            folder,
+            ids: &self.ids,
+            track: self.track.as_deref(),
+            changed_since: self.changed.as_deref(),
+            samples_unchanged: self.sample,
+            shuffled_by: self.budget.map(|_| self.seed),
+            shard: self.shard,
         }
     }
-    let (index, count) = args.shard.unwrap_or((1, 1));
-    let labs: Vec<Listed> = labs.into_iter().skip(index - 1).step_by(count).collect();
-    if labs.is_empty() && !may_be_none {
-        return Err(
-            Error::input("there are no labs to verify").hint("check --labs, --track and --shard against `podlab list`")
-        );
+
+    pub(super) fn options(&self) -> Options {
+        let Self { jobs, seed, repeat, resume, keep, strict, budget, timeout, .. } = *self;
+        Options { jobs, seed, repeat, resume, keep, strict, budget, timeout, only: self.case.clone() }
     }
-    labs.iter().flat_map(|lab| lab.lint(&|_| false).problems).next().map_or(Ok(labs), Err)
 }

@@ -1,12 +1,11 @@
-//! What `podlab verify` prints and writes, and its exit code.
+//! What `podlab verify` prints and writes.
 
 use super::Args;
 use crate::check::Verdict;
-use crate::cli::Exit;
-use crate::error::{Doing, Error, Result};
-use crate::report::Verification;
+use crate::error::{Doing, Result};
+use crate::report;
 use crate::ui::{self, Line, Tone};
-use crate::verify::{CaseResult, Status};
+use crate::verify::{CaseResult, Status, Verification};
 
 pub fn lines(result: &CaseResult, with_seed: bool) -> Vec<Line> {
     let mark = match result.status {
@@ -29,7 +28,7 @@ pub fn lines(result: &CaseResult, with_seed: bool) -> Vec<Line> {
 pub fn report(verification: &Verification, args: &Args) -> Result<()> {
     let Verification { passed, failed, skipped, seconds, .. } = *verification;
     if let Some(path) = &args.junit {
-        std::fs::write(path, verification.junit()?).doing(format!("write {}", path.display()))?;
+        std::fs::write(path, report::junit(verification.cases)?).doing(format!("write {}", path.display()))?;
     }
     if args.json {
         ui::json(verification)?;
@@ -40,15 +39,4 @@ pub fn report(verification: &Verification, args: &Args) -> Result<()> {
         );
     }
     Ok(())
-}
-
-pub fn conclude(verification: &Verification, args: &Args) -> Result<Exit> {
-    report(verification, args)?;
-    match (verification.failed, verification.unknown, verification.passed) {
-        (1.., _, _) => Ok(Exit::Fail),
-        (_, 1.., _) => Err(Error::environment("the cluster went away or did not answer, so not every case was judged")
-            .hint("run it again with --resume")),
-        (_, _, 0) => Err(Error::environment("no lab was verified, since all were skipped")),
-        _ => Ok(Exit::Pass),
-    }
 }
