@@ -1,4 +1,4 @@
-# Pushing a tag such as v0.1.0 builds podlab for each platform, and drafts a release with the archives.
+# Pushing a tag such as v0.2.0 builds podlab for each platform, and drafts a release with the archives.
 name: Release
 
 on:
