@@ -14,6 +14,7 @@ mod images;
 mod importing;
 mod isolation;
 mod labs;
+mod own_settings;
 mod providers;
 mod released;
 mod resuming;

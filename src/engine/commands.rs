@@ -13,11 +13,10 @@ use crate::store::Site;
 use crate::{process, text};
 
 const SCRIPT_LIMIT: Duration = Duration::from_mins(5);
-const HELM_HOMES: [&str; 3] = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME"];
-/// In the site's folder for as long as its commands may go on.
+/// This file is in the site's folder for as long as the lab's commands may go on in the background.
 const BACKGROUND: &str = "background";
 
-/// They end within a second.
+/// Has what the lab's commands left running end within a second.
 pub fn end_background(home: &Home, site: &Site) -> Result<()> {
     remove_file(&site_folder(home, &site.id).join(BACKGROUND))
 }
@@ -26,8 +25,8 @@ impl Attempt {
     /// Runs the step's `before`, unless that has been done. Several podlabs may come to a step at once.
     pub(super) async fn begin_step(&self, step: &Step, link: &Link, progress: &Progress) -> Result<()> {
         let Some(script) = &step.before else { return Ok(()) };
-        let (note, tell) =
-            (format!("{}/begun", step.id), || progress.awaiting(format!("Setting up the step `{}`", step.id)));
+        let note = format!("{}/begun", step.id);
+        let tell = || progress.awaiting(format!("Setting up the step `{}`", step.id));
         let _turn = Lock::take(&site_folder(&self.home, &self.site.id).join("step.lock"), tell).await?;
         if self.note::<bool>(&note)?.is_none() {
             tell();
@@ -43,24 +42,27 @@ impl Attempt {
         let kubeconfig = folder.join("kubeconfig");
         link.access.write(&kubeconfig, Some(&self.site.namespace))?;
         let make_folder = || tempfile::tempdir_in(&folder).doing("make a folder for the lab's commands");
-        let (scratch, programs) = (make_folder()?, make_folder()?);
-        let kubectl = Kubectl::using(&self.home, &kubeconfig, Some(programs.path()), progress).await?;
+        let scratch = make_folder()?;
+        let programs = make_folder()?;
+        let kubectl =
+            Kubectl::using(&self.home, &kubeconfig, &folder.join("helm"), Some(programs.path()), progress).await?;
         let mut shell = tokio::process::Command::new("/bin/sh");
         if self.lab.has_node_shell() {
             provide_programs(programs.path())?;
             shell.envs(self.home.settings.paths.variables()).env("PODLAB_SITE", &self.site.id);
             shell.env("PODLAB_PROVIDER", link.target.chosen().to_string()).env_remove("PODLAB_CONTEXT");
         }
-        // Helm would otherwise add the lab's repositories to the user's own list.
-        shell.envs(HELM_HOMES.map(|variable| (variable, folder.join(variable))));
+        // The user's preferences for kubectl, such as asking before each deletion, would change what the commands do.
+        shell.env("KUBERC", "off");
         shell.env(FOLDER_VARIABLE, self.folder());
         shell.args(["-e", "-c", script]).envs(kubectl.variables).current_dir(&scratch);
         let limit = SCRIPT_LIMIT.max(self.wait_limit);
         let (finished, goes_on) = process::capture_own(&mut shell, limit, &folder.join(BACKGROUND)).await?;
-        // What goes on may need them. They go with the site's folder.
+        // A command in the background may need these folders, which then go with the site's.
         [scratch, programs].iter_mut().for_each(|folder| folder.disable_cleanup(goes_on));
         if finished.code != 0 {
-            let (command, said) = (text::shorten(script, 60), text::tail(&finished.stderr, 5));
+            let command = text::shorten(script, 60);
+            let said = text::tail(&finished.stderr, 5);
             return Err(Error::environment(format!("`{command}` exited {}: {said}", finished.code)));
         }
         Ok(finished.stdout)

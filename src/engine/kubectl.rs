@@ -1,4 +1,4 @@
-//! The environment in which `kubectl` reaches one cluster and one namespace, and no other.
+//! The environment in which kubectl and Helm reach one cluster and one namespace, and leave the user's settings alone.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,32 @@ use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
 use crate::provider::{self, Target};
 
+/// Each of Helm's places, below one folder. Helm derives most from the first three, unless the user has set them too.
+const HELM_PLACES: [(&str, &str); 8] = [
+    ("HELM_CONFIG_HOME", "config"),
+    ("HELM_CACHE_HOME", "cache"),
+    ("HELM_DATA_HOME", "data"),
+    ("HELM_REPOSITORY_CONFIG", "config/repositories.yaml"),
+    ("HELM_REGISTRY_CONFIG", "config/registry/config.json"),
+    ("HELM_REPOSITORY_CACHE", "cache/repository"),
+    ("HELM_CONTENT_CACHE", "cache/content"),
+    ("HELM_PLUGINS", "data/plugins"),
+];
+
+/// With one of these, Helm would pass over the kubeconfig, or keep releases where no check looks. Empty means unset.
+const HELM_OVERRIDES: [&str; 10] = [
+    "HELM_DRIVER",
+    "HELM_NAMESPACE",
+    "HELM_KUBECONTEXT",
+    "HELM_KUBEAPISERVER",
+    "HELM_KUBECAFILE",
+    "HELM_KUBETOKEN",
+    "HELM_KUBEASUSER",
+    "HELM_KUBEASGROUPS",
+    "HELM_KUBETLS_SERVER_NAME",
+    "HELM_KUBEINSECURE_SKIP_TLS_VERIFY",
+];
+
 #[derive(Debug, Clone)]
 pub struct Kubectl {
     pub program: PathBuf,
@@ -17,7 +43,7 @@ pub struct Kubectl {
 }
 
 impl Kubectl {
-    /// For the learner. The file is the same for every lab, so a shell that is open follows a reset.
+    /// The learner's kubectl. Its kubeconfig is the same for every lab, so a shell that is open follows a reset.
     pub async fn for_learner(
         home: &Home,
         target: &Target,
@@ -33,18 +59,18 @@ impl Kubectl {
         } else {
             Self::point_learner_at(home, &access, namespace)?
         };
-        Self::using(home, &kubeconfig, None, progress).await
+        Self::in_shell(home, &kubeconfig, progress).await
     }
 
     /// As `for_learner`, with credentials that are not the cluster's own.
     pub async fn with_access(home: &Home, access: &Access, namespace: &str, progress: &Progress) -> Result<Self> {
-        Self::using(home, &Self::point_learner_at(home, access, Some(namespace))?, None, progress).await
+        Self::in_shell(home, &Self::point_learner_at(home, access, Some(namespace))?, progress).await
     }
 
     /// A namespace that the learner has chosen with `kubectl config set-context` stays until the lab changes.
     pub fn point_learner_at(home: &Home, access: &Access, lab_namespace: Option<&str>) -> Result<PathBuf> {
-        let (kubeconfig, lab_file) =
-            (home.settings.paths.home.join("kubeconfig"), Self::lab_file(&home.settings.paths));
+        let kubeconfig = home.settings.paths.home.join("kubeconfig");
+        let lab_file = Self::lab_file(&home.settings.paths);
         let is_same_lab =
             lab_namespace.is_some() && std::fs::read_to_string(&lab_file).ok().as_deref() == lab_namespace;
         let chosen = Access::from_file(&kubeconfig).ok().filter(|_| is_same_lab).and_then(|access| access.namespace());
@@ -58,25 +84,33 @@ impl Kubectl {
         Ok(kubeconfig)
     }
 
-    /// Holds the namespace of the lab that the learner's kubeconfig was last written for.
+    /// The file that holds the namespace of the lab that the learner's kubeconfig was last written for.
     pub fn lab_file(paths: &Paths) -> PathBuf {
         paths.home.join("shell/lab")
     }
 
-    /// kubectl would otherwise keep it in the user's ~/.kube.
+    /// The cache of kubectl and Helm's discovery, which they would otherwise keep in the user's ~/.kube.
     pub fn cache(paths: &Paths) -> PathBuf {
         paths.home.join("kubectl-cache")
     }
 
+    async fn in_shell(home: &Home, kubeconfig: &Path, progress: &Progress) -> Result<Self> {
+        Self::using(home, kubeconfig, &home.settings.paths.home.join("shell/helm"), None, progress).await
+    }
+
+    /// Helm keeps its repositories, logins and plugins in `helm_folder`.
     pub(super) async fn using(
         home: &Home,
         kubeconfig: &Path,
+        helm_folder: &Path,
         more_programs: Option<&Path>,
         progress: &Progress,
     ) -> Result<Self> {
         let paths = &home.settings.paths;
         let program = provider::kubectl_for(paths, kubeconfig, progress).await?;
         let mut variables = vec![("KUBECONFIG", kubeconfig.into()), ("KUBECACHEDIR", Self::cache(paths).into())];
+        variables.extend(HELM_PLACES.map(|(name, place)| (name, helm_folder.join(place).into())));
+        variables.extend(HELM_OVERRIDES.map(|name| (name, OsString::new())));
         let mut folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
         let helm = provider::found_helm(paths);
         let wanted = [more_programs, program.parent(), helm.as_deref().and_then(Path::parent)].into_iter().flatten();

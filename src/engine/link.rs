@@ -34,7 +34,7 @@ impl Link {
         provider::provide(self.provider.as_ref(), addons, &self.cluster, progress).await
     }
 
-    /// Starts nothing.
+    /// Connects to the cluster as it is, and starts nothing.
     pub async fn existing(home: &Home, target: &Target) -> Result<Self> {
         Self::through(home, target, Self::access(home, target)?).await
     }
@@ -45,7 +45,7 @@ impl Link {
             .ok_or_else(|| Error::environment(format!("there is no {target} cluster")).hint(Remedy::StartCluster))
     }
 
-    /// The very cluster that `site` was made on.
+    /// Connects to the very cluster that `site` was made on.
     pub async fn to(home: &Home, site: &Site) -> Result<Self> {
         let link = Self::existing(home, &site.target).await?;
         if link.identity != site.cluster {
@@ -59,12 +59,17 @@ impl Link {
     /// A site on this cluster, with a name of its own and as yet no attempt.
     pub(super) fn new_site(&self, name: &str) -> Result<Site> {
         let id = crate::crypto::secret(4)?;
-        let (target, cluster, namespace) =
-            (self.target.clone(), self.identity.clone(), format!("podlab-{name}-{}", &id[..5]));
-        Ok(Site { id, attempt: 0, target, cluster, namespace, phase: Phase::Building })
+        Ok(Site {
+            namespace: format!("podlab-{name}-{}", &id[..5]),
+            id,
+            attempt: 0,
+            target: self.target.clone(),
+            cluster: self.identity.clone(),
+            phase: Phase::Building,
+        })
     }
 
-    /// Those of a lab's own cluster are known without its API server.
+    /// The nodes of a lab's own cluster are known without its API server.
     pub async fn node_names(&self) -> Result<Vec<String>> {
         Ok(match self.target.kubeadm() {
             Some(own) => own.layout.node_names().iter().map(ToString::to_string).collect(),
