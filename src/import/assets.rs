@@ -16,14 +16,15 @@ pub fn matching<'a>(asset: &Asset, names: &'a [String]) -> Vec<&'a String> {
     names.iter().filter(|name| pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))).collect()
 }
 
-/// Commands for the node, which it runs in the scenario's folder.
-pub fn installing(asset: &Asset, name: &str) -> String {
+/// The node runs these commands in the scenario's folder.
+pub fn install_commands(asset: &Asset, name: &str) -> String {
     let folder = asset.target.trim_end_matches('/');
     let path = match asset.target.starts_with('/') {
         true => format!("{folder}/{name}"),
         false => format!("/root/{}/{name}", folder.trim_start_matches('~')).replace("//", "/"),
     };
-    let (from, to) = (shell_word(&format!("assets/{name}")), shell_word(&path));
+    let from = shell_word(&format!("assets/{name}"));
+    let to = shell_word(&path);
     let chmod = asset.chmod.as_ref().map(|mode| format!("chmod -- {} {to}\n", shell_word(mode)));
     format!("install -D -m 644 {from} {to}\n{}", chmod.unwrap_or_default())
 }

@@ -19,11 +19,11 @@ pub struct Details {
     pub intro: Page,
     pub steps: Vec<Page>,
     pub finish: Page,
-    /// By host.
+    /// The assets of each host, by its name.
     pub assets: BTreeMap<String, Vec<Asset>>,
 }
 
-/// All but the title are files. The aliases are Katacoda's names, which older scenarios still have.
+/// Every field but the title names a file. The aliases are Katacoda's names, which older scenarios still have.
 #[derive(Debug, Default, Deserialize)]
 pub struct Page {
     pub title: Option<String>,
@@ -39,7 +39,7 @@ pub struct Page {
 pub struct Asset {
     /// A name or a pattern, below `assets/`.
     pub file: String,
-    /// A folder.
+    /// The folder that it goes to.
     pub target: String,
     pub chmod: Option<String>,
 }

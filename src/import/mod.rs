@@ -10,7 +10,6 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use self::scenario::Scenario;
 use crate::catalog::{Destination, Library};
 use crate::error::{Error, Result};
 use crate::lab::{LONGEST_ID, LacksImage};
@@ -31,7 +30,7 @@ pub struct Imported {
     pub concerns: Vec<String>,
 }
 
-/// Every scenario at or below `from`. One that fails leaves nothing in `into`, and does not stop the rest.
+/// Imports every scenario at or below `from`. One that fails leaves nothing in `into`, and does not stop the rest.
 pub fn killercoda(from: &Path, into: &Path, lacks: LacksImage) -> Result<Vec<Import>> {
     let root = from.canonicalize().map_err(|error| Error::input(format!("{}: {error}", from.display())))?;
     let source = Library::Folder { given: from.to_owned(), root: root.clone() };
@@ -41,13 +40,11 @@ pub fn killercoda(from: &Path, into: &Path, lacks: LacksImage) -> Result<Vec<Imp
             format!("{} has {} scenarios, and podlab takes from 1 to {MOST_SCENARIOS}", from.display(), folders.len());
         return Err(Error::input(cause).hint(format!("name a folder with an {INDEX} in it or below it")));
     }
-    let (converter, reader) = (text::Converter::new()?, concerns::Reader::new()?);
     let mut destination = Destination::open(into)?;
     let import = |folder: &PathBuf| {
         let name = if folder.as_os_str().is_empty() { Path::new(root.file_name().unwrap_or_default()) } else { folder };
-        let lab = Scenario::read(&source, folder).and_then(|scenario| {
-            let id = id_of(&name.to_string_lossy());
-            let converted = scenario.convert(&id, &converter, &reader, lacks)?;
+        let id = id_of(&name.to_string_lossy());
+        let lab = scenario::convert(&source, folder, &id, lacks).and_then(|converted| {
             let own = converted.files.iter().map(|(name, text)| (format!("manifests/{id}/{name}"), text.as_str()));
             // The lab's file comes last, so that an import which is cut short leaves no lab that cannot start.
             let files: Vec<_> = own.chain([(format!("labs/{TRACK}/{id}.yaml"), converted.lab.as_str())]).collect();

@@ -2,7 +2,6 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::index::Asset;
-use super::text::Converter;
 use super::*;
 use crate::catalog::Catalog;
 use crate::lab::is_id;
@@ -10,7 +9,7 @@ use crate::lab::is_id;
 #[test]
 fn marks_go_and_what_was_to_be_run_becomes_a_command() {
     let source = "<br>\n\nRun `ls`{{exec interrupt}}, not `rm`{{}}.\n\n```plain\npwd\n```{{exec}}\n  ```yaml\n  a: <br>\n  ```{{copy}}";
-    let text = Converter::new().unwrap().convert(source);
+    let text = text::convert(source);
     assert_eq!(text.markdown, "Run `ls`, not `rm`.\n\n```sh\npwd\n```\n  ```yaml\n  a: <br>\n  ```");
     assert_eq!(text.code, "ls\nrm\npwd\n  a: <br>\n");
 }
@@ -26,8 +25,7 @@ fn patterns_take_the_assets_that_they_name() {
 
 #[test]
 fn only_what_leaves_the_cluster_or_is_missing_is_a_concern() {
-    let reader = concerns::Reader::new().unwrap();
-    let count = |code: &str| reader.in_code(code).len() + reader.images(code, &|image| image != "nginx").len();
+    let count = |code: &str| concerns::in_code(code).len() + concerns::images(code, &|image| image != "nginx").len();
     for code in ["k apply -f https://example.org/a", "apt-get -y install x", "a | docker ps", "k run a --image=mysql:8"]
     {
         assert_eq!(count(code), 1, "{code}");
@@ -41,9 +39,11 @@ fn only_what_leaves_the_cluster_or_is_missing_is_a_concern() {
 
 #[test]
 fn the_second_of_two_scenarios_with_one_id_is_refused_and_the_first_is_kept() {
-    let (from, into) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let from = tempfile::tempdir().unwrap();
+    let into = tempfile::tempdir().unwrap();
     for name in ["a b", "a-b"] {
-        let (folder, index) = (from.path().join(name), json!({"title": name, "details": {"steps": [{"text": "a"}]}}));
+        let folder = from.path().join(name);
+        let index = json!({"title": name, "details": {"steps": [{"text": "a"}]}});
         std::fs::create_dir(&folder).unwrap();
         std::fs::write(folder.join(INDEX), index.to_string()).unwrap();
         std::fs::write(folder.join("a"), "Look around.").unwrap();
@@ -69,7 +69,8 @@ proptest! {
     fn a_scenarios_text_stays_text_and_none_of_it_is_a_command_of_the_host(
         text in r#"x(\{\{|\}\}|\{%|%\}|\{#|\{| endraw | namespace |\$\(x\)|['":#;\\]|\nx){1,12}x"#,
     ) {
-        let (from, into) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let from = tempfile::tempdir().unwrap();
+let into = tempfile::tempdir().unwrap();
         let page = json!({"text": "file", "background": "file", "verify": "file"});
         let assets = json!({"host01": [{"file": "*", "target": text, "chmod": text}], &text: []});
         let index = json!({"title": text, "details": {"steps": [page], "finish": page, "assets": assets}});
