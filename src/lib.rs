@@ -18,6 +18,7 @@ mod explain;
 mod image;
 mod import;
 mod lab;
+mod network;
 mod object;
 mod paths;
 mod pod;

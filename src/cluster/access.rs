@@ -153,8 +153,7 @@ impl Access {
     fn on_loopback(&self) -> Option<(&kube::config::Cluster, http::Uri)> {
         let cluster = self.0.clusters.first()?.cluster.as_ref().filter(|cluster| cluster.proxy_url.is_none())?;
         let url: http::Uri = cluster.server.as_ref()?.parse().ok()?;
-        let address = url.host()?.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
-        (url.host()? == "localhost" || address.is_ok_and(|address| address.is_loopback())).then_some((cluster, url))
+        crate::network::is_loopback(url.host()?).then_some((cluster, url))
     }
 
     /// What kube would load, without its look at the environment.

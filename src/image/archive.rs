@@ -50,13 +50,15 @@ pub fn import(mut staging: Staging, path: &Path) -> Result<Vec<Image>> {
 
 /// No path in the archive is used as a path on this machine: each file is stored under its digest.
 fn unpack(staging: &Staging, archive: File) -> io::Result<Files> {
-    let (mut files, mut links) = (Files::new(), Vec::new());
+    let mut files = Files::new();
+    let mut links = Vec::new();
     for (count, entry) in tar::Archive::new(BufReader::new(archive)).entries()?.enumerate() {
         if count == MOST_FILES {
             return Err(io::Error::other(format!("it has more than {MOST_FILES} files")));
         }
         let entry = entry?;
-        let (path, size) = (without_dots(&entry.path()?), entry.size());
+        let path = without_dots(&entry.path()?);
+        let size = entry.size();
         if let Some(target) = entry.link_name()? {
             links.push((path, without_dots(&target)));
         } else if entry.header().entry_type().is_file() {
@@ -86,7 +88,8 @@ fn dockers_images(staging: &Staging, list: &Value, files: &Files) -> Result<Vec<
     };
     let mut named = Vec::new();
     for entry in list.items() {
-        let (config, paths) = (file(&entry["Config"])?, entry["Layers"].items());
+        let config = file(&entry["Config"])?;
+        let paths = entry["Layers"].items();
         let expected = staging.document(&config.digest)?;
         let mut layers = Vec::new();
         for (index, path) in paths.iter().enumerate() {

@@ -16,6 +16,7 @@ use serde_json::Value;
 use super::manifest;
 use super::store::{Blob, Image, Staging};
 use crate::error::{Doing, Error, Result, root_cause};
+use crate::network;
 use crate::object::Fields;
 use crate::progress::Progress;
 use crate::text::{printable, shorten};
@@ -34,7 +35,7 @@ pub async fn pull(mut staging: Staging<'_>, written: &str, progress: &Progress) 
     progress.awaiting(format!("Pulling {written}"));
     let pulled = async {
         let digest =
-            Pull { client: client(&reference)?, reference: &reference, staging: &staging, progress }.all().await?;
+            Pull { client: client(&reference)?, reference: &reference, staging: &staging, progress }.image().await?;
         staging.name(&reference.whole(), &digest)
     };
     pulled.await.map_err(|error| error.within(format!("could not add {written}")))?;
@@ -48,13 +49,14 @@ fn client(reference: &Reference) -> Result<Client> {
     let mut config = ClientConfig {
         connect_timeout: Some(STALL_LIMIT),
         read_timeout: Some(STALL_LIMIT),
-        user_agent: concat!("podlab/", env!("CARGO_PKG_VERSION")),
+        user_agent: network::USER_AGENT,
         ..ClientConfig::default()
     };
-    if matches!(host, "localhost" | "127.0.0.1") {
+    if network::is_loopback(host) {
         config.protocol = ClientProtocol::HttpsExcept(vec![registry.to_owned()]);
         // Naming a proxy that is never used is this client's only way to ignore that of the environment.
-        (config.http_proxy, config.no_proxy) = (Some(format!("http://{registry}")), Some(host.to_owned()));
+        config.http_proxy = Some(format!("http://{registry}"));
+        config.no_proxy = Some(host.to_owned());
     }
     Client::try_from(config).doing("set up a connection to the registry")
 }
@@ -68,7 +70,7 @@ struct Pull<'a> {
 
 impl Pull<'_> {
     /// Returns the digest that the reference stands for.
-    async fn all(&self) -> Result<String> {
+    async fn image(&self) -> Result<String> {
         let (top, mut described) = self.manifest(self.reference).await?;
         if manifest::is_index(&described) {
             let chosen = self.reference.clone_with_digest(manifest::choose(&described)?.to_owned());
@@ -85,7 +87,7 @@ impl Pull<'_> {
         let mut done = 0;
         for part in manifest::parts(&described) {
             if self.staging.path(part["digest"].text()).is_err() {
-                self.blob(part, |received| self.progress.detail(bar(done + received, total))).await?;
+                self.blob(part, |received| self.progress.detail(progress_bar(done + received, total))).await?;
             }
             if std::ptr::eq(part, &described["config"]) {
                 manifest::require_platform(&self.staging.document(part["digest"].text())?)?;
@@ -97,15 +99,16 @@ impl Pull<'_> {
 
     async fn manifest(&self, reference: &Reference) -> Result<(Blob, Value)> {
         let fetched = self.client.pull_manifest_raw(reference, &RegistryAuth::Anonymous, &ACCEPTED).await;
-        let blob = self.staging.put(&fetched.map_err(explain)?.0[..]).doing(SAVING)?;
+        let blob = self.staging.put(&fetched.map_err(in_users_words)?.0[..]).doing(SAVING)?;
         let described = self.staging.document(&blob.digest)?;
         Ok((blob, described))
     }
 
     async fn blob(&self, part: &Value, tell: impl Fn(i64)) -> Result<()> {
         let digest = part["digest"].text();
-        let mut body = self.client.pull_blob_stream(self.reference, digest).await.map_err(explain)?.stream;
-        let (mut writer, mut received) = (self.staging.writer().doing(SAVING)?, 0);
+        let mut body = self.client.pull_blob_stream(self.reference, digest).await.map_err(in_users_words)?.stream;
+        let mut writer = self.staging.writer().doing(SAVING)?;
+        let mut received = 0;
         while let Some(chunk) = body.next().await {
             let chunk = chunk.map_err(|error| {
                 let what = if received < size(part) { "was cut short" } else { "is damaged" };
@@ -126,13 +129,13 @@ fn size(part: &Value) -> i64 {
     part["size"].number().max(0)
 }
 
-fn bar(done: i64, total: i64) -> String {
+fn progress_bar(done: i64, total: i64) -> String {
     let filled = done * BAR_WIDTH / total.max(1);
     let cells: String = (0..BAR_WIDTH).map(|cell| if cell < filled { '█' } else { '░' }).collect();
     format!("{cells} {} of {} MiB", done >> 20, total >> 20)
 }
 
-fn explain(error: OciDistributionError) -> Error {
+fn in_users_words(error: OciDistributionError) -> Error {
     use OciDistributionError::{AuthenticationFailure, RegistryError, ServerError, UnauthorizedError};
     use OciErrorCode::{Denied, ManifestUnknown, NameUnknown, Toomanyrequests};
     let status = match &error {

@@ -19,7 +19,7 @@ use crate::paths::{Lock, Paths, make_private_dir, remove_dir, write_private};
 use crate::progress::Progress;
 use crate::text::shorten;
 
-/// Of a class's shells. Raise its tag when its contents change.
+/// The image of a class's shells. Raise its tag when its contents change.
 pub const SHELL_IMAGE: &str = "podlab.local/shell:1";
 const FORMAT: u32 = 1;
 /// Registries refuse a larger manifest.
@@ -33,16 +33,16 @@ pub struct ImageStore {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     format: u32,
-    /// In full, such as `docker.io/library/postgres:17`.
+    /// The full name, such as `docker.io/library/postgres:17`.
     pub name: String,
-    /// Of its manifest.
+    /// The digest of the image's manifest.
     pub digest: String,
     pub bytes: u64,
     blobs: Vec<String>,
 }
 
 impl Image {
-    /// As people write it.
+    /// The name as people write it, such as `postgres:17`.
     pub fn short_name(&self) -> &str {
         self.name.strip_prefix("docker.io/").map_or(&self.name, |name| name.strip_prefix("library/").unwrap_or(name))
     }
@@ -67,7 +67,7 @@ impl Blob {
     }
 }
 
-/// `None` unless it is a SHA-256 digest, so that no name from outside can leave the folder.
+/// The path of a blob. Only a SHA-256 digest has one, so that no name from outside can leave the folder.
 fn file_in(folder: &Path, digest: &str) -> Option<PathBuf> {
     let hex = digest.strip_prefix("sha256:")?;
     (hex.len() == 64 && hex.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| folder.join(hex))
@@ -105,7 +105,7 @@ impl ImageStore {
         images
     }
 
-    /// All but those that podlab has built for itself.
+    /// The images that the user chose, without those that podlab has built for itself.
     pub fn chosen(&self) -> Vec<Image> {
         self.list().into_iter().filter(|image| !image.name.starts_with("podlab.local/")).collect()
     }
@@ -124,7 +124,7 @@ impl ImageStore {
         let on_wait = || progress.awaiting("Waiting for another podlab to add its image");
         let lock = Lock::take(&self.folder.join("lock"), on_wait).await?;
         let folder = self.folder.join("staging");
-        // A podlab that was killed may have left one.
+        // A podlab that was killed may have left its staging folder.
         remove_dir(&folder)?;
         make_private_dir(&folder)?;
         Ok(Staging { store: self, folder, named: Vec::new(), _lock: lock })
@@ -172,7 +172,7 @@ impl Write for BlobWriter {
 }
 
 impl Staging<'_> {
-    /// A folder for files that need not outlast this.
+    /// A folder for files that need not outlast the staging.
     pub fn scratch(&self) -> &Path {
         &self.folder
     }
@@ -206,7 +206,8 @@ impl Staging<'_> {
 
     /// Names the image that the manifest or index `digest` describes. All of its blobs must be here.
     pub fn name(&mut self, name: &str, digest: &str) -> Result<()> {
-        let (mut blobs, mut described) = (vec![digest.to_owned()], self.document(digest)?);
+        let mut blobs = vec![digest.to_owned()];
+        let mut described = self.document(digest)?;
         // An index is kept too, since a pod may ask for the image by the index's digest.
         if manifest::is_index(&described) {
             blobs.insert(0, manifest::choose(&described)?.to_owned());
@@ -221,7 +222,8 @@ impl Staging<'_> {
     }
 
     pub fn finish(mut self) -> Result<Vec<Image>> {
-        let (blobs, activity) = (self.store.folder.join("blobs"), format!("write in {}", self.store.folder.display()));
+        let blobs = self.store.folder.join("blobs");
+        let activity = format!("write in {}", self.store.folder.display());
         make_private_dir(&blobs)?;
         for image in &self.named {
             for path in image.blobs.iter().filter_map(|digest| file_in(&self.folder, digest)).filter(|it| it.exists()) {

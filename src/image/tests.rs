@@ -61,7 +61,8 @@ impl Cache {
 
 #[test]
 fn an_exported_image_is_the_same_when_it_is_added_again() {
-    let (first, second) = (Cache::new(), Cache::new());
+    let first = Cache::new();
+    let second = Cache::new();
     let added = first.add(&saved(LAYER)).unwrap();
     assert_eq!(added[0].name, "docker.io/library/app:1");
     let path = first.folder.path().join("exported.tar");
@@ -125,7 +126,8 @@ proptest! {
 
     #[test]
     fn an_archive_with_a_changed_byte_gives_whole_images_or_an_error(place in 0..3000_usize, byte: u8) {
-        let (cache, mut archive) = (Cache::new(), saved(LAYER));
+        let cache = Cache::new();
+let mut archive = saved(LAYER);
         archive[place] = byte;
         prop_assert_eq!(cache.add(&archive).unwrap_or_default(), cache.store.chosen());
     }

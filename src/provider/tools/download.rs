@@ -8,6 +8,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Doing, Error, Result};
+use crate::network;
 use crate::progress::Progress;
 
 pub const STALL_LIMIT: Duration = Duration::from_mins(1);
@@ -51,9 +52,9 @@ pub async fn verified(
 fn client(url: &str, stall_limit: Duration) -> reqwest::Result<reqwest::Client> {
     crate::crypto::install_tls();
     let builder = reqwest::Client::builder()
-        .user_agent(concat!("podlab/", env!("CARGO_PKG_VERSION")))
+        .user_agent(network::USER_AGENT)
         .connect_timeout(stall_limit)
         .read_timeout(stall_limit);
-    let is_loopback = |url: reqwest::Url| matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
+    let is_loopback = |url: reqwest::Url| url.host_str().is_some_and(network::is_loopback);
     if reqwest::Url::parse(url).is_ok_and(is_loopback) { builder.no_proxy() } else { builder }.build()
 }
