@@ -18,7 +18,7 @@ use super::variables::Variable;
 use super::yaml::{self, Dialect};
 use super::{manifest, reach, rules};
 use crate::check::{Check, Short};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::object::{Fields, Object};
 
 const HEADER_KEYS: [&str; 9] = ["format", "title", "domain", "topics", "minutes", "order", "demo", "needs", "wants"];
@@ -126,6 +126,16 @@ impl LabFile {
     }
 
     pub fn render(&self, seed: u32, facts: &Facts, library: &dyn Manifests) -> Result<Rendered> {
+        self.render_with_warnings(seed, facts, library).map(|(rendered, _)| rendered)
+    }
+
+    /// The warnings are about the pictures that were left out.
+    pub(super) fn render_with_warnings(
+        &self,
+        seed: u32,
+        facts: &Facts,
+        library: &dyn Manifests,
+    ) -> Result<(Rendered, Vec<(Place, Error)>)> {
         let mut renderer = self.renderer(seed, facts)?;
         let mut document = self.document.clone();
         for (key, node) in document.as_object_mut().into_iter().flatten() {
@@ -161,7 +171,8 @@ impl LabFile {
         }
         drop_unusable(&mut document, &facts.podlab.has);
         manifest::keep_claims_classless(manifests.values_mut().flatten());
-        Ok(Rendered { document, manifests, pictures: Pictures::of(&lab, library).0 })
+        let (pictures, warnings) = Pictures::of(&lab, library);
+        Ok((Rendered { document, manifests, pictures }, warnings))
     }
 
     pub(super) fn declares_cluster_wide(&self) -> bool {

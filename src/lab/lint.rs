@@ -3,7 +3,6 @@
 use super::disk::Manifests;
 use super::facts::Facts;
 use super::file::LabFile;
-use super::pictures::Pictures;
 use super::{rules, warnings};
 use crate::error::{Error, Result};
 
@@ -30,11 +29,11 @@ fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -
     let facts = Facts::example(&file.header.needs);
     let (mut unproven, mut warned) = (Vec::new(), Vec::<warnings::Warning>::new());
     for seed in SEEDS {
-        let rendered = file.render(seed, &facts, manifests)?;
+        let (rendered, about_pictures) = file.render_with_warnings(seed, &facts, manifests)?;
         let lab = rendered.lab()?;
         unproven = rules::unproven(&lab);
         let mut found = warnings::about_checks(&rendered, &lab);
-        found.extend(warnings::about_proof(&lab).into_iter().chain(Pictures::of(&lab, manifests).1));
+        found.extend(warnings::about_proof(&lab).into_iter().chain(about_pictures));
         if !file.declares_cluster_wide() {
             found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));
             found.extend(warnings::about_namespaces(&lab, &facts.namespace));
