@@ -5,11 +5,11 @@ use super::{lab_page, source};
 use crate::catalog::Listed;
 use crate::error::{Error, Result};
 
-/// It takes the labs that no chapter names, and is left out when there are none.
+/// This chapter takes the labs that no other names, and is left out when there are none.
 const OTHER_LABS: &str = "course/more-labs.md";
 
 pub struct Page {
-    /// Within `book/src`.
+    /// The page's path within `book/src`.
     pub path: String,
     pub markdown: String,
 }
@@ -37,7 +37,8 @@ pub fn pages(labs: &[Listed]) -> Result<Vec<Page>> {
     let home = |lab: &Listed| {
         chapters().find(|(_, text)| labs_named(text).any(|id| id == lab.id())).map_or(OTHER_LABS, |(path, _)| path)
     };
-    let (mut pages, mut summary) = (Vec::new(), String::new());
+    let mut pages = Vec::new();
+    let mut summary = String::new();
     for line in source("SUMMARY.md").unwrap_or_default().lines() {
         let own: Vec<&Listed> = labs.iter().filter(|lab| Some(home(lab)) == linked(line)).collect();
         if own.is_empty() && linked(line) == Some(OTHER_LABS) {
@@ -61,7 +62,8 @@ pub fn pages(labs: &[Listed]) -> Result<Vec<Page>> {
 
 fn chapter(path: &str, text: &str, labs: &[&Listed]) -> String {
     let row = |lab: &&Listed| {
-        let (id, header) = (lab.id(), &lab.file.header);
+        let id = lab.id();
+        let header = &lab.file.header;
         format!("| [{}](../labs/{id}.md) | {} | `podlab run {id}` |\n", escape(&header.title), header.minutes)
     };
     let table =

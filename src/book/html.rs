@@ -28,7 +28,8 @@ fn parse(markdown: &str) -> Parser<'_> {
 }
 
 pub fn snippets(markdown: &str) -> Vec<Snippet> {
-    let (mut found, mut block) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut block = None;
     for (event, range) in parse(markdown).into_offset_iter() {
         match (event, &mut block) {
             (Event::Code(text), _) => found.push(Snippet { text: text.to_string(), is_block: false, range }),
@@ -48,7 +49,8 @@ pub fn snippets(markdown: &str) -> Vec<Snippet> {
 /// Shell text in which each piece of a known command carries its explanation.
 pub fn command(text: &str, is_block: bool) -> String {
     let text = text.trim_end();
-    let (mut html, mut done) = (String::new(), 0);
+    let mut html = String::new();
+    let mut done = 0;
     for piece in explain(text) {
         html += &format!(
             r#"{}<span class="piece" data-role="{}" data-meaning="{}">{}</span>"#,
@@ -65,7 +67,7 @@ pub fn command(text: &str, is_block: bool) -> String {
 }
 
 impl Snippet {
-    /// `None` without a command to explain. The bare word `kubectl` is none.
+    /// The snippet as HTML, if it has a command to explain. The bare word `kubectl` is no command.
     fn explained(&self) -> Option<String> {
         (explain(&self.text).len() > 1).then(|| command(&self.text, self.is_block))
     }
@@ -83,7 +85,8 @@ pub fn enrich(markdown: &str, folder: &str) -> String {
     });
     let mut changes: Vec<_> = commands.chain(diagrams).collect();
     changes.sort_by_key(|(_, range)| range.start);
-    let (mut page, mut done) = (String::new(), 0);
+    let mut page = String::new();
+    let mut done = 0;
     for (html, range) in changes {
         // Code in a diagram's description has gone with the description.
         let Some(before) = markdown.get(done..range.start) else { continue };
@@ -98,10 +101,13 @@ pub fn untrusted(markdown: &str) -> String {
     illustrated(markdown, &Pictures::default())
 }
 
-/// The same, with the lab's own pictures. Of any other, only the description is shown.
+/// As `untrusted`, but it shows the lab's own pictures. Any other picture is replaced by its description.
 pub fn illustrated(markdown: &str, pictures: &Pictures) -> String {
     let snippets = snippets(markdown);
-    let (mut events, mut in_replaced_block, mut links, mut images) = (Vec::new(), false, Vec::new(), Vec::new());
+    let mut events = Vec::new();
+    let mut in_replaced_block = false;
+    let mut links = Vec::new();
+    let mut images = Vec::new();
     for (event, range) in parse(markdown).into_offset_iter() {
         let explained = || snippets.iter().find(|snippet| snippet.range == range)?.explained();
         events.push(match event {

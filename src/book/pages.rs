@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{SOURCES, course};
 use crate::catalog::Listed;
 use crate::error::{Doing, Error, Result};
-use crate::paths::{make_private_dir, remove_dir, write_private};
+use crate::paths::{files_below, make_private_dir, remove_dir, write_private};
 
 /// Lists what an export wrote, which is all that the next export may remove.
 const INVENTORY: &str = ".podlab-book";
@@ -19,7 +19,7 @@ pub struct Pages {
     folder: TempDir,
 }
 
-/// Where renderings are, among them any that a killed podlab left.
+/// The folder of all renderings, including any that a killed podlab left.
 pub fn renderings_dir(cache: &Path) -> PathBuf {
     cache.join("rendered-book")
 }
@@ -35,7 +35,7 @@ impl Pages {
         for page in pages {
             write_private(&root.join("src").join(page.path), page.markdown)?;
         }
-        // Not `MDBook::load`, which lets MDBOOK_* variables name programs to run.
+        // `MDBook::load` would let MDBOOK_* variables name programs to run.
         let built = Config::from_disk(root.join("book.toml")).and_then(|mut config| {
             config.build.build_dir = rendered.pages();
             MDBook::load_with_config(&root, config)?.build()
@@ -57,7 +57,8 @@ impl Pages {
             return Err(refuse("is a file"));
         }
         fs::create_dir_all(out).doing(&activity)?;
-        let (present, fresh) = (names(out).doing(&activity)?, names(&self.pages()).doing(&activity)?);
+        let present = names(out).doing(&activity)?;
+        let fresh = names(&self.pages()).doing(&activity)?;
         if earlier.is_empty() && !present.is_empty() {
             return Err(refuse("already holds other files"));
         }
@@ -66,18 +67,15 @@ impl Pages {
             if stale.is_dir() { remove_dir(&stale)? } else { fs::remove_file(stale).doing(&activity)? }
         }
         fs::write(out.join(INVENTORY), fresh.join("\n")).doing(&activity)?;
-        copy(&self.pages(), out).doing(activity)
+        for file in files_below(&self.pages(), Path::new("")).doing(&activity)? {
+            let copy = out.join(&file);
+            fs::create_dir_all(copy.parent().unwrap_or(out)).doing(&activity)?;
+            fs::copy(self.pages().join(file), copy).doing(&activity)?;
+        }
+        Ok(())
     }
 }
 
 fn names(folder: &Path) -> io::Result<Vec<String>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
-}
-
-fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    if !from.is_dir() {
-        return fs::copy(from, to).map(drop);
-    }
-    fs::create_dir_all(to)?;
-    names(from)?.iter().try_for_each(|name| copy(&from.join(name), &to.join(name)))
 }

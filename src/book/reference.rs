@@ -40,7 +40,8 @@ fn section(name: &str, schema: &Value) -> String {
     } else if let Some(variants) = schema["oneOf"].as_array() {
         let rows = variants.iter().map(|variant| format!("| {} | {} |", type_of(variant), cell(variant)));
         blocks.push(format!("| Value | Meaning |\n|---|---|\n{}", joined(rows, "\n")));
-    } else {
+    } else if !schema["type"].is_array() {
+        // A list of types stands for a single value, whose description already says how to write it.
         blocks.push(format!("Written as {}.", type_of(schema)));
     }
     blocks.iter().filter(|block| !block.is_empty()).map(|block| format!("\n{block}\n")).collect()
@@ -51,7 +52,10 @@ fn type_of(schema: &Value) -> String {
     let options: Vec<String> = if let Some(name) = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {
         vec![format!("[{name}](#{})", name.to_lowercase())]
     } else if let Some(options) = schema["anyOf"].as_array() {
-        options.iter().map(type_of).collect()
+        let options: Vec<String> = options.iter().map(type_of).collect();
+        // A comparison's own section says that a bare value will do.
+        let takes_bare_value = options.iter().any(|option| option.starts_with("[Comparison]"));
+        options.into_iter().filter(|option| !(takes_bare_value && option.starts_with("[Scalar]"))).collect()
     } else if let Some(values) = schema.get("enum").or(schema.get("const")) {
         each(values).iter().map(|value| format!("`{}`", crate::check::plain(value))).collect()
     } else {

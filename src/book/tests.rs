@@ -26,7 +26,8 @@ fn assert_none(problems: impl IntoIterator<Item = String>, advice: &str) {
 /// The shell text that a lab shows to a learner.
 fn shown(listed: &Listed, seed: u32) -> Vec<String> {
     let lab = listed.example(seed).unwrap();
-    let (mut prose, mut scripts) = (vec![lab.debrief], Vec::new());
+    let mut prose = vec![lab.debrief];
+    let mut scripts = Vec::new();
     for step in lab.steps {
         prose.extend(step.graded().flat_map(|(_, check)| [check.says(), check.explain.clone().unwrap_or_default()]));
         prose.extend(step.hints.into_iter().map(|hint| hint.0.text).chain([step.text]));
@@ -87,7 +88,8 @@ fn html_files(folder: &Path) -> BTreeMap<PathBuf, String> {
 
 #[test]
 fn every_link_and_anchor_leads_somewhere_and_nothing_loads_from_the_network() {
-    let (cache, labs) = (tempfile::tempdir().unwrap(), built_in());
+    let cache = tempfile::tempdir().unwrap();
+    let labs = built_in();
     let pages = Pages::render(&labs, cache.path()).unwrap();
     let pages = html_files(&pages.pages());
     assert!(pages.len() > labs.len() + course::chapters().count());
@@ -139,7 +141,8 @@ fn a_lab_from_a_folder_gets_a_page_on_which_its_text_stays_text() {
 #[test]
 fn an_export_replaces_an_earlier_one_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let (pages, out) = (Pages::render(&built_in()[..1], folder.path()).unwrap(), folder.path().join("out"));
+    let pages = Pages::render(&built_in()[..1], folder.path()).unwrap();
+    let out = folder.path().join("out");
     pages.export(&out).unwrap();
     fs::write(out.join("course/stale.html"), "").unwrap();
     fs::write(out.join("CNAME"), "").unwrap();
