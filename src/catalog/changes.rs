@@ -9,7 +9,7 @@ use crate::{lab, process};
 
 const GIT_LIMIT: Duration = Duration::from_mins(1);
 
-/// Paths within a folder of labs.
+/// The paths that have changed, within a folder of labs.
 pub struct Changes(Vec<PathBuf>);
 
 impl Changes {
@@ -31,14 +31,15 @@ impl Changes {
 
     /// The labs that have changed, and the others.
     pub fn split(&self, labs: Vec<Listed>) -> Result<(Vec<Listed>, Vec<Listed>)> {
-        let (mut changed, mut others) = (Vec::new(), Vec::new());
+        let mut changed = Vec::new();
+        let mut others = Vec::new();
         for lab in labs {
             if self.touch(&lab)? { &mut changed } else { &mut others }.push(lab);
         }
         Ok((changed, others))
     }
 
-    /// Whether they reach the lab's file, or anything that one of its variants takes from `manifests/`.
+    /// Whether the changes reach the lab's file, or anything that one of its variants takes from `manifests/`.
     fn touch(&self, lab: &Listed) -> Result<bool> {
         let mut paths = vec![PathBuf::from(&lab.entry.path)];
         for seed in lab::SEEDS {

@@ -13,10 +13,11 @@ pub struct Entry {
     pub id: String,
     pub track: String,
     pub library: Library,
-    /// Within the library.
+    /// The file's path within the library.
     pub path: String,
 }
 
+/// A lab whose file has been parsed.
 #[derive(Debug, Clone)]
 pub struct Listed {
     pub entry: Entry,
@@ -27,7 +28,8 @@ impl Library {
     /// Each `labs/TRACK/ID.yaml`. One that lies directly in `labs/` has the track `other`.
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let entry = |path: &PathBuf| {
-            let (id, extension) = (path.file_stem()?.to_string_lossy(), path.extension()?.to_ascii_lowercase());
+            let id = path.file_stem()?.to_string_lossy();
+            let extension = path.extension()?.to_ascii_lowercase();
             let track = path.parent().and_then(Path::file_name).map_or("other".into(), |track| track.to_string_lossy());
             let is_lab = (extension == "yaml" || extension == "yml") && !id.starts_with('.') && !track.starts_with('.');
             let path = format!("labs/{}", path.display());
@@ -47,7 +49,7 @@ impl Entry {
         Ok(lab)
     }
 
-    /// Without the needs that only rendering shows.
+    /// Reads the lab without the needs that only rendering shows.
     pub(super) fn read_as_written(&self) -> Result<Listed> {
         if !lab::is_id(&self.id) {
             let place = self.library.display(&self.path);
@@ -71,7 +73,8 @@ impl Entry {
     }
 
     pub fn duplicate_of(&self, other: &Self) -> Error {
-        let (here, there) = (self.library.display(&self.path), other.library.display(&other.path));
+        let here = self.library.display(&self.path);
+        let there = other.library.display(&other.path);
         Error::input(format!("{here}:1:1: duplicate lab id `{}`, which {there} has too", self.id))
             .hint("rename one of the files")
     }

@@ -19,7 +19,7 @@ use crate::paths::write_private;
 struct Index {
     /// The size and date of the podlab that wrote it.
     writer: Option<(u64, SystemTime)>,
-    /// By the lab's id.
+    /// The key is the lab's id.
     indexed_labs: HashMap<String, IndexedLab>,
 }
 
@@ -27,7 +27,7 @@ struct Index {
 struct IndexedLab {
     header: Header,
     manifests: Vec<String>,
-    /// Of the lab's file and those manifests.
+    /// A digest of the lab's file and those manifests.
     fingerprint: String,
 }
 
@@ -66,7 +66,8 @@ impl Catalog {
     /// Every lab's header, in the order of the course. It fails if a lab could not be started.
     pub fn headers(&self, cache: &Path) -> Result<Vec<(&Entry, Header)>> {
         let folder = self.entries().find_map(|entry| entry.library.root()).unwrap_or(Path::new(""));
-        let (path, writer) = (index_dir(cache).join(digest(folder.as_os_str().as_encoded_bytes())), this_podlab());
+        let path = index_dir(cache).join(digest(folder.as_os_str().as_encoded_bytes()));
+        let writer = this_podlab();
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
         let known = stored.filter(|index| index.writer == writer).unwrap_or_default().indexed_labs;
         let look_up = |entry: &&Entry| -> Result<(Header, Option<IndexedLab>)> {
@@ -79,8 +80,9 @@ impl Catalog {
             Ok((indexed.header.clone(), Some(indexed)))
         };
         let entries: Vec<&Entry> = self.entries().collect();
-        let (mut index, mut headers) = (Index { writer, indexed_labs: HashMap::new() }, Vec::new());
-        // In order, so that of several broken labs the same one is always reported.
+        let mut index = Index { writer, indexed_labs: HashMap::new() };
+        let mut headers = Vec::new();
+        // The results are read in order, so that of several broken labs the same one is always reported.
         for (entry, found) in entries.iter().zip(entries.par_iter().map(look_up).collect::<Vec<_>>()) {
             let (header, indexed) = found?;
             headers.push((*entry, header));
@@ -102,7 +104,8 @@ mod tests {
 
     #[test]
     fn the_skimmed_header_of_each_built_in_lab_is_its_real_one() {
-        let (catalog, cache) = (Catalog::open(None).unwrap(), tempfile::tempdir().unwrap());
+        let catalog = Catalog::open(None).unwrap();
+        let cache = tempfile::tempdir().unwrap();
         for (entry, header) in catalog.headers(cache.path()).unwrap() {
             assert_eq!(header, entry.read().unwrap().file.header, "{}", entry.id);
         }

@@ -22,9 +22,9 @@ const LITTER: [&str; 3] = [".git", ".DS_Store", "Thumbs.db"];
 pub enum Library {
     BuiltIn,
     Folder {
-        /// As the user gave it, for messages.
+        /// The path as the user gave it, for messages.
         given: PathBuf,
-        /// With every link resolved.
+        /// The path with every link resolved.
         root: PathBuf,
     },
 }
@@ -75,7 +75,7 @@ impl Library {
         Ok(texts)
     }
 
-    /// It changes when one of those files does.
+    /// A digest of the files that these names of `manifests/` stand for.
     pub fn fingerprint(&self, names: &[String]) -> Result<String> {
         Ok(digest(joined(self.texts(names)?.iter().flat_map(|(path, text)| [path, text]), "\0")))
     }

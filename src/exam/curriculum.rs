@@ -21,7 +21,7 @@ impl Domain {
     pub const ALL: [Self; 5] =
         [Self::Troubleshooting, Self::Architecture, Self::Networking, Self::Workloads, Self::Storage];
 
-    /// In percent.
+    /// The domain's share of the exam, in percent.
     pub fn weight(self) -> u32 {
         match self {
             Self::Troubleshooting => 30,

@@ -8,7 +8,8 @@ pub const TASK_COUNT: u32 = 16;
 
 /// Each domain's share, rounded up or down with the odds that keep its average true to its weight.
 fn shares(seed: u32) -> [(Domain, usize); 5] {
-    let (mut reached, mut given) = (drawn_below(100, seed, "rounding") as u32, 0);
+    let mut reached = drawn_below(100, seed, "rounding") as u32;
+    let mut given = 0;
     Domain::ALL.map(|domain| {
         reached += TASK_COUNT * domain.weight();
         let count = reached / 100 - given;

@@ -16,7 +16,7 @@ pub enum Unjudged {
 }
 
 impl Exam<'_> {
-    /// `None` when the exam's cluster no longer exists. One that only does not answer may come back.
+    /// Connects to the exam's cluster, or gives `None` if that no longer exists. One that only does not answer may come back.
     async fn link(&self) -> Result<Option<Link>> {
         let Some(exam_site) = self.site(&self.record.site)? else { return Ok(None) };
         if crate::provider::open(&exam_site.target, &self.home.settings).access()?.is_none() {
@@ -80,7 +80,7 @@ impl Exam<'_> {
         self.home.store.discard_exam().map(|()| strays)
     }
 
-    /// A failure to look for them must not hold up the result.
+    /// Records the cluster-wide objects that the exam left. A failure to look for them must not hold up the result.
     async fn strays(&self, link: Result<Option<Link>>, progress: &Progress) -> Vec<String> {
         let found = async {
             let Some(link) = link? else { return Ok::<_, Error>(Vec::new()) };

@@ -13,14 +13,14 @@ use crate::paths::Lock;
 use crate::progress::Progress;
 use crate::provider;
 
-/// It covers a control plane that starts again, and then its pods.
+/// This is long enough for a control plane to start again, and then its pods.
 pub(super) const SETTLING_LIMIT: Duration = Duration::from_mins(5);
 
 /// The machine's own timers stand still while it is suspended, so the deadline is set anew at each resume. At the
 /// deadline it refuses the host's connections to its API server, with no podlab alive.
 const DEADLINE: &str = include_str!("deadline.sh");
 
-/// With `time_left`, the candidate's credentials work for that long.
+/// Resumes a task's cluster. With `time_left`, the candidate's credentials work for that long.
 pub(super) async fn resume(attempt: &Attempt, time_left: Option<Duration>, progress: &Progress) -> Result<Link> {
     let provider = provider::open(&attempt.site.target, &attempt.home.settings);
     provider.up(None, progress).await?;
@@ -61,7 +61,8 @@ impl Exam<'_> {
 
     /// Makes this the current task, with its cluster running.
     pub async fn go_to(&mut self, number: u32, progress: &Progress) -> Result<()> {
-        let (before, left) = (self.record.current, self.current_attempt()?);
+        let before = self.record.current;
+        let left = self.current_attempt()?;
         self.turn_to(number)?;
         if before != number && left.site.target.kubeadm().is_some() {
             self.rest_later(before)?;
@@ -76,9 +77,10 @@ impl Exam<'_> {
         Ok(())
     }
 
-    /// In a process of its own, since it takes minutes and the command that left the task returns at once.
+    /// Runs `rest` in a process of its own, since it takes minutes and the command that left the task returns at once.
     fn rest_later(&self, number: u32) -> Result<()> {
-        let (paths, activity) = (&self.home.settings.paths, "start the podlab that suspends the task's cluster");
+        let paths = &self.home.settings.paths;
+        let activity = "start the podlab that suspends the task's cluster";
         let mut podlab = tokio::process::Command::new(std::env::current_exe().doing(activity)?);
         podlab.args(["exam", "rest", &number.to_string()]).envs(paths.variables()).process_group(0);
         podlab.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop).doing(activity)

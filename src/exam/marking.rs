@@ -29,6 +29,7 @@ const SECOND_TRIES_LIMIT: Duration = Duration::from_mins(5);
 
 /// A task whose points are not certain yet.
 struct OpenTask {
+    number: u32,
     attempt: Attempt,
     /// Each check's latest verdict that was not `unknown`, if it has had one.
     checks: Vec<CheckReport>,
@@ -47,8 +48,8 @@ impl OpenTask {
         self.add(Report::unknown(&self.attempt.record.lab, self.attempt.step(), why));
     }
 
-    /// What is certain, and the best score if that is not all.
-    fn standing(&self) -> Result<(Report, Option<Score>)> {
+    /// The report of what is certain, and the best possible score if something is still unjudged.
+    fn certain_and_best(&self) -> Result<(Report, Option<Score>)> {
         let certain = self.attempt.rescore(&self.checks, State::Unknown)?;
         let best = self.attempt.rescore(&self.checks, State::Pass)?.score;
         let is_open = best != certain.score || certain.verdict == Verdict::Unknown;
@@ -56,7 +57,7 @@ impl OpenTask {
     }
 
     fn deserves_a_second_try(&self) -> Result<bool> {
-        let (certain, best) = self.standing()?;
+        let (certain, best) = self.certain_and_best()?;
         Ok(best.is_some() || !self.is_at_rest && certain.verdict != Verdict::Pass)
     }
 
@@ -64,20 +65,20 @@ impl OpenTask {
         let attempt = self.attempt.clone();
         let path = format!("/api/v1/namespaces/{}", attempt.site.namespace);
         if !link.abilities.wreckable && link.cluster.find(&path).await?.is_none_or(|it| it.is_terminating()) {
-            // As unjudged, it would be a way to be rid of a hard task.
+            // If the task counted as unjudged, deleting its namespace would be a way to be rid of it.
             let findings = vec![Finding::missing("the task's namespace was deleted"); self.checks.len()];
             self.add(Report::new(&attempt.record.lab, attempt.step(), &findings, &[]));
             return Ok(());
         }
         self.add(attempt.grade(link, None, &Progress::silent()).await?);
-        let (certain, _) = self.standing()?;
+        let (certain, _) = self.certain_and_best()?;
         if certain.verdict == Verdict::Fail && certain.score.earned > 0 {
             self.add(attempt.grade(link, Some(LAST_CALL), &Progress::silent()).await?);
         }
         Ok(())
     }
 
-    /// A task's trouble is its own, and leaves it unjudged.
+    /// An error leaves this task unjudged, and does not stop the grading of the others.
     async fn try_to_grade(&mut self, link: &Link) {
         if let Err(error) = self.grade(link).await {
             self.give_up(&error.cause);
@@ -108,30 +109,31 @@ impl OpenTask {
     }
 }
 
-async fn grade_all(open_tasks: &mut [(u32, OpenTask)], link: &Link, progress: &Progress) -> Result<()> {
-    open_tasks.sort_by_key(|(_, open_task)| open_task.has_own_cluster());
-    let (together, apart) = open_tasks.split_at_mut(open_tasks.partition_point(|(_, it)| !it.has_own_cluster()));
-    for (_, open_task) in &*apart {
+async fn grade_all(open_tasks: &mut [OpenTask], link: &Link, progress: &Progress) -> Result<()> {
+    open_tasks.sort_by_key(OpenTask::has_own_cluster);
+    let (together, apart) = open_tasks.split_at_mut(open_tasks.partition_point(|task| !task.has_own_cluster()));
+    for open_task in &*apart {
         // This ends the candidate's shells there, and it resumes on other ports than those that they know.
         // One that has died is reported when it is to be resumed.
         let _ = machines::suspend(&open_task.attempt, &Progress::silent()).await;
     }
     grade_together(together, link, progress).await?;
-    for (number, open_task) in apart {
-        progress.awaiting(format!("Grading task {number} on its own cluster"));
+    for open_task in apart {
+        progress.awaiting(format!("Grading task {} on its own cluster", open_task.number));
         open_task.grade_on_own_cluster(progress).await;
     }
     Ok(())
 }
 
-async fn grade_together(open_tasks: &mut [(u32, OpenTask)], link: &Link, progress: &Progress) -> Result<()> {
+async fn grade_together(open_tasks: &mut [OpenTask], link: &Link, progress: &Progress) -> Result<()> {
     progress.awaiting("Waiting for the last changes to take effect");
-    join_all(open_tasks.iter_mut().map(|(_, open_task)| open_task.settle(link))).await;
+    join_all(open_tasks.iter_mut().map(|open_task| open_task.settle(link))).await;
     link.require_alive().await?;
 
     progress.awaiting("Grading the exam");
-    let (done, count) = (Cell::new(0), open_tasks.len());
-    let grade_one = async |(_, open_task): &mut (u32, OpenTask)| {
+    let done = Cell::new(0);
+    let count = open_tasks.len();
+    let grade_one = async |open_task: &mut OpenTask| {
         open_task.try_to_grade(link).await;
         done.set(done.get() + 1);
         progress.detail(format!("{} of {count}", done.get()));
@@ -139,12 +141,12 @@ async fn grade_together(open_tasks: &mut [(u32, OpenTask)], link: &Link, progres
     stream::iter(open_tasks.iter_mut()).for_each_concurrent(AT_ONCE, grade_one).await;
 
     let began = Instant::now();
-    for (number, open_task) in open_tasks {
+    for open_task in open_tasks {
         if open_task.deserves_a_second_try()? && began.elapsed() < SECOND_TRIES_LIMIT {
             if link.require_alive().await.is_err() {
                 break;
             }
-            progress.awaiting(format!("Grading task {number} again, by itself"));
+            progress.awaiting(format!("Grading task {} again, by itself", open_task.number));
             // What never comes to rest is graded as it is.
             open_task.settle(link).await;
             open_task.try_to_grade(link).await;
@@ -164,7 +166,8 @@ impl Exam<'_> {
         let is_open = assigned.problem.is_none() && earlier.is_none_or(|task| task.at_best.is_some());
         let attempt = self.attempt(assigned).ok().filter(|_| is_open)?;
         let blank = || Report::unknown(&assigned.lab, attempt.step(), why_unjudged).checks;
-        Some(OpenTask { checks: earlier.map_or_else(blank, |task| task.checks.clone()), attempt, is_at_rest: true })
+        let checks = earlier.map_or_else(blank, |task| task.checks.clone());
+        Some(OpenTask { number: assigned.number, checks, attempt, is_at_rest: true })
     }
 
     fn task_marks(
@@ -193,7 +196,9 @@ impl Exam<'_> {
             solution,
             docs,
         };
-        let Some((report, at_best)) = open_task.map(OpenTask::standing).transpose()? else { return Ok(left_out) };
+        let Some((report, at_best)) = open_task.map(OpenTask::certain_and_best).transpose()? else {
+            return Ok(left_out);
+        };
         let unknown = report.checks.iter().find(|check| check.verdict == Verdict::Unknown && at_best.is_some());
         let not_judged = unknown.map(|check| format!("\"{}\" could not be judged: {}", check.says, check.observed));
         Ok(TaskMarks {
@@ -210,17 +215,12 @@ impl Exam<'_> {
     pub async fn mark(&self, link: Result<&Link, &str>, progress: &Progress) -> Result<Marks> {
         let used = self.length().saturating_sub(self.time_left().unwrap_or(self.length()));
         let why = link.err().unwrap_or("its record is gone");
-        let mut open_tasks: Vec<_> = self
-            .assigned_tasks
-            .iter()
-            .filter_map(|assigned| Some((assigned.number, self.open_task(assigned, why)?)))
-            .collect();
+        let mut open_tasks: Vec<_> =
+            self.assigned_tasks.iter().filter_map(|assigned| self.open_task(assigned, why)).collect();
         if let Ok(link) = link {
             grade_all(&mut open_tasks, link, progress).await?;
         }
-        let open_task_of = |assigned: &AssignedTask| {
-            open_tasks.iter().find(|(number, _)| *number == assigned.number).map(|(_, open_task)| open_task)
-        };
+        let open_task_of = |assigned: &AssignedTask| open_tasks.iter().find(|task| task.number == assigned.number);
         let tasks = self.assigned_tasks.iter().map(|assigned| self.task_marks(assigned, open_task_of(assigned), why));
         let tasks: Vec<TaskMarks> = tasks.collect::<Result<_>>()?;
         let score: Score = tasks.iter().map(|task| task.score).sum();

@@ -7,16 +7,16 @@ use crate::check::Verdict;
 use crate::engine::{CheckReport, Score};
 use crate::text::{counted, minutes_and_seconds};
 
-/// In percent.
+/// The lowest percentage that passes.
 pub const PASS_MARK: u32 = 66;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Marks {
-    /// Counts this learner's exams.
+    /// The exam's number among this learner's exams.
     pub id: i64,
     pub seed: u32,
-    /// `unknown` when it depends on what is unjudged.
+    /// The verdict is `unknown` when it depends on what is unjudged.
     pub verdict: Verdict,
     /// The points that are certain.
     pub score: Score,
@@ -24,14 +24,14 @@ pub struct Marks {
     /// The score if everything that is unjudged is right. `None` when nothing is.
     #[serde(default)]
     pub at_best: Option<Score>,
-    /// Its unjudged work is kept, and can be judged again.
+    /// The exam's unjudged work is kept, and can be judged again.
     #[serde(default)]
     pub open: bool,
     pub pass_mark: u32,
     pub minutes: u32,
     pub seconds_used: u32,
     pub finished_at: jiff::Timestamp,
-    /// Of the tasks that are judged.
+    /// Each domain's score, over the tasks that are judged.
     pub domains: Vec<DomainScore>,
     pub tasks: Vec<TaskMarks>,
     /// The cluster-wide objects that appeared during it, and that no task declares.
@@ -61,10 +61,10 @@ pub struct TaskMarks {
     pub at_best: Option<Score>,
     /// Why it is unjudged or left out.
     pub not_judged: Option<String>,
-    /// Markdown.
+    /// The task's text, in Markdown.
     pub text: String,
     pub checks: Vec<CheckReport>,
-    /// Shell commands.
+    /// The shell commands of the first solution.
     pub solution: String,
     pub docs: Option<String>,
 }

@@ -14,14 +14,14 @@ const TREND_DAYS: i64 = 14;
 #[derive(Debug, Serialize)]
 pub struct Readiness {
     /// The domains together, by their weights.
-    pub overall: Standing,
-    pub domains: Vec<Standing>,
-    /// Oldest first.
+    pub overall: DomainReadiness,
+    pub domains: Vec<DomainReadiness>,
+    /// The exams that were finished, oldest first.
     pub exams: Vec<ExamResult>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Standing {
+pub struct DomainReadiness {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub domain: Option<Domain>,
     /// In percent: the average over the curriculum's topics, whether or not podlab covers them.
@@ -31,15 +31,15 @@ pub struct Standing {
     /// The readiness on each of the last days, ending with now.
     pub trend: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub topics: Vec<TopicStanding>,
+    pub topics: Vec<TopicReadiness>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct TopicStanding {
+pub struct TopicReadiness {
     pub topic: Topic,
     /// In percent: the average mastery that the latest go at each of its tasks showed. An untried task counts as 0.
     pub readiness: u32,
-    /// With none, podlab does not cover it.
+    /// A topic with no task is one that podlab does not cover.
     pub tasks: usize,
 }
 
@@ -52,8 +52,8 @@ pub struct ExamResult {
     pub percent: u32,
 }
 
-/// The latest go at `task` by this time, as a mastery.
-fn shown(task: &Task, history: &[Practice], time: i64) -> Option<u32> {
+/// The mastery that the latest go at `task` before `time` showed.
+fn latest_mastery(task: &Task, history: &[Practice], time: i64) -> Option<u32> {
     history.iter().rfind(|result| result.lab == task.id() && result.at <= time).map(|result| mastery(task, result))
 }
 
@@ -62,26 +62,25 @@ fn average(percentages: impl ExactSizeIterator<Item = u32>) -> u32 {
     percentages.sum::<u32>().checked_div(count).unwrap_or(0)
 }
 
-fn standing(domain: Domain, tasks: &[Task], history: &[Practice], now: i64) -> Standing {
+fn domain_readiness(domain: Domain, tasks: &[Task], history: &[Practice], now: i64) -> DomainReadiness {
     let own: Vec<&Task> = tasks.iter().filter(|task| task.domain == domain).collect();
     let of_topic = |topic: &Topic| tasks.iter().filter(|task| task.topics().contains(topic)).collect();
     let mut groups: Vec<Vec<&Task>> = domain.topics().iter().map(of_topic).collect();
     // The tasks that name no topic count together as one more.
-    groups.extend(
-        Some(own.iter().copied().filter(|task| task.topics().is_empty()).collect::<Vec<_>>())
-            .filter(|it| !it.is_empty()),
-    );
-    let of_group = |group: &[&Task], time| average(group.iter().map(|task| shown(task, history, time).unwrap_or(0)));
+    let without_topic: Vec<&Task> = own.iter().copied().filter(|task| task.topics().is_empty()).collect();
+    groups.extend((!without_topic.is_empty()).then_some(without_topic));
+    let of_group =
+        |group: &[&Task], time| average(group.iter().map(|task| latest_mastery(task, history, time).unwrap_or(0)));
     let average_by = |time| average(groups.iter().map(|group| of_group(group, time)));
-    let describe = |(topic, group): (&Topic, &Vec<&Task>)| TopicStanding {
+    let describe = |(topic, group): (&Topic, &Vec<&Task>)| TopicReadiness {
         topic: *topic,
         readiness: of_group(group, now),
         tasks: group.len(),
     };
-    Standing {
+    DomainReadiness {
         domain: Some(domain),
         readiness: average_by(now),
-        tried: own.iter().filter_map(|task| shown(task, history, now)).count(),
+        tried: own.iter().filter_map(|task| latest_mastery(task, history, now)).count(),
         tasks: own.len(),
         trend: (0..TREND_DAYS).rev().map(|days| average_by(now - days * DAY)).collect(),
         topics: domain.topics().iter().zip(&groups).map(describe).collect(),
@@ -90,12 +89,12 @@ fn standing(domain: Domain, tasks: &[Task], history: &[Practice], now: i64) -> S
 
 impl Readiness {
     pub fn of(tasks: &[Task], history: &[Practice], exams: &[Marks], now: i64) -> Self {
-        let domains = Domain::ALL.map(|domain| standing(domain, tasks, history, now));
+        let domains = Domain::ALL.map(|domain| domain_readiness(domain, tasks, history, now));
         let weighted = |day: usize| {
             Domain::ALL.iter().zip(&domains).map(|(domain, it)| domain.weight() * it.trend[day]).sum::<u32>() / 100
         };
         let trend: Vec<u32> = (0..TREND_DAYS as usize).map(weighted).collect();
-        let overall = Standing {
+        let overall = DomainReadiness {
             domain: None,
             readiness: trend.last().copied().unwrap_or(0),
             tried: domains.iter().map(|domain| domain.tried).sum(),

@@ -22,19 +22,20 @@ pub(super) fn mastery(task: &Task, result: &Practice) -> u32 {
     }
 }
 
-/// Most urgent first.
+/// The variants are in order, with the most urgent first.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
     /// The last go lost points or took the solution, and showed this mastery.
     Weak(u32),
-    /// By the share of its rest that has gone by.
+    /// The task's rest is over. The number is the percentage of the rest that has gone by.
     Overdue(Reverse<i64>),
     Untried,
     Resting(Reverse<i64>),
 }
 
 fn urgency(task: &Task, history: &[Practice], now: i64) -> Urgency {
-    let (mut rest, mut last) = (0, None::<&Practice>);
+    let mut rest = 0;
+    let mut last = None::<&Practice>;
     for result in history.iter().filter(|result| result.lab == task.id()) {
         // Doing it again the same afternoon shows nothing about remembering it.
         let has_rested = last.is_none_or(|last| result.at - last.at >= rest / 2);
@@ -54,7 +55,7 @@ fn urgency(task: &Task, history: &[Practice], now: i64) -> Urgency {
     }
 }
 
-/// `seed` breaks ties.
+/// Sorts the tasks by urgency. `seed` breaks ties.
 pub fn most_due<'a>(tasks: &[Task<'a>], history: &[Practice], now: i64, seed: u32) -> Vec<Task<'a>> {
     let mut tasks = tasks.to_vec();
     tasks.sort_by_cached_key(|task| (urgency(task, history, now), drawn_below(u64::MAX, seed, task.id())));

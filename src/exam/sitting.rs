@@ -22,7 +22,7 @@ pub struct AssignedTask {
     pub(super) site: String,
     /// Why it could not be set up.
     pub problem: Option<String>,
-    /// For the report of a task whose site is gone. An exam of an earlier podlab has none.
+    /// The report needs this if the task's site is gone. An exam that an earlier podlab stored has none.
     #[serde(default)]
     pub(super) paper: Option<Paper>,
     #[serde(skip)]
@@ -61,7 +61,7 @@ struct HandedIn {
 
 const HANDED_IN_FORMAT: u32 = 1;
 
-/// Held while an exam is set up or graded.
+/// This lock is held while an exam is set up or graded.
 pub(super) fn lock_path(home: &Home) -> std::path::PathBuf {
     home.settings.paths.home.join("exam.lock")
 }

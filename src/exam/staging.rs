@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::provider::KubeadmSupport;
 use crate::store::Purpose;
 
-/// More would only queue on the node, and run into each task's own time limit.
+/// How many tasks are set up at once. More would only queue on the node, and run into their own time limits.
 const AT_ONCE: usize = 6;
 
 pub struct Staging<'a> {
@@ -42,7 +42,8 @@ impl<'a> Staging<'a> {
         progress: &Progress,
     ) -> Result<Self> {
         survey.require("an exam", &[Need::TwoNodes, Need::ClusterWide])?;
-        let (mut pool, can_suspend) = (Vec::new(), link.abilities.kubeadm == KubeadmSupport::Full);
+        let mut pool = Vec::new();
+        let can_suspend = link.abilities.kubeadm == KubeadmSupport::Full;
         for task in tasks.iter().filter(|task| survey.lack(task.needs()).is_none()) {
             let is_possible = can_suspend || !task.has_own_cluster();
             pool.extend((is_possible && suits_an_exam(&task.lab.example(0)?)).then_some(*task));
@@ -69,7 +70,7 @@ impl<'a> Staging<'a> {
         progress.awaiting(&setting_up);
         let (apart, mut numbered): (Vec<_>, Vec<_>) =
             (1..).zip(drawn).partition(|(_, (task, _))| task.has_own_cluster());
-        // It takes longest, since a node must be seen to fail.
+        // The task that uses the second node begins first. It takes longest, since a node must be seen to fail.
         numbered.sort_by_key(|(_, (task, _))| !task.uses_second_node());
         let done = Cell::new(0);
         let set_up_one = async |(number, (task, seed)): (u32, (Task, u32))| {
@@ -84,20 +85,28 @@ impl<'a> Staging<'a> {
                 attempt.open_step(&its_link, &Progress::silent()).await
             };
             let problem = built.await.err().map(|error| format!("it could not be set up: {error}"));
-            // That was the task's trouble only if the cluster is still there.
+            // A failed setup is the task's own problem only if the cluster is still there.
             link.cluster.identity().await?;
             if task.has_own_cluster() {
                 machines::suspend(&attempt, progress).await?;
                 progress.awaiting(&setting_up);
             }
-            let (lab, title, site) = (task.id().to_owned(), attempt.lab.title.clone(), attempt.site.id.clone());
-            let (domain, paper) = (task.domain, Some(Paper::of(&attempt)));
-            let assigned = AssignedTask { number, lab, seed, title, domain, site, problem, paper, is_flagged: false };
+            let assigned = AssignedTask {
+                number,
+                lab: task.id().to_owned(),
+                seed,
+                title: attempt.lab.title.clone(),
+                domain: task.domain,
+                site: attempt.site.id.clone(),
+                problem,
+                paper: Some(Paper::of(&attempt)),
+                is_flagged: false,
+            };
             done.set(done.get() + 1);
             progress.detail(format!("{} are ready", done.get()));
             home.store.add_exam_task(id, number, &assigned)
         };
-        // One at a time, and before the others' pods run, since each takes a core.
+        // Each control plane takes a core, so those tasks are set up one at a time, before the others' pods run.
         stream::iter(apart).then(&set_up_one).try_collect::<()>().await?;
         stream::iter(numbered).map(&set_up_one).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
         Ok(Self { exam: Exam::open(home)?.ok_or_else(taken)?, link, _lock: lock })
@@ -126,7 +135,7 @@ impl<'a> Staging<'a> {
                     .map_err(|error| error.within(&assigned.lab))?;
             }
             if has_own_cluster {
-                // With no time to settle, which its grading must then give it.
+                // The cluster gets no time to settle here, which proves that grading gives it that time.
                 machines::suspend(&attempt, progress).await?;
             }
         }
@@ -135,7 +144,8 @@ impl<'a> Staging<'a> {
 
     /// The tasks that have a pod on another node than the first, and no business there.
     pub async fn tasks_on_the_wrong_node(&self, survey: &Survey) -> Result<Vec<String>> {
-        let (pods, mut strays) = (self.link.cluster.list("/api/v1/pods").await?, Vec::new());
+        let pods = self.link.cluster.list("/api/v1/pods").await?;
+        let mut strays = Vec::new();
         for assigned in &self.exam.assigned_tasks {
             let attempt = self.exam.attempt(assigned)?;
             let on_others = survey.schedulable().skip(1).flat_map(|node| crate::pod::on_node(&pods, node.name()));

@@ -1,7 +1,7 @@
 //! One command of a tool: which of its words are the verb, flags, values and operands.
 
 use super::Notes;
-use super::flag::{self, Given};
+use super::flag::{self, FlagValue};
 use super::operand::Operands;
 use super::value::{self, Subject};
 use super::vocabulary::{Tool, VOCABULARY};
@@ -21,7 +21,8 @@ pub fn explain(
     let has = |flag: &str| own.iter().any(|word| word.text == flag);
     let (verb, positions) = find_verb(tool, own);
     let mut operands = Operands::of(tool.verbs.get(&verb), has("--all-pods"));
-    let (mut values, mut rest) = (Vec::<Given>::new(), own.iter().enumerate().peekable());
+    let mut values = Vec::<FlagValue>::new();
+    let mut rest = own.iter().enumerate().peekable();
     while let Some((position, word)) = rest.next() {
         if let Some(index) = positions.iter().position(|found| *found == position) {
             verb_word(notes, tool, &verb, index, word.text);
@@ -35,13 +36,13 @@ pub fn explain(
             operands.explain(notes, word);
         }
     }
-    // Only now, since what a field means depends on the kind, which may be named after it.
+    // Values are explained last, since what a field means depends on the kind, which may be named after it.
     let made = tool.verbs.get(&verb).and_then(|verb| verb.kind.as_deref());
     let reads_pipe = values.iter().any(|given| given.text == "-");
     *piped = made.or(operands.kind).or(piped.filter(|_| reads_pipe));
     let is_unsent = has("--local") || made.is_some() && has("--dry-run=client");
     let subject = Subject { kind: *piped, is_stored: verb == "get", is_unsent };
-    for Given { flag, word, text } in values {
+    for FlagValue { flag, word, text } in values {
         word.read(notes, text, |notes| value::explain(notes, flag, text, subject));
     }
     let Some(dashes) = words.get(own.len()) else { return own.len() };
@@ -73,7 +74,8 @@ fn verb_word(notes: &mut Notes, tool: &Tool, verb: &str, index: usize, word: &st
 
 /// The verb, of one word or more, and where its words stand. It is empty when the vocabulary has none for them.
 fn find_verb(tool: &Tool, words: &[Word]) -> (String, Vec<usize>) {
-    let (mut verb, mut positions) = (String::new(), Vec::new());
+    let mut verb = String::new();
+    let mut positions = Vec::new();
     for (position, word) in words.iter().enumerate().filter(|(_, word)| !word.is_flag()) {
         let longer = format!("{verb} {}", word.text).trim_start().to_owned();
         let before = position.checked_sub(1).map(|before| words[before]).filter(Word::is_flag);

@@ -10,13 +10,13 @@ use crate::text::{joined, shell_word};
 const MOST_CORRECTED: usize = 40;
 
 /// A flag's value, which is a part of `word`.
-pub struct Given<'a> {
+pub struct FlagValue<'a> {
     pub flag: &'static Flag,
     pub word: Word<'a>,
     pub text: &'a str,
 }
 
-/// With the hyphens that a pasted dash stands for.
+/// The word, with hyphens in place of a pasted dash.
 pub fn corrected(tool: &Tool, verb: &str, word: &str) -> String {
     let Some(bare) = word.strip_prefix(PASTED_DASHES) else { return word.to_owned() };
     let bare = bare.trim_start_matches(PASTED_DASHES).trim_start_matches('-');
@@ -42,7 +42,8 @@ fn split<'a>(notes: &mut Notes, (tool, verb): (&Tool, &str), word: &'a str) -> (
     let mut start = 0;
     for (at, letter) in word.char_indices().skip(1).filter(|_| word.starts_with('-') && !word.starts_with("--")) {
         let end = at + letter.len_utf8();
-        let (part, rest) = (&word[start..end], &word[end..]);
+        let part = &word[start..end];
+        let rest = &word[end..];
         match tool.flag(verb, &format!("-{letter}")) {
             Some(flag) if flag.value.is_none() && !rest.is_empty() && !rest.starts_with('=') => {
                 notes.known(part, "flag", &flag.means);
@@ -55,13 +56,13 @@ fn split<'a>(notes: &mut Notes, (tool, verb): (&Tool, &str), word: &'a str) -> (
     word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)))
 }
 
-/// Adds its value to `values`, and returns whether `next` went with it. `line` gives the command without pasted dashes.
+/// Adds the flag's value to `values`, and returns whether `next` went with it. `line` gives the command without pasted dashes.
 pub fn explain<'a>(
     notes: &mut Notes,
     (tool, verb): (&'static Tool, &str),
     word: Word<'a>,
     next: Option<Word<'a>>,
-    values: &mut Vec<Given<'a>>,
+    values: &mut Vec<FlagValue<'a>>,
     line: impl FnOnce() -> Option<String>,
 ) -> bool {
     let (name, attached) = split(notes, (tool, verb), word.text);
@@ -85,6 +86,6 @@ pub fn explain<'a>(
     };
     let next = next.filter(|_| attached.is_none() && flag.takes_next_word());
     let given = attached.map(|text| (word, text)).or(next.map(|next| (next, next.text)));
-    values.extend(given.map(|(word, text)| Given { flag, word, text }));
+    values.extend(given.map(|(word, text)| FlagValue { flag, word, text }));
     next.is_some()
 }

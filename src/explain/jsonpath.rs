@@ -23,7 +23,8 @@ pub fn relaxed(notes: &mut Notes, text: &str, top: &Place) {
 
 /// Where the bracket that opens `text` closes.
 fn closing(text: &str, open: char, close: char) -> Option<usize> {
-    let (mut depth, mut quote) = (0, None);
+    let mut depth = 0;
+    let mut quote = None;
     text.find(|c| {
         match quote {
             Some(opened) if opened == c => quote = None,
@@ -54,7 +55,7 @@ fn expression(notes: &mut Notes, text: &str, top: &Place, ranges: &mut Vec<Place
     }
 }
 
-/// Returns where it leads.
+/// Explains each step of a path, and returns the field that it leads to.
 fn path(notes: &mut Notes, mut rest: &str, start: &Place, may_filter: bool) -> Place {
     let mut place = start.clone();
     while !rest.is_empty() {
@@ -94,7 +95,7 @@ fn path(notes: &mut Notes, mut rest: &str, start: &Place, may_filter: bool) -> P
     place
 }
 
-/// Of the leading dots and the name after them, in which `\.` is part of the name.
+/// The length of the leading dots and the name after them, in which `\.` is part of the name.
 fn name_length(text: &str) -> usize {
     let dots = text.len() - text.trim_start_matches('.').len();
     let mut ends = text.match_indices(['.', '[']).map(|(at, _)| at);

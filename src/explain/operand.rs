@@ -14,7 +14,7 @@ pub struct Operands {
     seen: usize,
     /// Whether a bare `TYPE` has come, so that the words after it are names.
     follows_type: bool,
-    /// Of the objects, if all are of one that the vocabulary has.
+    /// The objects' kind, if they all have the same and the vocabulary knows it.
     pub kind: Option<&'static str>,
 }
 
@@ -34,22 +34,24 @@ impl Operands {
         if let Some(setting) = self.verb.and_then(|verb| verb.sets).filter(is_setting) {
             return word.read(notes, text, |notes| set(notes, setting, text));
         }
-        let (follows_type, operand) = (self.follows_type, self.pass(text));
+        let follows_type = self.follows_type;
+        let operand = self.advance(text);
         word.read(notes, text, |notes| match operand {
             Some(Operand::Objects) if follows_type && !text.contains('/') => {
                 named(notes, self.kind.unwrap_or("object"), text);
             }
-            Some(operand) => self.one(notes, operand, text),
+            Some(operand) => self.explain_as(notes, operand, text),
             None => notes.unknown(text, "word"),
         });
     }
 
     /// Counts the word, whether or not it can be explained, and returns which operand it is.
-    fn pass(&mut self, word: &str) -> Option<&'static Operand> {
+    fn advance(&mut self, word: &str) -> Option<&'static Operand> {
         let verb = self.verb?;
         let repeated = verb.takes.last().filter(|last| verb.repeats || **last == Operand::Objects);
         let operand = verb.takes.get(self.seen).or(repeated)?;
-        let (is_bare, kind) = (!word.contains('/'), kind_of(word.split('/').next().unwrap_or(word)));
+        let is_bare = !word.contains('/');
+        let kind = kind_of(word.split('/').next().unwrap_or(word));
         if *operand == Operand::Objects && !self.follows_type {
             let is_first = self.seen == 0 || verb.takes[0] != Operand::Objects;
             self.kind = kind.filter(|_| is_first || kind == self.kind);
@@ -63,7 +65,7 @@ impl Operands {
         Some(operand)
     }
 
-    fn one(&self, notes: &mut Notes, operand: &Operand, word: &str) {
+    fn explain_as(&self, notes: &mut Notes, operand: &Operand, word: &str) {
         match (operand, word.split_once('/')) {
             (Operand::Objects, Some(("", _))) => notes.unknown(word, "word"),
             (Operand::Objects, None) => drop(resources(notes, word)),

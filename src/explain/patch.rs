@@ -19,13 +19,16 @@ pub fn explain(notes: &mut Notes, text: &str, top: &Place) {
 /// serde has no positions to give, so this goes through the text, which it has found valid, a second time.
 fn walk(notes: &mut Notes, mut rest: &str, patch: &Value, top: &Place) {
     // For each open bracket: the field that it is the value of.
-    let (mut open, mut place, mut operations) = (Vec::<Place>::new(), top.clone(), 0);
+    let mut open = Vec::<Place>::new();
+    let mut place = top.clone();
+    let mut operations = 0;
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',' || c == ':');
         let token;
         (token, rest) = rest.split_at(token_length(rest));
         let word = token.strip_prefix('"').and_then(|word| word.strip_suffix('"')).unwrap_or(token);
-        let (in_operation, is_key) = (patch.is_array() && open.len() == 2, rest.trim_start().starts_with(':'));
+        let in_operation = patch.is_array() && open.len() == 2;
+        let is_key = rest.trim_start().starts_with(':');
         match token {
             "" => return,
             "{" | "[" => open.push(place.clone()),

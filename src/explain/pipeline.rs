@@ -24,9 +24,9 @@ pub fn script(text: &str, depth: usize) -> Vec<Piece> {
 }
 
 struct Pipeline {
-    /// How many scripts it is within.
+    /// How many scripts the pipeline is nested in.
     depth: usize,
-    /// Of the objects that its last kubectl printed.
+    /// The kind of the objects that the pipeline's last kubectl printed.
     kind: Option<&'static str>,
 }
 
@@ -36,7 +36,8 @@ fn is_assignment(word: &Word) -> bool {
 }
 
 fn without_operators<'a>(notes: &mut Notes, stage: &[Word<'a>]) -> Vec<Word<'a>> {
-    let (mut kept, mut words) = (Vec::new(), stage.iter());
+    let mut kept = Vec::new();
+    let mut words = stage.iter();
     while let Some(word) = words.next() {
         if word.kind != Kind::Operator {
             kept.push(*word);
@@ -62,7 +63,7 @@ fn argument(notes: &mut Notes, program: &str, word: &Word) {
 }
 
 impl Pipeline {
-    /// Each of these returns whether a tool is run.
+    /// Like the methods below, this returns whether a tool is run.
     fn explain(&mut self, notes: &mut Notes, tokens: &[Token]) -> bool {
         let script = notes.script;
         let words: Vec<Word> = tokens.iter().map(|token| Word { text: script.text(token), kind: token.kind }).collect();
@@ -76,9 +77,11 @@ impl Pipeline {
     }
 
     fn command(&mut self, notes: &mut Notes, mut words: Vec<Word>) -> bool {
-        let (mut at, mut runs_tool) = (0, false);
+        let mut at = 0;
+        let mut runs_tool = false;
         while let Some(first) = words.get(at).copied() {
-            let (name, rest) = (first.text.rsplit('/').next().unwrap_or_default(), &mut words[at + 1..]);
+            let name = first.text.rsplit('/').next().unwrap_or_default();
+            let rest = &mut words[at + 1..];
             if is_assignment(&first) {
                 let meaning = "Sets an environment variable for this command.";
                 first.read(notes, first.text, |notes| notes.known(first.text, "shell", meaning));
@@ -92,7 +95,7 @@ impl Pipeline {
                 notes.known(first.text, "program", &runner.means);
                 let mut own = 0;
                 while let Some(flag) = rest.get(own).filter(|word| word.is_flag()) {
-                    own += 1 + usize::from(runner.valued.iter().any(|valued| valued == flag.text));
+                    own += 1 + usize::from(runner.flags_with_values.iter().any(|known| known == flag.text));
                 }
                 let (own, inner) = rest.split_at_mut((own + runner.operands).min(rest.len()));
                 own.iter().for_each(|word| argument(notes, name, word));
@@ -122,7 +125,7 @@ impl Pipeline {
         runs_tool
     }
 
-    /// A word that another shell will read.
+    /// Explains a word that another shell will read as a script.
     fn inner_script(&self, notes: &mut Notes, word: &Word) -> bool {
         let is_readable = word.kind == Kind::Word && self.depth < DEEPEST;
         let pieces = if is_readable { script(word.text, self.depth + 1) } else { Vec::new() };

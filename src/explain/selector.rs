@@ -23,7 +23,7 @@ pub fn selector(notes: &mut Notes, text: &str) {
     }
 }
 
-/// `==1` in words.
+/// Puts a test such as `==1` into words.
 pub fn comparison(test: &str) -> Option<String> {
     let relations = [
         ("==", "is"),

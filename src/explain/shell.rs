@@ -1,23 +1,25 @@
 //! Splits shell text into pipelines of words, and remembers where each character came from. Nothing is run.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
-/// Longest first, so that `>>` is not read as `>`.
+/// The longest operators come first, so that `>>` is not read as `>`.
 const OPERATORS: [&str; 17] =
     ["2>&1", ">&2", "<<-", "<<<", "2>>", "2>", "&>", "<<", ">>", "&&", "||", "|", ">", "<", ";", "&", "\n"];
 const DEEPEST: usize = 16;
 /// A placeholder or a group in braces is no longer than this.
 const LONGEST_GROUP: usize = 200;
 
-type Pattern = LazyLock<Option<Regex>>;
+/// A placeholder as manuals write it: `<pod-name>`.
+pub fn placeholder() -> &'static Regex {
+    regex!(r"<[A-Za-z][-A-Za-z0-9_ ]*[A-Za-z0-9]>")
+}
 
-/// As manuals write it: `<pod-name>`.
-pub static PLACEHOLDER: Pattern = LazyLock::new(|| Regex::new(r"<[A-Za-z][-A-Za-z0-9_ ]*[A-Za-z0-9]>").ok());
-pub static BRACES: Pattern =
-    LazyLock::new(|| Regex::new(r#"\{([0-9]+\.\.[0-9]+|[a-z]\.\.[a-z]|[^{}'" \t\n]*,[^{}'" \t\n]*)\}"#).ok());
+/// A group that the shell expands: `{1..3}` or `{a,b}`.
+pub fn braces() -> &'static Regex {
+    regex!(r#"\{([0-9]+\.\.[0-9]+|[a-z]\.\.[a-z]|[^{}'" \t\n]*,[^{}'" \t\n]*)\}"#)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -48,7 +50,7 @@ pub struct Script {
     unquoted: String,
     /// For each byte of `unquoted`, its offset in the source.
     origins: Vec<usize>,
-    /// Those within `$(…)` too.
+    /// Every pipeline, including those within `$(…)`.
     pub pipelines: Vec<Vec<Token>>,
 }
 
@@ -89,9 +91,9 @@ impl<'a> Reader<'a> {
     }
 
     /// The length of a match that starts here.
-    fn ahead(&self, pattern: &Pattern) -> Option<usize> {
+    fn ahead(&self, pattern: &Regex) -> Option<usize> {
         let near = &self.rest()[..self.rest().floor_char_boundary(LONGEST_GROUP)];
-        pattern.as_ref()?.find(near).filter(|found| found.start() == 0).map(|found| found.end())
+        pattern.find(near).filter(|found| found.start() == 0).map(|found| found.end())
     }
 
     fn token(&self, kind: Kind, start: usize) -> Token {
@@ -100,11 +102,13 @@ impl<'a> Reader<'a> {
 
     /// Reads to the end, or past the `)` that closes a substitution.
     fn pipelines(&mut self, depth: usize) {
-        let (mut tokens, mut documents) = (Vec::<Token>::new(), Vec::new());
+        let mut tokens = Vec::<Token>::new();
+        let mut documents = Vec::new();
         while let Some(next) = self.rest().chars().next() {
             let last = tokens.last().filter(|last| last.kind == Kind::Operator).map(|last| self.script.text(last));
-            let (is_piped, opens_document) = (last == Some("|"), matches!(last, Some("<<" | "<<-")));
-            let starts_word = self.rest().starts_with("<(") || next == '<' && self.ahead(&PLACEHOLDER).is_some();
+            let is_piped = last == Some("|");
+            let opens_document = matches!(last, Some("<<" | "<<-"));
+            let starts_word = self.rest().starts_with("<(") || next == '<' && self.ahead(placeholder()).is_some();
             match (next, OPERATORS.into_iter().find(|operator| !starts_word && self.rest().starts_with(operator))) {
                 (')', _) if depth > 0 => {
                     self.at += 1;
@@ -146,7 +150,8 @@ impl<'a> Reader<'a> {
     }
 
     fn document(&mut self, marker: &str, is_script: bool, depth: usize) {
-        let (whole, mut lines) = (self.source, self.rest().split_inclusive('\n').peekable());
+        let whole = self.source;
+        let mut lines = self.rest().split_inclusive('\n').peekable();
         let length: usize = std::iter::from_fn(|| lines.next_if(|line| line.trim() != marker)).map(str::len).sum();
         let end = self.at + length;
         if is_script && depth < DEEPEST {
@@ -160,13 +165,15 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self, depth: usize) -> Token {
-        let (start, mut kind, mut quote) = (self.script.unquoted.len(), Kind::Word, None);
+        let start = self.script.unquoted.len();
+        let mut kind = Kind::Word;
+        let mut quote = None;
         // A word ends at its first `$(`, as far as explaining goes: the command within has pieces of its own.
         let mut cut = None;
         while let Some(next) = self.rest().chars().next() {
             let after = self.rest().chars().nth(1);
             match (quote, next, after) {
-                (None, '<', _) if let Some(length) = self.ahead(&PLACEHOLDER) => {
+                (None, '<', _) if let Some(length) = self.ahead(placeholder()) => {
                     kind = Kind::Placeholder;
                     self.keep(length);
                 }
@@ -192,7 +199,7 @@ impl<'a> Reader<'a> {
                         (_, '$', Some('a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '{' | '@' | '?')) | (_, '`', _) => {
                             Kind::Expansion
                         }
-                        (None, '{', _) if self.ahead(&BRACES).is_some() => Kind::Braces,
+                        (None, '{', _) if self.ahead(braces()).is_some() => Kind::Braces,
                         (None, '‘' | '’' | '“' | '”', _) => Kind::CurlyQuote,
                         _ => kind,
                     };

@@ -10,15 +10,16 @@ use super::{Notes, jsonpath, operand, patch};
 #[derive(Debug, Clone, Copy)]
 pub struct Subject {
     pub kind: Option<&'static str>,
-    /// They are read from the cluster.
+    /// The objects are read from the cluster.
     pub is_stored: bool,
-    /// kubectl builds them, and the API server never sees them.
+    /// kubectl builds the objects, and the API server never sees them.
     pub is_unsent: bool,
 }
 
 pub fn explain(notes: &mut Notes, flag: &Flag, text: &str, subject: Subject) {
     let reading = |text: &str| flag.choices.get(text).cloned().or(flag.reads.as_ref().map(|it| it.replace("{}", text)));
-    let (top, entries) = (Place::top(subject.kind), text.split(','));
+    let top = Place::top(subject.kind);
+    let entries = text.split(',');
     match flag.value {
         None => notes.add(text, "value", VOCABULARY.value("switch", text)),
         Some(Syntax::Text) => notes.add(text, "value", reading(text)),
@@ -46,7 +47,8 @@ pub fn explain(notes: &mut Notes, flag: &Flag, text: &str, subject: Subject) {
 }
 
 fn output(notes: &mut Notes, text: &str, subject: Subject) {
-    let ((format, layout), top) = (text.split_once('=').unwrap_or((text, "")), Place::top(subject.kind));
+    let (format, layout) = text.split_once('=').unwrap_or((text, ""));
+    let top = Place::top(subject.kind);
     let source = match format {
         "yaml" | "json" if subject.is_unsent => " It is what kubectl has built, with no defaults from the API server.",
         "yaml" | "json" if subject.is_stored => " That includes the API server's defaults, and any status.",

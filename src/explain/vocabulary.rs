@@ -33,13 +33,13 @@ pub struct Vocabulary {
     #[serde(skip)]
     pub tools: BTreeMap<&'static str, Tool>,
     pub resources: Vec<Resource>,
-    /// By a kind's name, or by the name that a field gives.
+    /// The fields of each type, by a kind's name or by the type's name in `Field::Typed`.
     pub types: BTreeMap<String, Fields>,
     values: BTreeMap<String, Meanings>,
     pub operators: Meanings,
     pub runners: BTreeMap<String, Runner>,
     pub programs: Meanings,
-    /// By the word alone, or by `program word`.
+    /// The meanings of other programs' arguments, by the word alone or by `program word`.
     pub arguments: Meanings,
 }
 
@@ -58,7 +58,7 @@ pub struct Verb {
     /// What its operands are, in order.
     #[serde(default)]
     pub takes: Vec<Operand>,
-    /// Whether there may be several of the last.
+    /// Whether the last operand may be given several times.
     #[serde(default)]
     pub repeats: bool,
     /// What its `key=value` and `key-` operands are.
@@ -108,11 +108,11 @@ pub struct Flag {
     /// The verbs that have it, where `set *` stands for `set env` and the like. With none, every verb has it.
     #[serde(default, rename = "for")]
     pub verbs: Vec<String>,
-    /// Those of them that do not.
+    /// The verbs that lack the flag, although a pattern in `verbs` covers them.
     #[serde(default)]
     but: Vec<String>,
     pub means: String,
-    /// A flag without one is a switch.
+    /// How the flag's value is written. A flag that takes none is a switch.
     pub value: Option<Syntax>,
     /// What a text, a number or an entry of a list means, with `{}` for it.
     pub reads: Option<String>,
@@ -166,14 +166,15 @@ pub enum Field {
     Fixed(String, Meanings),
 }
 
+/// A program that runs another, such as `sudo` or `xargs`.
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Runner {
     pub means: String,
     #[serde(default)]
     pub operands: usize,
     #[serde(default)]
-    pub valued: Vec<String>,
+    pub flags_with_values: Vec<String>,
 }
 
 impl Flag {

@@ -21,7 +21,9 @@ fn fault(check: &CheckReport) -> String {
     } else {
         ""
     };
-    let (says, expected, observed) = (untrusted(&check.says), escape(&check.expected), escape(&check.observed));
+    let says = untrusted(&check.says);
+    let expected = escape(&check.expected);
+    let observed = escape(&check.observed);
     format!("<tr><td>{says}{role}<td>{expected}<td>{observed}")
 }
 
@@ -49,7 +51,8 @@ fn section(task: &TaskMarks) -> String {
 
 pub fn exam_page(marks: &Marks) -> String {
     let domain = |DomainScore { domain, score }: &DomainScore| {
-        let (title, percent) = (domain.title(), score.percent());
+        let title = domain.title();
+        let percent = score.percent();
         format!(
             "<tr><td>{title}<td>{}%<td>{} of {}<td>{percent}%<td><meter max=100 value={percent} aria-label='{title}'></meter>",
             domain.weight(),
@@ -58,7 +61,8 @@ pub fn exam_page(marks: &Marks) -> String {
         )
     };
     let entry = |task: &TaskMarks| {
-        let (number, title) = (task.number, escape(&task.title));
+        let number = task.number;
+        let title = escape(&task.title);
         format!("<tr><td>{number}<td><a href=#task-{number}>{title}</a><td>{}<td>{}", task.domain.title(), result(task))
     };
     format!(
@@ -87,7 +91,8 @@ mod tests {
 
     #[test]
     fn what_a_lab_or_the_cluster_said_stays_text() {
-        let (evil, score) = ("<script>alert(1)</script>", json!({"earned": 0, "possible": 6}));
+        let evil = "<script>alert(1)</script>";
+        let score = json!({"earned": 0, "possible": 6});
         let check = json!({"says": evil, "verdict": "fail", "expected": evil, "observed": evil, "role": "task"});
         let task = |not_judged: Option<&str>| {
             json!({"number": 1, "lab": "lab", "seed": 0, "title": evil, "domain": "storage", "verdict": "fail", "score": score,

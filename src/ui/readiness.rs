@@ -2,14 +2,14 @@
 
 use super::exam::bar;
 use super::{Line, Tone, step};
-use crate::exam::{PASS_MARK, Readiness, Standing};
+use crate::exam::{DomainReadiness, PASS_MARK, Readiness};
 use crate::text::joined;
 
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const TOPICS_SHOWN: usize = 3;
 const EXAMS_SHOWN: usize = 5;
 
-fn row(standing: &Standing) -> Line {
+fn row(standing: &DomainReadiness) -> Line {
     let spark: String =
         standing.trend.iter().map(|percent| LEVELS[(*percent as usize * 7).div_ceil(100).min(7)]).collect();
     let change = i64::from(standing.readiness) - i64::from(standing.trend.first().copied().unwrap_or(0));

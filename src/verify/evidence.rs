@@ -14,7 +14,8 @@ const KINDS: [&str; 5] = ["pod", "deployment", "replicaset", "service", "node"];
 const NODE_LOGS: &str = "journalctl -n 60 -u kubelet -u containerd; tail -n 15 /var/log/pods/kube-system_*/*/*.log";
 
 pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> Result<PathBuf> {
-    let (cluster, namespace) = (&link.cluster, attempt.site.namespace.as_str());
+    let cluster = &link.cluster;
+    let namespace = attempt.site.namespace.as_str();
     let folder = attempt.home.failures_dir().join(namespace);
     write_private(&folder.join("verdicts.json"), serde_json::to_string_pretty(&verdicts).doing("write the verdicts")?)?;
 
@@ -31,7 +32,8 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
     let mut events = cluster.list(&format!("/api/v1/namespaces/{namespace}/events")).await?;
     events.sort_by_key(|event| event["metadata"]["creationTimestamp"].time());
     let lines = events.iter().map(|event| {
-        let (at, about) = (event["metadata"]["creationTimestamp"].text(), event["involvedObject"]["name"].text());
+        let at = event["metadata"]["creationTimestamp"].text();
+        let about = event["involvedObject"]["name"].text();
         format!("{at} {about} {}: {}\n", event["reason"].text(), event["message"].text())
     });
     write_private(&folder.join("events.txt"), printable(&joined(lines, "")))?;

@@ -25,7 +25,7 @@ struct Item {
     /// What people write, as opposed to what the cluster fills in.
     content: String,
     is_owned: bool,
-    /// Its owner is a node, as a static pod's is. Somebody made it all the same.
+    /// The object's owner is a node, as a static pod's is. Somebody made it all the same.
     is_static: bool,
     /// The site whose label it or its namespace carries.
     site: Option<String>,
@@ -49,7 +49,7 @@ impl Leak {
         self.key.1.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Other objects that were there before may be changed by whoever else uses the cluster.
+    /// A new object or a changed node is a lab's doing. Anything else may have been changed by another user.
     pub fn is_a_labs_doing(&self) -> bool {
         self.is_new || self.key.1.starts_with("node/")
     }
@@ -132,15 +132,14 @@ impl Inventory {
         self.within_reach_of(site).any(was_touched) || later.within_reach_of(site).any(is_new)
     }
 
-    /// The same for two sites that hold the same, whatever their names.
+    /// A digest of the site's objects. Two sites with equal objects have the same one, whatever their own names.
     pub fn end_state(&self, site: &str, namespace: &str) -> String {
         let written = self.within_reach_of(site).filter(|(_, item)| !item.is_owned);
         let lines = written.map(|((space, reference), item)| format!("{space} {reference} {}", item.content));
-        let token_volume = regex::Regex::new("kube-api-access-[a-z0-9]{5}").ok();
-        let lines: BTreeSet<String> = lines
-            .map(|line| line.replace(namespace, "").replace(site, ""))
-            .map(|line| token_volume.as_ref().map_or(line.clone(), |name| name.replace_all(&line, "").into_owned()))
-            .collect();
+        let token_volume = regex::regex!("kube-api-access-[a-z0-9]{5}");
+        let without_names =
+            |line: String| token_volume.replace_all(&line.replace(namespace, "").replace(site, ""), "").into_owned();
+        let lines: BTreeSet<String> = lines.map(without_names).collect();
         digest(crate::text::joined(lines, "\n"))
     }
 
@@ -198,7 +197,8 @@ mod tests {
             ("example.com/note", true),
             ("kubectl.kubernetes.io/last-applied-configuration", false),
         ] {
-            let (before, after) = (with(json!({})), with(json!({key: "true"})));
+            let before = with(json!({}));
+            let after = with(json!({key: "true"}));
             assert_eq!(before.was_changed_for("site", &after), counts, "{key}");
             assert_eq!(before.leaks(&after, None).len(), usize::from(counts), "{key}");
         }

@@ -23,7 +23,7 @@ impl LeakCheck {
         Self { forbidden: before.forbidden.clone(), known: before }
     }
 
-    /// Names the leaks that `is_mine` owns up to. Each is reported once.
+    /// Describes the leaks that `is_mine` accepts. Each leak is reported only once.
     pub fn blame(&mut self, now: &Inventory, site: Option<&str>, is_mine: impl Fn(&Leak) -> bool) -> Option<String> {
         self.forbidden.extend(now.forbidden.iter().cloned());
         let leaks: Vec<_> = self.known.leaks(now, site).into_iter().filter(is_mine).collect();
@@ -45,7 +45,8 @@ impl LeakCheck {
             Ok(Some(leak)) => Some((Status::Failed, leak)),
             Ok(None) if self.forbidden.is_empty() => None,
             Ok(None) => {
-                let (count, kinds) = (counted(self.forbidden.len(), "kind"), joined(&self.forbidden, ", "));
+                let count = counted(self.forbidden.len(), "kind");
+                let kinds = joined(&self.forbidden, ", ");
                 let reason = format!("leaks of {count} were not looked for, as these credentials may not list {kinds}");
                 Some((Status::of_passed_over(strict), reason))
             }
@@ -87,7 +88,8 @@ mod tests {
 
     #[test]
     fn a_leak_that_no_case_owns_keeps_cases_in_doubt_and_fails_the_run() {
-        let (mut check, now) = (LeakCheck::new(inventory(&[], &[])), inventory(&["stray"], &[]));
+        let mut check = LeakCheck::new(inventory(&[], &[]));
+        let now = inventory(&["stray"], &[]);
         assert!(check.is_clear(&inventory(&[], &[])));
         assert_eq!((check.blame(&now, Some("site"), |_| false), check.is_clear(&now)), (None, false));
         assert_eq!(check.conclude(Ok(now), false).unwrap().0, Status::Failed);

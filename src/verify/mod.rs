@@ -113,10 +113,10 @@ impl<'a> Run<'a> {
     async fn verify_case(&self, round: &Round<'_>, case: Case) -> Option<Proof> {
         self.has_played.set(true);
         let mut result = CaseResult::new(round.listed.id(), &case.name(&round.lab), round.seed, Status::Passed, None);
-        let memo = proof::memo_name(round.listed, &round.lab, &result.case, round.seed);
-        let remembered = || self.home.store.setting::<EarlierPass>(&memo.as_ref().ok()?.0).ok()?;
+        let record = proof::pass_record(round.listed, &round.lab, &result.case, round.seed);
+        let remembered = || self.home.store.setting::<EarlierPass>(&record.as_ref().ok()?.0).ok()?;
         if let Some(EarlierPass { fingerprint, proof, forbidden }) = self.options.resume.then(remembered).flatten()
-            && memo.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
+            && record.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
             && forbidden.is_subset(&self.leaks.borrow().forbidden)
         {
             self.record(CaseResult { reason: Some("passed in an earlier run".to_owned()), ..result });
@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
         let began = Instant::now();
         let played = self.play(round, case, slots, &mut result).await;
         let played = played.and_then(|Pass { proof, is_clear }| {
-            let (name, fingerprint) = memo.clone()?;
+            let (name, fingerprint) = record.clone()?;
             if is_clear {
                 let forbidden = self.leaks.borrow().forbidden.clone();
                 self.home.store.set_setting(&name, &EarlierPass { fingerprint, proof: proof.clone(), forbidden })?;
@@ -142,7 +142,7 @@ impl<'a> Run<'a> {
             result.status = if is_lost || result.status == Status::Unknown { Status::Unknown } else { Status::Failed };
             result.reason = Some(error.to_string());
             // A resumed run must not skip the case because of an earlier pass.
-            let _ = memo.and_then(|(name, _)| self.home.store.remove_setting(&name));
+            let _ = record.and_then(|(name, _)| self.home.store.remove_setting(&name));
             if is_lost {
                 self.slots.close();
             }
@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
 struct EarlierPass {
     fingerprint: String,
     proof: Proof,
-    /// The kinds that its leak check could not list.
+    /// The kinds that the case's leak check could not list.
     #[serde(default)]
     forbidden: BTreeSet<String>,
 }

@@ -24,7 +24,7 @@ struct Player<'a> {
     link: &'a Link,
     quiet: Progress,
     proof: Proof,
-    last: Option<Report>,
+    last_report: Option<Report>,
 }
 
 impl Run<'_> {
@@ -46,11 +46,13 @@ impl Run<'_> {
         };
         let link = &link;
         attempt.wait_limit = self.options.timeout.unwrap_or(attempt.wait_limit);
-        let mut player = Player { attempt, link, quiet: Progress::silent(), proof: Proof::default(), last: None };
+        let mut player =
+            Player { attempt, link, quiet: Progress::silent(), proof: Proof::default(), last_report: None };
         let played = player.play(case).await;
-        let (attempt, site) = (&player.attempt, &player.attempt.site);
+        let attempt = &player.attempt;
+        let site = &player.attempt.site;
         if let Err(error) = &played {
-            result.evidence = evidence::save(attempt, link, player.last.as_ref()).await.ok();
+            result.evidence = evidence::save(attempt, link, player.last_report.as_ref()).await.ok();
             if self.options.keep {
                 self.home.store.set_purpose(attempt.record.id, Purpose::Kept)?;
                 return Err(Error::environment(format!(
@@ -67,7 +69,8 @@ impl Run<'_> {
             // Whatever it left has gone with its cluster.
             return played.map(|()| Pass { proof: player.proof, is_clear: true });
         }
-        let (commands, was_alone) = (case.commands(&attempt.lab), slots.num_permits() == self.options.jobs as usize);
+        let commands = case.commands(&attempt.lab);
+        let was_alone = slots.num_permits() == self.options.jobs as usize;
         let is_mine = |leak: &Leak| was_alone && leak.is_a_labs_doing() || commands.contains(leak.name());
         let checked = Inventory::take(&link.cluster).await.map(|now| {
             let mut leaks = self.leaks.borrow_mut();
@@ -117,7 +120,7 @@ impl Player<'_> {
     fn failure(&self, cause: &str, shown: impl Fn(Verdict) -> bool) -> Error {
         Error::environment(format!(
             "{cause}{}",
-            self.last.as_ref().map(|report| summary(report, shown)).unwrap_or_default()
+            self.last_report.as_ref().map(|report| summary(report, shown)).unwrap_or_default()
         ))
     }
 
@@ -128,7 +131,7 @@ impl Player<'_> {
         }
         let report = self.attempt.grade(self.link, None, &self.quiet).await?;
         self.proof.failed.extend(report.failing().into_iter().map(|position| (self.attempt.step_index(), position)));
-        Ok(self.last.insert(report))
+        Ok(self.last_report.insert(report))
     }
 
     async fn do_nothing(&mut self) -> Result<()> {
@@ -152,7 +155,7 @@ impl Player<'_> {
             attempt.run_script(self.link, &solution.run, &self.quiet).await?;
         }
         attempt.answer_rightly(self.link, &self.quiet).await?;
-        let report = self.last.insert(attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?);
+        let report = self.last_report.insert(attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?);
         if report.verdict != Verdict::Pass {
             return Err(self.failure("the solution does not pass", |verdict| verdict != Verdict::Pass));
         }

@@ -46,8 +46,8 @@ pub fn gap(lab: &Lab, proofs: &[Proof]) -> Option<String> {
 static BINARY: LazyLock<Result<String>> =
     LazyLock::new(|| std::env::current_exe().and_then(std::fs::read).map(digest).doing("read podlab's own binary"));
 
-/// Where a case's last pass is kept, and what must be the same for it to count.
-pub fn memo_name(listed: &Listed, lab: &Lab, case: &str, seed: u32) -> Result<(String, String)> {
+/// The name of the setting that keeps a case's last pass, and the fingerprint that it must have to count.
+pub fn pass_record(listed: &Listed, lab: &Lab, case: &str, seed: u32) -> Result<(String, String)> {
     let inputs = [BINARY.clone()?, listed.file.source.text.clone(), listed.entry.library.fingerprint(&lab.inputs())?];
     Ok((format!("verified/{}/{seed}/{case}", listed.id()), digest(inputs.join("\0"))))
 }

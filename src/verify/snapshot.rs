@@ -54,7 +54,7 @@ impl Snapshot {
             }
     }
 
-    /// The same for two sites that hold the same, whatever their names.
+    /// A digest that is equal for two sites with equal objects and files, whatever their own names.
     pub fn end_state(&self) -> String {
         let objects = self.objects.as_ref().map(|objects| objects.end_state(&self.site.id, &self.site.namespace));
         digest(objects.unwrap_or_default() + &self.files)

@@ -28,12 +28,16 @@ impl Room {
     }
 
     async fn on(it: Fixture, more: &str, steps: &[String]) -> Self {
-        let (exam_site, store) = (ExamSite::prepare(&it.home, &it.link).unwrap(), &it.home.store);
+        let exam_site = ExamSite::prepare(&it.home, &it.link).unwrap();
+        let store = &it.home.store;
         store.add_exam(0, 120, &exam_site.site.id).unwrap();
-        let (id, mut tasks) = (store.unfinished_exam().unwrap().unwrap().id, Vec::new());
+        let id = store.unfinished_exam().unwrap().unwrap().id;
+        let mut tasks = Vec::new();
         for (number, step) in (1..).zip(steps) {
             let attempt = it.start_as(Purpose::Exam, more, step).await;
-            let (lab, title, site) = ("it".to_owned(), "T".to_owned(), attempt.site.id.clone());
+            let lab = "it".to_owned();
+            let title = "T".to_owned();
+            let site = attempt.site.id.clone();
             let assigned = AssignedTask {
                 number,
                 lab,
@@ -151,7 +155,8 @@ async fn accept_closes_it_with_its_range_and_counts_only_judged_tasks_as_practic
 async fn what_the_first_try_cannot_judge_is_tried_again() {
     let room = Room::with(&[both()]).await;
     ["configmaps/it", "secrets/it"].into_iter().for_each(|place| room.make(0, place));
-    let (namespace, tries) = (format!("/api/v1/namespaces/{}", room.tasks[0].site.namespace), AtomicBool::new(false));
+    let namespace = format!("/api/v1/namespaces/{}", room.tasks[0].site.namespace);
+    let tries = AtomicBool::new(false);
     let is_sick = AtomicBool::new(true);
     room.it.fake.set_faults(move |request| {
         // Each try begins with a look at the task's namespace.
@@ -176,7 +181,8 @@ async fn a_broken_guard_settles_a_task_whatever_else_is_unknown() {
 #[tokio::test(start_paused = true)]
 async fn a_cluster_that_does_not_answer_changes_nothing_unless_that_is_accepted() {
     let room = Room::with(&[both()]).await;
-    let (exam, silence) = (room.exam().unwrap(), || Err(Error::environment("no answer")));
+    let exam = room.exam().unwrap();
+    let silence = || Err(Error::environment("no answer"));
     assert!(exam.finish_on(silence(), Unjudged::Keep, &room.it.progress).await.is_err());
     assert!(room.exam().unwrap().handed_in.is_none() && room.keeps_its_work());
 
@@ -192,7 +198,8 @@ async fn only_undeclared_objects_that_appeared_on_podlabs_own_cluster_are_strays
         it.fake.put("/api/v1/persistentvolumes/older", json!({}));
         let room =
             Room::on(it, "needs: [cluster-wide], learner: {creates: [persistentvolume/declared]},", &[both()]).await;
-        let (it, volume) = (&room.it, |name| format!("/api/v1/persistentvolumes/{name}"));
+        let it = &room.it;
+        let volume = |name| format!("/api/v1/persistentvolumes/{name}");
         ["declared", "stray"].into_iter().for_each(|name| it.fake.put(&volume(name), json!({})));
 
         assert_eq!(room.finish(Unjudged::Keep).await.strays, expected);

@@ -51,7 +51,8 @@ fn each_domain_has_enough_tasks() {
 #[test]
 fn every_task_suits_an_exam_and_weighs_the_same() {
     for task in tasks(&COURSE) {
-        let (lab, id) = (task.lab.example(0).unwrap(), task.id());
+        let lab = task.lab.example(0).unwrap();
+        let id = task.id();
         assert!(suits_an_exam(&lab), "{id}");
         assert_eq!(lab.possible(), 6, "{id}");
         assert!(!task.topics().is_empty(), "{id} names no topic");

@@ -14,13 +14,13 @@ operators:
 
 # Programs that run the command after their own words: `operands` of those, and the `valued` flags with their values.
 runners:
-  env: {means: "Prints the environment variables, or runs a command with more of them.", valued: [-u]}
-  ssh: {means: "Opens a shell on another machine, or runs a command there.", operands: 1, valued: [-i, -l, -o, -p]}
-  sudo: {means: Runs a command as root or as another user., valued: [-u, -g]}
+  env: {means: "Prints the environment variables, or runs a command with more of them.", flagsWithValues: [-u]}
+  ssh: {means: "Opens a shell on another machine, or runs a command there.", operands: 1, flagsWithValues: [-i, -l, -o, -p]}
+  sudo: {means: Runs a command as root or as another user., flagsWithValues: [-u, -g]}
   time: {means: "Runs a command, and prints how long it took."}
-  timeout: {means: "Runs a command, and ends it when the time is up.", operands: 1, valued: [-s, -k]}
-  watch: {means: Runs a command again and again., valued: [-n]}
-  xargs: {means: Runs a command with words from its input as more arguments., valued: [-n, -I, -L, -P, -d]}
+  timeout: {means: "Runs a command, and ends it when the time is up.", operands: 1, flagsWithValues: [-s, -k]}
+  watch: {means: Runs a command again and again., flagsWithValues: [-n]}
+  xargs: {means: Runs a command with words from its input as more arguments., flagsWithValues: [-n, -I, -L, -P, -d]}
 
 programs:
   awk: Picks fields out of lines, and calculates with them.
