@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Addon;
-use crate::object::{Fields, Object};
+use crate::object::{Deployment, Object, Pod};
 use crate::pod;
 use crate::progress::Progress;
 use crate::wait::{self, Look};
@@ -26,20 +26,19 @@ pub async fn create(cluster: &Cluster, manifests: &str) -> Result<()> {
         let object = Object(object);
         // A kind that has just been defined is served a moment later.
         let served = wait::until(KIND_LIMIT, |_| async {
-            let resource = cluster.resource_of(object["apiVersion"].text(), object.kind()).await?;
-            Ok(resource.map_or(Look::NotYet(()), Look::Done))
+            Ok(cluster.kind_of(&object).await?.map_or(Look::NotYet(()), Look::Done))
         });
-        let Look::Done(resource) = served.await? else {
+        let Look::Done(kind) = served.await? else {
             return Err(Error::environment(format!("the cluster has no kind {}", object.kind())));
         };
-        let created = cluster.create_if_absent(&resource.collection(Some(object.namespace())), &object).await;
+        let created = cluster.create_if_absent(&ApiPath::of(&kind, Some(object.namespace())), &object).await;
         created.map_err(|error| Error::from(error).within(object.reference()))?;
     }
     Ok(())
 }
 
 pub(super) async fn pods(addon: Addon, cluster: &Cluster) -> ApiResult<Vec<Object>> {
-    cluster.list(&format!("/api/v1/namespaces/kube-system/pods?labelSelector={LABEL}%3D{addon}")).await
+    cluster.list(&Pod::within("kube-system").with_labels(&format!("{LABEL}={addon}")).read_as()).await
 }
 
 /// Waits for the add-on's pod. One whose image cannot be pulled stays, and the kubelet goes on trying.
@@ -51,7 +50,7 @@ pub(super) async fn until_running(
 ) -> Result<()> {
     progress.awaiting(format!("Starting the {addon} add-on"));
     // Somebody may have scaled it to zero.
-    let path = format!("/apis/apps/v1/namespaces/kube-system/deployments/{deployment}");
+    let path = Deployment::within("kube-system").named(deployment);
     cluster.patch(&path, &json!({"spec": {"replicas": 1}})).await?;
     let last = wait::until(START_LIMIT, |_| async {
         let pods = pods(addon, cluster).await?;

@@ -1,21 +1,23 @@
 //! Requests to the API server, each with a time limit.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::{Method, Request, header};
-use serde_json::Value;
+use k8s_openapi::apimachinery::pkg::version::Info;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::news::SharedWatches;
-use super::resource::Discovered;
-use super::{Access, ApiError, ApiResult};
+
+use super::{Access, ApiError, ApiPath, ApiResult, Served};
 use crate::error::{Doing, Result};
-use crate::object::{Fields, Object};
+use crate::object::kinds::Kind;
+use crate::object::{Fields, FromJson, Namespace, Object, ServiceAccount};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
-/// On `kube-system`. Clusters that are resumed from one saved guest share every UID, and differ in this.
+/// An annotation of `kube-system`. Clusters that are resumed from one saved guest share every UID, and differ in this.
 pub const START_ANNOTATION: &str = "podlab/start";
 const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
 const PAGE_SIZE: usize = 500;
@@ -25,7 +27,7 @@ pub(super) async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -
     Ok(tokio::time::timeout(REQUEST_LIMIT, request).await.map_err(|_| ApiError::timed_out())??)
 }
 
-fn if_found<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
+pub(super) fn if_found<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
     match answer {
         Err(error) if error.is(404) => Ok(None),
         answer => answer.map(Some),
@@ -34,7 +36,7 @@ fn if_found<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
 
 /// A 429 means that nothing was done, and that the server wants to be asked again: it is busy, or is still filling its
 /// cache of a kind that has just been defined.
-async fn when_admitted<T, F: Future<Output = ApiResult<T>>>(ask: impl Fn() -> F) -> ApiResult<T> {
+pub(super) async fn when_admitted<T, F: Future<Output = ApiResult<T>>>(ask: impl Fn() -> F) -> ApiResult<T> {
     let began = Instant::now();
     loop {
         match ask().await {
@@ -44,11 +46,16 @@ async fn when_admitted<T, F: Future<Output = ApiResult<T>>>(ask: impl Fn() -> F)
     }
 }
 
+/// An object that does not suit its type is an error, and never an empty value.
+pub(super) fn read<K: FromJson>(object: Object) -> ApiResult<K> {
+    K::from_json(object).map_err(|message| ApiError::Refused { code: 502, message })
+}
+
 #[derive(Clone)]
 pub struct Cluster {
     pub(super) client: kube::Client,
     pub(super) config: Arc<kube::Config>,
-    pub(super) discovered: Discovered,
+    pub(super) discovered: Arc<Mutex<Vec<Kind>>>,
     pub(super) shared_watches: Option<Arc<SharedWatches>>,
 }
 
@@ -64,7 +71,7 @@ impl Cluster {
         // kube's own retries would turn a 503 into a time-out.
         config.default_retry = false;
         let client = kube::Client::try_from(config.clone()).doing("set up a connection to the cluster")?;
-        Ok(Self { client, config: Arc::new(config), discovered: Discovered::default(), shared_watches: None })
+        Ok(Self { client, config: Arc::new(config), discovered: Arc::default(), shared_watches: None })
     }
 
     /// The namespace of the kubeconfig's context.
@@ -86,42 +93,41 @@ impl Cluster {
         when_admitted(|| async { in_time(self.client.request(Self::request(method.clone(), path, body)?)).await }).await
     }
 
-    pub async fn get(&self, path: &str) -> ApiResult<Object> {
-        self.send(Method::GET, path, None).await
+    pub async fn get<K: FromJson>(&self, path: &ApiPath<K>) -> ApiResult<K> {
+        read(self.send(Method::GET, &path.to_string(), None).await?)
     }
 
     /// `None` when there is no such object.
-    pub async fn find(&self, path: &str) -> ApiResult<Option<Object>> {
+    pub async fn find<K: FromJson>(&self, path: &ApiPath<K>) -> ApiResult<Option<K>> {
         if_found(self.get(path).await)
     }
 
-    pub async fn list(&self, path: &str) -> ApiResult<Vec<Object>> {
+    pub async fn list<K: FromJson>(&self, path: &ApiPath<K>) -> ApiResult<Vec<K>> {
         Ok(self.list_with_version(path).await?.0)
     }
 
-    /// `None` when there is no such collection.
-    pub(super) async fn find_list(&self, path: &str) -> ApiResult<Option<(Vec<Object>, String)>> {
-        if_found(self.list_with_version(path).await)
-    }
-
-    /// In pages, since a long list in one answer takes longer than a request may.
-    pub(super) async fn list_with_version(&self, path: &str) -> ApiResult<(Vec<Object>, String)> {
-        let first = format!("{path}{}limit={PAGE_SIZE}", if path.contains('?') { '&' } else { '?' });
-        let (mut objects, mut url) = (Vec::new(), first.clone());
+    /// It asks for pages, since a long list in one answer takes longer than a request may.
+    pub(super) async fn list_with_version<K: FromJson>(&self, path: &ApiPath<K>) -> ApiResult<(Vec<K>, String)> {
+        let first = path.read_as::<Object>().with("limit", PAGE_SIZE);
+        let mut next = first.clone();
+        let mut objects = Vec::new();
         for _ in 0..MOST_PAGES {
-            let page = self.get(&url).await?;
-            let (version, rest) = (page.version().to_owned(), page["metadata"]["continue"].text().to_owned());
-            objects.extend(page.into_items());
+            let page = self.get(&next).await?;
+            let version = page.version().to_owned();
+            let rest = page["metadata"]["continue"].text().to_owned();
+            for object in page.into_items() {
+                objects.push(read(object)?);
+            }
             if rest.is_empty() {
                 return Ok((objects, version));
             }
-            url = format!("{first}&{}", serde_urlencoded::to_string([("continue", rest)]).unwrap_or_default());
+            next = first.with("continue", rest);
         }
         let message = format!("{path} has more than {} objects, which is podlab's limit", MOST_PAGES * PAGE_SIZE);
         Err(ApiError::Refused { code: 413, message })
     }
 
-    pub async fn get_text(&self, path: &str) -> ApiResult<String> {
+    pub(super) async fn get_text(&self, path: &str) -> ApiResult<String> {
         use futures::AsyncReadExt;
         // Logs need not be UTF-8, and kube's own text request insists on it.
         let read = |request| async move {
@@ -134,12 +140,12 @@ impl Cluster {
         Ok(String::from_utf8_lossy(&bytes.await?).into_owned())
     }
 
-    pub async fn post(&self, path: &str, body: &Value) -> ApiResult<Object> {
-        self.send(Method::POST, path, Some(body)).await
+    pub async fn post<K>(&self, path: &ApiPath<K>, body: &Value) -> ApiResult<Object> {
+        self.send(Method::POST, &path.to_string(), Some(body)).await
     }
 
     /// Leaves alone an object that already has that name.
-    pub async fn create_if_absent(&self, collection: &str, object: &Value) -> ApiResult<()> {
+    pub async fn create_if_absent<K>(&self, collection: &ApiPath<K>, object: &Value) -> ApiResult<()> {
         match self.post(collection, object).await {
             Err(error) if error.is(409) => Ok(()),
             result => result.map(drop),
@@ -147,34 +153,48 @@ impl Cluster {
     }
 
     /// A JSON merge patch.
-    pub async fn patch(&self, path: &str, body: &Value) -> ApiResult<Object> {
-        self.send(Method::PATCH, path, Some(body)).await
+    pub async fn patch<K>(&self, path: &ApiPath<K>, body: &Value) -> ApiResult<Object> {
+        self.send(Method::PATCH, &path.to_string(), Some(body)).await
     }
 
     /// Deletes the object at `path` only if it is still the one with this UID.
-    pub async fn delete(&self, path: &str, uid: &str) -> ApiResult<()> {
-        let options = serde_json::json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"});
-        match self.send(Method::DELETE, path, Some(&options)).await {
+    pub async fn delete<K>(&self, path: &ApiPath<K>, uid: &str) -> ApiResult<()> {
+        let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"});
+        match self.send(Method::DELETE, &path.to_string(), Some(&options)).await {
             Err(error) if error.is(404) || error.is(409) => Ok(()),
             result => result.map(drop),
         }
     }
 
     /// Deletes whatever is at `path` now.
-    pub async fn delete_if_present(&self, path: &str) -> ApiResult<()> {
-        match self.find(path).await? {
+    pub async fn delete_if_present<K>(&self, path: &ApiPath<K>) -> ApiResult<()> {
+        match self.find(&path.read_as::<Object>()).await? {
             Some(object) => self.delete(path, object.uid()).await,
             None => Ok(()),
         }
     }
 
-    pub async fn delete_all(&self, collection: &str) -> ApiResult<()> {
-        self.send(Method::DELETE, collection, None).await.map(drop)
+    pub async fn delete_all<K>(&self, collection: &ApiPath<K>) -> ApiResult<()> {
+        self.send(Method::DELETE, &collection.to_string(), None).await.map(drop)
+    }
+
+    pub async fn version(&self) -> ApiResult<Info> {
+        when_admitted(|| in_time(self.client.apiserver_version())).await
+    }
+
+    /// Fails while the API server is starting.
+    pub async fn require_ready(&self) -> ApiResult<()> {
+        self.get_text("/readyz").await.map(drop)
+    }
+
+    pub async fn token(&self, account: &ApiPath<ServiceAccount>, life: Duration) -> ApiResult<String> {
+        let request = json!({"spec": {"expirationSeconds": life.as_secs()}});
+        Ok(self.post(&account.named("token"), &request).await?["status"]["token"].text().to_owned())
     }
 
     /// What no two clusters share.
     pub async fn identity(&self) -> ApiResult<String> {
-        let system = self.get("/api/v1/namespaces/kube-system").await?;
+        let system = self.get(&Namespace::named("kube-system").read_as::<Object>()).await?;
         Ok([system.uid(), system["metadata"]["annotations"][START_ANNOTATION].text()].concat())
     }
 }

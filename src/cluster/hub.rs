@@ -5,12 +5,14 @@ use std::sync::{Arc, PoisonError};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::client::if_found;
 use super::news::{News, Readers, SharedWatches};
-use super::resource::Resource;
+
 use super::watch::with_back_off;
-use super::{ApiResult, Cluster};
+use super::{ApiPath, ApiResult, Cluster};
 use crate::check::{Scene, Source};
 use crate::object::Object;
+use crate::object::kinds::Kind;
 
 struct Hub<'a> {
     cluster: &'a Cluster,
@@ -64,17 +66,19 @@ impl Hub<'_> {
     /// The list is a real one, and not a copy that the hub keeps: it is what proves that a quiet watch has not stalled.
     /// It returns when the cluster has no such kind.
     async fn list_and_listen(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
-        let Some(resource) = self.cluster.resource(&source.kind).await? else { return Ok(()) };
-        let mut path = resource.collection(source.only_namespace());
-        if resource.kind == "Namespace" && source.only_namespace().is_some() {
-            path += &format!("?fieldSelector=metadata.name%3D{}", source.namespace);
+        let Some(kind) = self.cluster.kind(&source.kind).await? else { return Ok(()) };
+        let mut path = ApiPath::of(&kind, source.only_namespace());
+        if kind.name == "Namespace" && source.only_namespace().is_some() {
+            path = path.with_name(&source.namespace);
         }
-        let mut inbox = self.subscribe(&resource, source);
+        let mut inbox = self.subscribe(&kind, source);
         let (mut next, mut version) = (Some(News::Listed(Vec::new())), None);
         while let Some(news) = next {
             match news {
                 News::Listed(_) => {
-                    let Some((objects, listed_at)) = self.cluster.find_list(&path).await? else { return Ok(()) };
+                    let Some((objects, listed_at)) = if_found(self.cluster.list_with_version(&path).await)? else {
+                        return Ok(());
+                    };
                     version = listed_at.parse().ok();
                     tell(News::Listed(objects));
                 }
@@ -86,9 +90,9 @@ impl Hub<'_> {
         Ok(())
     }
 
-    fn subscribe(&self, resource: &Resource, source: &Source) -> mpsc::UnboundedReceiver<News> {
+    fn subscribe(&self, kind: &Kind, source: &Source) -> mpsc::UnboundedReceiver<News> {
         let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
-        let (readers, _) = watches.entry(resource.collection(None)).or_insert_with(|| {
+        let (readers, _) = watches.entry(ApiPath::of(kind, None).to_string()).or_insert_with(|| {
             // A watch that held the table of watches would keep itself alive.
             let (readers, cluster) = (Readers::default(), Cluster { shared_watches: None, ..self.cluster.clone() });
             let (audience, everywhere) =

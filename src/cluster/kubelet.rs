@@ -1,14 +1,14 @@
 //! Figures from a node's kubelet, so that no metrics-server is needed.
 
-use super::{ApiError, ApiResult, Cluster};
-use crate::object::{Fields, Object};
+use super::{ApiError, ApiResult, Cluster, Served};
+use crate::object::{Fields, Node, Object};
 
 impl Cluster {
     /// The body of one of the kubelet's endpoints, such as `stats/summary`.
     pub async fn ask_kubelet(&self, node: &Object, endpoint: &str) -> ApiResult<String> {
         let on_loopback = node["status"]["addresses"].items().iter().any(|entry| entry["address"] == "127.0.0.1");
         if !on_loopback || self.config.cluster_url.host() != Some("127.0.0.1") {
-            return self.get_text(&format!("/api/v1/nodes/{}/proxy/{endpoint}", node.name())).await;
+            return self.get_text(&format!("{}/proxy/{endpoint}", Node::named(node.name()))).await;
         }
         // The API server refuses to proxy to loopback. Such a kubelet is on this machine, and takes the same credentials.
         let unreachable = |cause: &dyn std::fmt::Display| ApiError::Unreachable(cause.to_string());

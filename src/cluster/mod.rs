@@ -1,18 +1,20 @@
-//! The only user of the Kubernetes client.
+//! The only user of the Kubernetes client, and the only place that knows API paths.
 
 mod access;
 mod client;
+mod discovery;
 mod error;
 mod exec;
 #[cfg(test)]
 pub mod fake;
 mod hub;
-mod kinds;
+
 mod kubelet;
 mod news;
 mod observer;
+mod path;
 mod readings;
-mod resource;
+
 mod sample;
 mod watch;
 
@@ -21,4 +23,5 @@ pub use client::{Cluster, REQUEST_LIMIT, START_ANNOTATION};
 pub use error::{ApiError, ApiResult};
 pub use exec::Ran;
 pub use observer::{DirectSampler, Observer, Sight};
+pub use path::{ApiPath, Served};
 pub use readings::NodeReadings;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use tokio::sync::Mutex;
 
-use super::{ApiError, ApiResult, Cluster};
-use crate::object::Object;
+use super::{ApiError, ApiResult, Cluster, Served};
+use crate::object::{Node, Object};
 
 /// A kubelet measures no more often.
 const FRESH: Duration = Duration::from_secs(5);
@@ -56,6 +56,6 @@ impl NodeReadings {
 
     /// Of the nodes that answer.
     pub async fn summaries(&self, cluster: &Cluster) -> ApiResult<Vec<Object>> {
-        Ok(self.read(cluster, &cluster.list("/api/v1/nodes").await?).await.into_iter().flatten().collect())
+        Ok(self.read(cluster, &cluster.list(&Node::all().read_as()).await?).await.into_iter().flatten().collect())
     }
 }

@@ -4,15 +4,17 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
+use k8s_openapi::api::authorization::v1::SubjectAccessReview;
 use kube::api::AttachParams;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use super::exec::{MOST_OUTPUT, failure, text_of, within_limit};
-use super::{ApiResult, Cluster};
+use super::{ApiResult, Cluster, Served};
 use crate::check::counters::{self, Counters};
 use crate::check::tool::code_of_refusal;
 use crate::check::{Instance, Probe, Reading};
+use crate::object::Pod;
 use crate::text::{gist, shorten};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -76,12 +78,12 @@ impl Cluster {
     pub async fn logs(&self, of: &Instance, previous: bool, lines: u32) -> ApiResult<String> {
         let Instance { namespace, pod, container, .. } = of;
         let query = format!("container={container}&previous={previous}&tailLines={lines}&limitBytes={MOST_OUTPUT}");
-        self.get_text(&format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?{query}")).await
+        self.get_text(&format!("{}/log?{query}", Pod::within(namespace).named(pod))).await
     }
 
     async fn allows(&self, spec: &str) -> ApiResult<bool> {
         let review = json!({"spec": serde_json::from_str::<Value>(spec).map_err(failure)?});
-        Ok(self.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", &review).await?["status"]["allowed"] == true)
+        Ok(self.post(&SubjectAccessReview::all(), &review).await?["status"]["allowed"] == true)
     }
 
     /// What a container's cgroup counts in `window`. A single `cat` reads the files, waits on its input, and reads them

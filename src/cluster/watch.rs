@@ -11,12 +11,13 @@ use kube::core::WatchEvent;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::client::in_time;
+use super::client::{if_found, in_time};
 use super::news::News;
-use super::resource::Resource;
-use super::{ApiError, ApiResult, Cluster};
+
+use super::{ApiError, ApiPath, ApiResult, Cluster, Served};
 use crate::check::Source;
-use crate::object::Object;
+use crate::object::kinds::Kind;
+use crate::object::{CustomResourceDefinition, Object};
 
 /// A watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
 const RENEWAL: Duration = Duration::from_secs(5);
@@ -25,8 +26,6 @@ const LATENESS: Duration = Duration::from_secs(3);
 const SHORTEST_WATCH: Duration = Duration::from_secs(1);
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
-
-const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 /// Runs `attempt` again and again. The pause doubles for as long as attempts end early.
 pub(super) async fn with_back_off<F: Future<Output = ()>>(attempt: impl Fn() -> F) {
@@ -52,18 +51,18 @@ impl Cluster {
         .await;
     }
 
-    /// Its path, with its objects and their version. `None` when the cluster does not serve it.
-    async fn find_kind(&self, source: &Source) -> ApiResult<Option<(String, (Vec<Object>, String))>> {
-        let Some(resource) = self.resource(&source.kind).await? else { return Ok(None) };
-        let path = resource.collection(source.only_namespace());
-        Ok(self.find_list(&path).await?.map(|list| (path, list)))
+    /// The path of the collection, its objects and their version. It is `None` when the cluster does not serve it.
+    async fn find_kind(&self, source: &Source) -> ApiResult<Option<(ApiPath, (Vec<Object>, String))>> {
+        let Some(kind) = self.kind(&source.kind).await? else { return Ok(None) };
+        let path = ApiPath::of(&kind, source.only_namespace());
+        Ok(if_found(self.list_with_version(&path).await)?.map(|list| (path, list)))
     }
 
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
         let mut found = self.find_kind(source).await?;
         if found.is_none() {
             // A server that is starting does not yet tell of all its kinds.
-            match self.get_text("/readyz").await {
+            match self.require_ready().await {
                 Err(error @ (ApiError::Refused { code: 500.., .. } | ApiError::Unreachable(_))) => return Err(error),
                 _ => found = self.find_kind(source).await?,
             }
@@ -85,8 +84,9 @@ impl Cluster {
 
     /// Returns once there is a definition of this custom kind, or any definition has changed.
     async fn until_defined(&self, kind: &str) -> ApiResult<()> {
-        let (definitions, version) = self.list_with_version(DEFINITIONS).await?;
-        if definitions.iter().any(|definition| Resource::defined_by(definition).answers_to(kind)) {
+        let path = CustomResourceDefinition::all().read_as();
+        let (definitions, version) = self.list_with_version(&path).await?;
+        if definitions.iter().any(|definition| Kind::defined_by(definition).answers_to(kind)) {
             return Ok(());
         }
         let changed = Notify::new();
@@ -96,13 +96,13 @@ impl Cluster {
             }
         };
         tokio::select! {
-            lost = self.keep_watching(DEFINITIONS, version, &tell) => Err(lost),
+            lost = self.keep_watching(&path, version, &tell) => Err(lost),
             () = changed.notified() => Ok(()),
         }
     }
 
     /// Returns why it could not go on.
-    async fn keep_watching(&self, path: &str, mut version: String, tell: &impl Fn(News)) -> ApiError {
+    async fn keep_watching(&self, path: &ApiPath, mut version: String, tell: &impl Fn(News)) -> ApiError {
         loop {
             let mut watch = std::pin::pin!(self.watch_once(path, &mut version, tell));
             if let Ok(ended) = timeout(SHORTEST_WATCH, &mut watch).await {
@@ -118,7 +118,7 @@ impl Cluster {
         }
     }
 
-    async fn watch_once(&self, path: &str, version: &mut String, tell: &impl Fn(News)) -> ApiResult<()> {
+    async fn watch_once(&self, path: &ApiPath, version: &mut String, tell: &impl Fn(News)) -> ApiResult<()> {
         let seconds = RENEWAL.as_secs();
         let url = format!("{path}?watch=1&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={version}");
         let events = in_time(self.client.request_events::<Object>(Self::request(Method::GET, &url, None)?)).await?;

@@ -1,8 +1,8 @@
 //! Finds out why objects that podlab has deleted are still there.
 
-use crate::cluster::Cluster;
+use crate::cluster::{ApiPath, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Object, Pod};
 use crate::pod;
 use crate::remedy::Remedy;
 use crate::text::joined;
@@ -27,7 +27,7 @@ pub fn takes_room(pod: &Object) -> bool {
 }
 
 pub async fn pods_in(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
-    Ok(cluster.list(&format!("/api/v1/namespaces/{}/pods", namespace.name())).await?)
+    Ok(cluster.list(&Pod::within(namespace.name()).read_as()).await?)
 }
 
 /// The cluster's own finalizers, such as the one on a volume in use, end by themselves.
@@ -57,8 +57,8 @@ async fn contents(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> 
     // "Some resources are remaining: configmaps. has 1 resource instances, widgets.example.com has 2 resource instances"
     let kinds = remaining.split_once(": ").into_iter().flat_map(|(_, counts)| counts.split(", "));
     for kind in kinds.filter_map(|count| count.split(' ').next()).filter(|kind| *kind != "pods.") {
-        if let Some(resource) = cluster.resource(kind.trim_end_matches('.')).await? {
-            objects.extend(cluster.list(&resource.collection(Some(namespace.name()))).await?);
+        if let Some(kind) = cluster.kind(kind.trim_end_matches('.')).await? {
+            objects.extend(cluster.list(&ApiPath::of(&kind, Some(namespace.name()))).await?);
         }
     }
     Ok(objects)

@@ -11,14 +11,13 @@ use serde_json::json;
 use super::attempt::site_folder;
 use super::journal::Journal;
 use super::{Home, Kubectl, Link};
-use crate::cluster::Access;
+use crate::cluster::{Access, Served};
 use crate::error::Result;
-use crate::object::{Fields, Object};
+use crate::object::{ClusterRoleBinding, Job, Namespace, Node, Object, ServiceAccount};
 use crate::progress::Progress;
 use crate::store::{Phase, Purpose, Site};
 
 const ACCOUNT: &str = "candidate";
-const BINDINGS: &str = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
 /// Starts each of the candidate's commands on a node, so that its end holds with no podlab alive.
 const TIMER: &str = "timeout --foreground -s KILL";
 const NODE_LIMIT: Duration = Duration::from_secs(20);
@@ -52,25 +51,24 @@ impl<'a> ExamSite<'a> {
     /// Makes the credentials, which last for `length` from now.
     pub async fn issue_credentials(&self, link: &Link, length: Duration) -> Result<()> {
         let (journal, cluster, name) = (Journal::of(self.home, link, &self.site), &link.cluster, &self.site.namespace);
-        journal.create("/api/v1/namespaces", "", Object(json!({"metadata": {"name": name}}))).await?;
+        journal.create(&Namespace::all().read_as(), Object(json!({"metadata": {"name": name}}))).await?;
         let binding = json!({
             "metadata": {"name": name},
             "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"},
             "subjects": [{"kind": "ServiceAccount", "namespace": name, "name": ACCOUNT}],
         });
-        journal.create(BINDINGS, "", Object(binding)).await?;
+        journal.create(&ClusterRoleBinding::all().read_as(), Object(binding)).await?;
         let clock = json!({"metadata": {"name": "clock"}, "spec": {
             "completions": 0,
             "ttlSecondsAfterFinished": length.as_secs(),
             "template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "none", "image": "none"}]}},
         }});
-        let clock = cluster.post(&format!("/apis/batch/v1/namespaces/{name}/jobs"), &clock).await?;
+        let clock = cluster.post(&Job::within(name), &clock).await?;
         let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": clock.name(), "uid": clock.uid()});
-        let accounts = format!("/api/v1/namespaces/{name}/serviceaccounts");
+        let accounts = ServiceAccount::within(name);
         cluster.post(&accounts, &json!({"metadata": {"name": ACCOUNT, "ownerReferences": [owner]}})).await?;
-        let request = json!({"spec": {"expirationSeconds": length.max(SHORTEST_TOKEN).as_secs()}});
-        let granted = cluster.post(&format!("{accounts}/{ACCOUNT}/token"), &request).await?;
-        link.access.with_token(granted["status"]["token"].text()).write(&self.credentials_file(), None)
+        let token = cluster.token(&accounts.named(ACCOUNT), length.max(SHORTEST_TOKEN)).await?;
+        link.access.with_token(&token).write(&self.credentials_file(), None)
     }
 
     /// What to put before a command on a node, so that it ends with the exam.
@@ -84,16 +82,15 @@ impl<'a> ExamSite<'a> {
         Kubectl::point_learner_at(self.home, &link.access.with_token("withdrawn"), None)?;
         let name = &self.site.namespace;
         // The API server remembers a token for some seconds, and notices the loss of its binding at once.
-        for path in [format!("{BINDINGS}/{name}"), format!("/api/v1/namespaces/{name}/serviceaccounts/{ACCOUNT}")] {
-            link.cluster.delete_if_present(&path).await?;
-        }
+        link.cluster.delete_if_present(&ClusterRoleBinding::named(name)).await?;
+        link.cluster.delete_if_present(&ServiceAccount::within(name).named(ACCOUNT)).await?;
         if link.abilities.disposable {
             // The alarm makes each timer act as if its time were up. Not every node has pkill.
             let is_timer = format!("tr '\\0' ' ' <$p/cmdline | grep -q '^{TIMER} '");
             let timers = "grep -lx timeout /proc/[0-9]*/comm";
             let script =
                 format!("for p in $({timers}); do p=${{p%/*}}; {is_timer} && kill -ALRM ${{p##*/}}; done; true");
-            for node in link.cluster.list("/api/v1/nodes").await? {
+            for node in link.cluster.list(&Node::all().read_as::<Object>()).await? {
                 let shell = link.provider.node_shell(node.name(), &script, false, &Progress::silent()).await?;
                 crate::process::output(&mut shell.into(), NODE_LIMIT).await?;
             }

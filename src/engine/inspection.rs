@@ -3,24 +3,24 @@
 use futures::future::join_all;
 
 use super::Link;
-use super::gathering::{ALL_PODS, NODES, follow_up, gather};
+use super::gathering::{follow_up, gather};
 use super::meter::Meter;
 use crate::check::is_object_name;
+use crate::cluster::Served;
 use crate::diagnose::{Diagnosis, Evidence, FollowUp, Scope, Usage, diagnose};
 use crate::error::{Error, Result};
-use crate::object::Object;
+use crate::object::{Namespace, Node, Object, Pod};
 use crate::remedy::Remedy;
 use crate::text::shorten;
 
 impl Link {
     /// A list in a namespace that does not exist is empty, which would pass for good health.
     pub async fn require_namespace(&self, name: &str) -> Result<()> {
-        let is_absent =
-            !is_object_name(name) || matches!(self.cluster.find(&format!("/api/v1/namespaces/{name}")).await, Ok(None));
+        let is_absent = !is_object_name(name) || matches!(self.cluster.find(&Namespace::named(name)).await, Ok(None));
         if !is_absent {
             return Ok(());
         }
-        let known = self.cluster.list("/api/v1/namespaces").await.unwrap_or_default();
+        let known = self.cluster.list(&Namespace::all().read_as()).await.unwrap_or_default();
         Err(Error::input(format!("there is no namespace `{}`", shorten(name, 70)))
             .suggest(name, known.iter().map(Object::name))
             .hint(Remedy::ListNamespaces))
@@ -42,12 +42,14 @@ impl Link {
     /// Every node, and the pods of `namespace` or of all. Give the same `meter` to each call of a series.
     /// `given` stands in for the kubelets' summaries, where these credentials may not ask for them.
     pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Vec<Object>>) -> Result<Usage> {
-        let (nodes, pods) = tokio::join!(self.cluster.list(NODES), self.cluster.list(ALL_PODS));
+        let all_nodes = Node::all().read_as::<Object>();
+        let all_pods = Pod::all().read_as();
+        let (nodes, pods) = tokio::join!(self.cluster.list(&all_nodes), self.cluster.list(&all_pods));
         let (mut gaps, has_all_pods) = (Vec::new(), pods.is_ok());
         let (nodes, pods) = match (pods, namespace) {
             (Err(error), Some(namespace)) if error.is(403) => {
                 gaps.push("the pods of other namespaces: forbidden".to_owned());
-                (nodes?, self.cluster.list(&format!("/api/v1/namespaces/{namespace}/pods")).await?)
+                (nodes?, self.cluster.list(&Pod::within(namespace).read_as()).await?)
             }
             (pods, _) => (nodes?, pods?),
         };

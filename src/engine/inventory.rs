@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::addon;
-use crate::cluster::Cluster;
+use crate::cluster::{ApiPath, Cluster};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 
@@ -15,8 +15,7 @@ const RESTLESS: [&str; 7] =
 
 #[derive(Debug, Clone, Default)]
 pub struct Inventory {
-    /// Each object, after its API path.
-    pub objects: Vec<(String, Object)>,
+    pub objects: Vec<(ApiPath, Object)>,
     /// The kinds that the credentials may not list, such as `Secret`.
     pub forbidden: Vec<String>,
 }
@@ -27,7 +26,7 @@ pub struct ClusterObject {
     pub kind: String,
     pub name: String,
     pub uid: String,
-    pub path: String,
+    pub path: ApiPath,
     pub created: Option<Timestamp>,
 }
 
@@ -50,22 +49,21 @@ impl Inventory {
 
     async fn of_kinds(cluster: &Cluster, with_namespaced: bool) -> Result<Self> {
         let failed = |what: &str, error| Error::from(error).within(format!("could not list the cluster's {what}"));
-        let mut resources = cluster.resources().await.map_err(|error| failed("kinds", error))?;
-        resources.retain(|resource| {
-            (with_namespaced || !resource.namespaced) && !RESTLESS.contains(&resource.kind.as_str())
-        });
+        let mut kinds = cluster.kinds().await.map_err(|error| failed("kinds", error))?;
+        kinds.retain(|kind| (with_namespaced || !kind.is_namespaced) && !RESTLESS.contains(&kind.name.as_str()));
         let mut inventory = Self::default();
         // A few at a time, since each request in flight costs a TLS handshake.
-        for some in resources.chunks(4) {
-            let paths: Vec<String> = some.iter().map(|resource| resource.collection(None)).collect();
-            for (resource, listed) in some.iter().zip(join_all(paths.iter().map(|path| cluster.list(path))).await) {
-                let with_path = |object: Object| (resource.path(object.namespace(), object.name()), object);
+        for some in kinds.chunks(4) {
+            let paths: Vec<ApiPath> = some.iter().map(|kind| ApiPath::of(kind, None)).collect();
+            for (kind, listed) in some.iter().zip(join_all(paths.iter().map(|path| cluster.list(path))).await) {
+                let with_path =
+                    |object: Object| (ApiPath::of(kind, Some(object.namespace())).named(object.name()), object);
                 match listed {
                     Ok(objects) => inventory.objects.extend(objects.into_iter().map(with_path)),
-                    Err(error) if error.is(403) => inventory.forbidden.push(resource.kind.clone()),
+                    Err(error) if error.is(403) => inventory.forbidden.push(kind.name.clone()),
                     // The kind's definition was deleted a moment ago, and its objects with it.
                     Err(error) if error.is(404) => {}
-                    Err(error) => return Err(failed(&resource.plural, error)),
+                    Err(error) => return Err(failed(&kind.plural, error)),
                 }
             }
         }
@@ -76,7 +74,7 @@ impl Inventory {
     pub fn made_cluster_wide(&self) -> Vec<ClusterObject> {
         let is_wanted =
             |object: &Object| object.namespace().is_empty() && !object.is_terminating() && !is_the_clusters_own(object);
-        let describe = |(path, object): &(String, Object)| ClusterObject {
+        let describe = |(path, object): &(ApiPath, Object)| ClusterObject {
             kind: object.kind().to_owned(),
             name: object.name().to_owned(),
             uid: object.uid().to_owned(),
@@ -114,6 +112,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::cluster::Served;
+    use crate::object::Node;
 
     #[test]
     fn only_what_somebody_made_outside_every_namespace_is_listed_as_made() {
@@ -129,7 +129,7 @@ mod tests {
             json!({"kind": "ClusterRole", "metadata": {"name": "view", "labels": {"kubernetes.io/bootstrapping": "x"}}}),
             json!({"kind": "Widget", "metadata": {"name": "owned", "ownerReferences": [{"uid": "1"}]}}),
         ];
-        let objects = objects.map(|object| (String::new(), Object(object))).to_vec();
+        let objects = objects.map(|object| (Node::all().read_as(), Object(object))).to_vec();
         let made = Inventory { objects, forbidden: Vec::new() }.made_cluster_wide();
         assert_eq!(made.iter().map(|object| object.name.as_str()).collect::<Vec<_>>(), ["stray", "shop", "ana"]);
     }

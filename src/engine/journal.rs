@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Home, Link};
-use crate::cluster::{ApiResult, Cluster, REQUEST_LIMIT};
+use crate::cluster::{ApiPath, ApiResult, Cluster, REQUEST_LIMIT, Served};
 use crate::error::Result;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Node, Object, Pod};
 use crate::provider::Provider;
 use crate::store::{Site, Store, now};
 
@@ -19,7 +19,7 @@ const MOST_CONFLICTS: usize = 30;
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
     Created {
-        path: String,
+        path: ApiPath,
         uid: Option<String>,
         asked_at: i64,
     },
@@ -57,8 +57,8 @@ pub struct Journal<'a> {
     pub provider: &'a dyn Provider,
 }
 
-pub(super) fn node_path(name: &str) -> String {
-    format!("/api/v1/nodes/{name}")
+pub(super) fn node_path(name: &str) -> ApiPath {
+    Node::named(name).read_as()
 }
 
 fn taints_with<'a>(node: &'a Object, key: &'a str, wanted: bool) -> impl Iterator<Item = Value> {
@@ -70,15 +70,15 @@ impl<'a> Journal<'a> {
         Self { store: &home.store, site: &site.id, cluster: &link.cluster, provider: &*link.provider }
     }
 
-    /// `query` follows the collection's path.
-    pub async fn create(&self, collection: &str, query: &str, mut object: Object) -> Result<()> {
-        let (path, asked_at) = (format!("{collection}/{}", object.name()), now());
+    pub async fn create(&self, collection: &ApiPath, mut object: Object) -> Result<()> {
+        let path = collection.named(object.name());
+        let asked_at = now();
         let entry = self.store.journal_add(self.site, &Change::Created { path: path.clone(), uid: None, asked_at })?;
         if !object["metadata"]["labels"].is_object() {
             object.0["metadata"]["labels"] = json!({});
         }
         object.0["metadata"]["labels"][SITE_LABEL] = self.site.into();
-        match self.cluster.post(&format!("{collection}{query}"), &object).await {
+        match self.cluster.post(collection, &object).await {
             Ok(created) => self
                 .store
                 .journal_amend(entry, &Change::Created { path, uid: Some(created.uid().to_owned()), asked_at }),
@@ -132,12 +132,12 @@ impl<'a> Journal<'a> {
     }
 
     /// `None` for a kind that the cluster does not serve.
-    async fn path_of(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<String>> {
-        Ok(self.cluster.resource(kind).await?.map(|resource| resource.path(namespace, name)))
+    async fn path_of(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<ApiPath>> {
+        Ok(self.cluster.kind(kind).await?.map(|kind| ApiPath::of(&kind, Some(namespace)).named(name)))
     }
 
     /// Where the objects are that the site made, or that its lab says the learner makes.
-    pub async fn paths(&self) -> Result<Vec<String>> {
+    pub async fn paths(&self) -> Result<Vec<ApiPath>> {
         let mut paths = Vec::new();
         for (_, change) in self.store.journal::<Change>(self.site)? {
             match change {
@@ -181,12 +181,12 @@ impl<'a> Journal<'a> {
         Ok(Undoing::Done)
     }
 
-    async fn delete(&self, path: &str, object: Object) -> ApiResult<Undoing> {
+    async fn delete(&self, path: &ApiPath, object: Object) -> ApiResult<Undoing> {
         if !object.is_terminating() {
             self.cluster.delete(path, object.uid()).await?;
             if object.kind() == "Namespace" {
                 // The namespace controller waits 5 s before it begins, and the next lab may need the room.
-                self.cluster.delete_all(&format!("{path}/pods")).await?;
+                self.cluster.delete_all(&Pod::within(object.name())).await?;
             }
         }
         Ok(Undoing::Going(Some(object)))

@@ -7,10 +7,10 @@ use tokio::time::Instant;
 
 use super::Report;
 use crate::check::{Selector, Verdict};
-use crate::cluster::Cluster;
+use crate::cluster::{ApiPath, Cluster, Served};
 use crate::error::Result;
 use crate::lab::Step;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Namespace, Object};
 use crate::text::joined;
 
 const SEARCH_INTERVAL: Duration = Duration::from_secs(2);
@@ -45,13 +45,13 @@ impl Misplaced {
 
     async fn search(&self, step: &Step) -> Result<Vec<(String, Object)>> {
         let created = |object: &Object| object["metadata"]["creationTimestamp"].time();
-        let began = created(&self.cluster.get(&format!("/api/v1/namespaces/{}", self.namespace)).await?);
+        let began = created(&self.cluster.get(&Namespace::named(&self.namespace).read_as()).await?);
         let selectors = step.checks.iter().flat_map(|check| check.selectors()).filter(names_one);
         let names: BTreeSet<_> = selectors.filter_map(|it| Some((&it.kind, it.name.as_ref()?))).collect();
         let mut found = Vec::new();
         for (kind, name) in names {
-            if let Some(resource) = self.cluster.resource(kind).await?.filter(|resource| resource.namespaced) {
-                let path = format!("{}?fieldSelector=metadata.name%3D{name}", resource.collection(None));
+            if let Some(served) = self.cluster.kind(kind).await?.filter(|served| served.is_namespaced) {
+                let path = ApiPath::of(&served, None).with_name(name);
                 found.extend(self.cluster.list(&path).await?.into_iter().map(|object| (kind.clone(), object)));
             }
         }

@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::journal::{Change, Journal, NodeBackup, Undoing, node_path};
+use crate::cluster::Served;
 use crate::error::Result;
-use crate::object::Object;
+use crate::object::{Node, Object};
 use crate::progress::Progress;
 use crate::{process, provider};
 
@@ -33,7 +34,7 @@ impl Journal<'_> {
         let (name, path) = (backup.node.name(), node_path(backup.node.name()));
         if !backup.is_returned {
             if self.cluster.find(&path).await?.is_none() {
-                self.cluster.post("/api/v1/nodes", &backup.node).await?;
+                self.cluster.post(&Node::all(), &backup.node).await?;
             }
             self.cluster.patch(&path, &json!({"spec": backup.node["spec"]})).await?;
             if backup.has_copies {

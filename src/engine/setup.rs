@@ -11,10 +11,10 @@ use super::outcome::BASELINE_NOTE;
 use super::plan::Plan;
 use super::{Attempt, Home, Kubectl, Link, Survey};
 use crate::check::{Baseline, Selector};
-use crate::cluster::{ApiError, Cluster};
+use crate::cluster::{ApiError, ApiPath, Cluster, Served};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Node, Object, ServiceAccount};
 use crate::paths::{make_private_dir, remove_dir, write_private};
 use crate::progress::Progress;
 use crate::provider;
@@ -22,8 +22,6 @@ use crate::remedy::Remedy;
 use crate::store::{Phase, Purpose, Site};
 use crate::wait::{self, Look};
 
-/// Created as `kubectl apply` would, so that the learner's own `apply`, on either side, can remove fields without a conflict.
-const AS_KUBECTL: &str = "?fieldManager=kubectl-client-side-apply&fieldValidation=Strict";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const SETUP_WAIT: Duration = Duration::from_mins(1);
 
@@ -97,8 +95,10 @@ impl Attempt {
         let is_pressed = |node: &Object| {
             node["spec"]["taints"].items().iter().any(|taint| taint["key"].text().ends_with("-pressure"))
         };
-        let recovered =
-            async || Ok(Some(link.cluster.list("/api/v1/nodes").await?).filter(|nodes| !nodes.iter().all(is_pressed)));
+        let recovered = async || {
+            Ok(Some(link.cluster.list(&Node::all().read_as::<Object>()).await?)
+                .filter(|nodes| !nodes.iter().all(is_pressed)))
+        };
         let nodes = soon("a node to recover from pressure", SETUP_WAIT, progress, recovered).await?;
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.site.namespace}});
         self.create(&journal, Object(namespace), false, progress).await?;
@@ -161,11 +161,11 @@ impl Attempt {
         let api_version = object["apiVersion"].text().to_owned();
         let defines_kinds =
             self.rendered.manifests.values().flatten().any(|other| other.kind() == "CustomResourceDefinition");
-        let served = async || match cluster.resource_of(&api_version, &kind).await? {
+        let served = async || match cluster.kind_of(&object).await? {
             None if !defines_kinds => Err(Error::input(format!("the cluster has no kind {kind} in {api_version}"))),
             found => Ok(found),
         };
-        let resource = soon(&format!("the kind {kind} to be served"), SETUP_WAIT, progress, served).await?;
+        let served = soon(&format!("the kind {kind} to be served"), SETUP_WAIT, progress, served).await?;
         let namespace =
             Some(object.namespace()).filter(|name| !name.is_empty()).unwrap_or(&self.site.namespace).to_owned();
         if object.name().is_empty() {
@@ -173,8 +173,8 @@ impl Attempt {
             let prefix = object["metadata"]["generateName"].text();
             object.0["metadata"]["name"] = format!("{prefix}{}", crate::crypto::secret(3)?).into();
         }
-        let (collection, name) = (resource.collection(Some(&namespace)), object.name().to_owned());
-        if if_absent && cluster.find(&format!("{collection}/{name}")).await?.is_some() {
+        let (collection, name) = (ApiPath::of(&served, Some(&namespace)).as_kubectl(), object.name().to_owned());
+        if if_absent && cluster.find(&collection.named(&name)).await?.is_some() {
             return Ok(());
         }
         if !object["metadata"]["annotations"].is_object() {
@@ -182,8 +182,8 @@ impl Attempt {
         }
         object.0["metadata"]["annotations"][LAST_APPLIED] =
             serde_json::to_string(&object).doing("write a manifest")?.into();
-        if resource.namespaced && namespace == self.site.namespace {
-            return match cluster.post(&format!("{collection}{AS_KUBECTL}"), &object).await {
+        if served.is_namespaced && namespace == self.site.namespace {
+            return match cluster.post(&collection, &object).await {
                 Err(error @ ApiError::Refused { code: 400 | 422, .. }) => Err(Error::input(error)),
                 result => Ok(result.map(drop)?),
             };
@@ -192,9 +192,9 @@ impl Attempt {
             // Only the cluster knows that a custom kind is cluster-wide.
             self.consent.clone()?;
         }
-        journal.create(&collection, AS_KUBECTL, object).await?;
+        journal.create(&collection, object).await?;
         if kind == "Namespace" {
-            let account = format!("{collection}/{name}/serviceaccounts/default");
+            let account = ServiceAccount::within(&name).named("default");
             soon("the namespace's default ServiceAccount", SETUP_WAIT, progress, async || {
                 Ok(cluster.find(&account).await?)
             })
@@ -204,9 +204,9 @@ impl Attempt {
     }
 
     pub(super) async fn read(&self, cluster: &Cluster, selector: &Selector) -> Result<Vec<Object>> {
-        let Some(resource) = cluster.resource(&selector.kind).await? else { return Ok(Vec::new()) };
+        let Some(kind) = cluster.kind(&selector.kind).await? else { return Ok(Vec::new()) };
         let namespace = selector.namespace.as_deref().unwrap_or(&self.site.namespace);
-        let mut objects = cluster.list(&resource.collection(Some(namespace))).await?;
+        let mut objects = cluster.list(&ApiPath::of(&kind, Some(namespace))).await?;
         objects.retain(|object| selector.accepts(object));
         Ok(objects)
     }

@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::file::Rendered;
-use super::kinds::{self, Kind, plural};
 use super::model::Lab;
-use crate::object::{Fields, Object};
+use crate::object::Object;
+use crate::object::kinds::{self, Kind, plural};
 
 const DEFINITION: &str = "customresourcedefinition";
 
@@ -30,20 +30,10 @@ pub struct CustomKinds {
     fetches: bool,
 }
 
-fn defined_by(definition: &Object) -> Kind {
-    let (spec, names) = (&definition["spec"], &definition["spec"]["names"]);
-    let all = ["kind", "plural", "singular"].iter().map(|key| &names[key]).chain(names["shortNames"].items());
-    Kind {
-        group: spec["group"].text().to_owned(),
-        names: all.filter_map(|name| name.as_str()).map(str::to_lowercase).collect(),
-        is_namespaced: spec["scope"] == "Namespaced",
-    }
-}
-
 /// A definition's name is `PLURAL.GROUP`, which does not tell its scope.
 fn named_by(definition: &str) -> Option<Kind> {
     let (name, group) = definition.split_once('.')?;
-    Some(Kind { group: group.to_owned(), names: vec![name.to_owned()], is_namespaced: true })
+    Some(Kind { group: group.to_owned(), plural: name.to_owned(), is_namespaced: true, ..Kind::default() })
 }
 
 fn scripts_and_files(lab: &Lab) -> impl Iterator<Item = &String> {
@@ -53,7 +43,7 @@ fn scripts_and_files(lab: &Lab) -> impl Iterator<Item = &String> {
 impl CustomKinds {
     pub fn of(rendered: &Rendered, lab: &Lab) -> Self {
         let objects = || rendered.manifests.values().flatten();
-        let is_definition = |kind: &str| kinds::built_in(kind).is_some_and(|kind| kind.names[0] == DEFINITION);
+        let is_definition = |kind: &str| kinds::built_in(kind).is_some_and(|kind| kind.answers_to(DEFINITION));
         let learners = lab.learner.creates.iter().filter(|selector| is_definition(&selector.kind));
         let mut named: Vec<Kind> = learners.filter_map(|selector| named_by(selector.name.as_ref()?)).collect();
         let text = crate::text::joined(scripts_and_files(lab), "\n").to_lowercase();
@@ -61,7 +51,7 @@ impl CustomKinds {
         if !named.is_empty() || text.contains(DEFINITION) {
             words.extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').map(str::to_owned));
         }
-        named.extend(objects().filter(|object| object.kind().eq_ignore_ascii_case(DEFINITION)).map(defined_by));
+        named.extend(objects().filter(|object| object.kind().eq_ignore_ascii_case(DEFINITION)).map(Kind::defined_by));
         // An operator that may write definitions, or an aggregated API, adds kinds that the lab never spells out.
         let adds_kinds = |object: &Object| match object.kind() {
             "ClusterRole" => object["rules"].to_string().contains(DEFINITION),

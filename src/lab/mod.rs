@@ -7,7 +7,6 @@ mod facts;
 mod file;
 #[cfg(test)]
 mod fuzz;
-mod kinds;
 mod lint;
 mod manifest;
 mod model;

@@ -1,7 +1,6 @@
 //! Whether a lab's manifests reach outside its namespace, which makes it `cluster-wide` whatever its `needs` say.
 
-use super::kinds;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Object, kinds};
 
 /// A cluster-scoped object is outside even if it names the lab's namespace, which the API server then ignores.
 pub fn is_outside(object: &Object, namespace: &str) -> bool {

@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::*;
 use crate::error::{Error, Result};
+use crate::object::kinds;
 
 const LAB: &str = "\
 format: 1
@@ -250,7 +251,7 @@ fn a_built_in_kind_is_known_by_each_name_and_a_slip_finds_it() {
     }
     for (slip, meant) in [("pdo", "pod"), ("deploymnet", "deployment"), ("scv", "svc"), ("job.apps", "job")] {
         assert!(kinds::built_in(slip).is_none());
-        assert_eq!(kinds::meant(slip, &[]), Some(meant));
+        assert_eq!(kinds::meant(slip, &[]).as_deref(), Some(meant));
     }
 }
 

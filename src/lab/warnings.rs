@@ -4,12 +4,12 @@ use super::custom_kinds::CustomKinds;
 use super::file::Rendered;
 use super::model::Lab;
 use super::need::Need;
+use super::reach;
 use super::rules::is_id;
 use super::source::Place;
-use super::{kinds, reach};
 use crate::check::{Check, Selector};
 use crate::error::Error;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Object, kinds};
 use crate::pod;
 
 pub type Warning = (Place, Error);

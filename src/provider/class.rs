@@ -26,7 +26,7 @@ impl Provider for Class {
 
     async fn status(&self) -> Result<Status> {
         let Some(access) = self.access()? else { return Ok(Status::Absent) };
-        let answer = Cluster::connect(&access).await?.get("/version").await;
+        let answer = Cluster::connect(&access).await?.version().await;
         Ok(answer.map_or_else(|error| Status::Down(error.to_string()), |_| Status::Running))
     }
 

@@ -16,12 +16,12 @@ pub struct Context {
 impl Context {
     /// The server's version, which even a user with few rights may ask for.
     async fn answer(&self, access: &Access) -> Result<String> {
-        let version = Cluster::connect(access).await?.get("/version").await.map_err(|error| {
+        let version = Cluster::connect(access).await?.version().await.map_err(|error| {
             Error::environment(error)
                 .within(format!("context `{}`", self.name))
                 .hint("start that cluster or sign in to it again, or leave out --context")
         })?;
-        Ok(format!("Kubernetes {}", version["gitVersion"].as_str().unwrap_or("of an unknown version")))
+        Ok(format!("Kubernetes {}", version.git_version))
     }
 }
 

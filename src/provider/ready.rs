@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::Status;
-use crate::cluster::{Access, Cluster};
+use crate::cluster::{Access, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Node, Object, Pod, ServiceAccount};
 use crate::progress::Progress;
 use crate::wait::{self, Look};
 
@@ -18,8 +18,9 @@ pub fn stored_access(kubeconfig: &Path) -> Result<Option<Access>> {
 /// What keeps pods from running on `count` nodes, if anything does.
 pub async fn obstacle(cluster: &Cluster, count: usize) -> Option<String> {
     // A namespace takes no pods until the controller manager has given it this account.
-    let account = cluster.find("/api/v1/namespaces/default/serviceaccounts/default");
-    match tokio::try_join!(cluster.list("/api/v1/nodes"), account) {
+    let account = ServiceAccount::within("default").named("default").read_as::<Object>();
+    let nodes = Node::all().read_as::<Object>();
+    match tokio::try_join!(cluster.list(&nodes), cluster.find(&account)) {
         Err(error) => Some(error.to_string()),
         Ok((nodes, _)) if !nodes.iter().any(has_started) => Some("no node is Ready".to_owned()),
         Ok((nodes, _)) if nodes.iter().filter(|node| has_started(node)).count() < count => {
@@ -32,7 +33,7 @@ pub async fn obstacle(cluster: &Cluster, count: usize) -> Option<String> {
 
 /// What keeps cluster DNS from answering, if anything does.
 pub async fn dns_obstacle(cluster: &Cluster) -> Option<String> {
-    match cluster.list("/api/v1/namespaces/kube-system/pods?labelSelector=k8s-app%3Dkube-dns").await {
+    match cluster.list(&Pod::within("kube-system").with_labels("k8s-app=kube-dns").read_as::<Object>()).await {
         Err(error) => Some(error.to_string()),
         Ok(pods) => (!pods.iter().any(|pod| pod.is("Ready"))).then(|| "cluster DNS is not ready".to_owned()),
     }

@@ -9,9 +9,11 @@ use super::local::LabHost;
 use super::session::Session;
 use crate::catalog::addons_of;
 use crate::catalog::{Catalog, Listed};
+use crate::cluster::Served;
 use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters};
 use crate::error::{ErrorKind, Result};
 use crate::lab::Need;
+use crate::object::{Namespace, Object};
 use crate::progress::Progress;
 use crate::provider::{Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
@@ -132,7 +134,7 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
         && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)
         && link
             .cluster
-            .find(&format!("/api/v1/namespaces/{}", site.namespace))
+            .find(&Namespace::named(&site.namespace).read_as::<Object>())
             .await?
             .is_some_and(|ns| !ns.is_terminating())
     {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use crate::check::Instance;
+use crate::cluster::{ApiPath, Served};
 use crate::engine::{Attempt, Link, Report, run_on_node};
 use crate::error::{Doing, Result};
-use crate::object::Fields;
+use crate::object::{Event, Fields, Object};
 use crate::paths::write_private;
 use crate::pod;
 use crate::text::{joined, printable};
@@ -29,7 +30,7 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
         }
     }
 
-    let mut events = cluster.list(&format!("/api/v1/namespaces/{namespace}/events")).await?;
+    let mut events = cluster.list(&Event::within(namespace).read_as::<Object>()).await?;
     events.sort_by_key(|event| event["metadata"]["creationTimestamp"].time());
     let lines = events.iter().map(|event| {
         let at = event["metadata"]["creationTimestamp"].text();
@@ -40,8 +41,8 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
 
     let mut objects = Vec::new();
     for kind in KINDS {
-        if let Some(resource) = cluster.resource(kind).await? {
-            objects.extend(cluster.list(&resource.collection(Some(namespace))).await?);
+        if let Some(kind) = cluster.kind(kind).await? {
+            objects.extend(cluster.list(&ApiPath::of(&kind, Some(namespace))).await?);
         }
     }
     write_private(&folder.join("statuses.yaml"), serde_saphyr::to_string(&objects).doing("write the statuses")?)?;

@@ -176,9 +176,14 @@ impl Inventory {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cluster::Served;
+    use crate::object::Namespace;
 
     fn holding(object: Value) -> Inventory {
-        Inventory::from(engine::Inventory { objects: vec![(String::new(), Object(object))], forbidden: Vec::new() })
+        Inventory::from(engine::Inventory {
+            objects: vec![(Namespace::all().read_as(), Object(object))],
+            forbidden: Vec::new(),
+        })
     }
 
     #[test]

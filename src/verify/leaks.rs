@@ -59,10 +59,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::cluster::Served;
+    use crate::object::Namespace;
     use crate::object::Object;
 
     fn inventory(classes: &[&str], forbidden: &[&str]) -> Inventory {
-        let class = |name: &&str| (String::new(), Object(json!({"kind": "PriorityClass", "metadata": {"name": name}})));
+        let class = |name: &&str| {
+            (Namespace::all().read_as(), Object(json!({"kind": "PriorityClass", "metadata": {"name": name}})))
+        };
         let forbidden = forbidden.iter().map(|kind| (*kind).to_owned()).collect();
         crate::engine::Inventory { objects: classes.iter().map(class).collect(), forbidden }.into()
     }

@@ -3,10 +3,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::objects::{LABEL, create, pods, until_running};
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
 use crate::error::{Doing, Result};
 use crate::lab::Addon;
-use crate::object::{Fields, Object};
+use crate::object::{Fields, IngressClass, Object, Service};
 use crate::pod;
 use crate::progress::Progress;
 
@@ -18,18 +18,18 @@ const GATEWAY_API: &str = include_str!("../../../manifests/gateway-api.yaml");
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
     let is_default =
         |class: &Object| class["metadata"]["annotations"]["ingressclass.kubernetes.io/is-default-class"] == "true";
-    let classes = cluster.list("/apis/networking.k8s.io/v1/ingressclasses").await?;
+    let classes = cluster.list(&IngressClass::all().read_as::<Object>()).await?;
     let Some(class) = classes.iter().find(|class| is_default(class)) else { return Ok(false) };
     // The classes outlast Traefik, if somebody deletes that.
     let is_served = class.label(LABEL).is_none() || pods(Addon::Ingress, cluster).await?.iter().any(pod::is_ready);
-    let gateway_classes = cluster.list("/apis/gateway.networking.k8s.io/v1/gatewayclasses").await?;
+    let gateway_classes = cluster.list(&ApiPath::of_gateway_api("gatewayclasses", None)).await?;
     Ok(is_served && gateway_classes.iter().any(|class| class.is("Accepted")))
 }
 
 pub async fn install(cluster: &Cluster, image: &str, progress: &Progress) -> Result<()> {
     create(cluster, GATEWAY_API).await?;
     create(cluster, include_str!("service.yaml")).await?;
-    let service = cluster.get("/api/v1/namespaces/kube-system/services/traefik").await?;
+    let service = cluster.get(&Service::within("kube-system").named("traefik").read_as::<Object>()).await?;
     // Without a default certificate, Traefik makes an RSA key after every change, which takes an emulated CPU seconds.
     let fallback = rcgen::generate_simple_self_signed(["traefik.invalid".to_owned()]).doing("make a certificate")?;
     let manifests = include_str!("traefik.yaml")

@@ -6,8 +6,8 @@ use http::{StatusCode, Uri};
 use serde_json::{Value, json};
 
 use crate::check::is_object_name;
-use crate::cluster::{ApiError, ApiResult, Cluster, NodeReadings};
-use crate::object::{Fields, Object};
+use crate::cluster::{ApiError, ApiPath, ApiResult, Cluster, NodeReadings, Served};
+use crate::object::{Fields, Node, Object, Pod};
 use crate::pod;
 
 const VERSION: &str = "metrics.k8s.io/v1beta1";
@@ -48,29 +48,29 @@ impl MetricsApi {
         let unknown = || refusal(404, "the server could not find the requested resource");
         let path = uri.path().strip_prefix(&format!("/apis/{VERSION}")).ok_or_else(unknown)?;
         let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
-        let (collection, plural, name) = match parts[..] {
+        let (plural, namespace, name) = match parts[..] {
             _ if !parts.iter().copied().all(is_object_name) => return Err(unknown()),
             [] => return Ok(discovery()),
-            [plural @ ("nodes" | "pods")] => (plural.to_owned(), plural, None),
-            ["nodes", name] => ("nodes".to_owned(), "nodes", Some(name)),
-            ["namespaces", namespace, "pods"] => (format!("namespaces/{namespace}/pods"), "pods", None),
-            ["namespaces", namespace, "pods", name] => (format!("namespaces/{namespace}/pods"), "pods", Some(name)),
+            [plural @ ("nodes" | "pods")] => (plural, None, None),
+            ["nodes", name] => ("nodes", None, Some(name)),
+            ["namespaces", namespace, "pods"] => ("pods", Some(namespace), None),
+            ["namespaces", namespace, "pods", name] => ("pods", Some(namespace), Some(name)),
             _ => return Err(unknown()),
         };
-        let mut query: Vec<(String, String)> =
+        let query: Vec<(String, String)> =
             serde_urlencoded::from_str(uri.query().unwrap_or_default()).map_err(|error| refusal(400, error))?;
         if query.iter().any(|(key, value)| key == "watch" && matches!(value.as_str(), "1" | "true")) {
             return Err(refusal(405, "metrics cannot be watched"));
         }
-        // The API server applies the selectors to the pods or nodes themselves, so they mean what they do there.
-        query.retain(|(key, _)| name.is_none() && matches!(key.as_str(), "labelSelector" | "fieldSelector"));
-        query.extend(name.map(|name| ("fieldSelector".to_owned(), format!("metadata.name={name}"))));
-        let selected = format!("/api/v1/{collection}?{}", serde_urlencoded::to_string(query).unwrap_or_default());
-        let (objects, summaries) =
-            tokio::try_join!(self.cluster.list(&selected), self.readings.summaries(&self.cluster))?;
-        let (kind, mut items) = match plural {
-            "nodes" => ("NodeMetrics", of_nodes(&objects, &summaries)),
-            _ => ("PodMetrics", of_pods(&objects, &summaries)),
+        let summaries = self.readings.summaries(&self.cluster);
+        let (kind, mut items) = if plural == "nodes" {
+            let path = selected(Node::all().read_as(), name, &query);
+            let (nodes, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
+            ("NodeMetrics", of_nodes(&nodes, &summaries))
+        } else {
+            let path = selected(namespace.map_or_else(Pod::all, Pod::within).read_as(), name, &query);
+            let (pods, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
+            ("PodMetrics", of_pods(&pods, &summaries))
         };
         match name {
             None => Ok(json!({"apiVersion": VERSION, "kind": format!("{kind}List"), "metadata": {}, "items": items})),
@@ -79,6 +79,18 @@ impl MetricsApi {
             }
         }
     }
+}
+
+/// The API server applies the selectors to the pods or nodes themselves, so they mean what they do there.
+fn selected<K>(all: ApiPath<K>, name: Option<&str>, query: &[(String, String)]) -> ApiPath<K> {
+    if let Some(name) = name {
+        return all.with_name(name);
+    }
+    query.iter().fold(all, |path, (key, selector)| match key.as_str() {
+        "labelSelector" => path.with_labels(selector),
+        "fieldSelector" => path.with_fields(selector),
+        _ => path,
+    })
 }
 
 fn discovery() -> Value {

@@ -7,18 +7,19 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 pub use self::server::{serve, tls};
 use super::objects::{create, until_running};
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
 use crate::lab::Addon;
+use crate::object::{APIService, Object};
 use crate::progress::Progress;
 
 /// The name that the API server looks for in the certificate of podlab's own server.
 pub const SERVER_NAME: &str = "podlab-metrics.kube-system.svc";
 
-const API_SERVICE: &str = "/apis/apiregistration.k8s.io/v1/apiservices/v1beta1.metrics.k8s.io";
+const API_SERVICE: &str = "v1beta1.metrics.k8s.io";
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
-    Ok(cluster.get(API_SERVICE).await?.is("Available"))
+    Ok(cluster.get(&APIService::named(API_SERVICE).read_as::<Object>()).await?.is("Available"))
 }
 
 /// Registers podlab's own server, which listens on the API server's loopback. `authority` is PEM.

@@ -8,18 +8,19 @@ use futures::future::join_all;
 
 use super::controller::{Nodes, keep_reconciling};
 use super::objects::create;
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
-use crate::object::{Fields, Object};
+use crate::object::{ClusterRole, DaemonSet, Fields, Object};
 
-const OWN_ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:podlab:network-policy";
+const OWN_ROLE: &str = "system:podlab:network-policy";
 /// No object says that policies are enforced, so the plugins that do it are known by their DaemonSets.
 const ENFORCERS: [&str; 7] = ["anetd", "antrea-agent", "calico-node", "canal", "cilium", "kube-router", "weave-net"];
 /// kind's own plugin enforces them since kind 0.24. Its tags are dates.
 const FIRST_ENFORCING_KINDNET: &str = "v20240813";
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
-    Ok(cluster.find(OWN_ROLE).await?.is_some() || cluster.list("/apis/apps/v1/daemonsets").await?.iter().any(enforces))
+    Ok(cluster.find(&ClusterRole::named(OWN_ROLE)).await?.is_some()
+        || cluster.list(&DaemonSet::all().read_as::<Object>()).await?.iter().any(enforces))
 }
 
 fn enforces(plugin: &Object) -> bool {

@@ -4,17 +4,16 @@ mod provisioner;
 
 pub use self::provisioner::provision;
 use super::objects::create;
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
-use crate::object::Object;
+use crate::object::{Object, PersistentVolume, StorageClass};
 
-const VOLUMES: &str = "/api/v1/persistentvolumes";
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 
 async fn default_class(cluster: &Cluster) -> ApiResult<Option<Object>> {
     let is_default =
         |class: &Object| class["metadata"]["annotations"]["storageclass.kubernetes.io/is-default-class"] == "true";
-    Ok(cluster.list("/apis/storage.k8s.io/v1/storageclasses").await?.into_iter().find(is_default))
+    Ok(cluster.list(&StorageClass::all().read_as::<Object>()).await?.into_iter().find(is_default))
 }
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
@@ -42,13 +41,13 @@ pub fn goes_with_its_claim(volume: &Object) -> bool {
 
 /// Has the volumes that were provisioned for claims in `namespace` go with them, even under the policy `Retain`.
 pub async fn stop_retaining(cluster: &Cluster, namespace: &str) -> ApiResult<()> {
-    for volume in cluster.list(VOLUMES).await? {
+    for volume in cluster.list(&PersistentVolume::all().read_as::<Object>()).await? {
         if is_provisioned(&volume)
             && volume["spec"]["claimRef"]["namespace"] == namespace
             && !goes_with_its_claim(&volume)
         {
             let change = serde_json::json!({"metadata": {"uid": volume.uid()}, "spec": {"persistentVolumeReclaimPolicy": "Delete"}});
-            cluster.patch(&format!("{VOLUMES}/{}", volume.name()), &change).await?;
+            cluster.patch(&PersistentVolume::named(volume.name()), &change).await?;
         }
     }
     Ok(())

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::super::controller::{Nodes, keep_reconciling};
-use super::{PROVISIONED_BY, VOLUMES, goes_with_its_claim};
-use crate::cluster::Cluster;
+use super::{PROVISIONED_BY, goes_with_its_claim};
+use crate::cluster::{Cluster, Served};
 use crate::error::Result;
-use crate::object::{Fields, Object};
+use crate::object::{Event, Fields, Object, PersistentVolume};
 use crate::text::shell_word;
 
 const PROVISIONER: &str = "podlab/local-path";
@@ -86,8 +86,7 @@ async fn make(cluster: &Cluster, shells: &impl Nodes, claim: &Object, class: &Ob
             "type": "Warning", "reason": "ProvisioningFailed", "message": format!("{PROVISIONER}: {why}"),
             "firstTimestamp": now, "lastTimestamp": now,
         });
-        let events = format!("/api/v1/namespaces/{}/events", claim.namespace());
-        return Ok(cluster.create_if_absent(&events, &event).await?);
+        return Ok(cluster.create_if_absent(&Event::within(claim.namespace()), &event).await?);
     }
     // Open to all, since a pod may run as any user.
     shells.run(node, &format!("mkdir -p -m 777 {}", shell_word(&folder(&name)))).await?;
@@ -105,7 +104,7 @@ async fn make(cluster: &Cluster, shells: &impl Nodes, claim: &Object, class: &Ob
         },
     });
     // An earlier round may have made it already.
-    Ok(cluster.create_if_absent(VOLUMES, &volume).await?)
+    Ok(cluster.create_if_absent(&PersistentVolume::all(), &volume).await?)
 }
 
 async fn remove(cluster: &Cluster, shells: &impl Nodes, volume: &Object, nodes: &[&Object]) -> Result<()> {
@@ -113,5 +112,5 @@ async fn remove(cluster: &Cluster, shells: &impl Nodes, volume: &Object, nodes: 
     if let Some(node) = nodes.iter().find(|node| volume["metadata"]["annotations"][NODE_ANNOTATION] == node.name()) {
         shells.run(node.name(), &format!("rm -rf {}", shell_word(&folder(volume.name())))).await?;
     }
-    Ok(cluster.delete(&format!("{VOLUMES}/{}", volume.name()), volume.uid()).await?)
+    Ok(cluster.delete(&PersistentVolume::named(volume.name()), volume.uid()).await?)
 }

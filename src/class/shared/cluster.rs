@@ -33,7 +33,7 @@ impl SharedCluster {
         isolation.install(sharing, survey.facts("", Path::new(""))?.largest_cpu).await?;
         // Learners are numbered from 1, so this account is nobody's.
         let as_learner = Access::to(&endpoint, &isolation.token(0).await?, "default")?;
-        Cluster::connect(&as_learner).await?.get("/version").await.map_err(|error| {
+        Cluster::connect(&as_learner).await?.version().await.map_err(|error| {
             Error::environment(format!("learners could not sign in to this cluster: {error}"))
                 .hint("a shared class needs an API server that is reached directly, and takes ServiceAccount tokens")
         })?;

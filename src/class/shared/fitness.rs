@@ -76,17 +76,16 @@ pub async fn unfit_here(lab: &Listed, survey: &Survey, isolation: &LearnerIsolat
     let objects = || rendered.manifests.values().flatten();
     let mut resources = Vec::new();
     for object in objects() {
-        let api_version = object["apiVersion"].as_str().unwrap_or_default();
-        resources.push((object.kind().to_owned(), cluster.resource_of(api_version, object.kind()).await?));
+        resources.push((object.kind().to_owned(), cluster.kind_of(object).await?));
     }
     for source in wants(&rendered.lab()?, &isolation.name()).sources {
-        let resource = cluster.resource(&source.kind).await?;
-        if resource.as_ref().is_none_or(|resource| resource.kind != "Node") {
+        let resource = cluster.kind(&source.kind).await?;
+        if resource.as_ref().is_none_or(|resource| resource.name != "Node") {
             resources.push((source.kind, resource));
         }
     }
     let beyond =
-        resources.iter().find(|(_, found)| found.as_ref().is_none_or(|it| !rights::covers(it.group(), &it.plural)));
+        resources.iter().find(|(_, found)| found.as_ref().is_none_or(|it| !rights::covers(&it.group, &it.plural)));
     if let Some((kind, _)) = beyond {
         return Ok(Some(format!("it uses the kind {kind}, which learners have no rights to")));
     }

@@ -9,17 +9,17 @@ use serde_json::{Value, json};
 use super::policy::Policy;
 use super::rights;
 use crate::class::room::Sharing;
-use crate::cluster::{ApiResult, Cluster};
+use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
 use crate::engine::{SITE_LABEL, soon};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::{
+    ClusterRole, ClusterRoleBinding, Namespace, NetworkPolicy, Object, Pod, PriorityClass, ResourceQuota, RoleBinding,
+    ServiceAccount, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
+};
 use crate::progress::Progress;
 
 /// On the namespaces that the admission policy applies to.
 const CLASS_LABEL: &str = "podlab/class";
-pub(super) const NAMESPACES: &str = "/api/v1/namespaces";
-const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
-const ADMISSION: &str = "/apis/admissionregistration.k8s.io/v1";
 const TOKEN_LIFE: Duration = Duration::from_hours(4);
 
 pub struct LearnerIsolation {
@@ -42,15 +42,15 @@ impl LearnerIsolation {
     }
 
     /// Collections and names, in the order in which they are made.
-    fn parts(&self) -> [(String, String); 6] {
+    fn parts(&self) -> [(ApiPath, String); 6] {
         let (name, nodes) = (self.name(), format!("{}-nodes", self.name()));
         [
-            (NAMESPACES.to_owned(), name.clone()),
-            (format!("{ADMISSION}/validatingadmissionpolicies"), name.clone()),
-            (format!("{ADMISSION}/validatingadmissionpolicybindings"), name.clone()),
-            (format!("{RBAC}/clusterroles"), name),
-            (format!("{RBAC}/clusterroles"), nodes.clone()),
-            (format!("{RBAC}/clusterrolebindings"), nodes),
+            (Namespace::all().read_as(), name.clone()),
+            (ValidatingAdmissionPolicy::all().read_as(), name.clone()),
+            (ValidatingAdmissionPolicyBinding::all().read_as(), name.clone()),
+            (ClusterRole::all().read_as(), name),
+            (ClusterRole::all().read_as(), nodes.clone()),
+            (ClusterRoleBinding::all().read_as(), nodes),
         ]
     }
 
@@ -59,10 +59,10 @@ impl LearnerIsolation {
     }
 
     /// Creates the object, or brings it up to date.
-    pub(super) async fn put(&self, collection: &str, name: &str, mut object: Value) -> ApiResult<Object> {
+    pub(super) async fn put<K>(&self, collection: &ApiPath<K>, name: &str, mut object: Value) -> ApiResult<Object> {
         object["metadata"]["name"] = name.into();
         object["metadata"]["labels"][SITE_LABEL] = self.class_id.as_str().into();
-        let path = format!("{collection}/{name}");
+        let path = collection.named(name).read_as::<Object>();
         match self.cluster.find(&path).await? {
             Some(_) => self.cluster.patch(&path, &object).await,
             None => self.cluster.post(collection, &object).await,
@@ -71,12 +71,17 @@ impl LearnerIsolation {
 
     /// Returns once the API server enforces it.
     pub async fn install(&self, sharing: &Sharing, largest_node_cpu: i64) -> Result<()> {
-        if self.cluster.find(&format!("{ADMISSION}/validatingadmissionpolicies?limit=1")).await?.is_none() {
+        if self
+            .cluster
+            .find(&ValidatingAdmissionPolicy::all().with_name(&self.name()).read_as::<Object>())
+            .await?
+            .is_none()
+        {
             return Err(Error::environment("a shared class needs the admission policies of Kubernetes 1.30 or later"));
         }
-        let priorities = self.cluster.list("/apis/scheduling.k8s.io/v1/priorityclasses").await?;
+        let priorities = self.cluster.list(&PriorityClass::all()).await?;
         let default_priority =
-            priorities.iter().find(|class| class["globalDefault"] == true).map_or(0, |class| class["value"].number());
+            priorities.iter().find(|class| class.global_default == Some(true)).map_or(0, |class| class.value.into());
         let name = self.name();
         let policy =
             Policy { sharing, largest_node_cpu, default_priority, learners: format!("system:serviceaccount:{name}:") };
@@ -104,32 +109,33 @@ impl LearnerIsolation {
     /// Asks whether a learner's namespace would take a pod with this spec. Nothing is made.
     pub async fn would_admit(&self, spec: &Value) -> ApiResult<()> {
         let pod = json!({"metadata": {"name": "trial"}, "spec": spec});
-        self.cluster.post(&format!("{NAMESPACES}/{}/pods?dryRun=All", self.name()), &pod).await.map(drop)
+        self.cluster.post(&Pod::within(&self.name()).dry_run(), &pod).await.map(drop)
     }
 
-    fn accounts(&self) -> String {
-        format!("{NAMESPACES}/{}/serviceaccounts", self.name())
+    fn accounts(&self) -> ApiPath<ServiceAccount> {
+        ServiceAccount::within(&self.name())
     }
 
     pub(super) async fn admit_connections(&self, namespace: &str, ingress: Value) -> ApiResult<()> {
-        let policies = format!("/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies");
+        let policies = NetworkPolicy::within(namespace);
         self.put(&policies, "class", json!({"spec": {"podSelector": {}, "ingress": ingress}})).await.map(drop)
     }
 
     /// Puts the limits on a namespace, and only then lets the learner in.
     pub async fn admit(&self, learner: u32, namespace: &str) -> Result<()> {
-        let here = format!("namespaces/{namespace}");
-        self.cluster.patch(&format!("/api/v1/{here}"), &self.namespace_labels()).await?;
+        self.cluster.patch(&Namespace::named(namespace), &self.namespace_labels()).await?;
         let own_shell = json!({"matchLabels": {"kubernetes.io/metadata.name": self.shell_namespace(learner)}});
         self.admit_connections(namespace, json!([{"from": [{"podSelector": {}}, {"namespaceSelector": own_shell}]}]))
             .await?;
-        let quotas = format!("/api/v1/{here}/resourcequotas");
+        let quotas = ResourceQuota::within(namespace);
         self.put(&quotas, "class", json!({"spec": {"hard": rights::quota()}})).await?;
-        let is_counted = async || Ok(self.cluster.get(&format!("{quotas}/class")).await?["status"]["used"].is_object());
+        let is_counted = async || {
+            Ok(self.cluster.get(&quotas.named("class")).await?.status.is_some_and(|status| status.used.is_some()))
+        };
         until("the namespace's quota to be counted", is_counted).await?;
         let account = json!({"kind": "ServiceAccount", "namespace": self.name(), "name": format!("learner-{learner}")});
         let binding = json!({"roleRef": cluster_role(&self.name()), "subjects": [account]});
-        Ok(self.put(&format!("{RBAC}/{here}/rolebindings"), "class", binding).await.map(drop)?)
+        Ok(self.put(&RoleBinding::within(namespace), "class", binding).await.map(drop)?)
     }
 
     pub async fn token(&self, learner: u32) -> ApiResult<String> {
@@ -139,18 +145,17 @@ impl LearnerIsolation {
             Err(error) if error.is(409) => {}
             made => drop(made?),
         }
-        let request = json!({"spec": {"expirationSeconds": TOKEN_LIFE.as_secs()}});
-        Ok(self.cluster.post(&format!("{accounts}/{name}/token"), &request).await?["status"]["token"].text().to_owned())
+        self.cluster.token(&accounts.named(&name), TOKEN_LIFE).await
     }
 
     /// Every token that the learner has stops working, and their shell goes.
     pub async fn expel(&self, learner: u32) -> ApiResult<()> {
-        self.remove(&format!("{}/learner-{learner}", self.accounts())).await?;
-        self.remove(&format!("{NAMESPACES}/{}", self.shell_namespace(learner))).await.map(drop)
+        self.remove(&self.accounts().named(&format!("learner-{learner}")).read_as()).await?;
+        self.remove(&Namespace::named(&self.shell_namespace(learner)).read_as()).await.map(drop)
     }
 
     /// Whether it is gone. What does not carry the class's mark is not the class's, and is left.
-    async fn remove(&self, path: &str) -> ApiResult<bool> {
+    async fn remove(&self, path: &ApiPath) -> ApiResult<bool> {
         let found = self.cluster.find(path).await?.filter(|object| object.label(SITE_LABEL) == Some(&self.class_id));
         match found {
             Some(object) if object.is_terminating() => Ok(false),
@@ -169,10 +174,10 @@ impl LearnerIsolation {
             !known.contains(&site) && (is_in_class || is_shell || unknown.iter().any(|id| id == site))
         };
         let are_gone = async || {
-            let namespaces = self.cluster.list(&format!("{NAMESPACES}?labelSelector={SITE_LABEL}")).await?;
+            let namespaces = self.cluster.list(&Namespace::all().with_labels(SITE_LABEL).read_as::<Object>()).await?;
             let left: Vec<&Object> = namespaces.iter().filter(is_unrecorded).collect();
             for namespace in left.iter().filter(|namespace| !namespace.is_terminating()) {
-                self.cluster.delete(&format!("{NAMESPACES}/{}", namespace.name()), namespace.uid()).await?;
+                self.cluster.delete(&Namespace::named(namespace.name()), namespace.uid()).await?;
             }
             Ok(left.is_empty())
         };
@@ -181,7 +186,7 @@ impl LearnerIsolation {
 
     pub async fn uninstall(&self) -> Result<()> {
         for (collection, name) in self.parts().iter().rev() {
-            let path = format!("{collection}/{name}");
+            let path = collection.named(name);
             until(&format!("{path} to be deleted"), async || Ok(self.remove(&path).await?)).await?;
         }
         Ok(())

@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use super::isolation::{LearnerIsolation, NAMESPACES};
+use super::isolation::LearnerIsolation;
 use crate::check::Instance;
-use crate::cluster::Ran;
+use crate::cluster::{ApiPath, Ran, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Namespace, Object, Pod, ServiceAccount};
 use crate::pod;
 use crate::progress::Progress;
 use crate::text::joined;
@@ -80,19 +80,19 @@ impl LearnerIsolation {
         format!("{}-shell-{learner}", self.name())
     }
 
-    fn shell_path(&self, learner: u32) -> String {
-        format!("{NAMESPACES}/{}/pods/{NAME}", self.shell_namespace(learner))
+    fn shell_path(&self, learner: u32) -> ApiPath {
+        Pod::within(&self.shell_namespace(learner)).named(NAME).read_as()
     }
 
     /// It has no rights of its own: it gets the learner's token as a laptop does.
     pub async fn prepare_for_shell(&self, learner: u32) -> Result<()> {
         let namespace = self.shell_namespace(learner);
         let labels = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
-        self.put(NAMESPACES, &namespace, labels).await?;
+        self.put(&Namespace::all(), &namespace, labels).await?;
         self.admit_connections(&namespace, json!([])).await?;
         // A pod is refused until this is there, and the cluster takes a moment to make it.
         let account = json!({"metadata": {"name": "default"}});
-        Ok(self.cluster.create_if_absent(&format!("{NAMESPACES}/{namespace}/serviceaccounts"), &account).await?)
+        Ok(self.cluster.create_if_absent(&ServiceAccount::within(&namespace), &account).await?)
     }
 
     /// Makes the pod if need be, once one of the `turns` is free.
@@ -134,7 +134,7 @@ impl LearnerIsolation {
 
     /// A pod that runs is kept whatever its image, since it holds the learner's files.
     async fn look_after_shell(&self, learner: u32, image: &str, progress: &Progress) -> Result<Look<Instance, String>> {
-        let pods = format!("{NAMESPACES}/{}/pods", self.shell_namespace(learner));
+        let pods = Pod::within(&self.shell_namespace(learner));
         let path = self.shell_path(learner);
         let Some(found) = self.cluster.find(&path).await? else {
             self.cluster.create_if_absent(&pods, &shell_pod(image)).await?;

@@ -7,13 +7,13 @@ use serde_json::json;
 use super::{INTERVAL, failure};
 use crate::check::trial::{self, Progress, RUN_LIMIT, START_LIMIT, Trial};
 use crate::check::{Instance, Reading};
-use crate::cluster::{ApiResult, Cluster};
-use crate::object::Object;
+use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
+use crate::object::{Job, Object, Pod};
 
 const LINES_READ: u32 = 200;
 
 /// Removes the Job of a trial that is given up halfway, as when its template changes.
-struct Unfinished(Option<(Cluster, String, String)>);
+struct Unfinished(Option<(Cluster, ApiPath<Job>, String)>);
 
 impl Drop for Unfinished {
     fn drop(&mut self) {
@@ -29,11 +29,11 @@ impl Cluster {
         // A Job whose pod is refused only tries again, and says why in an event.
         let mut pod = json!({"metadata": job["spec"]["template"]["metadata"], "spec": job["spec"]["template"]["spec"]});
         pod["metadata"]["generateName"] = job["metadata"]["generateName"].clone();
-        self.post(&format!("/api/v1/namespaces/{namespace}/pods?dryRun=All"), &pod).await?;
+        self.post(&Pod::within(namespace).dry_run(), &pod).await?;
 
-        let jobs = format!("/apis/batch/v1/namespaces/{namespace}/jobs");
+        let jobs = Job::within(namespace);
         let job = self.post(&jobs, job).await?;
-        let path = format!("{jobs}/{}", job.name());
+        let path = jobs.named(job.name());
         let mut unfinished = Unfinished(Some((self.clone(), path.clone(), job.uid().to_owned())));
         let reading = self.await_end(trial, &job).await;
         // The result stands even if this fails, since the Job expires by itself.
@@ -43,7 +43,7 @@ impl Cluster {
     }
 
     async fn await_end(&self, trial: &Trial, job: &Object) -> ApiResult<Reading> {
-        let pods = format!("/api/v1/namespaces/{}/pods?labelSelector=job-name%3D{}", trial.namespace, job.name());
+        let pods = Pod::within(&trial.namespace).with_labels(&format!("job-name={}", job.name())).read_as::<Object>();
         let (began, mut running_since) = (Instant::now(), None);
         loop {
             tokio::time::sleep(INTERVAL).await;

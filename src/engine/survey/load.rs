@@ -1,15 +1,21 @@
 //! How much of the nodes' CPU is really in use.
 
 use super::node::{size, takes_pods};
-use crate::cluster::{ApiResult, Cluster, NodeReadings};
-use crate::object::{Fields, Object};
+use crate::cluster::{ApiResult, Cluster, NodeReadings, Served};
+use crate::object::{Fields, Node, Object};
 use crate::quantity::Quantity;
 
 const NODES_SHOWN: usize = 3;
 
 /// A line for each of the first few nodes.
 pub async fn node_load(readings: &NodeReadings, cluster: &Cluster) -> ApiResult<Vec<String>> {
-    let nodes: Vec<_> = cluster.list("/api/v1/nodes").await?.into_iter().filter(takes_pods).take(NODES_SHOWN).collect();
+    let nodes: Vec<_> = cluster
+        .list(&Node::all().read_as::<Object>())
+        .await?
+        .into_iter()
+        .filter(takes_pods)
+        .take(NODES_SHOWN)
+        .collect();
     Ok(nodes.iter().zip(readings.read(cluster, &nodes).await).map(|(node, summary)| load_line(node, summary)).collect())
 }
 

@@ -10,10 +10,10 @@ use futures::FutureExt;
 use self::node::{size, takes_pods};
 use super::{Link, SITE_LABEL};
 use crate::addon::{self, Addon};
-use crate::cluster::NodeReadings;
+use crate::cluster::{NodeReadings, Served};
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Namespace, Node, Object, Pod};
 use crate::pod;
 use crate::provider::Abilities;
 use crate::remedy::Remedy;
@@ -44,12 +44,15 @@ fn whole(number: i128) -> i64 {
 
 impl Survey {
     pub async fn take(link: &Link, consent: bool) -> Result<Self> {
-        let (cluster, lab_namespaces) = (&link.cluster, format!("/api/v1/namespaces?labelSelector={SITE_LABEL}"));
+        let cluster = &link.cluster;
+        let all_nodes = Node::all().read_as();
+        let all_pods = Pod::all().read_as::<Object>();
+        let lab_namespaces = Namespace::all().with_labels(SITE_LABEL).read_as::<Object>();
         let (nodes, mut pods, namespaces, version, addons, provisioner) = tokio::try_join!(
-            cluster.list("/api/v1/nodes"),
-            cluster.list("/api/v1/pods"),
+            cluster.list(&all_nodes),
+            cluster.list(&all_pods),
             cluster.list(&lab_namespaces),
-            cluster.get("/version"),
+            cluster.version(),
             addon::present(if link.abilities.wreckable { &[] } else { &Addon::ALL }, cluster),
             addon::storage::waiting_provisioner(cluster).map(Ok),
         )?;
@@ -58,7 +61,7 @@ impl Survey {
             is_shared: false,
             nodes,
             lasting_pods: pods,
-            minor_version: version["minor"].text().trim_end_matches('+').parse().unwrap_or(0),
+            minor_version: version.minor.trim_end_matches('+').parse().unwrap_or(0),
             addons,
             provisioner,
             abilities: link.abilities,

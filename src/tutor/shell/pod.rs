@@ -10,10 +10,10 @@ use super::{VIMINIT, exports};
 use crate::check::Instance;
 use crate::class::LabFiles;
 use crate::class::shared::{LearnerIsolation, SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME, no_lab};
-use crate::cluster::{Access, Ran};
+use crate::cluster::{Access, Ran, Served};
 use crate::engine::{LARGEST_TEXT, MOST_LISTED, Saving, TextFile};
 use crate::error::{Error, Result};
-use crate::object::Fields;
+use crate::object::Service;
 use crate::paths::stays_below;
 use crate::progress::Progress;
 use crate::pty::OpenTerminal;
@@ -81,9 +81,9 @@ impl ShellPod {
 
     async fn kubeconfig(&self, namespace: &str) -> Result<String> {
         // By its address, so that kubectl works while the cluster's DNS does not.
-        let service = self.isolation.cluster.get("/api/v1/namespaces/default/services/kubernetes").await?;
-        let address = service["spec"]["clusterIP"].text();
-        let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
+        let service = self.isolation.cluster.get(&Service::within("default").named("kubernetes")).await?;
+        let address = service.spec.and_then(|spec| spec.cluster_ip).unwrap_or_default();
+        let host = if address.contains(':') { format!("[{address}]") } else { address };
         let cluster = json!({"server": format!("https://{host}"), "certificate-authority": SHELL_AUTHORITY});
         let user = json!({"tokenFile": format!("{SHELL_FILES}/token")});
         Ok(Access::learners_kubeconfig(&cluster, &user, namespace).to_string())

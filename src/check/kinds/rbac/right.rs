@@ -5,10 +5,10 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::object::Fields;
+use crate::object::kinds::BUILT_IN;
 
-const CORE_RESOURCES: &str = "bindings componentstatuses configmaps endpoints events groups limitranges namespaces \
-    nodes persistentvolumeclaims persistentvolumes pods podtemplates replicationcontrollers resourcequotas secrets \
-    serviceaccounts services users";
+/// RBAC places these in the core group, though they are no kinds.
+const IMPERSONATED: [&str; 2] = ["groups", "users"];
 
 /// The built-in resources that share their name with one of the core group.
 const NAMESAKES: [(&str, &str); 3] =
@@ -74,7 +74,8 @@ impl<'a> Right<'a> {
             return false;
         }
         if group.is_empty() {
-            return !CORE_RESOURCES.split_whitespace().any(|core| core == plural);
+            return !IMPERSONATED.contains(&plural)
+                && !BUILT_IN.iter().any(|kind| kind.group.is_empty() && kind.plural == plural);
         }
         let homes = known.iter().filter_map(|right| match right.target {
             Target::Resource { group: home, plural: known, .. } if known == plural => Some(home),

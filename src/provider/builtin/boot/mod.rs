@@ -19,9 +19,10 @@ use super::registry::ADDED_IMAGES;
 use super::saved::Saved;
 use super::{assets, control_plane, controllers, host, shell};
 use crate::addon::{self, Addon};
-use crate::cluster::{Access, Cluster, START_ANNOTATION};
+use crate::cluster::{Access, Cluster, START_ANNOTATION, Served};
 use crate::error::{Doing, Error, Result};
 use crate::image::ImageStore;
+use crate::object;
 use crate::paths::{Paths, make_private_dir};
 use crate::progress::Progress;
 use crate::provider::ready;
@@ -79,7 +80,7 @@ impl Boot {
         let (access, cluster) = self.start_processes(reserved, true).await?;
         self.wake(FIRST, ports, "node-wake").await?;
         // The saved Node says Ready whatever the kubelet does, so the kubelet itself is asked.
-        let node = cluster.get(&format!("/api/v1/nodes/{}", FIRST.name)).await?;
+        let node = cluster.get(&object::Node::named(FIRST.name).read_as()).await?;
         let obstacle = || async {
             let silence = cluster.ask_kubelet(&node, "healthz").await.err().map(|error| error.to_string());
             if silence.is_some() { silence } else { ready::obstacle(&cluster, 1).await }
@@ -114,8 +115,7 @@ impl Boot {
         daemons.start(control_plane::etcd())?;
         daemons.start(control_plane::api_server(ports, second_kubelet))?;
         daemons.start(controllers::daemon(ports, metrics.listening()?))?;
-        let obstacle =
-            || async { cluster.get_text("/readyz").await.err().map(|_| "the API server is not ready".into()) };
+        let obstacle = || async { cluster.require_ready().await.err().map(|_| "the API server is not ready".into()) };
         tokio::select! {
             death = first_death(daemons, &[FIRST.role, Role::Etcd, Role::ApiServer]) => Err(death),
             result = ready::until_clear(API_LIMIT, &self.progress, obstacle) => result.map_err(self.with_log(Role::ApiServer)),
@@ -123,7 +123,7 @@ impl Boot {
         daemons.start(control_plane::controller_manager(ports.api))?;
         daemons.start(control_plane::scheduler(ports.api, second_shell))?;
         let mark = json!({"metadata": {"annotations": {START_ANNOTATION: crate::crypto::secret(8)?}}});
-        cluster.patch("/api/v1/namespaces/kube-system", &mark).await?;
+        cluster.patch(&object::Namespace::named("kube-system"), &mark).await?;
         Ok((access, cluster))
     }
 
@@ -133,7 +133,7 @@ impl Boot {
     }
 
     async fn join(&self, cluster: &Cluster, node: Node) -> Result<()> {
-        cluster.post("/api/v1/nodes", &node.object()).await?;
+        cluster.post(&object::Node::all(), &node.object()).await?;
         let obstacle = || ready::obstacle(cluster, node.index() + 1);
         self.watched(node, ready::until_clear(NODE_LIMIT, &self.progress, obstacle)).await
     }

@@ -5,8 +5,9 @@ use super::super::network::PortSet;
 use super::super::node::SECOND;
 use super::super::saved::SavedGuests;
 use super::{Boot, NODE_LIMIT};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Served};
 use crate::error::Result;
+use crate::object;
 use crate::paths::remove_file;
 use crate::provider::ready;
 
@@ -50,7 +51,7 @@ impl Boot {
 
     pub async fn remove_second_node(&self, cluster: &Cluster) -> Result<()> {
         self.daemons.stop(Some(SECOND.role))?;
-        Ok(cluster.delete_if_present(&format!("/api/v1/nodes/{}", SECOND.name)).await?)
+        Ok(cluster.delete_if_present(&object::Node::named(SECOND.name)).await?)
     }
 
     fn forget_second_disk(&self) -> Result<()> {

@@ -10,7 +10,9 @@ use super::super::{assets as light, host, shell};
 use super::assets::{self, TOOLS_DISK};
 use super::machines::{CONTROL_PLANE, CREDENTIALS, LIMIT, Machines, WORKER, nodes_of};
 use super::releases::Release;
+use crate::cluster::Served;
 use crate::error::Result;
+use crate::object::{Object, Pod};
 use crate::paths::{Lock, Paths, write_private};
 use crate::progress::Progress;
 use crate::provider::{Layout, Worker, ready};
@@ -20,7 +22,6 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/guest
 /// Raise this when the code here or QEMU's options make a different machine from the same files.
 const REVISION: u32 = 1;
 const CONFIGURATION: &str = "--config /etc/kubeadm/init.yaml";
-const SYSTEM_PODS: &str = "/api/v1/namespaces/kube-system/pods";
 
 fn contents_of(folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
     let of_entry = |entry: &DirEntry<'static>| match entry {
@@ -149,7 +150,7 @@ impl Machines {
             if let found @ Some(_) = ready::obstacle(&cluster, nodes).await.or(ready::dns_obstacle(&cluster).await) {
                 return found;
             }
-            match cluster.list(SYSTEM_PODS).await {
+            match cluster.list(&Pod::within("kube-system").read_as::<Object>()).await {
                 Ok(pods) => pods.iter().find(|pod| !pod.is("Ready")).map(|pod| format!("{} is not Ready", pod.name())),
                 Err(error) => Some(error.to_string()),
             }

@@ -84,8 +84,8 @@ pub async fn requirement(toolbox: &Toolbox, server: Option<u32>) -> Requirement 
 
 /// `None` when the cluster does not say.
 pub async fn server_minor(access: &Access) -> Option<u32> {
-    let ask = async { Cluster::connect(access).await.ok()?.get("/version").await.ok() };
-    minor(tokio::time::timeout(VERSION_LIMIT, ask).await.ok()??["gitVersion"].text())
+    let ask = async { Cluster::connect(access).await.ok()?.version().await.ok() };
+    minor(&tokio::time::timeout(VERSION_LIMIT, ask).await.ok()??.git_version)
 }
 
 async fn client_minor(program: &Path) -> Result<u32> {

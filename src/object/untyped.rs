@@ -2,11 +2,12 @@
 
 use std::ops::Deref;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+use super::fields::Fields;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Object(pub Value);
 
@@ -15,32 +16,6 @@ impl Deref for Object {
 
     fn deref(&self) -> &Value {
         &self.0
-    }
-}
-
-/// Reading JSON where an absent field means empty, as it does throughout the Kubernetes API.
-pub trait Fields {
-    fn text(&self) -> &str;
-    fn items(&self) -> &[Value];
-    fn number(&self) -> i64;
-    fn time(&self) -> Option<Timestamp>;
-}
-
-impl Fields for Value {
-    fn text(&self) -> &str {
-        self.as_str().unwrap_or_default()
-    }
-
-    fn items(&self) -> &[Value] {
-        self.as_array().map_or(&[], Vec::as_slice)
-    }
-
-    fn number(&self) -> i64 {
-        self.as_i64().unwrap_or_default()
-    }
-
-    fn time(&self) -> Option<Timestamp> {
-        self.text().parse().ok()
     }
 }
 
@@ -108,13 +83,14 @@ impl Object {
 
     /// The items of a list, each with the `kind` and `apiVersion` that the server leaves out of them.
     pub fn into_items(mut self) -> Vec<Self> {
-        let kind = Value::from(self.kind().trim_end_matches("List"));
-        let api_version = self["apiVersion"].clone();
+        let kind = Value::from(self["kind"].as_str().map(|kind| kind.trim_end_matches("List")));
+        let shared = [("kind", kind), ("apiVersion", self["apiVersion"].clone())];
         let Some(Value::Array(items)) = self.0.get_mut("items").map(Value::take) else { return Vec::new() };
         let complete = |mut item: Value| {
             let fields = item.as_object_mut()?;
-            fields.entry("kind").or_insert_with(|| kind.clone());
-            fields.entry("apiVersion").or_insert_with(|| api_version.clone());
+            for (key, value) in shared.iter().filter(|(_, value)| value.is_string()) {
+                fields.entry(*key).or_insert_with(|| value.clone());
+            }
             Some(Self(item).without_bookkeeping())
         };
         items.into_iter().filter_map(complete).collect()

@@ -1,0 +1,21 @@
+//! Kubernetes objects: in k8s-openapi's types where podlab knows the kind, and as JSON where a lab names it.
+
+mod fields;
+pub mod kinds;
+mod typed;
+mod untyped;
+
+pub use k8s_openapi::api::admissionregistration::v1::{ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding};
+pub use k8s_openapi::api::apps::v1::*;
+pub use k8s_openapi::api::batch::v1::*;
+pub use k8s_openapi::api::core::v1::*;
+pub use k8s_openapi::api::networking::v1::*;
+pub use k8s_openapi::api::rbac::v1::*;
+pub use k8s_openapi::api::scheduling::v1::PriorityClass;
+pub use k8s_openapi::api::storage::v1::StorageClass;
+pub use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+pub use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
+
+pub use self::fields::Fields;
+pub use self::typed::FromJson;
+pub use self::untyped::Object;
