@@ -38,7 +38,11 @@ mod verify;
 mod wait;
 mod web;
 
-pub use cli::main;
+/// Runs the command line, and returns its exit code.
+pub fn main() -> std::process::ExitCode {
+    lab::serve_templates_if_child();
+    cli::main()
+}
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

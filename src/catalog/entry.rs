@@ -58,7 +58,9 @@ impl Entry {
         if printable(&self.track) != self.track || self.track.contains(['\n', char::REPLACEMENT_CHARACTER]) {
             return Err(self.misnamed_track());
         }
-        Ok(Listed { entry: self.clone(), file: LabFile::parse(self.library.read(&self.path)?)? })
+        let mut file = LabFile::parse(self.library.read(&self.path)?)?;
+        file.is_trusted = self.library == Library::BuiltIn;
+        Ok(Listed { entry: self.clone(), file })
     }
 
     /// Only a name that cannot be shown is refused, so that a track such as `Week 1` keeps working.

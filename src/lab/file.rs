@@ -45,7 +45,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Quickly, from a lab that is known to be sound and to have each key of its header on one line, above its setup.
+    /// Reads the header quickly. The lab must be sound, and have each key of its header on one line, above its setup.
     pub fn skim(source: &SourceFile) -> Result<Self> {
         let is_header = |line: &&str| line.split_once(':').is_some_and(|(key, _)| HEADER_KEYS.contains(&key));
         let top = source.text.lines().take_while(|line| !line.starts_with("setup:"));
@@ -57,7 +57,7 @@ impl Header {
         self.needs.contains(&Need::ControlPlane)
     }
 
-    /// Those that the lab needs or wants.
+    /// The add-ons that the lab needs or wants.
     pub fn addons(&self) -> impl Iterator<Item = Addon> {
         self.needs.iter().filter_map(|need| need.addon()).chain(self.wants.iter().copied())
     }
@@ -99,6 +99,8 @@ impl Rendered {
 pub struct LabFile {
     pub source: SourceFile,
     pub header: Header,
+    /// Whether it is part of podlab, so that its templates are known to be cheap.
+    pub is_trusted: bool,
     document: Value,
 }
 
@@ -122,7 +124,7 @@ impl LabFile {
         }
         let unverified = document["steps"].items().iter().any(|step| step["unverified"] == true);
         let header = Header { unverified, ..yaml::typed(&source, &Place::default(), &document)? };
-        Ok(Self { header, source, document })
+        Ok(Self { header, source, is_trusted: false, document })
     }
 
     pub fn render(&self, seed: u32, facts: &Facts, library: &dyn Manifests) -> Result<Rendered> {
@@ -189,20 +191,21 @@ impl LabFile {
         }
     }
 
-    /// What tells one variant of the lab from another.
+    /// The variables, which tell one variant of the lab from another.
     pub fn variant(&self, seed: u32) -> Result<Map<String, Value>> {
-        self.renderer(seed, &Facts::example(&self.header.needs)).map(Renderer::into_variables)
+        self.renderer(seed, &Facts::example(&self.header.needs)).map(|renderer| renderer.variables())
     }
 
     fn renderer(&self, seed: u32, facts: &Facts) -> Result<Renderer> {
-        let mut renderer = Renderer::default();
+        let mut renderer = Renderer::new(self.is_trusted);
         let facts: Map<String, Value> =
             serde_json::to_value(facts).and_then(serde_json::from_value).doing("describe the cluster")?;
         for (name, value) in facts {
             renderer.define(&name, value);
         }
         for (name, node) in self.document["vars"].as_object().into_iter().flatten() {
-            let (place, mut node) = (Place::at("vars").key(name), node.clone());
+            let place = Place::at("vars").key(name);
+            let mut node = node.clone();
             self.fill(&mut node, &place, &mut renderer)?;
             let variable: Short<Variable> = yaml::typed(&self.source, &place, &node)?;
             let value = variable.draw(seed, name).map_err(|cause| self.source.error_at(&place, cause))?;

@@ -34,7 +34,7 @@ pub use need::Need;
 pub use pictures::Pictures;
 pub use rules::{ID_RULE, LONGEST_ID, is_id, parse_taint};
 pub use source::SourceFile;
-pub use template::literal;
+pub use template::{literal, serve_templates_if_child};
 pub use topic::Topic;
 pub use variables::drawn_below;
 pub use yaml::{LARGEST_FILE, Mistake, mistake_in_manifest};

@@ -184,7 +184,7 @@ fn bombs_and_runaways_are_refused() {
         "[".repeat(100_000),
         format!("{loops}xxxxxxxx{}", "{% endfor %}".repeat(3)),
         "{{ range(end=1000000000) }}".to_owned(),
-        "{% set a = 'x' %}{% set a = a ~ a %}".to_owned(),
+        format!("{{% set a = 'x' %}}{}", "{% set a = a ~ a %}".repeat(40)),
         "{{ get_env(name='HOME') }}".to_owned(),
         "{% include '/etc/passwd' %}".to_owned(),
     ] {

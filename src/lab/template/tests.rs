@@ -2,11 +2,14 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::metered::MOST_ELIFS;
 use super::*;
+use crate::error::Error;
+use crate::text::shorten;
 
 fn renderer() -> Renderer {
-    let mut renderer = Renderer { extra_time: Duration::from_mins(1), ..Renderer::default() };
+    let mut renderer = Renderer::new(false);
+    // A busy machine must not change which limit a template meets first.
+    renderer.time_limit = Duration::from_mins(1);
     for (name, value) in [("a", json!("x&y")), ("n", json!(3)), ("long", json!("&".repeat(4000))), ("if", json!([1]))] {
         renderer.define(name, value);
     }
@@ -21,46 +24,69 @@ fn elifs(count: usize, last: &str) -> String {
     format!("{{% if false %}}{}{{% else %}}{last}{{% endif %}}", "{% elif false %}".repeat(count))
 }
 
+/// A child of the unit tests is this test, which there never returns.
 #[test]
-fn the_most_elifs_render_around_the_deepest_nesting_and_one_more_is_refused() {
+fn only_a_child_serves_templates() {
+    serve_templates_if_child();
+    let mut renderer = renderer();
+    assert_eq!(renderer.render("{{ a }} {{n}}").unwrap(), "x&y 3");
+    assert!(renderer.child.is_none(), "a template of names alone needs no child");
+    assert_eq!(renderer.render("{{ n + 1 }}").unwrap(), "4");
+    assert!(renderer.child.is_some());
+
+    let mut trusted = Renderer::new(true);
+    assert_eq!(trusted.render("{{ 1 + 1 }}").unwrap(), "2");
+    assert!(trusted.child.is_none());
+}
+
+#[test]
+fn no_tag_that_computes_passes_for_a_name() {
+    let long_name = format!("{{{{ a{} }}}}", ".a".repeat(50));
+    for template in
+        ["{{ a }}{% if a %}", "{{ a ~ a }}", "{{{ a }}", "{{{{ a }}", "{{ not a }}", "{{ a }}{{ f(", &long_name]
+    {
+        assert!(!only_names_variables(template), "{template}");
+    }
+}
+
+#[test]
+fn a_child_knows_the_latest_variables_of_its_lab_and_none_of_the_last_labs() {
+    let mut first = renderer();
+    assert_eq!(first.render("{{ n + 1 }}").unwrap(), "4");
+    assert!(!first.define("n", json!(7)));
+    assert_eq!(first.render("{{ n + 1 }}").unwrap(), "8");
+    drop(first);
+
+    assert_eq!(Renderer::new(false).render("{{ n is defined }}").unwrap(), "false");
+}
+
+#[test]
+fn a_thousand_elifs_render_around_the_deepest_nesting_and_an_overflow_of_the_stack_is_an_error() {
     let sum = format!("{{{{ {}0{}{} }}}}", "(".repeat(38), "+1".repeat(250), ")".repeat(38));
     let deepest = format!("{}{sum}{}", "{% if true %}".repeat(38), "{% endif %}".repeat(38));
-    assert_eq!(render(&elifs(MOST_ELIFS, &deepest)).unwrap(), "250");
-    assert_eq!(render(&elifs(600, "a").repeat(2)).unwrap(), "aa");
-    for template in [elifs(MOST_ELIFS + 1, ""), elifs(600, &elifs(600, "")), elifs(100_000, "")] {
-        assert!(render(&template).unwrap_err().cause.contains("1000 `elif`s at most"));
-    }
+    assert_eq!(render(&elifs(1000, &deepest)).unwrap(), "250");
+    assert!(render(&elifs(1_000_000, "")).unwrap_err().cause.contains("too deeply nested"));
 }
 
 #[test]
 fn each_way_to_multiply_a_value_meets_a_limit_on_size() {
     let looped = |body: &str| format!("{{% for i in range(end=1000) %}}{body}{{% endfor %}}");
-    let collected = |body: &str| format!("{{% filter length %}}{body}{{% endfilter %}}");
     let doubled = |start: &str, twice: &str| {
         let loops = format!("{{% for v in [{twice}] %}}").repeat(35);
         format!("{{% for v in [{start}] %}}{loops}{}", "{% endfor %}".repeat(36))
     };
     for (template, limit) in [
-        (collected(&looped(&looped(&"x".repeat(1400)))), "8 MiB"),
-        (collected(&looped(&looped("{{ long }}"))), "8 MiB"),
-        (collected(&looped("{% filter default(value=long~long~long, boolean=true) %}{% endfilter %}")), "8 MiB"),
-        (format!("{{% filter str{} %}}{{{{ long }}}}{{% endfilter %}}", "|escape_html".repeat(5000)), "1000 words"),
-        (format!("{{% filter str{} %}}{{{{ long }}}}{{% endfilter %}}", "|escape_html".repeat(900)), "8 MiB"),
-        (doubled("a", "v ~ v"), "32 KiB"),
-        (doubled("[1]", "[...v, ...v]"), "32 KiB"),
-        (doubled("a", "{'l': v, 'r': v }"), "32 KiB"),
-        ("{{ [[long ~ i for i in range(end=1000)] for j in range(end=1000)] | length }}".to_owned(), "8 MiB"),
-        ("{{ [[long ~ if for if in range(end=1000)] for for in range(end=1000) if a][0][0] }}".to_owned(), "8 MiB"),
-        (looped("{% for c in long %}{% break %}{% endfor %}"), "8 MiB"),
-        (looped("{% if long | split(pat='') %}{% endif %}"), "8 MiB"),
-        (format!("{{{{ [{}] ~ '' }}}}", "long,".repeat(5000)), "1000 words"),
+        (format!("{{% filter length %}}{}{{% endfilter %}}", looped(&looped("{{ long }}"))), "256 MiB"),
+        (doubled("a", "v ~ v"), "256 MiB"),
+        (doubled("[1]", "[...v, ...v]"), "256 MiB"),
+        (format!("{{% set v = a %}}{}", "{% set v = v ~ v %}".repeat(40)), "256 MiB"),
+        ("{{ [[long ~ i for i in range(end=1000)] for j in range(end=1000)] | length }}".to_owned(), "256 MiB"),
+        (format!("{{{{ long{} }}}}", " | replace(from='&', to=long)".repeat(3)), "256 MiB"),
+        // Tera's report quotes the whole line for each use of a name that it lacks.
+        ("{{ a | nope }}".repeat(50_000), "256 MiB"),
         (looped("{{ long }}"), "2 MiB"),
-        ("{{ __tera_context }}".to_owned(), "not available"),
-        ("{{ a | nope }}".repeat(50_000), "no filter `nope`"),
-        ("{{ a is not nope }}".repeat(50_000), "no test `nope`"),
-        ("{{ and() }}".repeat(50_000), "no function `and`"),
-        ("{{ <nope/> }}".repeat(50_000), "not available"),
-        ("{% include 'a' %}".repeat(50_000), "not available"),
+        ("{{ long }}".repeat(1000), "2 MiB"),
+        ("{{ range(end=1001) }}".to_owned(), "1000 at most"),
     ] {
         let cause = render(&template).unwrap_err().cause;
         assert!(cause.contains(limit), "{}: {cause}", shorten(&template, 200));
@@ -68,14 +94,24 @@ fn each_way_to_multiply_a_value_meets_a_limit_on_size() {
 }
 
 #[test]
+fn a_template_that_runs_too_long_is_ended_and_the_next_lab_renders() {
+    let mut slow = Renderer::new(false);
+    let endless = format!("{}{}", "{% for i in range(end=1000) %}".repeat(5), "{% endfor %}".repeat(5));
+    assert_eq!(slow.render(&endless).unwrap_err().cause, "the template ran past the limit of 2 s");
+    drop(slow);
+
+    assert_eq!(render("{{ n + 1 }}").unwrap(), "4");
+}
+
+#[test]
 fn the_templates_of_a_lab_share_their_limits() {
-    let refusal = |template: &str| {
-        let mut renderer = renderer();
-        assert!(renderer.render(template).is_ok());
-        (0..100).find_map(|_| renderer.render(template).err()).unwrap().cause
-    };
-    assert!(refusal("{% for i in range(end=400) %}{{ long }}{% endfor %}").contains("32 MiB in all"));
-    assert!(refusal("{% for i in range(end=400) %}{{ long | length }}{% endfor %}").contains("8 MiB in all"));
+    let mut wordy = renderer();
+    let refusal = (0..100).find_map(|_| wordy.render("{% for i in range(end=400) %}{{ long }}{% endfor %}").err());
+    assert!(refusal.unwrap().cause.contains("32 MiB in all"));
+
+    let mut slow = renderer();
+    slow.time_spent = LAB_TIME_LIMIT;
+    assert!(slow.render("{{ n + 1 }}").unwrap_err().cause.contains("20 s in all"));
 }
 
 #[test]
@@ -83,6 +119,8 @@ fn a_mistake_is_placed_in_the_text_that_the_author_wrote() {
     let error = render("é\n{% for i in [1] %}{{ a | upper }} {{ nope }}{% endfor %}").unwrap_err();
     assert_eq!((error.line, error.column), (2, 38));
     assert!(error.cause.contains("`nope`"), "{}", error.cause);
+    let error = render("é\n{{ a }} {{ a | quote }}").unwrap_err();
+    assert_eq!((error.line, error.cause.as_str()), (2, "template: Unknown filter `quote`"));
     assert!(render("{% for i in a) ~ (a %}{% endfor %}").is_err());
 }
 
@@ -136,20 +174,10 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn the_meter_changes_nothing_that_tera_renders(template in templates()) {
+    fn a_child_changes_nothing_that_tera_renders(template in templates()) {
         let mut renderer = renderer();
-        if let Ok(plain) = TERA.render_str(&template, &renderer.context, false) {
-            prop_assert_eq!(renderer.render(&template).map_err(|error| error.cause), Ok(plain));
-        }
-    }
-
-    #[test]
-    fn any_mix_of_doublings_is_refused_for_its_size(
-        steps in proptest::collection::vec(select(&["v ~ v", "[v, v]", "[v for i in 'ab']", "{'l': v, 'r': v } | str"][..]), 30),
-    ) {
-        let loops: String = steps.iter().map(|step| format!("{{% for v in {{'k': {step} }} | values %}}")).collect();
-        let cause = render(&format!("{{% for v in [a] %}}{loops}{}", "{% endfor %}".repeat(31))).unwrap_err().cause;
-        prop_assert!(cause.contains("32 KiB"), "{}", cause);
+        let here = fill(&template, &renderer.context).map_err(|error| error.cause);
+        prop_assert_eq!(renderer.render(&template).map_err(|error| error.cause), here);
     }
 
     #[test]
