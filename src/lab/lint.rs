@@ -3,6 +3,7 @@
 use super::disk::Manifests;
 use super::facts::Facts;
 use super::file::LabFile;
+use super::source::Warning;
 use super::{rules, warnings};
 use crate::error::{Error, Result};
 
@@ -27,7 +28,8 @@ pub fn lint(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -> Lin
 
 fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -> Result<Linted> {
     let facts = Facts::example(&file.header.needs);
-    let (mut unproven, mut warned) = (Vec::new(), Vec::<warnings::Warning>::new());
+    let mut unproven = Vec::new();
+    let mut warned = Vec::<Warning>::new();
     for seed in SEEDS {
         let (rendered, about_pictures) = file.render_with_warnings(seed, &facts, manifests)?;
         let lab = rendered.lab()?;

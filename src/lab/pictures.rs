@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Manifests;
 use super::model::Lab;
-use super::source::Place;
-use super::warnings::Warning;
+use super::source::{Place, Warning};
 use crate::error::{Error, Result};
 
 /// They are sent with each change of a learner's screen.

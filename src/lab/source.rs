@@ -22,6 +22,9 @@ enum Segment {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Place(Vec<Segment>);
 
+/// Something that is likely a mistake, and where it is.
+pub type Warning = (Place, Error);
+
 impl Place {
     pub fn at(key: &str) -> Self {
         Self::default().key(key)

@@ -6,13 +6,11 @@ use super::model::Lab;
 use super::need::Need;
 use super::reach;
 use super::rules::is_id;
-use super::source::Place;
+use super::source::{Place, Warning};
 use crate::check::{Check, Selector};
 use crate::error::Error;
 use crate::object::{Fields, Object, kinds};
 use crate::pod;
-
-pub type Warning = (Place, Error);
 
 fn placed_checks(lab: &Lab) -> Vec<(Place, &Check)> {
     let mut lists = vec![(Place::at("outcome"), &lab.outcome)];
