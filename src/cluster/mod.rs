@@ -16,6 +16,7 @@ mod path;
 mod readings;
 
 mod sample;
+mod target;
 mod watch;
 
 pub use access::{Access, Endpoint};
@@ -25,3 +26,4 @@ pub use exec::Ran;
 pub use observer::{DirectSampler, Observer, Sight};
 pub use path::{ApiPath, Served};
 pub use readings::NodeReadings;
+pub use target::{KubeadmCluster, Layout, Maker, Target, Worker};

@@ -1,11 +1,11 @@
 //! The shared cluster of a class, reached with the credentials that its server lends.
 
 use std::path::PathBuf;
-
-use async_trait::async_trait;
 use std::process::Command;
 
-use super::{Abilities, Provider, Requirement, Status};
+use async_trait::async_trait;
+
+use super::{Abilities, Provider, Status, ready};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -21,17 +21,13 @@ impl Provider for Class {
     }
 
     fn access(&self) -> Result<Option<Access>> {
-        self.kubeconfig.is_file().then(|| Access::from_file(&self.kubeconfig)).transpose()
+        ready::stored_access(&self.kubeconfig)
     }
 
     async fn status(&self) -> Result<Status> {
         let Some(access) = self.access()? else { return Ok(Status::Absent) };
         let answer = Cluster::connect(&access).await?.version().await;
         Ok(answer.map_or_else(|error| Status::Down(error.to_string()), |_| Status::Running))
-    }
-
-    fn nodes(&self) -> Result<Option<usize>> {
-        Ok(None)
     }
 
     async fn node_shell(&self, _: &str, _: &str, _: bool, _: &Progress) -> Result<Command> {
@@ -44,9 +40,5 @@ impl Provider for Class {
 
     async fn down(&self, _: &Progress) -> Result<()> {
         Err(Error::input("the class's cluster is the instructor's to remove").hint("`podlab class leave` leaves it"))
-    }
-
-    async fn requirements(&self) -> Vec<Requirement> {
-        Vec::new()
     }
 }

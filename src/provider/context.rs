@@ -40,10 +40,6 @@ impl Provider for Context {
         Ok(self.answer(&access).await.map_or_else(|error| Status::Down(error.cause), |_| Status::Running))
     }
 
-    fn nodes(&self) -> Result<Option<usize>> {
-        Ok(None)
-    }
-
     async fn node_shell(&self, _: &str, _: &str, _: bool, _: &Progress) -> Result<Command> {
         Err(Error::input(format!(
             "podlab did not make the cluster of context `{}`, so has no shell on its nodes",

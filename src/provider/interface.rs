@@ -1,13 +1,11 @@
 //! What every provider offers, and what they have in common.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
 
-use super::kubeadm::{KubeadmCluster, KubeadmSupport, Maker};
+use super::kubeadm::KubeadmSupport;
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
@@ -18,60 +16,6 @@ pub(super) const USE_KIND: &str = "install Docker or Podman, and use `--provider
 
 /// The image that labs use. Every cluster that podlab makes has it preloaded.
 pub const LAB_IMAGE: &str = "busybox:1.37";
-
-/// Which cluster. It is stored with each attempt.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Target {
-    Builtin,
-    Kind,
-    Minikube,
-    Context(String),
-    /// The shared cluster of the class that the learner has joined.
-    Class,
-    /// A cluster that one control-plane lab has to itself.
-    Kubeadm(KubeadmCluster),
-}
-
-impl Target {
-    /// The clusters that podlab makes.
-    pub const OWN: [Self; 3] = [Self::Builtin, Self::Kind, Self::Minikube];
-
-    pub fn kubeadm(&self) -> Option<&KubeadmCluster> {
-        if let Self::Kubeadm(cluster) = self { Some(cluster) } else { None }
-    }
-
-    /// Who makes the clusters of control-plane labs for a user who chose this one.
-    pub fn maker(&self) -> Option<Maker> {
-        match self {
-            Self::Builtin => Some(Maker::Builtin),
-            Self::Kind => Some(Maker::Kind),
-            _ => None,
-        }
-    }
-
-    /// What the user chose in order to get this cluster.
-    pub fn chosen(&self) -> Self {
-        match self.kubeadm().map(|cluster| cluster.maker) {
-            Some(Maker::Builtin) => Self::Builtin,
-            Some(Maker::Kind) => Self::Kind,
-            None => self.clone(),
-        }
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Builtin => f.write_str("builtin"),
-            Self::Kind => f.write_str("kind"),
-            Self::Minikube => f.write_str("minikube"),
-            Self::Context(name) => write!(f, "context {name}"),
-            Self::Class => f.write_str("class"),
-            Self::Kubeadm(_) => f.write_str("kubeadm"),
-        }
-    }
-}
 
 /// What a cluster must have. A provider meets it, or says why it cannot.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -112,7 +56,7 @@ pub struct Abilities {
 }
 
 impl Abilities {
-    /// Of a cluster that podlab did not make.
+    /// The abilities of a cluster that podlab did not make.
     pub const FOREIGN: Self = Self {
         disposable: false,
         safe_to_fill: false,
@@ -127,7 +71,7 @@ impl Abilities {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
     Absent,
-    /// It exists and cannot be used, for this reason.
+    /// The cluster exists and cannot be used, for this reason.
     Down(String),
     Running,
 }
@@ -171,13 +115,16 @@ pub trait Provider: Send + Sync {
         None
     }
 
-    /// How many nodes podlab gave it. `None` when podlab has made no cluster.
-    fn nodes(&self) -> Result<Option<usize>>;
+    /// How many nodes podlab gave the cluster. `None` when podlab has made no cluster.
+    fn nodes(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
 
-    /// Creates, restarts or replaces the cluster as needed, and returns once it can run pods.
+    /// Creates or restarts the cluster as needed, and returns once it can run pods. Unless the number of `nodes` calls
+    /// for it, a cluster whose machines live is never replaced.
     async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
 
-    /// Saves its machines to the disk and ends them, if `is_wanted` once no other podlab is starting it. `up` resumes them.
+    /// Saves the machines to the disk and ends them, and `up` resumes them. `is_wanted` is asked under the cluster's lock.
     async fn suspend(&self, _is_wanted: &(dyn Fn() -> bool + Sync), _: &Progress) -> Result<()> {
         Err(Error::environment("this cluster cannot be suspended"))
     }
@@ -192,7 +139,7 @@ pub trait Provider: Send + Sync {
         Err(Error::environment("podlab installs nothing on this cluster"))
     }
 
-    /// Where the nodes reach no registry, all the images that they have.
+    /// All the images that the nodes have. `None` if they can pull from registries.
     fn only_images(&self) -> Option<Vec<String>> {
         None
     }
@@ -202,7 +149,9 @@ pub trait Provider: Send + Sync {
 
     async fn down(&self, progress: &Progress) -> Result<()>;
 
-    async fn requirements(&self) -> Vec<Requirement>;
+    async fn requirements(&self) -> Vec<Requirement> {
+        Vec::new()
+    }
 }
 
 /// Installs those of `addons` that a disposable cluster lacks. One that fails leaves the cluster usable, and is only noted.
@@ -228,10 +177,6 @@ pub async fn provide(provider: &dyn Provider, addons: &[Addon], cluster: &Cluste
 pub enum BuiltinProcess {
     Addons,
     Registry,
-}
-
-pub(super) fn builtin_shelf(paths: &Paths) -> PathBuf {
-    paths.cache.join("builtin")
 }
 
 /// Lets one podlab at a time change the cluster whose state is in `folder`. The lock outlasts the folder.

@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
+use crate::cluster::{KubeadmCluster, Layout, Maker};
 use crate::error::Result;
-use crate::lab::{CONTROL_PLANE_NODE, Need, WORKER_NODE};
+use crate::lab::Need;
 use crate::paths::{Lock, Paths, remove_file};
 
 const CLAIM: &str = "claim";
 
-/// Which such clusters a provider can make.
+/// The kubeadm clusters that a provider can make.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KubeadmSupport {
     None,
@@ -37,85 +36,34 @@ impl KubeadmSupport {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Worker {
-    Joined,
-    Unjoined,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Layout {
-    pub worker: Option<Worker>,
-    /// It has the minor version before the one that podlab otherwise runs.
-    pub is_older: bool,
-}
-
-impl Layout {
-    /// `None` for a lab that needs no cluster of its own.
-    pub fn for_needs(needs: &[Need]) -> Option<Self> {
-        let workers = [(Need::Worker, Worker::Joined), (Need::UnjoinedWorker, Worker::Unjoined)];
-        let worker = workers.into_iter().find(|(need, _)| needs.contains(need)).map(|(_, worker)| worker);
-        needs.contains(&Need::ControlPlane).then(|| Self { worker, is_older: needs.contains(&Need::Kubernetes133) })
-    }
-
-    pub fn node_names(self) -> &'static [&'static str] {
-        if self.worker.is_some() { &[CONTROL_PLANE_NODE, WORKER_NODE] } else { &[CONTROL_PLANE_NODE] }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Maker {
-    Builtin,
-    Kind,
-}
-
-impl Maker {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Builtin => "builtin",
-            Self::Kind => "kind",
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KubeadmCluster {
-    pub maker: Maker,
-    pub id: String,
-    pub layout: Layout,
-}
-
-fn shelf(paths: &Paths) -> PathBuf {
+fn clusters_dir(paths: &Paths) -> PathBuf {
     paths.home.join("clusters/kubeadm")
 }
 
 impl KubeadmCluster {
     pub fn folder(&self, paths: &Paths) -> PathBuf {
-        shelf(paths).join(format!("{}-{}", self.maker.name(), self.id))
+        clusters_dir(paths).join(format!("{}-{}", self.maker.name(), self.id))
     }
 
-    /// Held from before the cluster is made until a site records it, and again while it is removed. The file outlasts a
+    /// The claim is held from before the cluster is made until a site records it, and again while it is removed. The file outlasts a
     /// podlab that is killed, and so names every cluster that may still run.
     pub fn claim(&self, paths: &Paths) -> Result<Option<Lock>> {
         Lock::try_take(&self.folder(paths).with_extension(CLAIM))
     }
 
-    /// Once it is down.
+    /// Removes the lock files of a cluster that is down.
     pub fn forget(&self, paths: &Paths) -> Result<()> {
         ["lock", CLAIM].iter().try_for_each(|end| remove_file(&self.folder(paths).with_extension(end)))
     }
 
-    /// Every one that has been claimed and not forgotten. Their layouts are not known.
+    /// Every cluster that has been claimed and not forgotten. Their layouts are not known.
     pub fn all(paths: &Paths) -> Vec<Self> {
         let parse = |file: String| {
             let (maker, id) = file.strip_suffix(CLAIM)?.strip_suffix('.')?.split_once('-')?;
             let maker = [Maker::Builtin, Maker::Kind].into_iter().find(|known| known.name() == maker)?;
             Some(Self { maker, id: id.to_owned(), layout: Layout::default() })
         };
-        let entries = std::fs::read_dir(shelf(paths)).into_iter().flatten().flatten();
+        let entries = std::fs::read_dir(clusters_dir(paths)).into_iter().flatten().flatten();
         entries.filter_map(|entry| parse(entry.file_name().into_string().ok()?)).collect()
     }
 }

@@ -12,42 +12,38 @@ mod ready;
 mod record;
 mod tools;
 #[cfg(any(test, not(all(target_os = "linux", target_arch = "x86_64"))))]
+#[cfg_attr(test, allow(dead_code))]
 mod unsupported;
 
 use std::path::{Path, PathBuf};
 
+pub use self::builtin::{lacks_image, run_process};
 pub use self::interface::{
-    Abilities, BuiltinProcess, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, Target, provide,
+    Abilities, BuiltinProcess, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, provide,
 };
-use self::interface::{USE_KIND, builtin_shelf, lock_cluster};
-use self::kubeadm::Worker;
-pub use self::kubeadm::{KubeadmCluster, KubeadmSupport, Layout, Maker};
+pub use self::kubeadm::KubeadmSupport;
 use self::managed::{Engine, Kind, Managed, Minikube};
+pub use self::node_file::NodeFile;
+pub use self::ready::{dns_obstacle, has_started};
 use self::tools::{Channel, HELM, KUBECTL, SearchPath, Toolbox};
+pub use self::tools::{borrow_kubectl, lend_kubectl, npm};
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+use self::unsupported as builtin;
+use crate::cluster::Worker;
+pub use crate::cluster::{KubeadmCluster, Layout, Maker, Target};
 use crate::error::Result;
-use crate::image::{Image, ImageStore};
+use crate::image::ImageStore;
 use crate::paths::Paths;
 use crate::progress::Progress;
 
-pub use self::node_file::NodeFile;
-pub use self::ready::{dns_obstacle, has_started};
-pub use self::tools::{borrow_kubectl, lend_kubectl, npm};
-
 pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
     match target {
-        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-        Target::Builtin => Box::new(builtin::Builtin::new(&settings.paths)),
-        #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-        Target::Builtin => Box::new(unsupported::Unsupported),
+        Target::Builtin | Target::Kubeadm(KubeadmCluster { maker: Maker::Builtin, .. }) => {
+            builtin::open(&settings.paths, target.kubeadm())
+        }
         Target::Kind => Box::new(Managed::<Kind>::new(settings, Toolbox::new(&settings.paths))),
+        Target::Kubeadm(cluster) => Box::new(Managed::for_lab(settings, Toolbox::new(&settings.paths), cluster)),
         Target::Minikube => Box::new(Managed::<Minikube>::new(settings, Toolbox::new(&settings.paths))),
-        Target::Kubeadm(cluster) => match cluster.maker {
-            #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-            Maker::Builtin => Box::new(builtin::Kubeadm::new(&settings.paths, cluster)),
-            #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-            Maker::Builtin => Box::new(unsupported::Unsupported),
-            Maker::Kind => Box::new(Managed::for_lab(settings, Toolbox::new(&settings.paths), cluster)),
-        },
         Target::Context(name) => Box::new(context::Context { name: name.clone() }),
         Target::Class => Box::new(class::Class { kubeconfig: class_kubeconfig(&settings.paths) }),
     }
@@ -55,32 +51,10 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
 
 /// Removes all that providers have downloaded or built.
 pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
-    tools::clear(&tools::shelf(paths), progress).await?;
-    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    tools::clear(&tools::tools_dir(paths), progress).await?;
     builtin::discard_saved_guests(paths, progress).await?;
     ImageStore::added(paths).clear(progress).await?;
-    tools::clear(&builtin_shelf(paths), progress).await
-}
-
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-use self::builtin::add_shell_image;
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-pub use self::builtin::{lacks_image, run_process};
-
-/// There is no built-in cluster here, and the others pull what they need.
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub fn lacks_image(_: &str) -> bool {
-    false
-}
-
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub async fn run_process(_: BuiltinProcess) -> Result<()> {
-    Err(unsupported::refusal())
-}
-
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-async fn add_shell_image(_: &Paths, _: &Progress) -> Result<()> {
-    Err(crate::error::Error::environment("podlab builds the shells' image only on Linux on x86-64"))
+    tools::clear(&tools::builtin_dir(paths), progress).await
 }
 
 /// The image of a class's shells, which only podlab's own clusters can be given.
@@ -88,19 +62,15 @@ pub async fn shell_image_for(target: &Target, settings: &Settings, progress: &Pr
     if !open(target, settings).abilities().disposable {
         return Err(crate::error::Error::input("this cluster has no image for their shells"));
     }
-    add_shell_image(&settings.paths, progress).await.map(|()| crate::image::SHELL_IMAGE.to_owned())
+    builtin::add_shell_image(&settings.paths, progress).await.map(|()| crate::image::SHELL_IMAGE.to_owned())
 }
 
 /// Gives a running cluster the images that were just added, or says why it does not get them.
-pub async fn hand_over_images(provider: &dyn Provider, added: &[Image], progress: &Progress) -> Result<()> {
+pub async fn hand_over_images(provider: &dyn Provider, progress: &Progress) -> Result<()> {
     if !provider.abilities().disposable {
         progress.note("Only podlab's own clusters get it. This one pulls its images by itself.");
     } else if provider.status().await? == Status::Running {
         provider.up(None, progress).await?;
-    }
-    let is_served = |names: Vec<String>| added.iter().all(|it| names.iter().any(|name| name == it.short_name()));
-    if !provider.only_images().is_none_or(is_served) {
-        progress.note("An earlier podlab started this cluster. After `podlab cluster down`, the next has it.");
     }
     Ok(())
 }
@@ -125,12 +95,12 @@ pub async fn kubectl_for(paths: &Paths, kubeconfig: &Path, progress: &Progress) 
     tools::kubectl::choose(&Toolbox::new(paths), &Channel::from_environment(), kubeconfig, progress).await
 }
 
-/// Helm, fetched as kubectl is.
+/// Helm from PATH, or else a pinned build, fetched the first time.
 pub async fn helm(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
     Toolbox::new(paths).get(&HELM, progress).await
 }
 
-/// Helm, if it is at hand.
+/// Helm, if it is on PATH or has been fetched.
 pub fn found_helm(paths: &Paths) -> Option<PathBuf> {
     Toolbox::new(paths).find(&HELM)
 }

@@ -3,12 +3,23 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::Status;
+use super::interface::Status;
 use crate::cluster::{Access, Cluster, Served};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Node, Object, Pod, ServiceAccount};
 use crate::progress::Progress;
 use crate::wait::{self, Look};
+
+pub const START_AFRESH: &str =
+    "`podlab cluster down` removes it with every lab on it, and the next command makes a new one";
+
+/// The error for a cluster whose processes live, and which did not recover. It may hold work, so it is never replaced.
+pub fn left_as_it_is(error: Error) -> Error {
+    error
+        .within("the cluster runs, but does not work")
+        .hint("it is kept as it is, so try again when this computer is less busy")
+        .hint(format!("if it never recovers, {START_AFRESH}"))
+}
 
 /// The credentials in a kubeconfig that podlab keeps, if the file is there.
 pub fn stored_access(kubeconfig: &Path) -> Result<Option<Access>> {
@@ -47,11 +58,6 @@ pub fn has_started(node: &Object) -> bool {
 
 pub async fn status(access: &Access) -> Result<Status> {
     Ok(obstacle(&Cluster::connect(access).await?, 1).await.map_or(Status::Running, Status::Down))
-}
-
-pub async fn wait(access: &Access, nodes: usize, limit: Duration, progress: &Progress) -> Result<()> {
-    let cluster = Cluster::connect(access).await?;
-    until_clear(limit, progress, || obstacle(&cluster, nodes)).await
 }
 
 /// Polls until `obstacle` finds none. Running out of time reports the last one.

@@ -1,18 +1,41 @@
-//! What stands in for the builtin cluster on a platform that cannot run it.
+//! What stands in for the module `builtin` on a platform that cannot run it.
 
 use std::env::consts::{ARCH, OS};
 use std::process::Command;
 
 use async_trait::async_trait;
 
-use super::{Abilities, Provider, Requirement, Status, USE_KIND};
+use super::interface::USE_KIND;
+use super::{Abilities, BuiltinProcess, KubeadmCluster, Provider, Requirement, Status};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
+use crate::paths::Paths;
 use crate::progress::Progress;
 
 pub struct Unsupported;
 
-pub fn refusal() -> Error {
+pub fn open(_: &Paths, _: Option<&KubeadmCluster>) -> Box<dyn Provider> {
+    Box::new(Unsupported)
+}
+
+/// The other clusters pull what they need.
+pub fn lacks_image(_: &str) -> bool {
+    false
+}
+
+pub async fn run_process(_: BuiltinProcess) -> Result<()> {
+    Err(refusal())
+}
+
+pub async fn add_shell_image(_: &Paths, _: &Progress) -> Result<()> {
+    Err(Error::environment("podlab builds the shells' image only on Linux on x86-64"))
+}
+
+pub async fn discard_saved_guests(_: &Paths, _: &Progress) -> Result<()> {
+    Ok(())
+}
+
+fn refusal() -> Error {
     Error::environment(format!("the builtin cluster is unsupported on {OS} {ARCH}: it needs Linux on x86-64"))
         .hint(USE_KIND)
 }
@@ -29,10 +52,6 @@ impl Provider for Unsupported {
 
     async fn status(&self) -> Result<Status> {
         Ok(Status::Absent)
-    }
-
-    fn nodes(&self) -> Result<Option<usize>> {
-        Ok(None)
     }
 
     async fn up(&self, _: Option<usize>, _: &Progress) -> Result<Access> {

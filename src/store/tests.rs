@@ -90,7 +90,7 @@ fn a_steps_time_outlives_resets_even_a_killed_one_and_does_not_reach_the_next_st
     let store = Store::open(home.path()).unwrap();
     let attempt = store.begin_attempt("lab", Purpose::Learner, 0, 2, "one").unwrap();
     let replace_site = |id: &str, phase| {
-        let (target, id, old) = (crate::provider::Target::Builtin, id.to_owned(), store.sites().unwrap());
+        let (target, id, old) = (crate::cluster::Target::Builtin, id.to_owned(), store.sites().unwrap());
         let site =
             Site { id, attempt, target, cluster: String::new(), namespace: String::new(), phase: Phase::Building };
         store.add_site(&site, ("lab", &())).unwrap();

@@ -18,8 +18,7 @@ use crate::error::{Doing, Result};
 use crate::paths::{Paths, make_private_dir, remove_dir, write_private};
 use crate::process;
 use crate::progress::Progress;
-use crate::provider::builtin_shelf;
-use crate::provider::tools::{Channel, Draft, Package};
+use crate::provider::tools::{Channel, Draft, Package, builtin_dir};
 
 /// Raise this when the code here or in `images` builds something different from the same ingredients.
 const REVISION: u32 = 3;
@@ -66,7 +65,7 @@ const GUEST_PACKAGES: &[&str] = &[
     "util-linux",
     "vim",
 ];
-/// Only for images. They come without what they depend on, most of which is Perl.
+/// These packages are only for images. They come without what they depend on, most of which is Perl.
 const IMAGE_PACKAGES: &[&str] = &[
     "apache2-bin",
     "libapr1t64",
@@ -81,7 +80,7 @@ const IMAGE_PACKAGES: &[&str] = &[
 const KERNEL: &str = "linux-image-cloud-amd64";
 const LOADER: &str = include_str!("loader.sh");
 const INITRAMFS: &str = include_str!("initramfs.sh");
-/// Run in the folder that is being built, with the kernel's release.
+/// This script runs in the folder that is being built, with the kernel's release.
 const PACK_INITRAMFS: &str = r#"mkdir -p early/dev early/root && cp guest/usr/bin/busybox early/ && chmod 755 early/init &&
     xzcat guest/usr/lib/modules/"$1"/kernel/drivers/block/virtio_blk.ko.xz >early/virtio_blk.ko &&
     (cd early && find . | cpio -o -H newc -R 0:0) >initramfs && rm -r early"#;
@@ -97,11 +96,11 @@ pub fn name() -> String {
 }
 
 pub fn folder(paths: &Paths) -> PathBuf {
-    builtin_shelf(paths).join(name())
+    builtin_dir(paths).join(name())
 }
 
 pub async fn get(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
-    if let Some(draft) = Draft::begin(&builtin_shelf(paths), &name(), progress).await? {
+    if let Some(draft) = Draft::begin(&builtin_dir(paths), &name(), progress).await? {
         host::build_requirements().into_iter().try_for_each(|requirement| requirement.state.map(drop))?;
         build(draft.path(), progress).await?;
         draft.publish()?;
@@ -172,7 +171,7 @@ fn furnish(guest: &Path, applets: &str) -> io::Result<()> {
         fs::remove_dir_all(entry.path())?;
     }
     fs::remove_dir_all(guest.join("usr/lib/systemd/system-generators"))?;
-    // For `podlab node`, where people expect grep and ps.
+    // People expect grep and ps in `podlab node`, so busybox stands in for each program that is missing.
     let is_missing = |applet: &&str| {
         ["usr/bin", "usr/sbin"]
             .iter()
@@ -189,11 +188,8 @@ fn furnish(guest: &Path, applets: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Paths are relative to `folder`, because a library path cannot hold every character that a folder's name can.
 async fn run(folder: &Path, program: &str, arguments: &[&OsStr]) -> Result<()> {
-    let words = debian::unpacked_program("host", program);
-    let mut command = Command::new(folder.join(&words[0]));
-    command.args(&words[1..]).args(arguments).current_dir(folder);
-    command.env_clear().env("MKE2FS_CONFIG", "host/etc/mke2fs.conf");
+    let mut command = Command::from(debian::unpacked_command(folder, "host", program));
+    command.args(arguments).env_clear().env("MKE2FS_CONFIG", "host/etc/mke2fs.conf");
     process::output(&mut command, STEP_LIMIT).await.map(drop).map_err(|error| error.within(program))
 }

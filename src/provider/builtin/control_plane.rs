@@ -1,5 +1,6 @@
 //! etcd, the API server, the controller manager and the scheduler: confined processes on the host.
 
+use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use super::confinement::Permissions;
@@ -53,7 +54,7 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, port:
     write_private(&api.join("proxy-ca.crt"), proxy.own().certificate)
 }
 
-/// What the processes need besides files.
+/// Makes the folder and the link that the processes need, which a saved guest does not hold.
 pub fn make_links(state: &Path) -> Result<()> {
     let api = Role::ApiServer.folder(state);
     make_private_dir(&Role::ControllerManager.folder(state).join("volume-plugins"))?;
@@ -74,8 +75,13 @@ pub fn etcd() -> Daemon {
     Daemon { role: Role::Etcd, command_line, permissions, input: None }
 }
 
-/// It holds the second kubelet's port, or another program could take that and be called by a webhook.
-pub fn api_server(ports: PortSet, second_kubelet: ReservedPort) -> Daemon {
+/// A socket that keeps a port for the second node. `None` while that node runs, and so has the port itself.
+fn keeping(port: u16) -> Option<OwnedFd> {
+    ReservedPort::new(port).ok().map(|reserved| reserved.socket)
+}
+
+/// The API server holds the second kubelet's port, or another program could take that and be called by a webhook.
+pub fn api_server(ports: PortSet) -> Daemon {
     let port = ports.api;
     let command_line = words(&format!(
         "assets/bin/kube-apiserver --etcd-servers=unix://{ETCD_SOCKET} --profiling=false --allow-privileged
@@ -97,10 +103,10 @@ pub fn api_server(ports: PortSet, second_kubelet: ReservedPort) -> Daemon {
         connect: [[port, ports.metrics], ports.kubelets].concat(),
         ..Permissions::default()
     };
-    Daemon { role: Role::ApiServer, command_line, permissions, input: Some(second_kubelet.socket) }
+    Daemon { role: Role::ApiServer, command_line, permissions, input: keeping(ports.kubelets[1]) }
 }
 
-pub fn controller_manager(api_port: u16) -> Daemon {
+pub fn controller_manager(ports: PortSet) -> Daemon {
     // Deleting a namespace takes a request for every kind, which the default rate limit stretches out.
     let command_line = words(
         "assets/bin/kube-controller-manager --kubeconfig=kubeconfig --leader-elect=false --secure-port=0
@@ -111,13 +117,13 @@ pub fn controller_manager(api_port: u16) -> Daemon {
     );
     // It deletes a released hostPath volume's folder on the machine where it runs. Told that this worked, it goes on to
     // remove the volume, and `delete-volumes` removes the folder on the nodes.
-    let permissions = Permissions { connect: vec![api_port], skips_deletions: true, ..Permissions::default() };
+    let permissions = Permissions { connect: vec![ports.api], skips_deletions: true, ..Permissions::default() };
     Daemon { role: Role::ControllerManager, command_line, permissions, input: None }
 }
 
-/// It holds the port of the second node's shell, so that the port is free when that node comes.
-pub fn scheduler(api_port: u16, second_shell: ReservedPort) -> Daemon {
+/// The scheduler holds the port of the second node's shell, so that the port is free when that node comes.
+pub fn scheduler(ports: PortSet) -> Daemon {
     let command_line = words("assets/bin/kube-scheduler --kubeconfig=kubeconfig --leader-elect=false --secure-port=0");
-    let permissions = Permissions { connect: vec![api_port], ..Permissions::default() };
-    Daemon { role: Role::Scheduler, command_line, permissions, input: Some(second_shell.socket) }
+    let permissions = Permissions { connect: vec![ports.api], ..Permissions::default() };
+    Daemon { role: Role::Scheduler, command_line, permissions, input: keeping(ports.shells[1]) }
 }

@@ -1,7 +1,7 @@
 //! The process in which podlab's own controllers run: metrics, NetworkPolicies and volumes.
 
 use std::fs;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
@@ -39,23 +39,19 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, ports
     shell::share_keys(state, &folder)
 }
 
-/// A shell starts the controllers again whenever they end. It holds `metrics`, so requests wait there meanwhile.
-pub fn daemon(ports: PortSet, metrics: OwnedFd) -> Daemon {
+/// A shell starts the controllers again whenever they end. It holds the metrics API's socket, so requests wait meanwhile.
+pub fn start(daemons: &Daemons, ports: PortSet) -> Result<()> {
+    let metrics = match ReservedPort::new(ports.metrics).and_then(ReservedPort::listening) {
+        Ok(metrics) => metrics,
+        // Another podlab has just done the same.
+        Err(_) if daemons.is_running(Role::Addons) => return Ok(()),
+        Err(error) => return Err(error.within("the cluster's add-ons have stopped")),
+    };
     let again_and_again = format!("while :; do {PODLAB} builtin-process addons; sleep 1; done");
     let command_line = [BUSYBOX, "sh", "-c", &again_and_again].map(str::to_owned).into();
     let connect = [&[ports.api][..], &ports.kubelets, &ports.shells].concat();
     let permissions = Permissions { read: podlab_files(), connect, ..Permissions::default() };
-    Daemon { role: Role::Addons, command_line, permissions, input: Some(metrics) }
-}
-
-/// For when that shell has been killed too.
-pub fn restart(daemons: &Daemons, ports: PortSet) -> Result<()> {
-    match ReservedPort::new(ports.metrics).and_then(ReservedPort::listening) {
-        Ok(metrics) => daemons.start(daemon(ports, metrics)),
-        // Another podlab has just done the same.
-        Err(_) if daemons.is_running(Role::Addons) => Ok(()),
-        Err(error) => Err(error.within("the cluster's add-ons have stopped")),
-    }
+    daemons.start(Daemon { role: Role::Addons, command_line, permissions, input: Some(metrics) })
 }
 
 /// Makes the objects by which the cluster knows one of these controllers.

@@ -8,7 +8,6 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -26,19 +25,18 @@ pub const BUSYBOX: &str = "assets/host/usr/bin/busybox";
 /// Kubernetes' programs use no library, and are still started through this.
 const SYSTEM_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 
-/// It works even after an upgrade has replaced the file.
+/// This path to the running program works even after an upgrade has replaced the file.
 pub const THIS_PODLAB: &str = "/proc/self/exe";
 /// A copy of podlab in the cluster's folder, as each process finds it. The original may be upgraded or removed.
 pub const PODLAB: &str = "../podlab";
 
-/// What it takes to run `PODLAB`.
+/// The files that a process must read in order to run `PODLAB`.
 pub fn podlab_files() -> Vec<PathBuf> {
     [PODLAB, "/etc/ld.so.cache", "/lib", "/lib64", "/usr/lib", "/usr/lib64"].map(PathBuf::from).into()
 }
 
 /// A process shows no environment for an instant while it calls `exec`, so an absence counts once it lasts this long.
 const EXEC_GRACE: Duration = Duration::from_millis(200);
-const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(2);
 const STOP_LIMIT: Duration = Duration::from_secs(30);
 
 /// A pipe or a lock that podlab itself inherited would otherwise be held for the cluster's whole life.
@@ -58,9 +56,11 @@ pub enum Role {
 }
 
 impl Role {
-    /// What every cluster has.
+    /// The processes that every light cluster has.
     pub const ESSENTIAL: [Self; 5] =
         [Self::Node, Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Scheduler];
+    /// The processes that keep all their state in etcd, and so can be started again with nothing lost.
+    pub const STATELESS: [Self; 3] = [Self::ApiServer, Self::ControllerManager, Self::Scheduler];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -90,22 +90,23 @@ pub struct Daemon {
     pub role: Role,
     /// Its paths are relative to the role's folder, where `assets` links to the cache.
     pub command_line: Vec<String>,
-    /// Besides reading its folder and the cache, and writing its log. Relative paths start at its folder.
+    /// What it may do besides reading its folder and the cache, and writing its log. Relative paths start at its folder.
     pub permissions: Permissions,
-    /// Stays open for as long as the process lives.
+    /// Its standard input, which keeps a socket open for as long as the process lives.
     pub input: Option<OwnedFd>,
 }
 
 #[derive(Clone)]
 pub struct Daemons {
-    /// Holds their logs, and a folder for each.
+    /// The cluster's folder, which holds a log and a folder for each process.
     pub state: PathBuf,
     pub marker: String,
 }
 
 impl Daemons {
     pub fn start(&self, Daemon { role, command_line, mut permissions, input }: Daemon) -> Result<()> {
-        let (activity, folder) = (format!("start {}", role.name()), role.folder(&self.state));
+        let activity = format!("start {}", role.name());
+        let folder = role.folder(&self.state);
         make_private_dir(&folder)?;
         if !folder.join("assets").is_symlink() {
             std::os::unix::fs::symlink("../assets", folder.join("assets")).doing(&activity)?;
@@ -133,26 +134,44 @@ impl Daemons {
         if status.success() { Ok(()) } else { Err(self.death(role)) }
     }
 
-    /// The first of `roles` that has no process.
-    pub async fn first_dead(&self, roles: &[Role]) -> Option<Role> {
-        let missing = |roles: &[Role]| -> Vec<Role> {
-            let alive = self.find();
-            roles.iter().copied().filter(|role| !alive.iter().any(|(_, name)| name == role.name())).collect()
-        };
-        // All of them, so that one caught in `exec` cannot hide another that is dead.
-        let suspects = Some(missing(roles)).filter(|suspects| !suspects.is_empty())?;
-        tokio::time::sleep(EXEC_GRACE).await;
-        missing(&suspects).first().copied()
+    /// The roles among `roles` that have no process at this instant.
+    pub fn missing(&self, roles: &[Role]) -> Vec<Role> {
+        let alive = self.find();
+        roles.iter().copied().filter(|role| !alive.iter().any(|(_, name)| name == role.name())).collect()
     }
 
     pub fn is_running(&self, role: Role) -> bool {
-        self.find().iter().any(|(_, name)| name == role.name())
+        self.missing(&[role]).is_empty()
+    }
+
+    /// The first of `roles` whose process has died.
+    pub async fn first_dead(&self, roles: &[Role]) -> Option<Role> {
+        // Every missing role is looked for again, so that one caught in `exec` cannot hide another that is dead.
+        let suspects = Some(self.missing(roles)).filter(|suspects| !suspects.is_empty())?;
+        tokio::time::sleep(EXEC_GRACE).await;
+        self.missing(&suspects).first().copied()
+    }
+
+    /// Ends a wait as soon as the process of one of `roles` dies.
+    pub async fn watched<T>(&self, roles: &[Role], wait: impl Future<Output = Result<T>>) -> Result<T> {
+        let first_death = async {
+            loop {
+                if let Some(role) = self.first_dead(roles).await {
+                    return self.death(role);
+                }
+                tokio::time::sleep(Duration::from_millis(500)).await;
+            }
+        };
+        tokio::select! {
+            death = first_death => Err(death),
+            result = wait => result,
+        }
     }
 
     /// Runs `work` while the role's process is paused, so that its files stay as they are.
     pub fn while_paused<T>(&self, role: Role, work: impl FnOnce() -> T) -> T {
         let paused: Vec<Pid> = self.find().into_iter().filter(|(_, name)| name == role.name()).map(|it| it.0).collect();
-        // One that has ended is noticed by whoever needs it next.
+        // A process that has ended is noticed by whoever needs it next.
         let signal = |signal| paused.iter().for_each(|pid| _ = kill_process(*pid, signal));
         signal(Signal::STOP);
         let result = work();
@@ -160,17 +179,22 @@ impl Daemons {
         result
     }
 
-    pub fn death(&self, role: Role) -> Error {
+    fn death(&self, role: Role) -> Error {
         Error::environment(format!("{} exited. Its log ends:\n{}", role.name(), self.log_tail(role)))
     }
 
-    pub fn log_tail(&self, role: Role) -> String {
+    /// The logs go with a cluster that failed to start, so its error carries the one that matters.
+    pub fn with_log(&self, role: Role, error: &Error) -> Error {
+        Error::environment(format!("{error}. The log of {} ends:\n{}", role.name(), self.log_tail(role)))
+    }
+
+    fn log_tail(&self, role: Role) -> String {
         let log = fs::read(self.log(role)).unwrap_or_default();
         text::printable(&text::tail(&String::from_utf8_lossy(&log), 20))
     }
 
-    /// Kills them all, or `only` one role, and waits until they are gone. Nothing is worth a graceful end, as the state goes too.
-    /// It blocks, so that it can run in a destructor.
+    /// Kills every process, or `only` one role's, and waits until they are gone. Their state goes too, so nothing is
+    /// worth a graceful end. This blocks, so that it can run in a destructor.
     pub fn stop(&self, only: Option<Role>) -> Result<()> {
         let deadline = Instant::now() + STOP_LIMIT;
         let mut dying = Vec::new();
@@ -210,25 +234,6 @@ impl Daemons {
             fs::read_link(format!("/proc/{}/cwd", process.pid.as_raw_pid())).is_ok_and(|cwd| cwd.starts_with(&folder))
         };
         marked().find(runs_there).map(|process| Self { state: state.to_owned(), marker: process.marker })
-    }
-}
-
-/// Looks for dead nodes no more often than it must, since that means reading every process's environment.
-#[derive(Default)]
-pub struct RollCall {
-    /// When every node was last seen to run.
-    passed: Mutex<Option<Instant>>,
-}
-
-impl RollCall {
-    pub fn first_dead(&self, look: impl FnOnce() -> Option<&'static str>) -> Option<&'static str> {
-        let mut passed = self.passed.lock().unwrap_or_else(PoisonError::into_inner);
-        if passed.is_some_and(|at| at.elapsed() < ROLL_CALL_INTERVAL) {
-            return None;
-        }
-        let dead = look();
-        *passed = dead.is_none().then(Instant::now);
-        dead
     }
 }
 

@@ -11,21 +11,22 @@ use crate::error::{Doing, Error, Result};
 use crate::paths::{make_private_dir, remove_dir, remove_file, write_private};
 use crate::process;
 use crate::progress::Progress;
+use crate::provider::tools;
 
 pub const SUITE: &str = "trixie";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
-/// For a host with no keyring, or one from before `SUITE`'s keys, as Ubuntu 22.04's is.
+/// The keyring for a host with no keyring, or one from before `SUITE`'s keys, as Ubuntu 22.04's is.
 const PINNED_KEYRING: &str = "pool/main/d/debian-archive-keyring/debian-archive-keyring_2025.1_all.deb";
 const PINNED_KEYRING_SHA256: &str = "9ea7778e443144ca490668737a8ab22dd3e748bb99e805e22ec055abeb3c7fac";
-/// It downloads as apt does, through apt's proxies, and checks the file against a hash.
+/// This program downloads as apt does, through apt's proxies, and checks the file against a hash.
 const APT_HELPER: &str = "/usr/lib/apt/apt-helper";
 
 /// apt gives up on a stalled connection by itself, so this only has to suit the slowest line.
 const DOWNLOAD_LIMIT: Duration = Duration::from_hours(2);
 const UNPACK_LIMIT: Duration = Duration::from_mins(10);
 
-/// Read after the host's own settings. It drops their hooks and preferences, and leaves their proxies.
+/// apt reads these after the host's own settings. They drop its hooks and preferences, and leave its proxies.
 const SETTINGS: &str = r#"
 #clear APT::Update;
 #clear APT::Install;
@@ -88,7 +89,7 @@ impl Apt {
         write_private(&folder.join("apt.conf"), SETTINGS)?;
         write_private(&folder.join("status"), "")?;
         let apt = Self { folder };
-        // The host's comes first, because it is kept up to date, and a mirror drops a package that is superseded.
+        // The host's keyring comes first, because it is kept up to date, and a mirror drops a package that is superseded.
         if host_keyring.is_file() {
             match apt.update(host_keyring).await {
                 Err(error) if is_unverified(&error) => {}
@@ -110,7 +111,7 @@ impl Apt {
     }
 
     async fn fetch_keyring(&self, mirror: &str) -> Result<PathBuf> {
-        let url = format!("{}/{PINNED_KEYRING}", mirror.trim_end_matches('/'));
+        let url = format!("{mirror}/{PINNED_KEYRING}");
         let package = self.folder.join("archives/keyring.deb");
         let hash = format!("SHA256:{PINNED_KEYRING_SHA256}");
         self.run(APT_HELPER, &["download-file", &url, &package.to_string_lossy(), &hash]).await?;
@@ -152,7 +153,8 @@ impl Apt {
             process::output(Command::new("dpkg-deb").arg("--extract").arg(&package).arg(root), UNPACK_LIMIT).await?;
             remove_file(&package)
         };
-        let (count, cores) = (packages.len(), std::thread::available_parallelism().map_or(1, usize::from));
+        let count = packages.len();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let mut unpacked = stream::iter(packages).map(unpack).buffer_unordered(cores).enumerate();
         while let Some((done, result)) = unpacked.next().await {
             result?;
@@ -177,8 +179,7 @@ impl Apt {
 }
 
 fn mirror() -> String {
-    let chosen = std::env::var("PODLAB_DEBIAN_MIRROR").ok().filter(|url| !url.is_empty());
-    chosen.unwrap_or_else(|| "http://deb.debian.org/debian".to_owned())
+    tools::mirror("PODLAB_DEBIAN_MIRROR", "http://deb.debian.org/debian")
 }
 
 /// apt exits 100 for every failure, so only its words tell a missing key from a broken line.
@@ -195,6 +196,14 @@ pub fn unpacked_program(host: &str, program: &str) -> Vec<String> {
     let libraries = format!("{host}/usr/lib/x86_64-linux-gnu");
     let loader = format!("{libraries}/ld-linux-x86-64.so.2");
     vec![loader, "--library-path".to_owned(), libraries, format!("{host}/usr/{program}")]
+}
+
+/// Runs such a program in `folder`. `host` is relative to that, since a library path cannot hold every character.
+pub fn unpacked_command(folder: &Path, host: &str, program: &str) -> std::process::Command {
+    let words = unpacked_program(host, program);
+    let mut command = std::process::Command::new(folder.join(&words[0]));
+    command.args(&words[1..]).current_dir(folder);
+    command
 }
 
 #[cfg(test)]

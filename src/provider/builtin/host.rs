@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use kvm_ioctls::Kvm;
 
 use crate::error::{Error, Result};
-use crate::provider::{Requirement, USE_KIND};
+use crate::provider::interface::{Requirement, USE_KIND};
 
 pub fn program(name: &str) -> Result<String> {
     which::which(name).map(|path| path.display().to_string()).map_err(|_| {
@@ -16,7 +16,7 @@ pub fn program(name: &str) -> Result<String> {
     })
 }
 
-/// What it takes to fetch and unpack Debian's packages.
+/// The programs that fetch and unpack Debian's packages.
 pub const BUILD_PROGRAMS: [&str; 3] = ["apt-get", "apt-cache", "dpkg-deb"];
 
 pub fn build_requirements() -> Vec<Requirement> {
@@ -34,7 +34,7 @@ pub fn has_kvm() -> bool {
     *USABLE
 }
 
-/// What a guest's CPU depends on.
+/// Describes all of this machine that a guest's CPU depends on.
 pub fn cpu() -> String {
     let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let first = |key| cpuinfo.lines().find(|line| line.starts_with(key));

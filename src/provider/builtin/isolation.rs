@@ -5,14 +5,6 @@ use landlock::ABI;
 use crate::error::Error;
 use crate::provider::Requirement;
 
-pub fn unconfined() -> Error {
-    Error::environment(
-        "an earlier podlab started this cluster and did not confine it, so releasing a hostPath volume can delete a \
-         folder of yours, and a webhook can call any port",
-    )
-    .hint("`podlab cluster down` ends it, and the next one is confined")
-}
-
 /// `landlock` is the version that the kernel enforces.
 pub fn protections(landlock: ABI) -> [Requirement; 2] {
     let files = if landlock >= ABI::V1 {

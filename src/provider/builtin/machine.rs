@@ -7,6 +7,7 @@ use super::daemons::{BUSYBOX, Daemon, PODLAB, ROLE_VARIABLE, Role, podlab_files,
 use super::debian::unpacked_program;
 use super::host;
 use super::network::{API_ADDRESS_IN_GUEST, REGISTRY_IN_GUEST, automatic_ports};
+use super::node::{BOOT_FILES, DISK, MEMORY, MONITOR, Node};
 use super::registry::{ADDED_IMAGES, KUBEADM_ASSETS};
 use crate::error::Result;
 use crate::text::joined;
@@ -15,14 +16,6 @@ use crate::text::joined;
 /// `tsc=reliable`, a busy host makes the kernel fall back to a clock that traps on every reading.
 const KERNEL_FLAGS: &str = "console=ttyS0 quiet panic=-1 mitigations=off init_on_alloc=0 norandmaps nokaslr psi=0 \
     audit=0 ipv6.disable=1 nowatchdog cryptomgr.notests no_timer_check tsc=reliable";
-
-/// In the node's folder, as are the next three.
-pub const BOOT_FILES: &str = "boot.tar";
-/// What the guest has written over `node.ext4`.
-pub const DISK: &str = "disk.qcow2";
-/// A saved guest's memory.
-pub const MEMORY: &str = "memory";
-pub const MONITOR: &str = "monitor.sock";
 
 pub const SSH_PORT: u16 = 22;
 
@@ -40,10 +33,12 @@ pub struct Machine {
 
 impl Machine {
     /// With `resumes`, it loads `MEMORY` and waits to be continued.
-    pub fn qemu(self, number: u8, role: Role, resumes: bool) -> Result<Daemon> {
+    pub fn qemu(self, Node { number, role, .. }: Node, resumes: bool) -> Result<Daemon> {
         let Self { mebibytes, forwards, api_on_host, devices, kernel_flags } = self;
         let incoming = if resumes { format!("-incoming file:{MEMORY}") } else { String::new() };
-        let (log, link_folder, is_first) = (role.name(), Role::Node.folder(Path::new("..")), role == Role::Node);
+        let log = role.name();
+        let link_folder = Role::Node.folder(Path::new(".."));
+        let is_first = role == Role::Node;
         // An old model is the quickest to emulate: programs then avoid the wide vector instructions.
         let cpu = if host::has_kvm() { "-accel kvm -cpu host" } else { "-accel tcg,tb-size=1024 -cpu Nehalem" };
         // Emulated CPUs that outnumber the host's spend their time waiting for one another.

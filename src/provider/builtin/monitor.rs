@@ -10,14 +10,15 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::Mutex;
 
-use super::machine::{MEMORY, MONITOR};
+use super::node::{MEMORY, MONITOR};
 use crate::error::{Doing, Error, Result};
 use crate::object::Fields;
 use crate::progress::Progress;
 use crate::provider::ready;
+use crate::wait::{self, Look};
 
 const TALKING: &str = "talk to QEMU";
-/// It covers writing or reading the guest's memory on a slow disk.
+/// Writing or reading a guest's memory may take this long on a slow disk.
 const LIMIT: Duration = Duration::from_mins(2);
 
 pub struct Monitor(Mutex<BufReader<UnixStream>>);
@@ -55,14 +56,19 @@ impl Monitor {
         tokio::time::timeout(LIMIT, exchange).await.doing(TALKING)?
     }
 
-    /// Waits until the guest's memory has been written or read.
-    pub async fn until_transferred(&self) -> Result<()> {
-        let status = || self.ask("query-migrate", json!({}));
-        let is_under_way = |it: &Value| !matches!(it["status"].text(), "completed" | "failed");
-        let obstacle =
-            || async { status().await.ok().filter(is_under_way).map(|_| "QEMU is still copying".to_owned()) };
-        ready::until_clear(LIMIT, &Progress::silent(), obstacle).await?;
-        status().await?["error-desc"].as_str().map_or(Ok(()), |cause| Err(Error::environment(cause)))
+    /// Waits while the guest's memory is being written or read. Returns why the last such copy failed, if it did.
+    pub async fn until_copied(&self) -> Result<Option<String>> {
+        let look = |_| async {
+            // A QEMU that is to load a guest's memory reports no migration until it has begun.
+            let is_loading = self.ask("query-status", json!({})).await?["status"] == "inmigrate";
+            let migration = self.ask("query-migrate", json!({})).await?;
+            let is_over = !is_loading && matches!(migration["status"].text(), "" | "completed" | "failed");
+            Ok(if is_over { Look::Done(migration["error-desc"].as_str().map(str::to_owned)) } else { Look::NotYet(()) })
+        };
+        match wait::until(LIMIT, look).await? {
+            Look::Done(failure) => Ok(failure),
+            Look::NotYet(()) => Err(Error::environment(format!("after {} s, QEMU is still copying", LIMIT.as_secs()))),
+        }
     }
 
     /// Pauses the guest, and writes its memory to `MEMORY`. It stays paused, also after a failure.
@@ -70,7 +76,7 @@ impl Monitor {
         self.ask("stop", json!({})).await?;
         self.ask("migrate-set-parameters", json!({"max-bandwidth": 1_u64 << 40})).await?;
         self.ask("migrate", json!({"uri": format!("file:{MEMORY}")})).await?;
-        self.until_transferred().await
+        self.until_copied().await?.map_or(Ok(()), |cause| Err(Error::environment(cause)))
     }
 
     pub async fn go_on(&self) -> Result<()> {

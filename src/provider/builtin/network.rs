@@ -16,7 +16,7 @@ pub const REGISTRY_IN_GUEST: &str = "10.0.2.101:5000";
 pub const SERVICE_RANGE: &str = "10.96.0.0/16";
 pub const API_SERVICE_ADDRESS: &str = "10.96.0.1";
 
-/// On the link between the two nodes.
+/// A node's address on the link between the two nodes.
 pub fn node_address(number: u8) -> String {
     format!("192.168.77.{number}")
 }
@@ -35,7 +35,7 @@ pub struct ReservedPort {
 }
 
 impl ReservedPort {
-    /// With 0, any that is free.
+    /// The number 0 stands for any free port.
     pub fn new(number: u16) -> Result<Self> {
         let reserve = || -> std::io::Result<Self> {
             let socket = TcpSocket::new_v4()?;
@@ -46,7 +46,7 @@ impl ReservedPort {
         reserve().doing(if number == 0 { "find a free port".to_owned() } else { format!("take port {number}") })
     }
 
-    /// Connections wait on it until a process accepts them.
+    /// Connections wait on the socket until a process accepts them.
     pub fn listening(self) -> Result<OwnedFd> {
         let listener = TcpSocket::from_std_stream(self.socket.into()).listen(128).and_then(|it| it.into_std());
         listener.map(OwnedFd::from).doing(format!("listen on port {}", self.number))
@@ -55,28 +55,23 @@ impl ReservedPort {
 
 /// Every port of a cluster. A confinement cannot be widened later, so the second node's are there from the start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PortSet<T = u16> {
-    pub api: T,
-    pub metrics: T,
-    /// For each node.
-    pub kubelets: [T; 2],
-    pub shells: [T; 2],
+pub struct PortSet {
+    pub api: u16,
+    pub metrics: u16,
+    pub kubelets: [u16; 2],
+    pub shells: [u16; 2],
 }
 
 impl PortSet {
-    /// The default set takes any ports that are free.
-    pub fn reserve(self) -> Result<PortSet<ReservedPort>> {
-        let pair = |[first, second]: [u16; 2]| Ok::<_, Error>([ReservedPort::new(first)?, ReservedPort::new(second)?]);
-        let [api, metrics] = pair([self.api, self.metrics])?;
-        Ok(PortSet { api, metrics, kubelets: pair(self.kubelets)?, shells: pair(self.shells)? })
-    }
-}
-
-impl PortSet<ReservedPort> {
-    pub fn numbers(&self) -> PortSet {
-        let pair = |ports: &[ReservedPort; 2]| ports.each_ref().map(|port| port.number);
-        let (kubelets, shells) = (pair(&self.kubelets), pair(&self.shells));
-        PortSet { api: self.api.number, metrics: self.metrics.number, kubelets, shells }
+    /// Reserves each port for as long as the sockets are kept. The default set takes any ports that are free.
+    pub fn reserve(mut self) -> Result<(Self, Vec<OwnedFd>)> {
+        let mut sockets = Vec::new();
+        for port in [&mut self.api, &mut self.metrics].into_iter().chain(&mut self.kubelets).chain(&mut self.shells) {
+            let reserved = ReservedPort::new(*port)?;
+            *port = reserved.number;
+            sockets.push(reserved.socket);
+        }
+        Ok((self, sockets))
     }
 }
 

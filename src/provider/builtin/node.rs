@@ -7,15 +7,21 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::archive::Archive;
-use super::daemons::{Daemon, Role};
-use super::debian::unpacked_program;
-use super::machine::{BOOT_FILES, DISK, Machine, SSH_PORT};
-use super::network::{API_ADDRESS_IN_GUEST, PortSet, api_url, node_address};
+use super::daemons::Role;
+use super::debian::unpacked_command;
+use super::network::{API_ADDRESS_IN_GUEST, api_url, node_address};
 use super::pki::Authority;
 use super::shell::NodeKeys;
 use crate::error::{Doing, Result};
 use crate::paths::write_private;
 use crate::process;
+
+/// The files in a node's folder: what it unpacks at boot, what it has written over `node.ext4`, its memory while it is
+/// saved, and QEMU's socket.
+pub const BOOT_FILES: &str = "boot.tar";
+pub const DISK: &str = "disk.qcow2";
+pub const MEMORY: &str = "memory";
+pub const MONITOR: &str = "monitor.sock";
 
 /// The files that every node has.
 pub static COMMON_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/guest/common");
@@ -34,7 +40,8 @@ pub const SECOND: Node = Node { number: 2, name: "node2", role: Role::SecondNode
 impl Node {
     /// Writes what the guest unpacks over its disk at boot: its scripts, configuration and credentials.
     pub fn write_boot_files(self, state: &Path, authority: &Authority, keys: &NodeKeys, api_port: u16) -> Result<()> {
-        let (name, api) = (self.name, api_url(API_ADDRESS_IN_GUEST, api_port));
+        let name = self.name;
+        let api = api_url(API_ADDRESS_IN_GUEST, api_port);
         let serving = authority.server(name, &["127.0.0.1", &node_address(self.number), name])?;
         let deleter = authority.client("podlab:volume-deleter", None)?;
         let credentials = [
@@ -69,31 +76,18 @@ impl Node {
         write_private(&self.role.folder(state).join(BOOT_FILES), pack().doing("pack the node's files")?)
     }
 
-    /// Which of each pair of ports is its own.
+    /// The node's place in each pair of a `PortSet`.
     pub fn index(self) -> usize {
         usize::from(self.number) - 1
     }
 
+    /// Gives the node an empty disk, in place of any that it had.
     pub async fn make_disk(self, state: &Path) -> Result<()> {
-        let words = unpacked_program("assets/host", "bin/qemu-img");
-        let mut command = tokio::process::Command::new(state.join(&words[0]));
+        let mut command = tokio::process::Command::from(unpacked_command(state, "assets/host", "bin/qemu-img"));
         // The name of the disk beneath counts from the new disk's folder.
-        command.args(&words[1..]).args(["create", "-q", "-f", "qcow2", "-F", "raw", "-b", "../assets/node.ext4"]);
-        command.arg(self.role.folder(Path::new(".")).join(DISK)).current_dir(state);
+        command.args(["create", "-q", "-f", "qcow2", "-F", "raw", "-b", "../assets/node.ext4"]);
+        command.arg(self.role.folder(Path::new(".")).join(DISK));
         process::output(&mut command, Duration::from_mins(1)).await.map(drop)
-    }
-
-    /// As a node of the light cluster. With `resumes`, it loads `MEMORY` and waits to be continued.
-    pub fn qemu(self, ports: PortSet, resumes: bool) -> Result<Daemon> {
-        let (api, kubelet) = (ports.api, ports.kubelets[self.index()]);
-        let machine = Machine {
-            mebibytes: 2048,
-            forwards: vec![(kubelet, kubelet), (ports.shells[self.index()], SSH_PORT)],
-            api_on_host: Some(api),
-            devices: String::new(),
-            kernel_flags: format!("KUBELET_PORT={kubelet} API_PORT={api}"),
-        };
-        machine.qemu(self.number, self.role, resumes)
     }
 
     /// The Node, with the forwarded loopback address that a kubelet would refuse to publish for itself.

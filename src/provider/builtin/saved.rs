@@ -10,12 +10,10 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::daemons::THIS_PODLAB;
-use super::machine::MEMORY;
 use super::network::PortSet;
-use super::{assets, host};
+use super::node::MEMORY;
 use crate::error::{Doing, Result};
-use crate::paths::{Paths, files_below, make_private_dir, remove_dir};
+use crate::paths::{Paths, files_below, make_private_dir, remove_dir, remove_file};
 use crate::progress::Progress;
 use crate::provider::record;
 use crate::provider::tools::{self, Draft};
@@ -25,27 +23,24 @@ const OLDEST: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    maker: String,
+    /// A hash of all that the guest depends on. It is resumed only while that is the same.
+    #[serde(rename = "maker")]
+    fingerprint: String,
     saved_at: Timestamp,
     ports: PortSet,
-    /// By their paths in the cluster's folder, with each one's CRC-32.
+    /// The CRC-32 of each file, by its path in the cluster's folder.
     files: BTreeMap<PathBuf, u32>,
 }
 
-/// Changes when the file is written anew.
+/// A text that changes when the file is written anew.
 pub fn stamp(file: &Path) -> Result<String> {
     let stamp = file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
     stamp.map(|stamp| format!("{stamp:?}")).doing(format!("look at {}", file.display()))
 }
 
-/// Changes with anything that a saved guest depends on: podlab itself, the node's disk, and the CPU.
-pub fn maker(paths: &Paths) -> Result<String> {
-    let (podlab, disk) = (stamp(THIS_PODLAB.as_ref())?, stamp(&assets::folder(paths).join("node.ext4"))?);
-    Ok(crate::crypto::digest(format!("{:?}", (podlab, disk, host::cpu()))))
-}
-
 fn checksum(path: &Path) -> io::Result<u32> {
-    let (mut file, mut sum) = (BufReader::with_capacity(1 << 20, File::open(path)?), crc32fast::Hasher::new());
+    let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
+    let mut sum = crc32fast::Hasher::new();
     while let chunk @ [_, ..] = file.fill_buf()? {
         sum.update(chunk);
         let count = chunk.len();
@@ -71,21 +66,21 @@ fn place(folder: &Path, file: &Path) -> Result<PathBuf> {
 }
 
 pub struct SavedGuests {
-    shelf: PathBuf,
+    folder: PathBuf,
 }
 
 impl SavedGuests {
     pub fn of(paths: &Paths) -> Self {
-        Self { shelf: paths.home.join("clusters/saved") }
+        Self { folder: paths.home.join("clusters/saved") }
     }
 
-    /// One that cannot be trusted is discarded.
-    pub fn find(&self, name: &str, maker: &str, progress: &Progress) -> Result<Option<Saved>> {
-        let folder = self.shelf.join(name);
+    /// A saved guest that cannot be trusted is discarded.
+    pub fn find(&self, name: &str, fingerprint: &str, progress: &Progress) -> Result<Option<Saved>> {
+        let folder = self.folder.join(name);
         let is_whole = |(file, sum): (&PathBuf, &u32)| checksum(&folder.join(file)).is_ok_and(|found| found == *sum);
         let reason = match record::read::<Contents>(&folder) {
             Ok(None) if !folder.exists() => return Ok(None),
-            Ok(Some(it)) if it.maker != maker => "another podlab or another CPU made it",
+            Ok(Some(it)) if it.fingerprint != fingerprint => "another podlab or another CPU made it",
             Ok(Some(it)) if Timestamp::now().duration_since(it.saved_at).abs() > OLDEST => "it is too old",
             Ok(Some(it)) if it.files.iter().all(is_whole) => {
                 return Ok(Some(Saved { folder, name: name.to_owned(), contents: it }));
@@ -97,13 +92,13 @@ impl SavedGuests {
 
     /// Begins to save the guest of this name, in place of what is saved of it.
     pub async fn begin(&self, name: &str, progress: &Progress) -> Result<Option<Saving>> {
-        remove_dir(&self.shelf.join(name))?;
-        Ok(Draft::begin(&self.shelf, name, progress).await?.map(Saving))
+        remove_dir(&self.folder.join(name))?;
+        Ok(Draft::begin(&self.folder, name, progress).await?.map(Saving))
     }
+}
 
-    pub async fn discard_all(&self, progress: &Progress) -> Result<()> {
-        tools::clear(&self.shelf, progress).await
-    }
+pub async fn discard_saved_guests(paths: &Paths, progress: &Progress) -> Result<()> {
+    tools::clear(&SavedGuests::of(paths).folder, progress).await
 }
 
 fn discard(folder: &Path, name: &str, reason: &str, progress: &Progress) -> Result<()> {
@@ -111,24 +106,28 @@ fn discard(folder: &Path, name: &str, reason: &str, progress: &Progress) -> Resu
     remove_dir(folder)
 }
 
-/// Dropping it unfinished leaves nothing behind, and what a kill leaves is never read.
+/// A guest that is being saved. Dropping it unfinished leaves nothing behind, and what a kill leaves is never read.
 pub struct Saving(Draft);
 
 impl Saving {
     /// `files` are paths in the cluster's folder `state`. The guest's memory is moved, and the others are copied.
     pub fn take(&self, state: &Path, files: &[PathBuf]) -> Result<()> {
         files.iter().try_for_each(|file| {
-            let (from, to) = (state.join(file), place(self.0.path(), file)?);
+            let from = state.join(file);
+            let to = place(self.0.path(), file)?;
             let taken = if file.ends_with(MEMORY) { fs::rename(from, to) } else { fs::copy(from, to).map(drop) };
             taken.doing(format!("save {}", file.display()))
         })
     }
 
-    pub fn finish(self, maker: String, ports: PortSet) -> Result<()> {
+    pub fn finish(self, fingerprint: &str, ports: PortSet) -> Result<()> {
         let with_sum = |file: PathBuf| checksum(&self.0.path().join(&file)).map(|sum| (file, sum));
         let files = files_below(self.0.path(), Path::new("")).and_then(|all| all.into_iter().map(with_sum).collect());
         let files = files.doing("read the saved guest")?;
-        record::write(self.0.path(), &Contents { maker, saved_at: Timestamp::now(), ports, files })?;
+        record::write(
+            self.0.path(),
+            &Contents { fingerprint: fingerprint.to_owned(), saved_at: Timestamp::now(), ports, files },
+        )?;
         self.0.publish()
     }
 }
@@ -141,15 +140,17 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// The guest knows the cluster by these.
+    /// The ports by which the guest knows its cluster.
     pub fn ports(&self) -> PortSet {
         self.contents.ports
     }
 
     /// Puts its files in the cluster's folder. QEMU only reads the guest's memory, so a link does for that.
     pub fn restore(&self, state: &Path) -> Result<()> {
+        self.remove_from(state)?;
         self.contents.files.keys().try_for_each(|file| {
-            let (from, to) = (self.folder.join(file), place(state, file)?);
+            let from = self.folder.join(file);
+            let to = place(state, file)?;
             let restored = if file.ends_with(MEMORY) {
                 std::os::unix::fs::symlink(from, to)
             } else {
@@ -157,6 +158,11 @@ impl Saved {
             };
             restored.doing(format!("restore {}", file.display()))
         })
+    }
+
+    /// Undoes `restore`.
+    pub fn remove_from(&self, state: &Path) -> Result<()> {
+        self.contents.files.keys().try_for_each(|file| remove_file(&state.join(file)))
     }
 
     pub fn discard(&self, reason: &str, progress: &Progress) -> Result<()> {
@@ -192,12 +198,12 @@ mod tests {
 
         async fn saved() -> Self {
             let (home, saving) = Self::saving().await;
-            saving.finish("this".to_owned(), PortSet::default()).unwrap();
+            saving.finish("this", PortSet::default()).unwrap();
             home
         }
 
         fn file(&self, name: &str) -> PathBuf {
-            self.guests.shelf.join(FIRST.name).join(name)
+            self.guests.folder.join(FIRST.name).join(name)
         }
 
         #[track_caller]
@@ -219,7 +225,7 @@ mod tests {
         home.guests.find(FIRST.name, "this", &Progress::silent()).unwrap().unwrap().restore(&state).unwrap();
 
         assert_eq!(["memory", "disk.qcow2"].map(|it| fs::read(state.join("node").join(it)).unwrap()), [b"contents"; 2]);
-        assert_eq!(home.guests.shelf.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+        assert_eq!(home.guests.folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
     }
 
     #[tokio::test]
@@ -254,7 +260,7 @@ mod tests {
 
         drop(saving);
 
-        let left = files_below(&home.guests.shelf, Path::new("")).unwrap();
+        let left = files_below(&home.guests.folder, Path::new("")).unwrap();
         assert_eq!(left, [Path::new(".node1.lock")]);
     }
 }

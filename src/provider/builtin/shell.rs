@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::debian::unpacked_program;
+use super::debian::unpacked_command;
 use crate::error::{Doing, Error, Result};
 use crate::paths::write_private;
 use crate::process;
@@ -21,18 +21,17 @@ pub struct NodeKeys {
 }
 
 fn program(state: &Path, name: &str) -> Command {
-    let words = unpacked_program("assets/host", name);
-    let mut command = Command::new(state.join(&words[0]));
+    let mut command = unpacked_command(state, "assets/host", name);
     // The client looks for the hosts that it knows under HOME.
-    command.args(&words[1..]).current_dir(state).env("HOME", state);
+    command.env("HOME", state);
     command
 }
 
-/// Returns the public half.
+/// Writes a new key to `file`, and returns its public half.
 async fn make_key(state: &Path, file: &str) -> Result<String> {
     let mut command = tokio::process::Command::from(program(state, "bin/dropbearkey"));
     let said = process::output(command.args(["-t", "ed25519", "-f", file]), Duration::from_mins(1)).await?;
-    // Without its comment, which the client would take for part of a host's key.
+    // The key's comment is dropped, since the client would take it for part of a host's key.
     let public = said.lines().find(|line| line.starts_with("ssh-")).map(|line| joined(line.split(' ').take(2), " "));
     public.ok_or_else(|| Error::environment("dropbearkey made no key"))
 }
@@ -43,7 +42,7 @@ pub async fn make_keys(state: &Path) -> Result<NodeKeys> {
     Ok(NodeKeys { own: std::fs::read(state.join(NODE_KEY)).doing("read the node's key")?, authorized: client + "\n" })
 }
 
-/// What lets a node open a shell on each of these others, by its path there.
+/// The files with which a node can open a shell on each of `nodes`, by their paths on it.
 pub fn client_files(state: &Path, nodes: &[&str]) -> Result<[(String, Vec<u8>); 2]> {
     let read = |file| std::fs::read(state.join(file)).doing("read the shell's key");
     let known = String::from_utf8_lossy(&read(KNOWN_HOSTS)?).into_owned();

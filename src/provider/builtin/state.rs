@@ -1,54 +1,83 @@
 //! The private folder that holds one builtin cluster.
 
 use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::daemons::Daemons;
 use super::network::PortSet;
-use crate::error::Result;
+use super::node::Node;
+use super::shell;
+use crate::cluster::Access;
+use crate::error::{Error, Result};
 use crate::paths::remove_dir;
-use crate::provider::record;
+use crate::provider::{ready, record};
+
+/// A look for dead nodes reads every process's environment, so one that finds none stands for this long.
+const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Written before any process starts, and removed only after the last has ended.
 #[derive(Serialize, Deserialize)]
 struct Record {
     marker: String,
-    /// `None` until it has started, and for a cluster from before there could be a second node.
+    /// `None` until the cluster has started.
     ports: Option<Ports>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ports {
-    pub api: u16,
-    /// One for each node that has finished starting.
-    pub shells: Vec<u16>,
-    /// `None` for a cluster from before its processes were confined.
-    pub second_kubelet: Option<u16>,
-    /// `None` for a cluster from before there were add-ons and saved guests.
-    pub all: Option<PortSet>,
+#[derive(Serialize, Deserialize)]
+struct Ports {
+    /// The shell's port of each node that has finished starting.
+    shells: Vec<u16>,
+    all: Option<PortSet>,
 }
 
-impl Ports {
-    /// Of a cluster with one node.
-    pub fn new(all: PortSet) -> Self {
-        Self { api: all.api, shells: vec![all.shells[0]], second_kubelet: Some(all.kubelets[1]), all: Some(all) }
-    }
+/// A cluster that has been ready once.
+pub struct Started {
+    pub daemons: Daemons,
+    pub ports: PortSet,
+    pub nodes: usize,
 }
 
 pub struct State {
     pub folder: PathBuf,
+    /// When every node was last seen to run.
+    last_roll_call: Mutex<Option<Instant>>,
 }
 
 impl State {
-    /// It appears once the cluster has been ready, so a start that was cut short has none.
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, last_roll_call: Mutex::default() }
+    }
+
+    /// The kubeconfig appears once the cluster has been ready, so a start that was cut short has none.
     pub fn kubeconfig(&self) -> PathBuf {
         self.folder.join("kubeconfig")
+    }
+
+    pub fn access(&self) -> Result<Option<Access>> {
+        let access = ready::stored_access(&self.kubeconfig())?;
+        let lacks_ports = |record: Record| record.ports.is_none_or(|ports| ports.all.is_none());
+        if access.is_some() && record::read(&self.folder).is_ok_and(|record| record.is_some_and(lacks_ports)) {
+            return Err(Error::environment("an earlier podlab started this cluster, and this one cannot use it")
+                .hint(ready::START_AFRESH));
+        }
+        Ok(access)
     }
 
     /// `None` when no cluster is recorded.
     pub fn daemons(&self) -> Result<Option<Daemons>> {
         Ok(record::read(&self.folder)?.map(|Record { marker, .. }| Daemons { state: self.folder.clone(), marker }))
+    }
+
+    pub fn started(&self) -> Result<Option<Started>> {
+        let Some(Record { marker, ports: Some(Ports { shells, all: Some(ports) }) }) = record::read(&self.folder)?
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Started { daemons: Daemons { state: self.folder.clone(), marker }, ports, nodes: shells.len() }))
     }
 
     pub fn create(&self) -> Result<Daemons> {
@@ -57,19 +86,40 @@ impl State {
         Ok(Daemons { state: self.folder.clone(), marker: record.marker })
     }
 
-    pub fn ports(&self) -> Result<Option<Ports>> {
-        Ok(record::read::<Record>(&self.folder)?.and_then(|record| record.ports))
+    pub fn record_nodes(&self, daemons: &Daemons, ports: PortSet, nodes: usize) -> Result<()> {
+        let ports = Ports { shells: ports.shells.into_iter().take(nodes).collect(), all: Some(ports) };
+        record::write(&self.folder, &Record { marker: daemons.marker.clone(), ports: Some(ports) })
     }
 
-    pub fn set_ports(&self, daemons: &Daemons, ports: &Ports) -> Result<()> {
-        record::write(&self.folder, &Record { marker: daemons.marker.clone(), ports: Some(ports.clone()) })
+    /// Makes a cluster that has just become ready known to every podlab.
+    pub fn publish(&self, daemons: &Daemons, ports: PortSet, access: &Access) -> Result<()> {
+        self.record_nodes(daemons, ports, 1)?;
+        access.write(&self.kubeconfig(), None)
+    }
+
+    /// The first of `nodes` whose QEMU does not run.
+    pub fn dead_node(&self, nodes: &[Node]) -> Option<&'static str> {
+        let mut last_roll_call = self.last_roll_call.lock().unwrap_or_else(PoisonError::into_inner);
+        if last_roll_call.is_some_and(|at| at.elapsed() < ROLL_CALL_INTERVAL) {
+            return None;
+        }
+        let daemons = self.daemons().ok()?;
+        let dead = nodes.iter().find(|node| daemons.as_ref().is_none_or(|daemons| !daemons.is_running(node.role)));
+        *last_roll_call = dead.is_none().then(Instant::now);
+        dead.map(|node| node.name)
+    }
+
+    pub fn node_shell(&self, nodes: &[Node], name: &str, script: &str, on_terminal: bool) -> Result<Command> {
+        let found = nodes.iter().find(|node| node.name == name).zip(self.started()?);
+        let (node, started) = found.ok_or_else(|| Error::environment(format!("this cluster has no machine {name}")))?;
+        Ok(shell::command(&self.folder, started.ports.shells[node.index()], script, on_terminal))
     }
 
     pub fn destroy(&self) -> Result<()> {
         self.remove(self.daemons()?)
     }
 
-    /// Does the same even if the record is damaged, and then returns where a copy of that is kept.
+    /// Destroys the cluster even if the record is damaged, and then returns where a copy of that is kept.
     pub fn destroy_as_it_is(&self) -> Result<Option<PathBuf>> {
         let copy = record::keep_if_damaged::<Record>(&self.folder)?;
         self.remove(if copy.is_some() { Daemons::running_in(&self.folder) } else { self.daemons()? }).map(|()| copy)

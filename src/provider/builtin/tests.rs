@@ -1,41 +1,70 @@
 //! The handling of processes, with `sleep` in place of Kubernetes.
 
 use std::fs;
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 
+use serde_json::json;
+
 use super::confinement::Permissions;
-use super::daemons::{Daemon, Role, words};
+use super::daemons::{Daemon, Daemons, Role, words};
+use super::network::PortSet;
 use super::state::{Rollback, State};
 use super::*;
-use crate::paths::write_private;
+use crate::paths::{Paths, write_private};
+use crate::progress::Progress;
+use crate::provider::{KubeadmCluster, Layout, Maker, Provider, Status};
 
 struct Home {
-    builtin: Builtin,
+    builtin: Light,
+    paths: Paths,
     _folder: tempfile::TempDir,
+}
+
+fn start_in(state: &State, roles: &[Role], command_line: &str) -> Daemons {
+    let daemons = state.create().unwrap();
+    let programs = daemons.state.join("assets/host/usr/bin");
+    fs::create_dir_all(&programs).unwrap();
+    // `bash NAME` runs the script of that name, and so does what `busybox NAME` would.
+    symlink(which::which("bash").unwrap(), programs.join("busybox")).unwrap();
+    for role in roles.iter().copied() {
+        write_private(&role.folder(&daemons.state).join("sh"), r#"exec bash "$@""#).unwrap();
+        write_private(&role.folder(&daemons.state).join("setsid"), r#"exec setsid --fork "$@""#).unwrap();
+        let permissions = Permissions { read: vec!["/".into()], ..Permissions::default() };
+        daemons.start(Daemon { role, command_line: words(command_line), permissions, input: None }).unwrap();
+    }
+    daemons
+}
+
+/// Makes `state` a cluster that has been ready, whose processes live, and whose API server now answers nothing.
+fn stalled_cluster(state: &State) -> (Daemons, TcpListener) {
+    let daemons = start_in(state, &Role::ESSENTIAL, "sleep 600");
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let kubeconfig = json!({
+        "current-context": "it",
+        "contexts": [{"name": "it", "context": {"cluster": "it"}}],
+        "clusters": [{"name": "it", "cluster": {"server": format!("http://{}", server.local_addr().unwrap())}}],
+    });
+    state.record_nodes(&daemons, PortSet::default(), 1).unwrap();
+    write_private(&state.kubeconfig(), kubeconfig.to_string()).unwrap();
+    (daemons, server)
 }
 
 impl Home {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let paths = Paths { home: folder.path().join("a home, spaced"), cache: folder.path().join("cache") };
-        Self { builtin: Builtin::new(&paths), _folder: folder }
+        // A cluster that a test replaces by mistake then fails at once, and downloads nothing.
+        fs::write(&paths.cache, "not a folder").unwrap();
+        Self { builtin: Light::new(&paths), paths, _folder: folder }
     }
 
     fn state(&self) -> &State {
         &self.builtin.state
     }
 
-    fn start(&self, role: Role, command_line: &str) -> daemons::Daemons {
-        let daemons = self.state().create().unwrap();
-        let programs = daemons.state.join("assets/host/usr/bin");
-        fs::create_dir_all(&programs).unwrap();
-        // `bash NAME` runs the script of that name, and so does what `busybox NAME` would.
-        symlink(which::which("bash").unwrap(), programs.join("busybox")).unwrap();
-        write_private(&role.folder(&daemons.state).join("sh"), r#"exec bash "$@""#).unwrap();
-        write_private(&role.folder(&daemons.state).join("setsid"), r#"exec setsid --fork "$@""#).unwrap();
-        let permissions = Permissions { read: vec!["/".into()], ..Permissions::default() };
-        daemons.start(Daemon { role, command_line: words(command_line), permissions, input: None }).unwrap();
-        daemons
+    fn start(&self, role: Role, command_line: &str) -> Daemons {
+        start_in(self.state(), &[role], command_line)
     }
 }
 
@@ -89,10 +118,13 @@ async fn an_abandoned_start_kills_what_it_started() {
 #[tokio::test]
 async fn a_start_that_was_killed_is_not_taken_for_a_cluster() {
     let home = Home::new();
-    home.start(Role::Node, "sleep 600");
+    let daemons = home.start(Role::Node, "sleep 600");
 
     assert_eq!(home.builtin.status().await.unwrap(), Status::Down("it has not finished starting".to_owned()));
-    assert!(home.builtin.reuse(&Progress::silent()).await.unwrap().is_none());
+
+    let Err(error) = home.builtin.up(None, &Progress::silent()).await else { panic!("it started with no cache") };
+    assert!(error.cause.contains("cache/builtin"), "no new cluster was begun: {error}");
+    assert_eq!(daemons.first_dead(&[Role::Node]).await, Some(Role::Node));
 }
 
 #[tokio::test]
@@ -100,7 +132,80 @@ async fn a_process_that_dies_is_reported_with_its_log() {
     let home = Home::new();
     let daemons = home.start(Role::Etcd, "echo no room left");
 
-    let error = boot::first_death(&daemons, &[Role::Etcd]).await;
+    let error = daemons.watched::<()>(&[Role::Etcd], std::future::pending()).await.unwrap_err();
 
     assert_eq!(error.cause, "etcd exited. Its log ends:\nno room left");
+}
+
+/// Returns why `up` failed, once it has shown that the cluster is still there and that the error names the way out.
+async fn refusal_to_replace(provider: &dyn Provider, daemons: &Daemons) -> String {
+    let Err(error) = provider.up(None, &Progress::silent()).await else { panic!("it was taken for a working cluster") };
+    assert_eq!(daemons.missing(&Role::ESSENTIAL), [], "{error}");
+    assert!(daemons.state.join("kubeconfig").exists());
+    assert!(error.hints.concat().contains("`podlab cluster down`"), "{error:?}");
+    error.cause
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stalled_cluster_is_waited_for_and_never_replaced() {
+    let home = Home::new();
+    let (daemons, _server) = stalled_cluster(home.state());
+
+    let cause = refusal_to_replace(&home.builtin, &daemons).await;
+
+    assert!(cause.contains("does not work: after 180 s"), "{cause}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stalled_kubeadm_machine_is_waited_for_and_never_replaced() {
+    let home = Home::new();
+    let cluster = KubeadmCluster { maker: Maker::Builtin, id: "a1".to_owned(), layout: Layout::default() };
+    let kubeadm = Kubeadm::new(&home.paths, &cluster);
+    let _cleanup = Rollback::arm(&kubeadm.state);
+    let (daemons, _server) = stalled_cluster(&kubeadm.state);
+
+    let cause = refusal_to_replace(&kubeadm, &daemons).await;
+
+    assert!(cause.contains("does not work: after 120 s"), "{cause}");
+    assert_eq!(kubeadm.status().await.unwrap(), Status::Running);
+}
+
+#[tokio::test]
+async fn a_living_cluster_whose_cache_is_gone_is_not_replaced() {
+    let home = Home::new();
+    let (daemons, _server) = stalled_cluster(home.state());
+    fs::remove_dir_all(daemons.state.join("assets")).unwrap();
+
+    assert!(refusal_to_replace(&home.builtin, &daemons).await.contains("in the cache are gone"));
+}
+
+#[tokio::test]
+async fn the_cluster_of_an_earlier_podlab_is_refused_and_can_be_taken_down() {
+    for ports in [json!(null), json!({"api": 1, "shells": [2]}), json!({"api": 1, "shells": [2], "second_kubelet": 3})]
+    {
+        let home = Home::new();
+        let (daemons, _server) = stalled_cluster(home.state());
+        let record = json!({"format": 1, "marker": daemons.marker, "ports": ports});
+        fs::write(daemons.state.join("cluster.json"), record.to_string()).unwrap();
+
+        assert!(refusal_to_replace(&home.builtin, &daemons).await.contains("an earlier podlab"));
+        assert!(home.builtin.access().is_err());
+        assert!(matches!(home.builtin.status().await.unwrap(), Status::Down(why) if why.contains("cluster down")));
+
+        home.builtin.down(&Progress::silent()).await.unwrap();
+        assert_eq!(daemons.missing(&Role::ESSENTIAL), Role::ESSENTIAL);
+    }
+}
+
+#[test]
+fn the_record_of_the_last_release_is_read() {
+    let home = Home::new();
+    let all = json!({"api": 1, "metrics": 2, "kubelets": [3, 4], "shells": [5, 6]});
+    let ports = json!({"api": 1, "shells": [5, 6], "second_kubelet": 4, "all": all});
+    let record = json!({"format": 1, "marker": "m", "ports": ports});
+    write_private(&home.state().folder.join("cluster.json"), record.to_string()).unwrap();
+
+    let started = home.state().started().unwrap().unwrap();
+
+    assert_eq!((started.nodes, started.ports.shells), (2, [5, 6]));
 }

@@ -1,7 +1,6 @@
 //! What differs between kind and minikube.
 
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,8 +13,11 @@ use crate::provider::{KubeadmSupport, Requirement, Settings};
 pub const CLUSTER_NAME: &str = "podlab";
 /// The kubeconfig that the tool writes, in place of the user's.
 pub const TOOL_KUBECONFIG: &str = "tool.conf";
-/// It covers pulling a node image over a slow line.
+/// Pulling a node image may take this long over a slow line.
 pub const TOOL_LIMIT: Duration = Duration::from_mins(30);
+
+/// A command that runs a script on a node.
+pub type Shell = std::process::Command;
 
 /// What a tool must do for one cluster.
 #[async_trait]
@@ -30,7 +32,7 @@ pub trait Driver: Send + Sync {
         CLUSTER_NAME
     }
     async fn find(&self, progress: &Progress) -> Result<Option<Found>>;
-    /// Every node takes pods.
+    /// Creates a cluster in which every node takes pods.
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<()>;
     /// Starts whatever has stopped, and writes `TOOL_KUBECONFIG` again.
     async fn resume(&self, progress: &Progress) -> Result<()>;
@@ -38,13 +40,13 @@ pub trait Driver: Send + Sync {
     async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()>;
     /// Has each node pull the labs' image by itself.
     async fn pull_images(&self, progress: &Progress) -> Result<()>;
-    async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command>;
+    async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Shell>;
     async fn delete(&self, progress: &Progress) -> Result<()>;
     async fn requirements(&self) -> Vec<Requirement>;
 }
 
 pub struct Found {
-    /// Differs between two clusters of the same name.
+    /// This differs between two clusters of the same name.
     pub identity: String,
     pub running: bool,
 }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use tokio::process::Command;
 
 use super::Engine;
-use super::driver::{CLUSTER_NAME, Driver, Found, TOOL_KUBECONFIG, TOOL_LIMIT};
+use super::driver::{CLUSTER_NAME, Driver, Found, Shell, TOOL_KUBECONFIG, TOOL_LIMIT};
 use crate::error::{Doing, Error, Result};
 use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::paths::write_private;
@@ -96,7 +96,7 @@ impl Container {
 }
 
 impl Kind {
-    /// For a second cluster, which one lab has to itself.
+    /// The driver of a second cluster, which one lab has to itself.
     pub fn for_lab(self, id: &str, folder: &Path) -> Self {
         Self { name: format!("{CLUSTER_NAME}-{id}"), folder: folder.to_owned(), ..self }
     }
@@ -229,13 +229,7 @@ impl Driver for Kind {
         Ok(())
     }
 
-    async fn node_shell(
-        &self,
-        node: &str,
-        script: &str,
-        on_terminal: bool,
-        _: &Progress,
-    ) -> Result<std::process::Command> {
+    async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Shell> {
         Ok(self.engine().await?.shell_in(&self.container_of(node), script, on_terminal))
     }
 

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::driver::{CLUSTER_NAME, Driver, Found, TOOL_KUBECONFIG, TOOL_LIMIT};
+use super::driver::{CLUSTER_NAME, Driver, Found, Shell, TOOL_KUBECONFIG, TOOL_LIMIT};
 use crate::error::{Doing, Error, Result};
 use crate::object::Fields;
 use crate::process::{self, Finished};
@@ -73,6 +73,8 @@ impl Minikube {
     async fn start(&self, options: &[&str], progress: &Progress) -> Result<()> {
         let start = ["start", "--container-runtime=containerd", "--interactive=false", "--embed-certs", "--wait=all"];
         let mut command = self.command(&start, progress).await?;
+        // With this among the user's settings, minikube would replace a cluster that is slow to start.
+        command.arg("--delete-on-failure=false");
         let finished = process::capture(command.arg("--output=json").args(options), TOOL_LIMIT).await?;
         if finished.code != 0 {
             return Err(refusal(&finished, GET_A_DRIVER));
@@ -126,20 +128,14 @@ impl Driver for Minikube {
         self.get_image("pull", Path::new(LAB_IMAGE), progress).await
     }
 
-    async fn node_shell(
-        &self,
-        node: &str,
-        script: &str,
-        on_terminal: bool,
-        progress: &Progress,
-    ) -> Result<std::process::Command> {
+    async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Shell> {
         // minikube's own client always asks for a terminal, which would mangle piped input.
         let client = format!("--native-ssh={on_terminal}");
         let ssh = self.command(&["ssh", &client, "--node", node, "--"], progress).await?.into_std();
         let code_file = format!("/tmp/podlab-exit-{}", crate::crypto::secret(8)?);
         // The trap lets the outer shell outlive a Ctrl-C that ends the script.
         let run = format!("trap : INT; sudo sh -c {}; echo $? >{code_file}", text::shell_word(script));
-        let mut shell = std::process::Command::new("/bin/sh");
+        let mut shell = Shell::new("/bin/sh");
         shell.args(["-c", KEEP_EXIT_CODE, "podlab", &run, &format!("cat {code_file} && rm {code_file}")]);
         shell.arg(ssh.get_program()).args(ssh.get_args());
         shell.envs(ssh.get_envs().filter_map(|(name, value)| Some((name, value?))));

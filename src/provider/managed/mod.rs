@@ -19,8 +19,9 @@ use self::driver::{Driver, Found, TOOL_KUBECONFIG};
 pub use self::engine::Engine;
 pub use self::kind::Kind;
 pub use self::minikube::Minikube;
+use super::interface::lock_cluster;
 use super::tools::Toolbox;
-use super::{Abilities, KubeadmCluster, Layout, Provider, Requirement, Settings, Status, lock_cluster, ready, record};
+use super::{Abilities, KubeadmCluster, Layout, Provider, Requirement, Settings, Status, ready, record};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
@@ -29,7 +30,6 @@ use crate::paths::remove_dir;
 use crate::progress::Progress;
 
 const READY_LIMIT: Duration = Duration::from_mins(10);
-const START_AFRESH: &str = "`podlab cluster down` removes the cluster, so that the next command makes a new one";
 
 /// Written before the cluster is created, so that podlab knows a half-made one for its own.
 #[derive(Default, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub struct Managed<D> {
     folder: PathBuf,
     image_archive: Option<PathBuf>,
     added_images: ImageStore,
-    /// That of a cluster which one lab has to itself.
+    /// The layout of a cluster that one lab has to itself.
     layout: Option<Layout>,
 }
 
@@ -89,7 +89,7 @@ impl<D: Driver> Managed<D> {
         }
     }
 
-    /// It appears once the cluster has been ready with its images.
+    /// The kubeconfig appears once the cluster has been ready with its images.
     fn kubeconfig(&self) -> PathBuf {
         self.folder.join("kubeconfig")
     }
@@ -115,7 +115,7 @@ impl<D: Driver> Managed<D> {
             return self.create(nodes, progress).await;
         }
         progress.awaiting(format!("Starting the {} cluster", D::NAME));
-        self.driver.resume(progress).await.map_err(|error| error.hint(START_AFRESH))?;
+        self.driver.resume(progress).await.map_err(|error| error.hint(ready::START_AFRESH))?;
         Ok(record)
     }
 
@@ -154,7 +154,7 @@ impl<D: Driver> Managed<D> {
         Ok(())
     }
 
-    /// One that cannot be loaded stops nothing, since the nodes may still pull it.
+    /// An image that cannot be loaded stops nothing, since the nodes may still pull it.
     async fn load_added_images(&self, progress: &Progress) -> Result<()> {
         let Some(mut record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
         for image in self.added_images.chosen().into_iter().chain(self.added_images.find(image::SHELL_IMAGE)) {
@@ -208,7 +208,7 @@ impl<D: Driver> Managed<D> {
     }
 }
 
-/// Changes when the file does, so that a new archive is loaded into a cluster that is reused.
+/// A text that changes when the file does, so that a new archive is loaded into a cluster that is reused.
 fn fingerprint(archive: &Path) -> Result<String> {
     let unusable = |cause: &dyn std::fmt::Display| {
         Error::input(format!("the image archive {}: {cause}", archive.display()))
@@ -236,6 +236,8 @@ impl<D: Driver> Provider for Managed<D> {
         let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(Status::Absent) };
         let found = match self.driver.find(&Progress::silent()).await {
             Ok(found) => found.filter(|found| record.owns(found)),
+            // A lab's cluster that is down is thrown away, and a silent engine does not show that it is.
+            Err(error) if self.layout.is_some() => return Err(error),
             Err(error) => return Ok(Status::Down(error.in_one_line())),
         };
         match (found, self.access()?) {
@@ -277,11 +279,13 @@ impl<D: Driver> Provider for Managed<D> {
         }
         progress.awaiting("Waiting for the node");
         let access = Access::from_file(&self.folder.join(TOOL_KUBECONFIG))?;
-        ready::wait(&access, awaited, READY_LIMIT, progress).await.map_err(|error| error.hint(START_AFRESH))?;
+        let cluster = Cluster::connect(&access).await?;
+        let waited = ready::until_clear(READY_LIMIT, progress, || ready::obstacle(&cluster, awaited)).await;
+        waited.map_err(ready::left_as_it_is)?;
         access.write(&self.kubeconfig(), None)?;
         self.load_added_images(progress).await?;
         let addons: &[Addon] = if self.layout.is_some() { &[] } else { &[Addon::Metrics] };
-        super::provide(self, addons, &Cluster::connect(&access).await?, progress).await.map(|()| access)
+        super::provide(self, addons, &cluster, progress).await.map(|()| access)
     }
 
     async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {

@@ -20,18 +20,18 @@ pub struct Draft {
 
 impl Draft {
     /// `None` when the folder is already there, perhaps made by the process whose lock this one waited for.
-    pub async fn begin(shelf: &Path, name: &str, progress: &Progress) -> Result<Option<Self>> {
-        let destination = shelf.join(name);
+    pub async fn begin(parent: &Path, name: &str, progress: &Progress) -> Result<Option<Self>> {
+        let destination = parent.join(name);
         if destination.is_dir() {
             return Ok(None);
         }
-        let lock = lock(shelf, name, progress).await?;
+        let lock = lock(parent, name, progress).await?;
         if destination.is_dir() {
             return Ok(None);
         }
         let prefix = partial_prefix(name);
-        sweep(shelf, &prefix)?;
-        let staging = TempDir::with_prefix_in(&prefix, shelf).doing(format!("write in {}", shelf.display()))?;
+        sweep(parent, &prefix)?;
+        let staging = TempDir::with_prefix_in(&prefix, parent).doing(format!("write in {}", parent.display()))?;
         Ok(Some(Self { staging, destination, _lock: lock }))
     }
 
@@ -57,9 +57,9 @@ pub fn write_program(path: &Path, mut bytes: impl io::Read) -> io::Result<()> {
     File::open(path)?.lock_shared()
 }
 
-async fn lock(shelf: &Path, name: &str, progress: &Progress) -> Result<Lock> {
+async fn lock(parent: &Path, name: &str, progress: &Progress) -> Result<Lock> {
     let on_wait = || progress.awaiting(format!("Waiting for another podlab to fetch {name}"));
-    Lock::take(&shelf.join(format!(".{name}.lock")), on_wait).await
+    Lock::take(&parent.join(format!(".{name}.lock")), on_wait).await
 }
 
 fn partial_prefix(name: &str) -> String {
@@ -67,26 +67,26 @@ fn partial_prefix(name: &str) -> String {
 }
 
 /// Removes the drafts of processes that were killed. The lock proves that none is in use.
-fn sweep(shelf: &Path, prefix: &str) -> Result<()> {
-    let entries = fs::read_dir(shelf).doing(format!("read {}", shelf.display()))?;
+fn sweep(parent: &Path, prefix: &str) -> Result<()> {
+    let entries = fs::read_dir(parent).doing(format!("read {}", parent.display()))?;
     let mut leftovers = entries.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
     leftovers.try_for_each(|entry| remove_dir(&entry.path()))
 }
 
-/// Removes what drafts have made on this shelf, which their lock files tell from anything else that a user keeps there.
-pub async fn clear(shelf: &Path, progress: &Progress) -> Result<()> {
-    for entry in fs::read_dir(shelf).into_iter().flatten().flatten() {
+/// Removes what drafts have made in this folder, which their lock files tell from anything else that a user keeps there.
+pub async fn clear(parent: &Path, progress: &Progress) -> Result<()> {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let file = entry.file_name().to_string_lossy().into_owned();
         let name = file.strip_prefix('.').and_then(|file| file.strip_suffix(".lock"));
         if let Some(name) = name.filter(|name| name.starts_with(char::is_alphanumeric)) {
-            let _lock = lock(shelf, name, progress).await?;
-            sweep(shelf, &partial_prefix(name))?;
-            remove_dir(&shelf.join(name))?;
+            let _lock = lock(parent, name, progress).await?;
+            sweep(parent, &partial_prefix(name))?;
+            remove_dir(&parent.join(name))?;
             fs::remove_file(entry.path()).doing(format!("remove {}", entry.path().display()))?;
         }
     }
     // It stays if it holds anything else.
-    let _ = fs::remove_dir(shelf);
+    let _ = fs::remove_dir(parent);
     Ok(())
 }
 

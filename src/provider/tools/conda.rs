@@ -18,7 +18,7 @@ pub struct Package<'a> {
     /// The file's name, without `.conda`. One in the older format keeps its `.tar.bz2`.
     pub build: &'a str,
     pub sha256: &'a str,
-    /// What to take from its `bin` folder.
+    /// The programs to take from its `bin` folder.
     pub programs: &'static [&'static str],
 }
 
@@ -29,8 +29,7 @@ pub struct Channel {
 
 impl Channel {
     pub fn from_environment() -> Self {
-        let mirror = std::env::var("PODLAB_CONDA_MIRROR").ok().filter(|url| !url.is_empty());
-        let url = mirror.unwrap_or_else(|| "https://conda.anaconda.org/conda-forge".to_owned());
+        let url = download::mirror("PODLAB_CONDA_MIRROR", "https://conda.anaconda.org/conda-forge");
         Self { url, stall_limit: download::STALL_LIMIT }
     }
 
@@ -38,14 +37,15 @@ impl Channel {
     pub async fn fetch(&self, package: Package<'_>, folder: &Path, progress: &Progress) -> Result<()> {
         progress.awaiting(format!("Downloading {}", package.programs.join(", ")));
         let extension = if package.build.ends_with(OLDER_FORMAT) { "" } else { ".conda" };
-        let url = format!("{}/linux-64/{}{extension}", self.url.trim_end_matches('/'), package.build);
+        let url = format!("{}/linux-64/{}{extension}", self.url, package.build);
         let archive = download::verified(&url, package.sha256, folder, self.stall_limit, progress)
             .await
             .map_err(|error| error.hint("try again, or set PODLAB_CONDA_MIRROR to another copy of conda-forge"))?;
         progress.detail("unpacking");
-        let (build, programs, folder) = (package.build.to_owned(), package.programs, folder.to_owned());
+        let build = package.build.to_owned();
+        let folder = folder.to_owned();
         let activity = format!("unpack {}", package.build);
-        let unpacking = tokio::task::spawn_blocking(move || unpack(archive, &build, programs, &folder));
+        let unpacking = tokio::task::spawn_blocking(move || unpack(archive, &build, package.programs, &folder));
         unpacking.await.doing(&activity)?.doing(&activity)
     }
 }

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 pub use cache::{Draft, clear};
 pub use conda::{Channel, Package};
+pub use download::mirror;
 pub use lending::{borrow_kubectl, lend_kubectl};
 
 use super::Requirement;
@@ -119,11 +120,11 @@ impl Toolbox {
 
 impl Tool<'_> {
     fn cached(&self, paths: &Paths) -> PathBuf {
-        shelf(paths).join(self.package.build).join(self.name)
+        tools_dir(paths).join(self.package.build).join(self.name)
     }
 
     async fn fetch(&self, channel: &Channel, paths: &Paths, progress: &Progress) -> Result<PathBuf> {
-        if let Some(draft) = Draft::begin(&shelf(paths), self.package.build, progress).await? {
+        if let Some(draft) = Draft::begin(&tools_dir(paths), self.package.build, progress).await? {
             channel.fetch(self.package, draft.path(), progress).await?;
             draft.publish()?;
         }
@@ -136,6 +137,11 @@ impl Tool<'_> {
     }
 }
 
-pub fn shelf(paths: &Paths) -> PathBuf {
+pub fn tools_dir(paths: &Paths) -> PathBuf {
     paths.cache.join("tools")
+}
+
+/// Where the files of the builtin clusters are built.
+pub fn builtin_dir(paths: &Paths) -> PathBuf {
+    paths.cache.join("builtin")
 }

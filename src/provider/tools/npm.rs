@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use futures::future::try_join_all;
 
-use super::{Draft, download, shelf};
+use super::{Draft, download, tools_dir};
 use crate::crypto::digest;
 use crate::error::{Doing, Result};
 use crate::paths::Paths;
@@ -16,7 +16,7 @@ use crate::progress::Progress;
 pub struct Package {
     pub name: &'static str,
     pub version: &'static str,
-    /// What to take from it. The first is its ES module.
+    /// The files to take from the package. The first is its ES module.
     pub files: &'static [&'static str],
     pub sha256: &'static str,
 }
@@ -24,14 +24,13 @@ pub struct Package {
 /// A folder of the cache that has each file as `NAME/FILE`. They are fetched the first time.
 pub async fn get(packages: &[Package], paths: &Paths, progress: &Progress) -> Result<PathBuf> {
     let name = format!("npm-{}", &digest(format!("{packages:?}"))[..12]);
-    if let Some(draft) = Draft::begin(&shelf(paths), &name, progress).await? {
+    if let Some(draft) = Draft::begin(&tools_dir(paths), &name, progress).await? {
         progress.awaiting("Downloading the browser's terminal and editor");
-        let mirror = std::env::var("PODLAB_NPM_MIRROR").ok().filter(|url| !url.is_empty());
-        let registry = mirror.as_deref().unwrap_or("https://registry.npmjs.org").trim_end_matches('/');
-        try_join_all(packages.iter().map(|package| fetch(registry, package, draft.path()))).await?;
+        let registry = download::mirror("PODLAB_NPM_MIRROR", "https://registry.npmjs.org");
+        try_join_all(packages.iter().map(|package| fetch(&registry, package, draft.path()))).await?;
         draft.publish()?;
     }
-    Ok(shelf(paths).join(name))
+    Ok(tools_dir(paths).join(name))
 }
 
 async fn fetch(registry: &str, package: &Package, folder: &Path) -> Result<()> {

@@ -76,7 +76,7 @@ impl Cache {
 
     /// Everything but the lock.
     fn contents(&self) -> Vec<String> {
-        let names = fs::read_dir(shelf(&self.paths)).unwrap().map(|entry| entry.unwrap().file_name());
+        let names = fs::read_dir(tools_dir(&self.paths)).unwrap().map(|entry| entry.unwrap().file_name());
         names.map(|name| name.into_string().unwrap()).filter(|name| !name.ends_with(".lock")).collect()
     }
 }
@@ -146,7 +146,7 @@ async fn an_abandoned_download_leaves_nothing() {
 async fn what_a_killed_process_left_is_swept() {
     let package = package_with("greeter");
     let cache = Cache::expecting(&package);
-    fs::create_dir_all(shelf(&cache.paths).join(format!(".{BUILD}.partial-old/bin"))).unwrap();
+    fs::create_dir_all(tools_dir(&cache.paths).join(format!(".{BUILD}.partial-old/bin"))).unwrap();
 
     cache.fetch(&serve(vec![Reply::Whole(package)])).await.unwrap();
 

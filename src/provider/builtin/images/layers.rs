@@ -9,10 +9,10 @@ use include_dir::Dir;
 use tokio::process::Command;
 
 use super::super::archive::Archive;
-use super::ASSEMBLING;
 use crate::error::{Doing, Result};
 use crate::process;
 
+pub const ASSEMBLING: &str = "assemble the cluster's images";
 const USERS: &str = "root:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534:nobody:/home:/bin/false\n";
 const GROUPS: &str = "root:x:0:\nnobody:x:65534:\n";
 const LIBRARY_FOLDER: &str = "usr/lib/x86_64-linux-gnu";
@@ -51,7 +51,7 @@ impl Layers {
 
     /// Asks the loader what `program` loads.
     async fn libraries(&self, program: &str) -> Result<Libraries> {
-        // Relative to the folder that holds the roots, since a library path cannot hold every character.
+        // The path is relative to the folder that holds the roots, since a library path cannot hold every character.
         let folder = |root: &PathBuf| Path::new(root.file_name().unwrap_or_default()).join(LIBRARY_FOLDER);
         let path = std::env::join_paths(self.roots.iter().map(folder)).doing(ASSEMBLING)?;
         let mut loader = Command::new(self.find(LOADER).doing(ASSEMBLING)?);
@@ -64,7 +64,8 @@ impl Layers {
 
     /// A layer with `files`, each program at its new path, and the libraries that they need beyond `shared`.
     pub async fn programs(&self, files: &Dir<'_>, programs: &[(&str, &str)], shared: &Libraries) -> Result<Archive> {
-        let (mut layer, mut libraries) = (Archive::new(), Libraries::new());
+        let mut layer = Archive::new();
+        let mut libraries = Libraries::new();
         for (from, to) in programs {
             libraries.extend(self.libraries(from).await?);
             self.copy(&mut layer, from, to).doing(ASSEMBLING)?;
@@ -99,12 +100,12 @@ impl Layers {
 
     pub fn traefik(&self) -> io::Result<Archive> {
         let mut layer = Archive::new();
-        // It loads no library, and is still started through the loader.
+        // Traefik loads no library, and is still started through the loader.
         self.copy(&mut layer, LOADER, "lib64/ld-linux-x86-64.so.2")?;
         self.copy(&mut layer, "traefik", "traefik").map(|()| layer)
     }
 
-    /// With the libraries that it holds.
+    /// Returns curl's layer, and the libraries that it holds.
     pub async fn curl(&self, files: &Dir<'_>) -> Result<(Archive, Libraries)> {
         let mut layer = self.programs(files, &[("usr/bin/curl", "usr/bin/curl")], &Libraries::new()).await?;
         self.copy(&mut layer, LOADER, LOADER)

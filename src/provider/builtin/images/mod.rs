@@ -11,7 +11,7 @@ use include_dir::{Dir, include_dir};
 use oci_client::manifest::{IMAGE_CONFIG_MEDIA_TYPE, IMAGE_LAYER_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
 use serde_json::{Value, json};
 
-use self::layers::Layers;
+use self::layers::{ASSEMBLING, Layers};
 use super::archive::Archive;
 use crate::error::{Doing, Result};
 use crate::image::{Blob, ImageStore, Staging};
@@ -24,7 +24,6 @@ static HTTPD_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin
 static NGINX_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/images/nginx");
 static REDIS_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/images/redis");
 
-const ASSEMBLING: &str = "assemble the cluster's images";
 const PATH: &str = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 const TRAEFIK: Package = Package {
@@ -34,14 +33,15 @@ const TRAEFIK: Package = Package {
 };
 pub const TRAEFIK_IMAGE: &str = "podlab.local/traefik:3.7.1";
 
-/// Where they are among the cluster's assets.
+/// The assembled images, among the cluster's assets.
 pub fn store(assets: &Path) -> ImageStore {
     ImageStore { folder: assets.join("images") }
 }
 
 /// `roots` are folders of unpacked packages. `applets` is the list of busybox's programs.
 pub async fn assemble(assets: &Path, roots: Vec<PathBuf>, applets: &str, progress: &Progress) -> Result<()> {
-    let (store, from) = (store(assets), Layers { roots });
+    let store = store(assets);
+    let from = Layers { roots };
     let mut staging = store.begin(progress).await?;
     let put = |layer: Archive| layer.finish().and_then(|tar| staging.put(&tar[..])).doing(ASSEMBLING);
     let busybox = put(from.busybox(applets).doing(ASSEMBLING)?)?;

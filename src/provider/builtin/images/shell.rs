@@ -9,8 +9,8 @@ use serde_json::json;
 use super::super::archive::Archive;
 use super::super::debian::Apt;
 use super::super::{assets, host};
-use super::layers::{Layers, Libraries};
-use super::{ASSEMBLING, CURL_FILES, describe};
+use super::layers::{ASSEMBLING, Layers, Libraries};
+use super::{CURL_FILES, describe};
 use crate::error::{Doing, Error, Result};
 use crate::image::{ImageStore, SHELL_IMAGE};
 use crate::paths::Paths;
@@ -30,7 +30,7 @@ const VIM_FILES: &str = "defaults.vim filetype.vim ftplugin.vim indent.vim scrip
     autoload/dist/script.vim colors/lists/default.vim ftplugin/yaml.vim indent/yaml.vim syntax/json.vim \
     syntax/nosyntax.vim syntax/sh.vim syntax/syncolor.vim syntax/synload.vim syntax/syntax.vim syntax/yaml.vim";
 
-/// Its name holds vim's version.
+/// Finds the folder of vim's own scripts, whose name holds vim's version.
 fn vim_runtime(root: &Path) -> io::Result<PathBuf> {
     let folder = Path::new("usr/share/vim");
     let found = fs::read_dir(root.join(folder))?.flatten().find(|entry| entry.path().join("defaults.vim").is_file());
@@ -64,10 +64,12 @@ pub async fn add(paths: &Paths, progress: &Progress) -> Result<()> {
     progress.awaiting("Building the image of the learners' shells, which is done once");
     let root = staging.scratch().join("host");
     Apt::prepare(staging.scratch().join("apt")).await?.unpack(PACKAGES, &root, progress).await?;
-    let (from, applets) = (Layers { roots: vec![root] }, assets::applets(staging.scratch()).await?);
+    let from = Layers { roots: vec![root] };
+    let applets = assets::applets(staging.scratch()).await?;
     let put = |layer: Archive| layer.finish().and_then(|tar| staging.put(&tar[..])).doing(ASSEMBLING);
     let (curl, shared) = from.curl(&CURL_FILES).await?;
-    let [busybox, curl] = [put(from.busybox(&applets).doing(ASSEMBLING)?)?, put(curl)?];
+    let busybox = put(from.busybox(&applets).doing(ASSEMBLING)?)?;
+    let curl = put(curl)?;
     let tools = put(tools(&from, &shared, &lend_kubectl(paths).await?).await?)?;
     describe(
         &mut staging,

@@ -8,8 +8,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::super::archive::Archive;
-use super::layers::Layers;
-use super::{ASSEMBLING, describe, store};
+use super::layers::{ASSEMBLING, Layers};
+use super::{describe, store};
 use crate::error::{Doing, Result};
 use crate::progress::Progress;
 
@@ -24,7 +24,7 @@ fn layer(from: &Layers, applets: &str) -> std::io::Result<Vec<u8>> {
         layer.symlink(link, "/podlab/tools/usr/lib/x86_64-linux-gnu")?;
     }
     layer.symlink("usr/sbin/nft", "/podlab/tools/usr/sbin/nft")?;
-    // Without it nft prints 6 for tcp, and a kube-proxy that restarts deletes the rules of every older Service.
+    // Without this file nft prints 6 for tcp, and a kube-proxy that restarts deletes the rules of every older Service.
     layer.file("etc/protocols", 0o644, "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n")?;
     for name in COMPONENTS.iter().chain(&UNVERSIONED) {
         layer.file(&format!("usr/local/bin/{name}"), 0o755, LAUNCHER)?;
@@ -32,9 +32,10 @@ fn layer(from: &Layers, applets: &str) -> std::io::Result<Vec<u8>> {
     layer.finish()
 }
 
-/// Puts them among the `assets`, for these `versions` of Kubernetes. `host` has busybox.
+/// Puts the images among the `assets`, for these `versions` of Kubernetes. `host` has busybox.
 pub async fn assemble(assets: &Path, host: &Path, versions: &[&str], applets: &str, progress: &Progress) -> Result<()> {
-    let (store, from) = (store(assets), Layers { roots: vec![host.to_owned()] });
+    let store = store(assets);
+    let from = Layers { roots: vec![host.to_owned()] };
     let mut staging = store.begin(progress).await?;
     let layer = layer(&from, applets).and_then(|tar| staging.put(&tar[..])).doing(ASSEMBLING)?;
     for name in UNVERSIONED {

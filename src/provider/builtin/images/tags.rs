@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-/// Such as `-alpine` or `-bookworm`, which may also stand alone.
+/// The end of a tag, such as `-alpine` or `-bookworm`, which may also stand alone.
 const VARIANT: &str = r"alpine(3\.\d\d)?(-slim)?|bookworm|trixie|glibc|musl|uclibc";
 
 /// A repository, the assembled image that stands for it, and its versions. Labs rely on others failing, as typos.
@@ -38,7 +38,7 @@ pub fn system(repository: &str, tag: &str) -> Option<String> {
     Regex::new(tags).ok()?.is_match(tag).then(|| image.to_owned())
 }
 
-/// As people write them.
+/// The names of the assembled images, as people write them.
 pub fn offered() -> impl Iterator<Item = &'static str> {
     OFFERED.iter().map(|(repository, ..)| repository.trim_start_matches("library/"))
 }

@@ -12,8 +12,7 @@ use super::repository;
 use crate::error::Result;
 use crate::paths::{Paths, make_private_dir, remove_dir};
 use crate::progress::Progress;
-use crate::provider::builtin_shelf;
-use crate::provider::tools::{Channel, Draft};
+use crate::provider::tools::{Channel, Draft, builtin_dir};
 
 /// Raise this when the code here, in `repository` or in `images` builds something different from the same ingredients.
 const REVISION: u32 = 2;
@@ -41,19 +40,21 @@ fn name() -> String {
 }
 
 pub fn folder(paths: &Paths) -> PathBuf {
-    builtin_shelf(paths).join(name())
+    builtin_dir(paths).join(name())
 }
 
 pub async fn get(paths: &Paths, progress: &Progress) -> Result<()> {
     let light = light::get(paths, progress).await?;
-    let Some(draft) = Draft::begin(&builtin_shelf(paths), &name(), progress).await? else { return Ok(()) };
+    let Some(draft) = Draft::begin(&builtin_dir(paths), &name(), progress).await? else { return Ok(()) };
     build(draft.path(), &light, progress).await?;
     draft.publish()
 }
 
 async fn build(folder: &Path, light: &Path, progress: &Progress) -> Result<()> {
-    let (disk, channel) = (folder.join("disk"), Channel::from_environment());
-    let (tools, programs) = (disk.join("tools"), disk.join("programs"));
+    let channel = Channel::from_environment();
+    let disk = folder.join("disk");
+    let tools = disk.join("tools");
+    let programs = disk.join("programs");
     make_private_dir(&disk)?;
     progress.awaiting("Downloading apt, openssl and etcd's tools");
     let apt = Apt::prepare(folder.join("apt")).await?;

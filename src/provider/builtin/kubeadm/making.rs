@@ -1,27 +1,43 @@
 //! Brings a kubeadm cluster into its first state: from a saved one, or else by a real `kubeadm init`, which is then saved.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::super::node::{COMMON_FILES, Node};
-use super::super::saved::{self, Saved, SavedGuests};
-use super::super::{assets as light, host, shell};
+use super::super::guests::{BOOT_LIMIT, Guests, SET_CLOCK};
+use super::super::node::{COMMON_FILES, FIRST, Node, SECOND};
+use super::super::{assets as light, host, saved, shell};
 use super::assets::{self, TOOLS_DISK};
-use super::machines::{CONTROL_PLANE, CREDENTIALS, LIMIT, Machines, WORKER, nodes_of};
 use super::releases::Release;
-use crate::cluster::Served;
+use crate::cluster::{Access, Cluster, Served};
 use crate::error::Result;
+use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::object::{Object, Pod};
 use crate::paths::{Lock, Paths, write_private};
-use crate::progress::Progress;
 use crate::provider::{Layout, Worker, ready};
 use crate::text::counted;
+
+pub const CONTROL_PLANE: Node = Node { name: CONTROL_PLANE_NODE, ..FIRST };
+const WORKER: Node = Node { name: WORKER_NODE, ..SECOND };
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/guest/kubeadm");
 /// Raise this when the code here or QEMU's options make a different machine from the same files.
 const REVISION: u32 = 1;
-const CONFIGURATION: &str = "--config /etc/kubeadm/init.yaml";
+/// kubeadm's `super-admin.conf`, in the cluster's folder. It needs no RBAC, which a lab may break.
+const CREDENTIALS: &str = "super-admin.conf";
+const INIT: &str = "kubeadm init --config /etc/kubeadm/init.yaml >&2
+    install -D -m 600 /etc/kubernetes/admin.conf /root/.kube/config
+    kubectl apply -f /opt/pod-network.yaml >&2
+    cat /etc/kubernetes/super-admin.conf";
+
+pub fn nodes_of(layout: Layout) -> &'static [Node] {
+    if layout.worker.is_some() { &[CONTROL_PLANE, WORKER] } else { &[CONTROL_PLANE] }
+}
+
+pub fn access(guests: &Guests) -> Result<Access> {
+    Ok(Access::from_file(&guests.state().join(CREDENTIALS))?.forwarded_to(guests.ports.api))
+}
 
 fn contents_of(folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
     let of_entry = |entry: &DirEntry<'static>| match entry {
@@ -31,11 +47,11 @@ fn contents_of(folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
     folder.entries().iter().flat_map(of_entry).collect()
 }
 
-/// Changes with anything that a saved cluster depends on. It takes minutes to make, so it outlasts an upgrade of podlab.
-fn maker(paths: &Paths) -> Result<String> {
-    let disks = [light::folder(paths).join("node.ext4"), assets::folder(paths).join(TOOLS_DISK)];
-    let disks = (saved::stamp(&disks[0])?, saved::stamp(&disks[1])?);
-    let recipe = (REVISION, disks, host::cpu(), contents_of(&COMMON_FILES), contents_of(&FILES));
+/// Changes with anything that a saved cluster depends on. That takes minutes to make, so it outlasts an upgrade of podlab.
+fn fingerprint(paths: &Paths) -> Result<String> {
+    let node_disk = saved::stamp(&light::folder(paths).join("node.ext4"))?;
+    let tools_disk = saved::stamp(&assets::folder(paths).join(TOOLS_DISK))?;
+    let recipe = (REVISION, (node_disk, tools_disk), host::cpu(), contents_of(&COMMON_FILES), contents_of(&FILES));
     Ok(crate::crypto::digest(format!("{recipe:?}")))
 }
 
@@ -48,139 +64,82 @@ fn saved_name(layout: Layout) -> String {
     format!("kubeadm-{}{worker}", Release::of(layout).minor())
 }
 
-impl Machines {
-    fn progress(&self) -> &Progress {
-        &self.boot.progress
+pub async fn resume_or_make(guests: &Guests, layout: Layout) -> Result<()> {
+    let nodes = nodes_of(layout);
+    let name = saved_name(layout);
+    let fingerprint = fingerprint(&guests.paths)?;
+    let resume = || guests.resume(nodes, &name, &fingerprint, "the lab's own cluster", SET_CLOCK);
+    if resume().await? {
+        return Ok(());
     }
-
-    fn find_saved(&self, layout: Layout) -> Result<Option<Saved>> {
-        SavedGuests::of(&self.boot.paths).find(&saved_name(layout), &maker(&self.boot.paths)?, self.progress())
+    let on_wait = || guests.progress.awaiting("Waiting for another podlab, which is making the same machine");
+    let _turn = Lock::take(&guests.paths.home.join(format!("clusters/{name}.lock")), on_wait).await?;
+    if resume().await? {
+        return Ok(());
     }
+    if layout.worker.is_some() {
+        Box::pin(resume_or_make(guests, Layout { worker: None, ..layout })).await?;
+        make_worker(guests, layout).await?;
+    } else {
+        make_control_plane(guests, layout).await?;
+    }
+    guests.progress.awaiting("Saving the cluster, so that it starts in moments next time");
+    for node in nodes {
+        // The balloon hands freed pages back within two seconds.
+        guests.run_on(*node, "sync; echo 1 >/proc/sys/vm/drop_caches; sleep 3", BOOT_LIMIT).await?;
+    }
+    guests.save(nodes, &name, &fingerprint).await
+}
 
-    pub async fn bring_about(&self, layout: Layout) -> Result<()> {
-        if self.resume_saved(layout).await? {
-            return Ok(());
+async fn install(guests: &Guests, node: Node, layout: Layout, emulated_minutes: usize) -> Result<()> {
+    let minutes = counted(if host::has_kvm() { 1 } else { emulated_minutes }, "minute");
+    guests
+        .progress
+        .note(format!("Making the machine {}. That takes about {minutes}, and is done only once.", node.name));
+    guests.boot(node).await?;
+    let script = format!("/usr/lib/podlab/install {}", Release::of(layout).minor());
+    step(guests, node, "Installing kubeadm, kubelet and kubectl", &script).await.map(drop)
+}
+
+async fn step(guests: &Guests, node: Node, what: &str, script: &str) -> Result<String> {
+    guests.progress.awaiting(format!("{what} on {}", node.name));
+    // A program that read its input would take the rest of the script.
+    guests.watched(node, guests.run_on(node, &format!("{{ {script}\n}} </dev/null"), BOOT_LIMIT)).await
+}
+
+async fn make_control_plane(guests: &Guests, layout: Layout) -> Result<()> {
+    let state = guests.state();
+    let keys = shell::make_keys(state).await?;
+    let secrets = shell::client_files(state, &[CONTROL_PLANE.name, WORKER.name])?;
+    [CONTROL_PLANE, WORKER].iter().try_for_each(|node| node.pack_boot_files(state, &FILES, &keys, &secrets))?;
+    install(guests, CONTROL_PLANE, layout, 4).await?;
+    write_private(&state.join(CREDENTIALS), step(guests, CONTROL_PLANE, "Running kubeadm init", INIT).await?)?;
+    until_settled(guests, 1).await
+}
+
+async fn make_worker(guests: &Guests, layout: Layout) -> Result<()> {
+    install(guests, WORKER, layout, 2).await?;
+    if layout.worker == Some(Worker::Unjoined) {
+        return Ok(());
+    }
+    let join = step(guests, CONTROL_PLANE, "Making a token", "kubeadm token create --print-join-command").await?;
+    step(guests, WORKER, "Running kubeadm join", &join).await?;
+    until_settled(guests, 2).await
+}
+
+async fn until_settled(guests: &Guests, nodes: usize) -> Result<()> {
+    guests.progress.awaiting("Waiting for the pods of kube-system");
+    let cluster = Cluster::connect(&access(guests)?).await?;
+    let obstacle = || async {
+        // Each look costs the emulated API server time in which it could be starting those pods.
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        if let found @ Some(_) = ready::obstacle(&cluster, nodes).await.or(ready::dns_obstacle(&cluster).await) {
+            return found;
         }
-        let on_wait = || self.progress().awaiting("Waiting for another podlab, which is making the same machine");
-        let lock = self.boot.paths.home.join(format!("clusters/{}.lock", saved_name(layout)));
-        let _turn = Lock::take(&lock, on_wait).await?;
-        if self.resume_saved(layout).await? {
-            return Ok(());
+        match cluster.list(&Pod::within("kube-system").read_as::<Object>()).await {
+            Ok(pods) => pods.iter().find(|pod| !pod.is("Ready")).map(|pod| format!("{} is not Ready", pod.name())),
+            Err(error) => Some(error.to_string()),
         }
-        match layout.worker {
-            None => self.make_control_plane(layout).await?,
-            Some(_) => {
-                Box::pin(self.bring_about(Layout { worker: None, ..layout })).await?;
-                self.make_worker(layout).await?;
-            }
-        }
-        self.save(layout).await
-    }
-
-    /// Returns whether it runs.
-    async fn resume_saved(&self, layout: Layout) -> Result<bool> {
-        let Some(saved) = self.find_saved(layout)? else { return Ok(false) };
-        self.progress().awaiting("Resuming the lab's own cluster");
-        saved.restore(self.boot.state())?;
-        let nodes = nodes_of(layout);
-        let resumed = async {
-            self.load(nodes).await?;
-            self.wake(nodes).await
-        };
-        let Err(error) = resumed.await else { return Ok(true) };
-        self.boot.daemons.stop(None)?;
-        nodes.iter().try_for_each(|node| crate::paths::remove_dir(&node.role.folder(self.boot.state())))?;
-        saved.discard(&error.cause, self.progress()).map(|()| false)
-    }
-
-    fn announce(&self, node: Node, emulated_minutes: usize) {
-        let minutes = counted(if host::has_kvm() { 1 } else { emulated_minutes }, "minute");
-        let name = node.name;
-        self.progress().note(format!("Making the machine {name}. That takes about {minutes}, and is done only once."));
-    }
-
-    async fn install(&self, node: Node, layout: Layout) -> Result<()> {
-        self.progress().awaiting(format!("Booting {}", node.name));
-        node.make_disk(self.boot.state()).await?;
-        self.start(node, false)?;
-        let obstacle = || async { self.run_on(node, "ctr version").await.err().map(|_| "it is booting".to_owned()) };
-        self.watched(node, ready::until_clear(LIMIT, self.progress(), obstacle)).await?;
-        let script = format!("/usr/lib/podlab/install {}", Release::of(layout).minor());
-        self.step(node, "Installing kubeadm, kubelet and kubectl", &script).await.map(drop)
-    }
-
-    async fn step(&self, node: Node, what: &str, script: &str) -> Result<String> {
-        self.progress().awaiting(format!("{what} on {}", node.name));
-        // A program that read its input would take the rest of the script.
-        self.watched(node, self.run_on(node, &format!("{{ {script}\n}} </dev/null"))).await
-    }
-
-    async fn make_control_plane(&self, layout: Layout) -> Result<()> {
-        self.announce(CONTROL_PLANE, 4);
-        let state = self.boot.state();
-        let keys = shell::make_keys(state).await?;
-        let secrets = shell::client_files(state, &[CONTROL_PLANE.name, WORKER.name])?;
-        [CONTROL_PLANE, WORKER].iter().try_for_each(|node| node.pack_boot_files(state, &FILES, &keys, &secrets))?;
-        self.install(CONTROL_PLANE, layout).await?;
-        let init = format!(
-            "kubeadm init {CONFIGURATION} >&2
-            install -D -m 600 /etc/kubernetes/admin.conf /root/.kube/config
-            kubectl apply -f /opt/pod-network.yaml >&2
-            cat /etc/kubernetes/super-admin.conf"
-        );
-        write_private(&state.join(CREDENTIALS), self.step(CONTROL_PLANE, "Running kubeadm init", &init).await?)?;
-        self.until_settled(1).await
-    }
-
-    async fn make_worker(&self, layout: Layout) -> Result<()> {
-        self.announce(WORKER, 2);
-        self.install(WORKER, layout).await?;
-        if layout.worker == Some(Worker::Unjoined) {
-            return Ok(());
-        }
-        let join = self.step(CONTROL_PLANE, "Making a token", "kubeadm token create --print-join-command").await?;
-        self.step(WORKER, "Running kubeadm join", &join).await?;
-        self.until_settled(2).await
-    }
-
-    async fn until_settled(&self, nodes: usize) -> Result<()> {
-        self.progress().awaiting("Waiting for the pods of kube-system");
-        let cluster = self.cluster().await?;
-        let obstacle = || async {
-            if let found @ Some(_) = ready::obstacle(&cluster, nodes).await.or(ready::dns_obstacle(&cluster).await) {
-                return found;
-            }
-            match cluster.list(&Pod::within("kube-system").read_as::<Object>()).await {
-                Ok(pods) => pods.iter().find(|pod| !pod.is("Ready")).map(|pod| format!("{} is not Ready", pod.name())),
-                Err(error) => Some(error.to_string()),
-            }
-        };
-        let unhurried = || async {
-            // Each look costs the emulated API server time in which it could be starting those pods.
-            tokio::time::sleep(std::time::Duration::from_secs(2)).await;
-            obstacle().await
-        };
-        self.watched(CONTROL_PLANE, ready::until_clear(LIMIT, self.progress(), unhurried)).await
-    }
-
-    /// A lab can do without a saved cluster, so only machines that do not go on afterwards are an error.
-    async fn save(&self, layout: Layout) -> Result<()> {
-        self.progress().awaiting("Saving the cluster, so that it starts in moments next time");
-        let (nodes, state) = (nodes_of(layout), self.boot.state());
-        for node in nodes {
-            // The balloon hands freed pages back within two seconds.
-            self.run_on(*node, "sync; echo 1 >/proc/sys/vm/drop_caches; sleep 3").await?;
-        }
-        let taken = async {
-            let saving = SavedGuests::of(&self.boot.paths).begin(&saved_name(layout), self.progress()).await?;
-            let Some(saving) = saving else { return Ok(()) };
-            self.pause(nodes).await?;
-            saving.take(state, &saved::cluster_files(state)?)?;
-            saving.finish(maker(&self.boot.paths)?, self.ports)
-        };
-        if let Err(error) = taken.await {
-            self.progress().note(format!("The cluster was not saved, so it will be made again next time: {error}"));
-        }
-        self.wake(nodes).await
-    }
+    };
+    guests.until_clear(CONTROL_PLANE, BOOT_LIMIT, obstacle).await
 }

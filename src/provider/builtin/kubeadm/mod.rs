@@ -1,7 +1,6 @@
 //! A cluster that one lab has to itself and may wreck: a real kubeadm cluster, all of it in QEMU.
 
 mod assets;
-mod machines;
 mod making;
 mod releases;
 mod repository;
@@ -12,79 +11,99 @@ use std::process::Command;
 
 use async_trait::async_trait;
 
-use self::machines::{Machines, nodes_of};
-use super::boot::Boot;
-use super::daemons::{Daemons, RollCall};
+use self::assets::TOOLS_DISK;
+use self::making::{CONTROL_PLANE, nodes_of};
+use super::daemons::Daemons;
+use super::guests::{Guests, SET_CLOCK, WAKE_LIMIT};
+use super::machine::{Machine, SSH_PORT};
 use super::network::PortSet;
+use super::node::Node;
 use super::registry::KUBEADM_ASSETS;
-use super::shell;
-use super::state::{Ports, Rollback, State};
-use crate::cluster::Access;
+use super::state::{Rollback, State};
+use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
-use crate::provider::{
-    Abilities, KubeadmCluster, KubeadmSupport, Layout, Provider, Requirement, Status, lock_cluster, ready,
-};
+use crate::provider::interface::lock_cluster;
+use crate::provider::{Abilities, KubeadmCluster, KubeadmSupport, Layout, Provider, Status, ready};
+
+const API_PORT: u16 = 6443;
 
 pub struct Kubeadm {
     paths: Paths,
     layout: Layout,
-    state: State,
-    roll_call: RollCall,
+    pub(super) state: State,
+}
+
+/// No guest knows its ports on the host, so each start can take any that are free.
+fn machine(node: Node, ports: PortSet) -> Machine {
+    let is_control_plane = node.role == CONTROL_PLANE.role;
+    let shell = (ports.shells[node.index()], SSH_PORT);
+    Machine {
+        mebibytes: if is_control_plane { 2560 } else { 1024 },
+        forwards: if is_control_plane { vec![shell, (ports.api, API_PORT)] } else { vec![shell] },
+        api_on_host: None,
+        devices: format!(
+            "-drive file=../{KUBEADM_ASSETS}/{TOOLS_DISK},format=raw,if=virtio,readonly=on
+             -device virtio-balloon-pci,free-page-reporting=on"
+        ),
+        kernel_flags: String::new(),
+    }
 }
 
 impl Kubeadm {
     pub fn new(paths: &Paths, cluster: &KubeadmCluster) -> Self {
-        let state = State { folder: cluster.folder(paths) };
-        Self { paths: paths.clone(), layout: cluster.layout, state, roll_call: RollCall::default() }
+        Self { paths: paths.clone(), layout: cluster.layout, state: State::new(cluster.folder(paths)) }
     }
 
-    /// It is there for as long as the machines' memory is whole on the disk, and they have not run since.
+    /// This file is there for as long as the machines' memory is whole on the disk, and they have not run since.
     fn suspension_mark(&self) -> PathBuf {
         self.state.folder.join("suspended")
     }
 
-    fn machines(&self, daemons: Daemons, ports: PortSet, progress: &Progress) -> Machines {
-        Machines { boot: Boot { paths: self.paths.clone(), daemons, progress: progress.clone() }, ports }
+    fn guests(&self, daemons: Daemons, ports: PortSet, progress: &Progress) -> Guests {
+        Guests { paths: self.paths.clone(), daemons, ports, progress: progress.clone(), machine, host_roles: &[] }
     }
 
-    /// `None` unless it has been ready once.
-    fn existing(&self, progress: &Progress) -> Result<Option<Machines>> {
-        let ports = self.state.ports()?.and_then(|ports| ports.all);
-        Ok(self.state.daemons()?.zip(ports).map(|(daemons, ports)| self.machines(daemons, ports, progress)))
+    /// The machines of a cluster that has been ready once.
+    fn existing(&self, progress: &Progress) -> Result<Option<Guests>> {
+        Ok(self.state.started()?.map(|started| self.guests(started.daemons, started.ports, progress)))
     }
 
-    fn publish(&self, machines: &Machines) -> Result<Access> {
-        let access = machines.access()?;
-        self.state.set_ports(&machines.boot.daemons, &Ports::new(machines.ports))?;
-        access.write(&self.state.kubeconfig(), None).map(|()| access)
+    fn require_living_machines(&self) -> Result<()> {
+        self.dead_node().map_or(Ok(()), |node| Err(Error::environment(format!("the machine {node} has stopped"))))
     }
 
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
         assets::get(&self.paths, progress).await?;
-        let (rollback, reserved) = (Rollback::arm(&self.state), PortSet::default().reserve()?);
-        let machines = self.machines(self.state.create()?, reserved.numbers(), progress);
-        machines.boot.link_cache()?;
+        let rollback = Rollback::arm(&self.state);
+        let (ports, _reserved) = PortSet::default().reserve()?;
+        let guests = self.guests(self.state.create()?, ports, progress);
+        guests.link_cache()?;
         symlink(assets::folder(&self.paths), self.state.folder.join(KUBEADM_ASSETS)).doing("link the cache")?;
-        machines.bring_about(self.layout).await.map_err(|error| error.within("the lab's own cluster did not start"))?;
-        machines.until_answering().await?;
-        let access = self.publish(&machines)?;
+        let made = making::resume_or_make(&guests, self.layout).await;
+        made.map_err(|error| error.within("the lab's own cluster did not start"))?;
+        let access = making::access(&guests)?;
+        let cluster = Cluster::connect(&access).await?;
+        // An emulated CPU that has just resumed must translate the API server's code again, so the first answer is slow.
+        guests.until_clear(CONTROL_PLANE, WAKE_LIMIT, || ready::obstacle(&cluster, 1)).await?;
+        self.state.publish(&guests.daemons, ports, &access)?;
         rollback.disarm();
         Ok(access)
     }
 
     async fn resume(&self, daemons: Daemons, progress: &Progress) -> Result<Access> {
         progress.awaiting("Resuming the task's own cluster");
-        // A podlab that was killed may have left them paused.
+        // A podlab that was killed may have left the machines paused.
         daemons.stop(None)?;
-        let (reserved, nodes) = (PortSet::default().reserve()?, nodes_of(self.layout));
-        let machines = self.machines(daemons, reserved.numbers(), progress);
-        machines.load(nodes).await?;
-        let access = self.publish(&machines)?;
+        let (ports, _reserved) = PortSet::default().reserve()?;
+        let guests = self.guests(daemons, ports, progress);
+        guests.load(nodes_of(self.layout)).await?;
+        let access = making::access(&guests)?;
+        self.state.publish(&guests.daemons, ports, &access)?;
         remove_file(&self.suspension_mark())?;
-        machines.wake(nodes).await.map(|()| access)
+        guests.wake(nodes_of(self.layout), SET_CLOCK).await.map(|()| access)
     }
 }
 
@@ -95,7 +114,7 @@ impl Provider for Kubeadm {
     }
 
     fn access(&self) -> Result<Option<Access>> {
-        ready::stored_access(&self.state.kubeconfig())
+        self.state.access()
     }
 
     async fn status(&self) -> Result<Status> {
@@ -108,60 +127,45 @@ impl Provider for Kubeadm {
     }
 
     fn dead_node(&self) -> Option<&'static str> {
-        self.roll_call.first_dead(|| {
-            let daemons = self.state.daemons().ok()?;
-            let is_dead = |role| daemons.as_ref().is_none_or(|daemons| !daemons.is_running(role));
-            nodes_of(self.layout).iter().find(|node| is_dead(node.role)).map(|node| node.name)
-        })
+        self.state.dead_node(nodes_of(self.layout))
     }
 
     fn nodes(&self) -> Result<Option<usize>> {
         Ok(self.state.daemons()?.map(|_| nodes_of(self.layout).len()))
     }
 
-    /// One that has died is never replaced, since it held the learner's work.
+    /// A cluster that has been ready is never replaced, even when it has died, since it held the learner's work.
     async fn up(&self, _: Option<usize>, progress: &Progress) -> Result<Access> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
-        let Some(machines) = self.existing(progress)? else { return self.create(progress).await };
+        let Some(guests) = self.existing(progress)? else { return self.create(progress).await };
         if self.suspension_mark().exists() {
-            return self.resume(machines.boot.daemons, progress).await;
+            return self.resume(guests.daemons, progress).await;
         }
-        if let Some(node) = self.dead_node() {
-            return Err(Error::environment(format!("the machine {node} has stopped")));
-        }
-        // A podlab that was killed while it saved them has left them paused.
-        machines.wake(nodes_of(self.layout)).await?;
-        machines.access()
+        self.require_living_machines()?;
+        // A podlab that was killed while it saved the machines has left them paused.
+        guests.wake(nodes_of(self.layout), SET_CLOCK).await.map_err(ready::left_as_it_is)?;
+        making::access(&guests)
     }
 
     async fn suspend(&self, is_wanted: &(dyn Fn() -> bool + Sync), progress: &Progress) -> Result<()> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
-        let machines = self.existing(progress)?.filter(|_| !self.suspension_mark().exists() && is_wanted());
-        let (Some(machines), nodes) = (machines, nodes_of(self.layout)) else { return Ok(()) };
-        if let Some(node) = self.dead_node() {
-            return Err(Error::environment(format!("the machine {node} has stopped")));
+        let running = self.existing(progress)?.filter(|_| !self.suspension_mark().exists() && is_wanted());
+        let Some(guests) = running else { return Ok(()) };
+        self.require_living_machines()?;
+        let nodes = nodes_of(self.layout);
+        if let Err(error) = guests.pause(nodes).await.and_then(|()| write_private(&self.suspension_mark(), "")) {
+            return guests.wake(nodes, SET_CLOCK).await.and(Err(error));
         }
-        if let Err(error) = machines.pause(nodes).await.and_then(|()| write_private(&self.suspension_mark(), "")) {
-            return machines.wake(nodes).await.and(Err(error));
-        }
-        machines.boot.daemons.stop(None)
+        guests.daemons.stop(None)
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Command> {
-        let known = nodes_of(self.layout).iter().find(|known| known.name == node);
-        let (known, ports) = known
-            .zip(self.state.ports()?.and_then(|ports| ports.all))
-            .ok_or_else(|| Error::environment(format!("this lab's cluster has no machine {node}")))?;
-        Ok(shell::command(&self.state.folder, ports.shells[known.index()], script, on_terminal))
+        self.state.node_shell(nodes_of(self.layout), node, script, on_terminal)
     }
 
     async fn down(&self, progress: &Progress) -> Result<()> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
-        // Its record holds nothing that is worth a copy.
+        // The record of a lab's cluster holds nothing that is worth a copy.
         self.state.destroy_as_it_is()?.map_or(Ok(()), |copy| remove_file(&copy))
-    }
-
-    async fn requirements(&self) -> Vec<Requirement> {
-        Vec::new()
     }
 }

@@ -118,7 +118,8 @@ fn about_addons(state: &Path, method: &Method, path: &str, body: &str) -> Value 
 
 async fn serve_api(state: PathBuf) -> String {
     let answer = move |method: Method, uri: Uri, body: String| async move {
-        if !fs::read_to_string(&state).is_ok_and(|state| state.trim() == "running") {
+        let is_running = fs::read_to_string(&state).is_ok_and(|state| state.trim() == "running");
+        if !is_running || state.with_file_name("stalled").exists() {
             return (StatusCode::INTERNAL_SERVER_ERROR, "stopped".to_owned());
         }
         let node = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});

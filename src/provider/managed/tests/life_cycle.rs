@@ -23,6 +23,7 @@ macro_rules! for_both_tools {
 for_both_tools!(
     a_cluster_is_created_reused_and_deleted,
     a_stopped_cluster_is_restarted,
+    a_stalled_cluster_is_waited_for_and_never_replaced,
     another_number_of_nodes_rebuilds_the_cluster_and_is_then_kept,
     a_failed_creation_is_rolled_back,
     a_creation_that_was_killed_is_redone,
@@ -122,6 +123,25 @@ async fn a_stopped_cluster_is_restarted<D: Driver>(bench: Bench) {
 
     assert_eq!(provider.status().await.unwrap(), Status::Running);
     assert_eq!(bench.read("cluster"), created);
+}
+
+async fn a_stalled_cluster_is_waited_for_and_never_replaced<D: Driver>(bench: Bench) {
+    let provider = bench.provider::<D>();
+    up(&provider).await.unwrap();
+    let created = bench.read("cluster");
+    bench.write("stalled", "");
+    // The tools are real processes, so the clock may race ahead only once they have ended.
+    let skip_the_wait = Progress::new(|update| {
+        if update == Update::Awaiting("Waiting for the node".to_owned()) {
+            tokio::time::pause();
+        }
+    });
+
+    let Err(error) = provider.up(None, &skip_the_wait).await else { panic!("it was taken for a working cluster") };
+
+    assert!(error.cause.contains("after 600 s") && error.hints.concat().contains("cluster down"), "{error:?}");
+    assert_eq!(bench.read("cluster"), created);
+    assert!(!bench.take_calls().contains(" delete"));
 }
 
 async fn another_number_of_nodes_rebuilds_the_cluster_and_is_then_kept<D: Driver>(bench: Bench) {

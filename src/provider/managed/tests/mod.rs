@@ -41,6 +41,9 @@ async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usu
     let shell = provider.node_shell("node01", "true", false, &Progress::silent()).await.unwrap();
     assert!(shell.get_args().any(|word| word == "podlab-a1-worker"));
     assert!(provider.abilities().kubeadm.lack(&[Need::ControlPlane, Need::NodeTools]).unwrap().contains("builtin"));
+    bench.write("docker-is-stopped", "");
+    assert!(provider.status().await.is_err(), "a silent engine was taken for a cluster that is down");
+    bench.remove("docker-is-stopped");
 
     down(&provider).await;
 

@@ -25,7 +25,7 @@ pub const PINNED_MINOR: u32 = 34;
 const SKEW: u32 = 1;
 const FIRST_WITH_RESIZE: u32 = 32;
 const VERSION_LIMIT: Duration = Duration::from_secs(10);
-/// It holds the last choice, so that a command need not ask kubectl and the cluster for their versions.
+/// This file holds the last choice, so that a command need not ask kubectl and the cluster for their versions.
 const CHOICE_FILE: &str = "kubectl-choice";
 /// A cluster, or the program behind a wrapper, may be upgraded in place.
 const CHOICE_LIFE: Duration = Duration::from_hours(24);
@@ -122,7 +122,7 @@ fn recent_contents(file: &Path) -> Option<String> {
     std::fs::read_to_string(file).ok().filter(|_| age < CHOICE_LIFE)
 }
 
-/// Changes with the program and with the cluster.
+/// A hash that changes with the program and with the cluster.
 fn circumstances(program: &Path, kubeconfig: &Path) -> String {
     let build = program.metadata().ok().map(|file| (file.len(), file.mtime(), file.ino()));
     let kubeconfig: Value =
