@@ -11,7 +11,7 @@ use crate::paths::stays_below;
 
 const MOST_FILES: usize = 1000;
 
-/// Names are paths below `manifests/`.
+/// The files of a library's `manifests/`, which are named by their paths below it.
 pub trait Manifests {
     fn manifest(&self, name: &str) -> Result<SourceFile>;
 
@@ -46,7 +46,8 @@ pub fn copy(
     renderer: &mut Renderer,
     files: &mut BTreeMap<String, String>,
 ) -> Result<()> {
-    let [from, to] = [&copied.from, copied.to.as_ref().unwrap_or(&copied.from)].map(|it| it.trim_end_matches('/'));
+    let from = copied.from.trim_end_matches('/');
+    let to = copied.to.as_ref().map_or(from, |to| to.trim_end_matches('/'));
     let pairs: Vec<(String, String)> = match manifests.within(from)? {
         Some(names) if to == "." => names.into_iter().map(|name| (format!("{from}/{name}"), name)).collect(),
         Some(names) => names.iter().map(|name| (format!("{from}/{name}"), format!("{to}/{name}"))).collect(),

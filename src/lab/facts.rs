@@ -11,10 +11,10 @@ use super::need::Need;
 #[serde(rename_all = "camelCase")]
 pub struct NodeFacts {
     pub name: String,
-    /// Allocatable.
+    /// What the node can allocate.
     pub cpu: i64,
     pub memory: i64,
-    /// Allocatable, less what pods outside podlab's namespaces request.
+    /// What it can allocate, less what pods outside podlab's namespaces request.
     pub free_cpu: i64,
     pub free_memory: i64,
     pub capacity_cpu: i64,
@@ -34,20 +34,20 @@ pub struct Facts {
     pub podlab: Extras,
 }
 
-/// A lab may have a variable called `podlab`, which then hides these. So facts added here break no lab.
+/// The facts below `podlab`. A lab's own variable of that name hides them, so a fact that is added here breaks no lab.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Extras {
     /// Where the lab's `files` are, quoted for a shell.
     pub folder: String,
     pub dns_image: String,
-    /// That of the default StorageClass.
+    /// The provisioner of the default StorageClass.
     pub provisioner: String,
     pub has: AddonFlags,
 }
 
 impl Facts {
-    /// Nodes the size of the built-in one, for work that has no cluster: linting, and the book.
+    /// A cluster whose nodes have the size of the built-in one, for work that has no cluster: linting, and the book.
     pub fn example(needs: &[Need]) -> Self {
         let [first, second] =
             if needs.contains(&Need::ControlPlane) { [CONTROL_PLANE_NODE, WORKER_NODE] } else { ["node1", "node2"] };

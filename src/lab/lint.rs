@@ -9,13 +9,13 @@ use crate::error::{Error, Result};
 
 /// Seeds that lint renders with, so that a mistake in one variant is likely to be met.
 pub const SEEDS: std::ops::Range<u32> = 0..8;
-/// Finding a warning's line reads the whole file again.
+/// Finding a warning's line reads the whole file again, so only this many are given.
 const MOST_WARNINGS: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Linted {
     pub problems: Vec<Error>,
-    /// These stop nothing.
+    /// A warning does not keep the lab from running.
     pub warnings: Vec<Error>,
 }
 

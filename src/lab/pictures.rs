@@ -11,12 +11,12 @@ use super::model::Lab;
 use super::source::{Place, Warning};
 use crate::error::{Error, Result};
 
-/// They are sent with each change of a learner's screen.
+/// A lab's pictures are sent with each change of a learner's screen.
 const LARGEST_IN_ALL: usize = 1 << 20;
 const TYPES: [(&str, &str); 6] =
     [("png", "png"), ("jpg", "jpeg"), ("jpeg", "jpeg"), ("gif", "gif"), ("webp", "webp"), ("svg", "svg+xml")];
 
-/// In Base64, by their paths below `manifests/`.
+/// Each picture in Base64, by its path below `manifests/`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pictures(pub BTreeMap<String, String>);
 
@@ -33,9 +33,11 @@ fn named_in(markdown: &str) -> impl Iterator<Item = String> {
 }
 
 impl Pictures {
-    /// With a warning for each that is left out.
+    /// Returns the lab's pictures, and a warning for each that is left out.
     pub(super) fn of(lab: &Lab, manifests: &dyn Manifests) -> (Self, Vec<Warning>) {
-        let (mut pictures, mut warnings, mut size) = (Self::default(), Vec::new(), 0);
+        let mut pictures = Self::default();
+        let mut warnings = Vec::new();
+        let mut size = 0;
         let tasks =
             lab.steps.iter().enumerate().map(|(at, step)| (Place::at("steps").index(at).key("text"), &step.text));
         for (place, text) in tasks.chain([(Place::at("debrief"), &lab.debrief)]).filter(|(_, text)| text.contains("!["))
@@ -72,7 +74,7 @@ impl Pictures {
         Self(names.filter_map(|name| Some((name.clone(), self.0.get(&name)?.clone()))).collect())
     }
 
-    /// As the source of an `img`, where even an SVG can run and load nothing.
+    /// The picture as the source of an `img`, where even an SVG can run and load nothing.
     pub fn address(&self, name: &str) -> Option<String> {
         Some(format!("data:image/{};base64,{}", type_of(name)?, self.0.get(name)?))
     }

@@ -12,7 +12,7 @@ pub const LONGEST_ID: usize = 40;
 
 pub type Problem = (Place, String);
 
-/// Lower-case letters, digits and hyphens, short enough to be part of a namespace's name.
+/// An id has lower-case letters, digits and hyphens, and is short enough to be part of a namespace's name.
 pub fn is_id(id: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     (1..=LONGEST_ID).contains(&id.len()) && id.chars().all(is_plain) && !id.starts_with('-') && !id.ends_with('-')
@@ -20,7 +20,7 @@ pub fn is_id(id: &str) -> bool {
 
 pub const ID_RULE: &str = "an id is 1 to 40 lower-case letters, digits and inner hyphens";
 
-/// `key=value:Effect`, with the value optional.
+/// Splits `key=value:Effect`, in which the value is optional.
 pub fn parse_taint(taint: &str) -> Option<(&str, &str, &str)> {
     let (pair, effect) = taint.rsplit_once(':')?;
     let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
@@ -46,7 +46,8 @@ impl Problems {
     }
 
     fn own_cluster(&mut self, lab: &Lab) {
-        let (place, has) = (Place::at("needs"), |need| lab.needs.contains(&need));
+        let place = Place::at("needs");
+        let has = |need| lab.needs.contains(&need);
         let suits =
             |need: &Need| need.is_of_own_cluster() || matches!(need, Need::Helm | Need::Dns | Need::ClusterWide);
         if has(Need::ControlPlane) {

@@ -69,7 +69,9 @@ impl SourceFile {
 
     /// The line and column of the first key or item that is furthest along `sought`.
     fn locate(&self, sought: &[Segment]) -> (usize, usize) {
-        let (mut open, mut best) = (Vec::<Collection>::new(), (0, (1, 1)));
+        let mut open = Vec::<Collection>::new();
+        let mut deepest = 0;
+        let mut position = (1, 1);
         for (event, span) in Parser::new_from_str(&self.text).map_while(Result::ok) {
             let (key, opened) = match event {
                 Event::Scalar(text, ..) => (text.into_owned(), None),
@@ -83,19 +85,20 @@ impl SourceFile {
                 _ => continue,
             };
             open.last_mut().into_iter().for_each(|collection| collection.take_node(key.clone()));
-            if open.len() > best.0 && open.iter().map(|it| &it.at).eq(sought.iter().take(open.len())) {
-                best = (open.len(), (span.start.line(), span.start.col() + 1));
+            if open.len() > deepest && open.iter().map(|it| &it.at).eq(sought.iter().take(open.len())) {
+                deepest = open.len();
+                position = (span.start.line(), span.start.col() + 1);
             }
             open.extend(opened.map(|is_mapping| Collection { is_mapping, nodes: 0, at: Segment::Index(0) }));
         }
-        best.1
+        position
     }
 }
 
 /// A mapping or a sequence that is being read.
 struct Collection {
     is_mapping: bool,
-    /// In a mapping, keys and values take turns.
+    /// How many nodes have been read in it. In a mapping, keys and values take turns.
     nodes: usize,
     at: Segment,
 }

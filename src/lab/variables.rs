@@ -28,7 +28,7 @@ impl From<Scalar> for Variable {
     }
 }
 
-/// A hash and not a generator, so that adding a variable does not change the others.
+/// Draws with a hash and not a generator, so that adding a variable does not change the others.
 pub fn drawn_below(count: u64, seed: u32, name: &str) -> u64 {
     let digest = Sha256::digest(format!("{seed}/{name}"));
     digest.iter().take(8).fold(0, |number, byte| number << 8 | u64::from(*byte)) % count

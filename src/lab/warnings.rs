@@ -38,7 +38,8 @@ fn unknown_kind(selector: &Selector, custom: &CustomKinds) -> Option<Error> {
 }
 
 pub fn about_checks(rendered: &Rendered, lab: &Lab) -> Vec<Warning> {
-    let (custom, mut warnings) = (CustomKinds::of(rendered, lab), Vec::new());
+    let custom = CustomKinds::of(rendered, lab);
+    let mut warnings = Vec::new();
     let objects: Vec<&Object> = rendered.manifests.values().flatten().collect();
     for (place, check) in placed_checks(lab) {
         let kinds = check.selectors().into_iter().filter_map(|selector| unknown_kind(selector, &custom));

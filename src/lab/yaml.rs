@@ -27,7 +27,7 @@ pub struct Mistake {
     cause: String,
 }
 
-/// The first that kubectl would meet in this text.
+/// The first mistake that kubectl would meet in this text.
 pub fn mistake_in_manifest(text: &str) -> Option<Mistake> {
     parse(&SourceFile::new("", text).text, Dialect::Kubectl).err()
 }
@@ -76,7 +76,8 @@ pub fn documents(file: &SourceFile, dialect: Dialect) -> Result<Vec<Value>> {
 /// Gives a node of `file` its type.
 pub fn typed<T: DeserializeOwned>(file: &SourceFile, place: &Place, node: &Value) -> Result<T> {
     serde_path_to_error::deserialize(node).map_err(|error| {
-        let (place, message) = (place.within(error.path()), error.inner().to_string());
+        let place = place.within(error.path());
+        let message = error.inner().to_string();
         // serde writes: unknown field `x`, expected one of `a`, `b`
         let mut quoted = message.split('`').skip(1).step_by(2);
         match (message.split(' ').take(2).collect::<Vec<_>>().as_slice(), quoted.next()) {

@@ -44,7 +44,7 @@ pub fn read<T: DeserializeOwned>(folder: &Path) -> Result<Option<T>> {
 /// Copies a damaged record to beside `folder`, so that it outlasts the cluster, and returns where.
 pub fn keep_if_damaged<T: DeserializeOwned>(folder: &Path) -> Result<Option<PathBuf>> {
     let Stored::Damaged { bytes, .. } = load::<T>(folder)? else { return Ok(None) };
-    // Named by its contents, so that no copy replaces a different one.
+    // The copy is named by its contents, so that no copy replaces a different one.
     let copy = folder.with_extension(format!("damaged-{}.json", &crate::crypto::digest(&bytes)[..8]));
     write_private(&copy, bytes).map(|()| Some(copy))
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
-    /// The only one that counts as progress.
+    /// The only purpose that counts as progress.
     Learner,
     Demo,
     Verify,
@@ -46,7 +46,7 @@ pub struct AttemptRecord {
 pub struct Tally {
     pub earned: u32,
     pub possible: u32,
-    /// Spent on the steps that were passed.
+    /// The time spent on the steps that were passed.
     pub seconds: u32,
     pub hints: u32,
     pub solutions: u32,
@@ -90,21 +90,19 @@ fn read(row: &Row) -> rusqlite::Result<AttemptRecord> {
 impl Store {
     pub fn begin_attempt(&self, lab: &str, purpose: Purpose, seed: u32, possible: u32, step: &str) -> Result<i64> {
         let sql = "INSERT INTO attempts VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?6, NULL) RETURNING id";
-        self.with(|connection| {
-            connection.query_row(sql, (lab, Json(purpose), seed, possible, step, now()), |row| row.get(0))
-        })
+        self.row(sql, (lab, Json(purpose), seed, possible, step, now()), |row| row.get(0))
     }
 
     pub fn attempt(&self, id: i64) -> Result<AttemptRecord> {
-        self.with(|connection| connection.query_row(&format!("{SELECT} WHERE id = ?"), [id], read))
+        self.row(&format!("{SELECT} WHERE id = ?"), [id], read)
     }
 
-    /// Oldest first.
+    /// The learner's own attempts, oldest first.
     pub fn learner_attempts(&self) -> Result<Vec<AttemptRecord>> {
         self.rows(&format!("{SELECT} WHERE purpose = ? ORDER BY id"), [Json(Purpose::Learner)], read)
     }
 
-    /// The one that was last set up or moved on. A resumed attempt keeps its id, so that need not be the newest.
+    /// The attempt that was last set up or moved on. A resumed attempt keeps its id, so that need not be the newest.
     pub fn last_worked_on(&self) -> Result<Option<AttemptRecord>> {
         let sql = format!("{SELECT} WHERE purpose = ? ORDER BY step_started_at DESC, id DESC LIMIT 1");
         Ok(self.rows(&sql, [Json(Purpose::Learner)], read)?.pop())
@@ -117,7 +115,7 @@ impl Store {
     /// No attempt that this store has ever held had a higher id.
     pub fn highest_attempt_id(&self) -> Result<i64> {
         let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'attempts'";
-        self.with(|connection| connection.query_row(sql, [], |row| row.get(0)))
+        self.row(sql, [], |row| row.get(0))
     }
 
     /// Records `step` as passed and moves to `next`. When two podlabs pass one step at once, it counts once.
@@ -140,7 +138,7 @@ impl Store {
         self.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
-    /// Oldest first.
+    /// The answers given in a step, oldest first.
     pub fn answers(&self, attempt: i64, step: &str) -> Result<Vec<Answer>> {
         let sql = "SELECT position, text, is_right FROM answers WHERE attempt = ? AND step = ? ORDER BY rowid";
         self.rows(sql, (attempt, step), |row| {

@@ -33,7 +33,7 @@ pub(super) fn journal_of(path: &Path) -> Option<PathBuf> {
     ["-journal", "-wal"].map(|suffix| beside(path, suffix)).into_iter().find(|file| length(file).is_some_and(|n| n > 0))
 }
 
-/// What must be found before SQLite opens the file, since it would delete or apply a journal that does not fit.
+/// Finds the damage that must be known before SQLite opens the file, since SQLite would delete or apply a journal that does not fit.
 pub(super) fn check_files(path: &Path) -> Result<()> {
     // The journal is looked for first, since another podlab may be creating the database and then writing to it.
     match (journal_of(path), length(path)) {
@@ -68,7 +68,8 @@ fn committed_frames(path: &Path) -> Option<i64> {
 /// podlab 0.1.0 kept a class's latest changes in a write-ahead log. SQLite reads such a log up to its first bad frame,
 /// and then deletes it. So a copy is read first, and compared with what the log's index says was committed.
 fn check_log(path: &Path) -> Result<()> {
-    let (log, committed) = (beside(path, "-wal"), committed_frames(path));
+    let log = beside(path, "-wal");
+    let committed = committed_frames(path);
     if committed.is_none() && !log.exists() {
         return Ok(());
     }
@@ -94,8 +95,8 @@ fn check_log(path: &Path) -> Result<()> {
         (None, Some(length)) if ends_midway(length) => "it is cut short".to_owned(),
         _ => return Ok(()),
     };
-    let (rest, name) = (beside(path, ".rest"), path.file_name().unwrap_or_default().display());
-    std::fs::rename(&copy, &rest).doing(&activity)?;
+    let name = path.file_name().unwrap_or_default().display();
+    std::fs::rename(&copy, beside(path, ".rest")).doing(&activity)?;
     Err(Error::environment(format!("{} is damaged: {how}, so the latest changes are lost", log.display()))
         .hint("the files are kept as they are; put a copy of them back if you have one")
         .hint(format!(

@@ -123,6 +123,11 @@ impl Database {
         self.with(|connection| connection.execute(sql, values).map(drop))
     }
 
+    /// The one row that `sql` is sure to give.
+    pub fn row<T>(&self, sql: &str, values: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<T> {
+        self.with(|connection| connection.query_row(sql, values, read))
+    }
+
     pub fn rows<T>(
         &self,
         sql: &str,
@@ -142,7 +147,7 @@ fn format_of(connection: &Connection) -> rusqlite::Result<usize> {
 }
 
 fn migrate(connection: &Connection, migrations: &[&str]) -> rusqlite::Result<()> {
-    // Read again under the lock: another podlab may just have done it.
+    // The format is read again under the lock, since another podlab may just have migrated the file.
     for (format, migration) in (1_u16..).zip(migrations).skip(format_of(connection)?) {
         connection.execute_batch(migration)?;
         connection.pragma_update(None, "user_version", format)?;

@@ -30,7 +30,7 @@ pub struct Practice {
     pub seed: u32,
     pub earned: u32,
     pub possible: u32,
-    /// Not known for a task of an exam.
+    /// The time is not known for a task of an exam.
     pub seconds: Option<u32>,
     pub took_hint: bool,
     pub saw_solution: bool,
@@ -43,7 +43,7 @@ fn add(connection: &Connection, result: &Practice) -> rusqlite::Result<()> {
     connection.execute("INSERT INTO practice VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
 }
 
-/// With one exam at a time, every such site is this one's.
+/// Begins the removal of the exam's sites. There is one exam at a time, so they are all the sites with that purpose.
 fn release_exam(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute("DELETE FROM settings WHERE name = ?", [HANDED_IN])?;
     let sql = "UPDATE sites SET phase = ? WHERE attempt IN (SELECT id FROM attempts WHERE purpose = ?)";
@@ -74,7 +74,7 @@ impl Store {
         self.execute("INSERT INTO exam_tasks VALUES (?, ?, ?, 0)", (exam, number, Json(task)))
     }
 
-    /// In order, each with its flag.
+    /// The exam's tasks in order, each with whether it is flagged.
     pub fn exam_tasks<T: DeserializeOwned>(&self, exam: i64) -> Result<Vec<(T, bool)>> {
         let sql = "SELECT task, is_flagged FROM exam_tasks WHERE exam = ? ORDER BY number";
         self.rows(sql, [exam], |row| Ok((row.get::<_, Json<T>>(0)?.0, row.get(1)?)))
@@ -117,7 +117,7 @@ impl Store {
         })
     }
 
-    /// Oldest first.
+    /// The marks of every finished exam, oldest first.
     pub fn exam_marks<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let sql = "SELECT marks FROM exams WHERE marks IS NOT NULL ORDER BY id";
         self.rows(sql, [], |row| Ok(row.get::<_, Json<T>>(0)?.0))
@@ -127,7 +127,7 @@ impl Store {
         self.with(|connection| add(connection, result))
     }
 
-    /// Those results, and every lab that the learner has finished. Oldest first.
+    /// The results of drills and exams, and of every lab that the learner has finished, oldest first.
     pub fn history(&self) -> Result<Vec<Practice>> {
         let sql = r#"SELECT lab, seed, earned, possible, seconds, took_hint, saw_solution, at FROM practice
             UNION ALL SELECT lab, seed, (SELECT coalesce(sum(earned), 0) FROM results WHERE attempt = id), possible,

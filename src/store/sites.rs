@@ -37,7 +37,7 @@ impl Store {
         })
     }
 
-    /// Newest first.
+    /// Every site with its attempt's purpose, newest first.
     pub fn sites(&self) -> Result<Vec<(Site, Purpose)>> {
         let sql = "SELECT sites.id, attempt, target, cluster, namespace, phase, purpose
             FROM sites JOIN attempts ON attempts.id = attempt ORDER BY sites.rowid DESC";
@@ -58,7 +58,7 @@ impl Store {
         self.execute("UPDATE sites SET phase = ? WHERE id = ?", (Json(phase), site))
     }
 
-    /// The attempt goes too, unless it is a learner's.
+    /// The site's attempt goes too, unless it is a learner's.
     pub fn remove_site(&self, site: &Site) -> Result<()> {
         let orphan = "DELETE FROM attempts WHERE id = ?1 AND purpose != ?2 AND id NOT IN (SELECT attempt FROM sites)";
         self.atomically(|connection| {
@@ -78,7 +78,7 @@ impl Store {
 
     pub fn journal_add(&self, site: &str, change: &impl Serialize) -> Result<i64> {
         let sql = "INSERT INTO journal VALUES (NULL, ?, ?) RETURNING id";
-        self.with(|connection| connection.query_row(sql, (site, Json(change)), |row| row.get(0)))
+        self.row(sql, (site, Json(change)), |row| row.get(0))
     }
 
     pub fn journal_amend(&self, entry: i64, change: &impl Serialize) -> Result<()> {
@@ -89,7 +89,7 @@ impl Store {
         self.execute("DELETE FROM journal WHERE id = ?", [entry])
     }
 
-    /// Newest first, which is the order in which to undo them.
+    /// A site's journal, newest first, which is the order in which to undo it.
     pub fn journal<T: DeserializeOwned>(&self, site: &str) -> Result<Vec<(i64, T)>> {
         let sql = "SELECT id, change FROM journal WHERE site = ? ORDER BY id DESC";
         self.rows(sql, [site], |row| Ok((row.get(0)?, row.get::<_, Json<T>>(1)?.0)))

@@ -25,7 +25,7 @@ impl Archive {
         self.0.append_link(&mut header(EntryType::Symlink, 0o777, 0), path, target)
     }
 
-    /// Every file below `folder`. Scripts are executable.
+    /// Adds every file below `folder`. Scripts are executable.
     pub fn embedded(&mut self, folder: &Dir) -> io::Result<()> {
         folder.entries().iter().try_for_each(|entry| match entry {
             DirEntry::Dir(inner) => self.embedded(inner),

@@ -11,7 +11,7 @@ use crate::error::{Doing, Result};
 
 const ACTIVITY: &str = "make the cluster's certificates";
 
-/// Both in PEM.
+/// A certificate and its key, both in PEM.
 pub struct Credential {
     pub certificate: String,
     pub key: String,

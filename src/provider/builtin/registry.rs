@@ -16,9 +16,9 @@ use crate::error::{Doing, Result};
 use crate::image::{ImageStore, media_type};
 use crate::paths::Paths;
 
-/// Links to the added images, in the cluster's folder.
+/// The link to the added images, in the cluster's folder.
 pub const ADDED_IMAGES: &str = "images";
-/// Links to what a kubeadm cluster needs, in its folder. The light cluster has no such link.
+/// The link to what a kubeadm cluster needs, in its folder. The light cluster has no such link.
 pub const KUBEADM_ASSETS: &str = "kubeadm";
 
 /// Answers on its standard input, which is the connection. It runs in a node's folder.

@@ -10,7 +10,7 @@ use crate::process;
 use crate::progress::Progress;
 use crate::provider::tools::SearchPath;
 
-/// A stopped engine refuses at once. This only bounds one that hangs.
+/// A stopped engine refuses at once, so this limit only bounds one that hangs.
 const ANSWER_LIMIT: Duration = Duration::from_secs(15);
 const WORK_LIMIT: Duration = Duration::from_mins(10);
 

@@ -40,7 +40,7 @@ impl Release {
         if layout.is_older { OLDER } else { CURRENT }
     }
 
-    /// Such as `1.34`.
+    /// The version without its patch number, such as `1.34`.
     pub fn minor(&self) -> &'static str {
         self.version.rsplit_once('.').map_or(self.version, |(minor, _)| minor)
     }

@@ -23,9 +23,10 @@ fn deb(control: &[u8], data: &[u8]) -> Vec<u8> {
     archive
 }
 
-/// It installs a link, since an emulated CPU takes half a minute to check and unpack the program itself.
+/// The package installs a link, since an emulated CPU takes half a minute to check and unpack the program itself.
 fn pack(name: &str, description: &str, version: &str) -> std::io::Result<Vec<u8>> {
-    let (mut control, mut data) = (Archive::new(), Archive::new());
+    let mut control = Archive::new();
+    let mut data = Archive::new();
     control.file("control", 0o644, description)?;
     data.symlink(&format!("usr/bin/{name}"), &format!("/opt/podlab/programs/{version}/{name}"))?;
     if name == "kubelet" {
