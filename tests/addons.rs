@@ -7,9 +7,11 @@ mod storage;
 mod vocabulary;
 mod why;
 
+use std::sync::Once;
+
 use serde_json::{Value, json};
 
-use crate::support::{User, owner};
+use crate::support::{Group, Turn, User, owner, turn};
 
 /// A namespace that goes however the test ends.
 pub struct Namespace(pub String);
@@ -17,6 +19,8 @@ pub struct Namespace(pub String);
 impl Namespace {
     pub fn new(name: &str) -> Self {
         owner().kubectl(&format!("create namespace {name}"));
+        // The next test that needs the cluster to itself waits until the namespaces with this label have gone.
+        owner().kubectl(&format!("label namespace {name} podlab/site=test"));
         owner().kubectl(&format!("-n {name} wait --for=create serviceaccount/default --timeout=1m"));
         Self(name.to_owned())
     }
@@ -34,14 +38,32 @@ impl Namespace {
 
 impl Drop for Namespace {
     fn drop(&mut self) {
-        owner().run(&format!("kubectl delete namespace {} --timeout=3m", self.0));
+        owner().run(&format!("kubectl delete namespace {} --wait=false", self.0));
     }
 }
 
 #[track_caller]
 fn apply(namespace: &str, objects: &[Value]) {
-    owner().write("objects.json", &json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
-    owner().kubectl(&format!("-n {namespace} apply -f objects.json"));
+    let file = format!("objects-in-{namespace}.json");
+    owner().write(&file, &json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
+    owner().kubectl(&format!("-n {namespace} apply -f {file}"));
+}
+
+fn install_ingress() {
+    owner().run("cluster up --with ingress").exits(0);
+}
+
+/// A turn on the shared cluster, with Traefik. While the first test installs that, the others leave their places free.
+fn turn_with_ingress() -> Turn {
+    static FIRST: Once = Once::new();
+    let take = || {
+        let turn = turn(Group::Shared);
+        install_ingress();
+        turn
+    };
+    let mut first = None;
+    FIRST.call_once(|| first = Some(take()));
+    first.unwrap_or_else(take)
 }
 
 fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {

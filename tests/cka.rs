@@ -5,28 +5,7 @@ use std::process::Stdio;
 use serde_json::Value;
 
 use crate::control_plane::{machines, make_the_machine};
-use crate::support::{Terminal, Turn, User, alone, eventually, owner, shared};
-
-/// Gives the other tests their one node back, however a test ends.
-pub struct TwoNodes {
-    _turn: Turn,
-}
-
-impl TwoNodes {
-    pub fn up() -> Self {
-        let turn = Self { _turn: alone() };
-        owner().run("cluster up --nodes 2").exits(0).says("with 2 nodes");
-        turn
-    }
-}
-
-impl Drop for TwoNodes {
-    fn drop(&mut self) {
-        for command in ["exam abandon", "clean --strays", "cluster up --nodes 1"] {
-            owner().run(command);
-        }
-    }
-}
+use crate::support::{Group, Terminal, User, eventually, on_fake, owner, turn};
 
 fn succeeds(user: &User, line: &str) -> Result<(), String> {
     Some(user.run(line)).filter(|ran| ran.code != 0).map_or(Ok(()), |ran| Err(ran.stderr))
@@ -34,7 +13,8 @@ fn succeeds(user: &User, line: &str) -> Result<(), String> {
 
 #[test]
 fn pods_reach_each_other_by_name_across_nodes_with_the_images_that_people_type() {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let _turn = turn(Group::TwoNodes);
+    let user = owner();
     let on = |node: &str| {
         format!(r#"--overrides '{{"spec": {{"nodeName": "{node}", "terminationGracePeriodSeconds": 1}}}}'"#)
     };
@@ -53,7 +33,8 @@ fn pods_reach_each_other_by_name_across_nodes_with_the_images_that_people_type()
 
 #[test]
 fn a_node_that_a_killed_podlab_broke_is_repaired() {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let _turn = turn(Group::TwoNodesAlone);
+    let user = owner();
     let settings = || user.run("node node2 -- cat /var/lib/kubelet/config.yaml").exits(0).stdout;
     let before = settings();
     let mut start =
@@ -95,7 +76,8 @@ debrief: Done.
 
 #[test]
 fn verify_sees_whether_a_cheat_changed_a_node() {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let _turn = turn(Group::TwoNodesAlone);
+    let user = owner();
     user.write("node-only/labs/test/note.yaml", NODE_ONLY_LAB);
     let ran = user.run("--labs node-only --trust verify --case cheat").exits(1);
     ran.says("✓ note  fix: cheat 1, wrong").says("✗ note  fix: cheat 2, idle").says("changes nothing");
@@ -140,7 +122,8 @@ fn an_exams_control_planes_are_suspended_and_lock_at_the_deadline_too() {
 }
 
 fn sit_until_the_deadline(has_control_planes: bool) {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let _turn = turn(Group::TwoNodesAlone);
+    let user = owner();
     let has_own_cluster = |row: &Value| row["needs"].as_array().unwrap().contains(&"control-plane".into());
     write_in_place_of_tasks(user, "quick", CONTROL_PLANE_TASK, has_own_cluster);
     let (options, earned) = if has_control_planes { ("--minutes 2", 6) } else { ("--minutes 1 --no-control-plane", 0) };
@@ -234,7 +217,7 @@ debrief: Done.
 
 #[test]
 fn a_drill_times_each_task_gives_partial_credit_and_brings_the_weak_one_back() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let user = user.with("PODLAB_LABS", ".");
     user.hide_built_in_storage_tasks();
     user.write("labs/cka/first.yaml", TASK);

@@ -1,10 +1,11 @@
 //! The built-in cluster's life cycle and isolation.
 
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 
-use crate::support::{Ran, alone, eventually, owner, processes, shared};
+use crate::support::{Group, Ran, eventually, owner, processes, shared, turn};
 
 fn running(program: &str) -> Vec<rustix::process::Pid> {
     processes()
@@ -20,9 +21,11 @@ fn kill(program: &str) {
 }
 
 #[test]
-fn a_half_dead_cluster_is_named_and_replaced_and_gives_everything_back() {
-    let _turn = alone();
+fn a_half_dead_cluster_is_named_and_boots_afresh_if_its_port_is_taken_and_gives_everything_back() {
+    let _turn = turn(Group::Destructive);
     let user = owner();
+    let server = || user.kubectl("config view -o jsonpath={..server}").replace("https://", "");
+    let former_guest = user.guest();
     user.run("start greedy-request --step fix").exits(0);
     // The API server goes on calling the pod Ready, and would have it pass.
     user.kubectl("set resources deployment/greedy --requests=cpu=100m");
@@ -33,24 +36,29 @@ fn a_half_dead_cluster_is_named_and_replaced_and_gives_everything_back() {
     kill("kube-apiserver");
     user.run("check").exits(3).says("cannot be reached");
 
-    user.run("cluster up").exits(0);
+    eventually(|| TcpListener::bind(server()).map(drop).map_err(|error| error.to_string()));
+    let _squatter = TcpListener::bind(server()).unwrap();
+    let racers = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
+    });
+    let said = racers.map(|ran| ran.stderr).concat();
+    assert!(said.contains("Booting node1 afresh") && said.contains("Saving node1"), "{said}");
+    assert_eq!(["qemu-system-x86_64", "kube-apiserver"].map(|program| running(program).len()), [1, 1]);
+    // Each boot makes keys of its own, although all share the cache.
+    let with_former_keys = format!("kubectl --server https://{} --insecure-skip-tls-verify get nodes", server());
+    former_guest.run(&with_former_keys).exits(1).says("logged in");
     user.run("check").exits(3).says("has been replaced");
     user.run("reset").exits(0).says("step 2 of 2");
 
-    let server = user.kubectl("config view -o jsonpath={..server}").replace("https://", "");
+    let server = server();
     // The real cache is too slow to fill again.
     assert!(user.command("clean --all").env("PODLAB_CACHE", "cache").output().unwrap().status.success());
     assert_eq!(processes(), []);
-    assert!(std::net::TcpStream::connect(server).is_err());
-    assert!(!user.path("state/clusters/builtin").exists());
+    assert!(TcpStream::connect(server).is_err());
+    assert!(!user.path("state/clusters/builtin").exists() && !user.path("state/clusters/saved").exists());
     user.run("cluster status").exits(1).says("absent");
     user.run("list").exits(0).says("at fix");
     user.run("check").exits(2).says("no lab is running");
-
-    std::thread::scope(|scope| {
-        [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
-    });
-    assert_eq!(["qemu-system-x86_64", "kube-apiserver"].map(|program| running(program).len()), [1, 1]);
 }
 
 #[test]
@@ -82,7 +90,7 @@ fn it_listens_only_on_loopback_and_only_for_its_owner() {
 fn proxy_settings_of_any_shape_leave_a_loopback_cluster_alone() {
     let (user, _turn) = shared();
     // It accepts nobody, so a request that went through it would never be answered.
-    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", proxy.local_addr().unwrap());
     for exceptions in ["", ",", "<local>", "*.corp, 10.0.0.0/33", "localhost;127.*"] {
         let mut status = user.command("cluster status");

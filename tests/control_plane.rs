@@ -2,12 +2,11 @@
 
 use std::io::ErrorKind;
 use std::net::TcpListener;
-use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Terminal, Turn, User, alone, eventually, owner};
+use crate::support::{Group, Terminal, User, eventually, owner, turn};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
 pub fn machines(user: &User) -> Vec<Pid> {
@@ -19,30 +18,9 @@ pub fn machines(user: &User) -> Vec<Pid> {
     std::fs::read_dir("/proc").unwrap().flatten().filter_map(pid).collect()
 }
 
-/// A turn with the light cluster down. Even idle, that takes most of the CPU that an emulated control plane has to spare.
-pub struct WholeMachine {
-    _turn: Turn,
-}
-
-impl WholeMachine {
-    pub fn take() -> Self {
-        let turn = Self { _turn: alone() };
-        owner().run("cluster down").exits(0);
-        turn
-    }
-}
-
-impl Drop for WholeMachine {
-    fn drop(&mut self) {
-        for command in ["clean", "cluster up"] {
-            owner().run(command);
-        }
-    }
-}
-
 /// For a test that needs both clusters. Beside the light one, making the machine takes three times as long.
 pub fn make_the_machine() {
-    let _turn = WholeMachine::take();
+    let _turn = turn(Group::ControlPlane);
     owner().run("start cka-etcd-backup --no-wait").exits(0);
     owner().run("stop").exits(0);
 }
@@ -55,7 +33,8 @@ fn leaves_nothing(user: &User) {
 
 #[test]
 fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh() {
-    let (_turn, user) = (WholeMachine::take(), owner());
+    let _turn = turn(Group::ControlPlane);
+    let user = owner();
     user.run("start cka-api-server-down --seed 4").exits(0);
     let untouched = user.run("check --json").exits(1).json();
     assert_eq!(untouched["score"], json!({"earned": 0, "possible": 6}));
@@ -92,32 +71,42 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
 
 #[test]
 fn etcd_is_restored_from_a_snapshot() {
-    let _turn = WholeMachine::take();
+    let _turn = turn(Group::ControlPlane);
     owner().run("verify --strict --case walkthrough cka-etcd-restore").exits(0).says("1 passed, 0 failed");
     assert_eq!(machines(owner()), []);
 }
 
 #[test]
 fn every_check_on_a_node_both_fails_and_passes() {
-    let _turn = WholeMachine::take();
+    let _turn = turn(Group::ControlPlane);
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/node-checks");
     owner().run(&format!("--labs '{folder}' verify --strict --case walkthrough")).exits(0).says("1 passed, 0 failed");
 }
 
-#[test]
-fn a_kill_while_a_machine_is_made_resumed_or_set_up_leaves_none_after_clean() {
-    let _turn = WholeMachine::take();
-    // The first has no saved machine, and the second has one unless no other test has run.
-    for user in [&User::new().with("PODLAB_PROVIDER", "builtin"), owner()] {
-        let mut start =
-            user.command("start cka-etcd-backup").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        eventually(|| if machines(user).is_empty() { Err("no machine runs".to_owned()) } else { Ok(()) });
-        start.kill().and_then(|()| start.wait()).unwrap();
-        user.run("clean").exits(0).says("1 control-plane cluster");
-        leaves_nothing(user);
-    }
-    let mut start = owner().run_until("start cka-etcd-backup", "Setting up");
+/// Kills `start` as soon as its machine runs.
+fn kill_a_start(user: &User, progress: &str) {
+    let mut start = user.run_until("start cka-etcd-backup", progress);
+    eventually(|| if machines(user).is_empty() { Err("no machine runs".to_owned()) } else { Ok(()) });
     start.kill().and_then(|()| start.wait()).unwrap();
-    assert_ne!(machines(owner()), []);
-    leaves_nothing(owner());
+}
+
+/// It needs no turn, since its machine never gets far. So the others' downloads are done long before they begin.
+#[test]
+fn a_kill_while_a_machine_is_made_leaves_none_after_clean() {
+    let user = User::new().with("PODLAB_PROVIDER", "builtin");
+    kill_a_start(&user, "Booting controlplane");
+    user.run("clean").exits(0).says("1 control-plane cluster");
+    leaves_nothing(&user);
+}
+
+#[test]
+fn a_kill_while_a_machine_is_resumed_or_set_up_leaves_none_after_clean() {
+    let _turn = turn(Group::ControlPlane);
+    let user = owner();
+    kill_a_start(user, "Setting up");
+    leaves_nothing(user);
+
+    kill_a_start(user, "Resuming the lab's own cluster");
+    user.run("clean").exits(0).says("1 control-plane cluster");
+    leaves_nothing(user);
 }

@@ -6,18 +6,17 @@ mod outages;
 
 use rustix::process::Signal;
 
-use crate::support::{alone, guest, owner, shared, signal};
+use crate::support::{on_fake, shared, signal};
 
 #[test]
 fn a_signal_makes_demo_and_run_clean_up() {
-    let _turn = alone();
     for (command, sent) in [("demo", Signal::INT), ("run memory-hog", Signal::TERM)] {
-        let user = guest();
+        let (user, _) = on_fake();
         let mut child = user.run_until(command, "Waiting to see");
-        assert_eq!(owner().lab_namespaces().len(), 1);
+        assert_eq!(user.lab_namespaces().len(), 1);
         signal(&child, sent);
         assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(owner().lab_namespaces(), [""; 0]);
+        assert_eq!(user.lab_namespaces(), [""; 0]);
     }
 }
 
@@ -42,8 +41,7 @@ fn after_a_kill_the_attempt_can_be_resumed_and_clean_spares_a_look_alike() {
 
 #[test]
 fn clean_undoes_changes_outside_the_namespace_after_a_kill() {
-    let _turn = alone();
-    let user = guest().with("PODLAB_LABS", ".");
+    let user = on_fake().0.with("PODLAB_LABS", ".");
     user.write(
         "manifests/class.yaml",
         "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: podlab-own}, value: 1}",
@@ -55,6 +53,8 @@ fn clean_undoes_changes_outside_the_namespace_after_a_kill() {
     user.write("labs/test/wide.yaml", lab);
     let listing =
         || user.kubectl("get nodes,priorityclasses -o jsonpath={.items[*].metadata.name}{..labels}{..taints}");
+    user.kubectl("label node node1 theirs=x");
+    user.kubectl("taint node node1 theirs=x:PreferNoSchedule");
     let before = listing();
     user.run("start wide").exits(3).says("--allow-cluster-changes");
 

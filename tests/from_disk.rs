@@ -1,6 +1,6 @@
 //! Labs as other people write them: with folders from disk, others' braces, generated names and commands that go on.
 
-use crate::support::{alone, eventually, guest};
+use crate::support::{eventually, on_fake};
 
 const LAB: &str = r#"
 needs: [cluster-wide],
@@ -18,8 +18,7 @@ const OBJECTS: &str = "
 
 #[test]
 fn files_are_copied_names_are_drawn_and_stop_removes_all_and_ends_a_background_command() {
-    let _turn = alone();
-    let user = guest().with_lab("mine", LAB).with("PODLAB_ALLOW_CLUSTER_CHANGES", "1");
+    let user = on_fake().0.with_lab("mine", LAB).with("PODLAB_ALLOW_CLUSTER_CHANGES", "1");
     user.write("manifests/chart/templates/app.yaml", "\u{feff}name: {{ .Release.Name }}\r\n");
     user.write("manifests/chart/.DS_Store", "");
     user.write("manifests/starter.yaml", "size: {{ size }}");

@@ -6,8 +6,7 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use crate::addons::{Namespace, pod, until_equal};
-use crate::cka::TwoNodes;
-use crate::support::{Registry, User, alone, digest, owner};
+use crate::support::{Group, Registry, User, digest, owner, turn};
 
 const OCI: &str = "application/vnd.oci.image";
 
@@ -54,7 +53,10 @@ fn files_below(folder: &Path) -> usize {
 
 #[tokio::test]
 async fn an_added_image_runs_on_every_node_and_why_names_the_command_until_then() {
-    let (_nodes, here, registry, user) = (TwoNodes::up(), Namespace::new("images"), Registry::start(), owner());
+    let _turn = turn(Group::TwoNodes);
+    let here = Namespace::new("images");
+    let registry = Registry::start();
+    let user = owner();
     let busybox = std::fs::read(user.path("state/clusters/builtin/assets/host/usr/bin/busybox")).unwrap();
     let layer = tar(&[("busybox", &busybox)]);
     let index = push_greeter(&registry, &layer).await;
@@ -134,7 +136,8 @@ async fn a_pull_that_fails_says_why_and_leaves_no_part_of_the_image() {
 
 #[test]
 fn the_assembled_images_keep_upstreams_ports_paths_and_entry_points() {
-    let (_turn, here) = (alone(), Namespace::new("assembled"));
+    let _turn = turn(Group::Shared);
+    let here = Namespace::new("assembled");
     let containers = [
         ("httpd", json!({"image": "httpd:2.4-alpine"})),
         ("nginx", json!({"image": "nginx:1-alpine"})),

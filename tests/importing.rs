@@ -1,7 +1,6 @@
 //! `import killercoda`, and the labs that it writes.
 
-use crate::control_plane::WholeMachine;
-use crate::support::{User, owner};
+use crate::support::{Group, User, owner, turn};
 
 const SCENARIOS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/scenarios");
 
@@ -37,7 +36,8 @@ fn a_scenario_reads_nothing_outside_the_folder_that_was_named() {
 
 #[test]
 fn an_imported_lab_is_played_on_its_node_and_a_reset_goes_back_to_its_first_step() {
-    let (_turn, user) = (WholeMachine::take(), owner());
+    let _turn = turn(Group::ControlPlane);
+    let user = owner();
     user.run(&format!("import killercoda '{SCENARIOS}/pantry' --into imported")).exits(0);
     user.run("--labs imported start pantry").exits(0).says("Count the jars").says("{{.data.jars}}");
     user.run("check").exits(1).says("the pantry has 0 jars");

@@ -3,11 +3,11 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use crate::support::{User, alone, eventually, owner, processes};
+use crate::support::{Group, User, alone, eventually, owner, processes, turn};
 
-fn apply(user: &User, manifests: &str) {
-    user.write("it.yaml", manifests);
-    user.kubectl("apply -f it.yaml");
+fn apply(user: &User, file: &str, manifests: &str) {
+    user.write(file, manifests);
+    user.kubectl(&format!("apply -f {file}"));
 }
 
 /// Makes a folder on the node and a volume of it, and returns once the released volume has gone.
@@ -16,6 +16,7 @@ fn release_volume(user: &User, path: &str) {
     let terms = "storageClassName: canary, accessModes: [ReadWriteOnce]";
     apply(
         user,
+        "volume.yaml",
         &format!(
             "{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: canary}}, spec: {{{terms},
                capacity: {{storage: 1Mi}}, persistentVolumeReclaimPolicy: Delete, hostPath: {{path: {path}}}}}}}\n---\n\
@@ -40,7 +41,7 @@ fn until_gone_from_the_node(user: &User, path: &str) {
 
 #[test]
 fn a_released_volume_is_deleted_on_the_node_and_not_on_the_host() {
-    let _turn = alone();
+    let _turn = turn(Group::Shared);
     let (user, folder) = (owner(), tempfile::tempdir_in("/tmp").unwrap());
     let (path, canary) = (folder.path().to_str().unwrap(), folder.path().join("canary"));
     std::fs::write(&canary, "kept").unwrap();
@@ -51,19 +52,14 @@ fn a_released_volume_is_deleted_on_the_node_and_not_on_the_host() {
     until_gone_from_the_node(user, path);
 }
 
-#[test]
-fn a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once() {
-    let (_turn, user) = (alone(), owner());
+/// For a node that has just been resumed, and so has never watched this run of the API server.
+pub fn a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once(user: &User) {
     let release_unwatched = |path: &str| {
         user.run("node node1 -- systemctl stop volume-deleter").exits(0);
         release_volume(user, path);
         user.run("node node1 -- systemctl start volume-deleter").exits(0);
         until_gone_from_the_node(user, path);
     };
-    // A resumed node has never watched this run of the API server.
-    for line in ["cluster down", "cluster up"] {
-        user.run(line).exits(0);
-    }
     release_unwatched("/tmp/first");
     // Once this has gone, the node has got past every change to the first volume.
     release_unwatched("/tmp/second");
@@ -76,7 +72,7 @@ fn a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once() {
 
 #[test]
 fn neither_a_webhook_nor_a_node_reaches_a_port_of_the_host() {
-    let _turn = alone();
+    let _turn = turn(Group::Shared);
     let (user, canary) = (owner(), TcpListener::bind("127.0.0.1:0").unwrap());
     let port = canary.local_addr().unwrap().port();
     canary.set_nonblocking(true).unwrap();
@@ -88,6 +84,7 @@ fn neither_a_webhook_nor_a_node_reaches_a_port_of_the_host() {
 
     apply(
         user,
+        "webhook.yaml",
         &format!(
             "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {{name: canary}},
                webhooks: [{{name: canary.podlab.test, admissionReviewVersions: [v1], sideEffects: None, timeoutSeconds: 1,
@@ -109,7 +106,8 @@ fn neither_a_webhook_nor_a_node_reaches_a_port_of_the_host() {
 
 #[test]
 fn the_nodes_registry_serves_images_and_no_other_file_of_the_host() {
-    let (_turn, user) = (alone(), owner());
+    let _turn = turn(Group::Shared);
+    let user = owner();
     let status = |path: &str| {
         let curl = "curl -s --path-as-is -o /dev/null -w %{http_code}";
         user.run(&format!("node node1 -- {curl} http://10.0.2.101:5000/v2/{path}")).exits(0).stdout

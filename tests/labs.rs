@@ -1,32 +1,34 @@
-//! The core labs on a real cluster, a command at a time.
+//! The demo, and the cheapest core lab a command at a time. `verify` plays every solution and cheat of all three.
+
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{User, alone, owner, shared};
+use crate::support::{Group, User, on_fake, owner, shared, turn};
 
-/// Untouched fails, scaling to zero fails, the fix passes, and nothing is left.
-fn take(lab: &str, deployment: &str, outcome: &str, answer: &str, fix: &str) {
+#[test]
+fn untouched_fails_scaling_to_zero_fails_the_fix_passes_and_nothing_is_left() {
     let (user, _turn) = shared();
     let kubeconfig = std::fs::read(user.path("kubeconfig")).unwrap();
-    user.run(&format!("start {lab}")).exits(0).says(outcome);
+    user.run("start greedy-request").exits(0).says("Insufficient cpu");
     let namespace = user.namespace();
     assert_eq!(user.run("check --json").exits(1).json()["score"], json!({"earned": 0, "possible": 1}));
-    user.run(&format!("answer {answer}")).exits(0);
+    user.run("answer c").exits(0);
     user.run("check").exits(0).says("step 2 of 2: fix");
 
     let untouched = user.run("check --json").exits(1).json();
     assert_eq!(
         (&untouched["lab"], &untouched["step"], &untouched["verdict"]),
-        (&json!(lab), &json!("fix"), &json!("fail"))
+        (&json!("greedy-request"), &json!("fix"), &json!("fail"))
     );
     assert_eq!(untouched["score"], json!({"earned": 0, "possible": 2}));
 
-    user.kubectl(&format!("scale deployment/{deployment} --replicas=0"));
-    user.kubectl(&format!("set resources deployment/{deployment} {fix}"));
-    user.kubectl(&format!("wait pod -l app={deployment} --for=delete --timeout=2m"));
+    user.kubectl("scale deployment/greedy --replicas=0");
+    user.kubectl("set resources deployment/greedy --requests=cpu=0.01");
+    user.kubectl("wait pod -l app=greedy --for=delete --timeout=2m");
     user.run("check").exits(1).says("is scaled to zero");
 
-    user.kubectl(&format!("scale deployment/{deployment} --replicas=1"));
+    user.kubectl("scale deployment/greedy --replicas=1");
     assert_eq!(user.run("check --wait 3m --json").exits(0).json()["score"], json!({"earned": 2, "possible": 2}));
     user.run("list").says("3 of 3 points");
     user.run("stop --wait").exits(0);
@@ -35,23 +37,8 @@ fn take(lab: &str, deployment: &str, outcome: &str, answer: &str, fix: &str) {
 }
 
 #[test]
-fn memory_hog_is_killed_until_its_limit_is_raised() {
-    take("memory-hog", "memory-hog", "OOMKilled (137)", "137", "--limits=memory=209715200");
-}
-
-#[test]
-fn cpu_throttle_is_throttled_until_its_limit_is_raised() {
-    take("cpu-throttle", "cpu-throttle", "periods throttled", "b", "--limits=cpu=1.5");
-}
-
-#[test]
-fn greedy_request_is_pending_until_it_asks_for_less() {
-    take("greedy-request", "greedy", "Insufficient cpu", "c", "--requests=cpu=0.01");
-}
-
-#[test]
 fn the_demo_shows_three_real_outcomes_and_leaves_nothing() {
-    let _turn = alone();
+    let _turn = turn(Group::OnlyLabs);
     let demo = owner()
         .run("demo")
         .exits(0)
@@ -61,8 +48,11 @@ fn the_demo_shows_three_real_outcomes_and_leaves_nothing() {
         .says("Real load on");
     assert_eq!(demo.stdout.matches("3 of 3 points").count(), 3);
     assert!(!demo.stdout.contains('\x1b'));
-    assert_eq!(owner().lab_namespaces(), [""; 0]);
-    assert!(owner().run("list --json").json()[0]["progress"].is_null());
+    let name = regex::Regex::new("namespace/podlab-[a-z0-9-]+").unwrap();
+    let used: BTreeSet<&str> = name.find_iter(&demo.stderr).map(|found| found.as_str()).collect();
+    assert_eq!(used.len(), 3, "{}", demo.stderr);
+    assert!(!owner().lab_namespaces().iter().any(|left| used.contains(left.as_str())));
+    assert!(progress(owner(), "memory-hog").is_null());
 }
 
 fn progress(user: &User, lab: &str) -> serde_json::Value {
@@ -109,7 +99,7 @@ fn a_replayed_step_earns_nothing_and_reset_undoes_the_damage() {
 
 #[test]
 fn kubectl_env_and_shell_reach_the_labs_namespace() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     user.run("start greedy-request --no-wait").exits(0);
     user.run("kubectl get deployment absent").exits(1).says("NotFound");
     let script = r#"echo 'kubectl get deploy -o name' | "$0" shell; eval "$("$0" env)"; kubectl get deploy -o name"#;

@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use crate::support::{Ran, User, alone, owner};
+use crate::support::{Group, Ran, User, owner, turn};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -84,7 +84,7 @@ fn a_damaged_record_is_named_by_doctor_and_down_is_the_way_out() {
 
 #[test]
 fn a_nodes_file_is_edited_with_the_users_own_editor() {
-    let _turn = alone();
+    let _turn = turn(Group::Shared);
     let user = owner();
     let edit = |editor: &str| -> Ran {
         let mut command = user.command("node node1 --edit '/run/a file'");

@@ -1,31 +1,19 @@
 //! The built-in cluster, started from a saved guest.
 
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use jiff::Timestamp;
 
 use crate::addons::until_equal;
-use crate::support::{User, alone, owner};
-
-/// A second home, which shares the cache.
-struct Neighbour(User);
-
-impl Drop for Neighbour {
-    fn drop(&mut self) {
-        self.0.run("cluster down");
-    }
-}
+use crate::isolation::a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once;
+use crate::support::{Group, alone, owner, turn};
 
 #[test]
-fn a_second_home_resumes_a_clean_cluster_of_its_own_and_boots_afresh_when_it_cannot() {
-    let (_turn, neighbour) = (alone(), Neighbour(User::new().with("PODLAB_PROVIDER", "builtin")));
-    let user = &neighbour.0;
-    user.run("cluster up").exits(0).says("Saving node1");
+fn a_resumed_cluster_is_clean_on_time_and_follows_its_new_api_server() {
+    let _turn = turn(Group::Disruptive);
+    let user = owner();
     assert_eq!(user.path("state/clusters/saved").metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    let server = user.kubectl("config view -o jsonpath={..server}");
-    owner().run(&format!("kubectl --server {server} --insecure-skip-tls-verify get nodes")).exits(1).says("logged in");
-    user.run("start memory-hog").exits(0);
+    user.run("start greedy-request").exits(0);
     user.run("node node1 -- touch /left").exits(0);
 
     // As after a reboot, podlab still has the lab on record.
@@ -44,15 +32,10 @@ fn a_second_home_resumes_a_clean_cluster_of_its_own_and_boots_afresh_when_it_can
     );
     // A Service that is newer than the saved guest shows that DNS and kube-proxy follow the new API server.
     user.kubectl("-n default run web --image=httpd:2.4 --port 80 --expose");
+    a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once(user);
     user.kubectl("-n default wait pod/web --for=condition=Ready --timeout=3m");
     until_equal(true, || user.run("kubectl -n default exec web -- curl -sm 5 web").stdout.contains("It works!"));
-
-    user.run("cluster down").exits(0);
-    let _squatter = TcpListener::bind(server.trim_start_matches("https://")).unwrap();
-    user.run("cluster up").exits(0).says("Booting node1 afresh").says("Saving node1");
-
-    assert!(user.command("clean --all").env("PODLAB_CACHE", "cache").output().unwrap().status.success());
-    assert!(!user.path("state/clusters/saved").exists());
+    user.kubectl("-n default delete pod/web service/web --now");
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! `podlab shell`, in bash and in zsh.
 
 use crate::starting::TASK;
-use crate::support::{Terminal, shared};
+use crate::support::{Terminal, on_fake};
 
 #[test]
 fn the_shell_is_like_the_exams_with_the_users_own_settings_and_writes_none_of_their_files() {
     for shell in ["bash", "zsh"] {
-        let (user, _turn) = shared();
+        let (user, _) = on_fake();
         user.write("labs/cka/task.yaml", TASK);
         let own = "alias mine='echo from my $((40 + 2))'; PS1='own> '; export KUBECONFIG=/prod; HISTFILE=~/history; SAVEHIST=9\n";
         [".bashrc", ".zshrc"].iter().for_each(|file| user.write(file, own));

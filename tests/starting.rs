@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use crate::support::{Ran, User, alone, eventually, guest, shared};
+use crate::support::{Ran, User, eventually, on_fake, shared};
 
 const QUESTIONS: &str =
     "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}, {id: two, text: t, checks: [{ask: q, answer: b}]}]";
@@ -44,7 +44,7 @@ impl Gate {
 #[test]
 fn two_starts_at_once_set_the_lab_up_once() {
     for command in ["start gated", "start gated --seed 7"] {
-        let (user, _turn) = shared();
+        let (user, _) = on_fake();
         let (user, gate) = Gate::in_lab_of(user);
         let start = |log: &str| {
             let log = std::fs::File::create(user.path(log)).unwrap();
@@ -68,18 +68,16 @@ fn two_starts_at_once_set_the_lab_up_once() {
 
 #[test]
 fn a_reset_that_ends_after_removing_the_old_lab_can_be_run_again() {
-    let _turn = alone();
-    let user = guest().with_lab("quiz", QUESTIONS);
+    let (user, api) = on_fake();
+    let user = user.with_lab("quiz", QUESTIONS);
     for command in ["start quiz", "answer a", "check"] {
         user.run(command).exits(0);
     }
     // With a node out of service, a lab for two nodes is removed before it is set up again, in case it was the cause.
     let user = user.with_lab("quiz", &format!("needs: [two-nodes], {QUESTIONS}"));
-    user.write("node.yaml", "{apiVersion: v1, kind: Node, metadata: {name: never-ready}}");
-    user.kubectl("create -f node.yaml");
-    let ended = user.run("reset");
-    user.kubectl("delete -f node.yaml");
-    ended.exits(3).says("two schedulable nodes");
+    api.put("/api/v1/nodes/never-ready", serde_json::json!({}));
+    user.run("reset").exits(3).says("two schedulable nodes");
+    api.delete("/api/v1/nodes/never-ready");
 
     let user = user.with_lab("quiz", QUESTIONS);
     user.run("reset").exits(0).says("step 2 of 2");
@@ -89,7 +87,7 @@ fn a_reset_that_ends_after_removing_the_old_lab_can_be_run_again() {
 
 #[test]
 fn a_drill_counts_the_time_before_a_reset() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     user.write("labs/cka/task.yaml", TASK);
     let log = std::fs::File::create(user.path("log")).unwrap();
     user.hide_built_in_storage_tasks();
@@ -110,8 +108,8 @@ fn a_drill_counts_the_time_before_a_reset() {
 
 #[test]
 fn an_object_that_only_the_cluster_knows_to_be_cluster_wide_needs_consent() {
-    let _turn = alone();
-    let user = guest().with_lab("issuer", &format!("setup: [issuer.yaml], {QUESTIONS}"));
+    let (user, _turn) = shared();
+    let user = user.with_lab("issuer", &format!("setup: [issuer.yaml], {QUESTIONS}"));
     user.write("manifests/issuer.yaml", "{apiVersion: example.com/v1, kind: Stamp, metadata: {name: it}}");
     user.write(
         "kind.yaml",

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{User, alone, guest, owner};
+use crate::support::{Fake, Fault, Group, User, alone, guest, on_fake, owner, tell, turn};
 
 /// It starts no pod, so its cases are quick.
 const SOUND: &str = "
@@ -26,14 +26,15 @@ steps:
 debrief: Done.
 ";
 
-fn author_of(labs: &[(&str, &str, &str)]) -> User {
-    let user = guest().with("PODLAB_LABS", ".");
+fn author_of(labs: &[(&str, &str, &str)]) -> (User, Fake) {
+    let (user, api) = on_fake();
+    let user = user.with("PODLAB_LABS", ".");
     for (id, from, to) in labs {
         assert!(SOUND.contains(from));
         let lab = SOUND.replace(from, to).replace("'data:{size:", "'{\"data\":{\"size\":").replace("\"}'", "\"}}'");
         user.write(&format!("labs/test/{id}.yaml"), &lab);
     }
-    user
+    (user, api)
 }
 
 fn reasons(report: &Value, lab: &str, status: &str) -> Vec<String> {
@@ -44,8 +45,7 @@ fn reasons(report: &Value, lab: &str, status: &str) -> Vec<String> {
 
 #[test]
 fn each_way_of_breaking_a_lab_is_caught_and_named() {
-    let _turn = alone();
-    let always_true = "      - {id: idle, object: configmap/kube-root-ca.crt, exists: true}\n    solutions:";
+    let always_true = "      - {id: idle, object: serviceaccount/default, exists: true}\n    solutions:";
     let broken = [
         (("idle-check", "    solutions:", always_true), "fails in no case"),
         (("free-points", "size=1", "size=9"), "doing nothing earns points"),
@@ -60,9 +60,8 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
             "the cheat passes",
         ),
     ];
-    let user = author_of(&broken.map(|(lab, _)| lab));
+    let (user, _) = author_of(&broken.map(|(lab, _)| lab));
     let report = user.run("verify --json --jobs 4 --junit junit.xml").exits(1).json();
-    user.kubectl("delete priorityclass leaked");
     for ((lab, ..), cause) in broken {
         assert!(reasons(&report, lab, "failed").iter().any(|reason| reason.contains(cause)), "{lab}: {report:#}");
     }
@@ -83,8 +82,7 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
 
 #[test]
 fn a_cheat_keeps_the_points_of_the_checks_that_it_passes() {
-    let _turn = alone();
-    let user = author_of(&[("two", "big}\ndebrief", "big, costs: 2}\ndebrief")]);
+    let (user, _) = author_of(&[("two", "big}\ndebrief", "big, costs: 2}\ndebrief")]);
     let second = "      - {id: labelled, object: configmap/app, fields: {metadata.labels.size: 5}}\n    solutions:";
     let lab = std::fs::read_to_string(user.path("labs/test/two.yaml")).unwrap();
     user.write("labs/test/two.yaml", &lab.replace("    solutions:", second));
@@ -93,8 +91,7 @@ fn a_cheat_keeps_the_points_of_the_checks_that_it_passes() {
 
 #[test]
 fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
-    let _turn = alone();
-    let user =
+    let (user, _) =
         author_of(&[("sound", "Done.", "Done."), ("too-big", "minutes: 1", "minutes: 1\nneeds: [safe-to-fill]")]);
     let resumed = |report: &Value| {
         reasons(report, "sound", "passed").iter().filter(|reason| reason.contains("earlier run")).count()
@@ -115,26 +112,20 @@ fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
 
 #[test]
 fn credentials_that_may_not_list_every_kind_give_no_clean_pass() {
-    let _turn = alone();
-    let user = author_of(&[("sound", "Done.", "Done.")]);
-    let kinds = "namespaces,nodes,pods,configmaps,serviceaccounts,events,services,*.apps,*.batch";
-    owner().kubectl(&format!("create clusterrole some-kinds --verb=* --resource={kinds}"));
-    owner().kubectl("create clusterrolebinding some-kinds --clusterrole=some-kinds --user=limited");
-    let unlimited = std::fs::read_to_string(user.path("kubeconfig")).unwrap();
-    user.write("kubeconfig", &unlimited.replace("\n  user:\n", "\n  user:\n    as: limited\n"));
-    let (lenient, strict) = (user.run("verify --json"), user.run("verify --json --strict --resume"));
-    owner().kubectl("delete clusterrole,clusterrolebinding some-kinds");
+    let (user, api) = author_of(&[("sound", "Done.", "Done.")]);
+    api.set_faults(|request| request.path.ends_with("/secrets").then_some(Fault::Refuse(403)));
+    let lenient = user.run("verify --json");
+    let strict = user.run("verify --json --strict --resume");
     assert!(reasons(&lenient.exits(0).json(), "all labs", "skipped")[0].contains("Secret"));
     assert!(reasons(&strict.exits(1).json(), "all labs", "failed")[0].contains("may not list"));
 
-    user.write("kubeconfig", &unlimited);
+    api.set_faults(|_| None);
     assert!(!user.run("verify --strict --resume").exits(0).stdout.contains("earlier run"));
 }
 
 #[test]
 fn a_lab_that_reaches_outside_its_namespace_unannounced_needs_consent() {
-    let _turn = alone();
-    let user = author_of(&[("elsewhere", "setup: [", "setup: [shop.yaml, ")]);
+    let (user, _) = author_of(&[("elsewhere", "setup: [", "setup: [shop.yaml, ")]);
     user.write("manifests/shop.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
     for command in ["start elsewhere", "verify"] {
         user.run(command).exits(3).says("--allow-cluster-changes");
@@ -143,7 +134,7 @@ fn a_lab_that_reaches_outside_its_namespace_unannounced_needs_consent() {
 
 #[test]
 fn a_new_lab_passes_as_it_is() {
-    let _turn = alone();
+    let _turn = turn(Group::OnlyLabs);
     let user = guest();
     user.run("new mine").exits(0);
     user.run("--labs . verify --strict").exits(0).says("5 passed, 0 failed");
@@ -151,8 +142,8 @@ fn a_new_lab_passes_as_it_is() {
 
 #[test]
 fn every_solution_of_the_core_labs_passes_and_every_cheat_is_caught() {
-    let _turn = alone();
-    owner().run("verify --strict memory-hog cpu-throttle greedy-request").exits(0).says("21 passed, 0 failed");
+    let _turn = turn(Group::OnlyLabs);
+    guest().run("verify --strict memory-hog cpu-throttle greedy-request").exits(0).says("21 passed, 0 failed");
 }
 
 #[test]
@@ -173,9 +164,8 @@ fn kubectl_does_not_take_a_labs_kind_for_that_of_an_earlier_variant() {
 
 #[test]
 fn changed_plays_the_labs_whose_file_or_copied_folder_differs() {
-    let _turn = alone();
     let copying = ("copying", "setup:", "copy: [chart]\nsetup:");
-    let user = author_of(&[("same", "Done.", "Done."), ("edited", "Done.", "Done."), copying]);
+    let (user, _) = author_of(&[("same", "Done.", "Done."), ("edited", "Done.", "Done."), copying]);
     user.write("manifests/chart/values.yaml", "");
     user.write("manifests/chart/doomed.yaml", "");
     let commit = "git init -q && git add labs manifests && git -c user.name=a -c user.email=a@example.com commit -qm a";
@@ -208,4 +198,31 @@ fn changed_plays_the_labs_whose_file_or_copied_folder_differs() {
     assert_eq!((played.len(), left_out.len(), left_out[2].as_str()), (1, 3, "same"));
     let changed = budgeted("").exits(0).json();
     assert_eq!((labs(&changed, "passed"), labs(&changed, "skipped")), (played, left_out[..2].to_vec()));
+}
+
+fn git(arguments: &str) -> Option<String> {
+    let mut git = std::process::Command::new("git");
+    let output = git.args(arguments.split(' ')).current_dir(env!("CARGO_MANIFEST_DIR")).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// Where this branch left origin/main, or else the last commit's parent, which a clone with one commit lacks.
+fn base_of(head: &str) -> String {
+    let fork = git("merge-base HEAD origin/main").filter(|fork| fork != head);
+    fork.or_else(|| git("rev-parse --verify HEAD^")).unwrap_or_else(|| head.to_owned())
+}
+
+#[test]
+fn the_changed_labs_and_a_sample_of_the_others_pass() {
+    let _turn = turn(Group::Disruptive);
+    let budget = std::env::var("PODLAB_VERIFY_BUDGET").unwrap_or_else(|_| "1m".to_owned());
+    let mut line = format!("--labs '{}' verify --strict --budget {budget}", env!("CARGO_MANIFEST_DIR"));
+    if let Some(head) = git("rev-parse HEAD") {
+        // Each commit has a sample of its own, and the same one in every run.
+        let seed = u16::from_str_radix(&head[..4], 16).unwrap();
+        line += &format!(" --changed {} --sample --seed {seed}", base_of(&head));
+    }
+    let ran = owner().run(&line);
+    tell(&format!("podlab {line}\n{}", ran.stdout));
+    ran.exits(0);
 }

@@ -7,10 +7,10 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::cka::{TwoNodes, write_in_place_of_tasks};
+use crate::cka::write_in_place_of_tasks;
 use crate::starting::TASK;
 use crate::support::browser::{Browser, ENTER, ESCAPE, F2, HOME, LEFT, TAB};
-use crate::support::{Socket, User, Workspace, eventually, http, owner, shared, signal};
+use crate::support::{Socket, User, Workspace, eventually, http, on_fake, shared, signal};
 
 const TERMINAL: &str = ".xterm-rows";
 
@@ -124,7 +124,7 @@ async fn a_whole_lab_is_done_by_typing_in_the_terminal_across_a_reload() {
 
 #[tokio::test]
 async fn the_editor_and_two_tabs_keep_in_step_with_the_terminal_and_a_labs_text_stays_text() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let markup = "<img src=x onerror=alert(1)>";
     let keys = format!(
         r#"files: {{a.yaml: "size: 1\r\n"}}, steps: [{{id: one, text: "{markup}", solutions: [":"],
@@ -174,7 +174,7 @@ async fn the_editor_and_two_tabs_keep_in_step_with_the_terminal_and_a_labs_text_
 
 #[tokio::test]
 async fn a_blind_drill_shows_its_checks_once_it_is_handed_in() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     user.write("labs/cka/task.yaml", TASK);
     user.hide_built_in_storage_tasks();
     let (workspace, page) = open(&user, "--labs .").await;
@@ -194,7 +194,9 @@ async fn a_blind_drill_shows_its_checks_once_it_is_handed_in() {
 
 #[tokio::test]
 async fn a_short_exam_is_sat_with_its_task_list_flags_clock_and_report() {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let (user, api) = on_fake();
+    api.add_node("node2");
+    let user = &user.with("PODLAB_ALLOW_CLUSTER_CHANGES", "1");
     write_in_place_of_tasks(user, "podless", TASK, |_| true);
     let (workspace, page) = open(user, "--labs podless").await;
     page.shows("#tracks", "memory-hog").await;
@@ -226,7 +228,7 @@ async fn a_short_exam_is_sat_with_its_task_list_flags_clock_and_report() {
 
 #[tokio::test]
 async fn a_labs_picture_is_drawn_in_its_task() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let user = user.with_lab("drawn", "steps: [{id: a, text: 'See ![it](plan.svg)', checks: [{ask: q, answer: a}]}]");
     user.write("manifests/plan.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="123" height="9"/>"#);
     let (_workspace, page) = open(&user, "").await;

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::cka::{TwoNodes, write_in_place_of_tasks};
+use crate::cka::write_in_place_of_tasks;
 use crate::class::{Class, OWN_LABS, SUSPEND, column};
 use crate::starting::{Gate, TASK};
-use crate::support::{Terminal, User, eventually, owner, shared};
+use crate::support::{Terminal, User, eventually, on_fake, shared};
 
 const RESTORED: &str = "echo ended $?; stty -g | cmp before - && echo restored";
 
@@ -52,7 +52,7 @@ fn a_whole_lab_is_done_with_kubectl_edit_in_vi_and_the_shell_goes_on_to_the_next
 
 #[test]
 fn the_shell_is_a_real_terminal() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     user.write("labs/cka/task.yaml", TASK);
     let screen = open(&user, "--labs . run task");
     screen.shows("(task) >").enter("echo begun $((1 + 1)); sleep 600").shows("begun 2").press("C-c").shows("^C");
@@ -85,7 +85,7 @@ fn the_shell_is_a_real_terminal() {
 
 #[test]
 fn keys_pressed_during_a_wait_are_dropped_and_a_signal_gives_the_terminal_back() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let (user, gate) = Gate::in_lab_of(user);
     let screen = open(&user, "run gated");
     gate.await_arrival();
@@ -101,7 +101,7 @@ fn keys_pressed_during_a_wait_are_dropped_and_a_signal_gives_the_terminal_back()
 
 #[test]
 fn no_shell_gives_the_one_pane_screen_on_a_large_terminal() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     user.write("labs/cka/task.yaml", TASK);
     let screen = open(&user, "--labs . run task --no-shell");
     screen.shows("s shell  h hint").press("h").shows("Make it.").press("q");
@@ -110,7 +110,7 @@ fn no_shell_gives_the_one_pane_screen_on_a_large_terminal() {
 
 #[test]
 fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misplaced_work() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     ["first", "second"]
         .iter()
         .for_each(|id| user.write(&format!("labs/cka/{id}.yaml"), &TASK.replace("app", "strayed")));
@@ -141,7 +141,9 @@ fn a_strict_and_blind_drill_shows_its_checks_once_it_is_handed_in_and_finds_misp
 
 #[test]
 fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
-    let (_nodes, user) = (TwoNodes::up(), owner());
+    let (user, api) = on_fake();
+    api.add_node("node2");
+    let user = &user.with("PODLAB_ALLOW_CLUSTER_CHANGES", "1");
     write_in_place_of_tasks(user, "podless", TASK, |_| true);
     let started = user.run("--labs podless exam start --seed 1 --strict --no-control-plane --json").exits(0).json();
     let namespace = |number: usize| started["tasks"][number - 1]["namespace"].as_str().unwrap();

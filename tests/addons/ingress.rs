@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Draw, Oracle, apply, object, pod, until_equal};
-use crate::support::{alone, owner};
+use super::{Draw, Oracle, apply, install_ingress, object, pod, turn_with_ingress, until_equal};
+use crate::support::{Group, owner, turn};
 
 const BACKENDS: [&str; 3] = ["one", "two", "three"];
-const HOST: &str = "shop.test";
+const INGRESS_HOST: &str = "shop.test";
+const GATEWAY_HOST: &str = "gate.test";
 const PATHS: [&str; 8] = ["/", "/api", "/api/", "/apiary", "/api/v1", "/api/v1/items", "/ping", "/ping/more"];
 const GATEWAY_API: &str = "gateway.networking.k8s.io/v1";
 const ROUNDS: u64 = 12;
@@ -14,22 +15,23 @@ const ROUNDS: u64 = 12;
 /// A host, a path, and the value of the header `x-team`.
 type Request = (&'static str, &'static str, &'static str);
 
-fn requests() -> Vec<Request> {
-    let own = PATHS.into_iter().flat_map(|path| ["red", "blue"].map(|team| (HOST, path, team)));
+fn requests(host: &'static str) -> Vec<Request> {
+    let own = PATHS.into_iter().flat_map(|path| ["red", "blue"].map(|team| (host, path, team)));
     own.chain([("other.test", "/api", "red")]).collect()
 }
 
 struct Site {
+    /// Each test has its own, since they share Traefik.
+    host: &'static str,
     oracle: Oracle,
     address: String,
 }
 
 impl Site {
     /// `selector` names the objects whose rules are judged.
-    fn new(selector: &str) -> Self {
-        owner().run("cluster up --with ingress").exits(0);
+    fn new(host: &'static str, selector: &str) -> Self {
         let check = |(host, path, team): Request, to| json!({"object": selector, "routes": {"host": host, "path": path, "headers": {"x-team": team}, "to": to}});
-        let oracle = Oracle::new(requests().into_iter().flat_map(|it| BACKENDS.map(|to| check(it, to))).collect());
+        let oracle = Oracle::new(requests(host).into_iter().flat_map(|it| BACKENDS.map(|to| check(it, to))).collect());
         let servers =
             (8001..).zip(BACKENDS).map(|(port, name)| format!("server {{ listen {port}; return 200 {name}; }}"));
         let serve = format!(
@@ -50,7 +52,11 @@ impl Site {
         ];
         apply(&oracle.namespace, &(8001..).zip(BACKENDS).map(service).chain(pods).collect::<Vec<_>>());
         oracle.user.kubectl("wait pods --all --for=condition=Ready --timeout=3m");
-        Self { oracle, address: owner().kubectl("-n kube-system get service traefik -o jsonpath={.spec.clusterIP}") }
+        Self {
+            host,
+            oracle,
+            address: owner().kubectl("-n kube-system get service traefik -o jsonpath={.spec.clusterIP}"),
+        }
     }
 
     fn apply(&self, objects: &[Value]) {
@@ -71,17 +77,17 @@ impl Site {
         let passes = self.oracle.passes();
         let meant = passes.chunks(3).map(|passes| passes.iter().position(|it| *it).map_or("", |index| BACKENDS[index]));
         let describe = |(request, backend): (Request, &str)| format!("{request:?} {backend}");
-        let all = requests().into_iter().map(|request| self.get(request)).collect::<Vec<_>>().join(" --next ");
-        let meant: Vec<String> = requests().into_iter().zip(meant).map(describe).collect();
+        let all = requests(self.host).into_iter().map(|request| self.get(request)).collect::<Vec<_>>().join(" --next ");
+        let meant: Vec<String> = requests(self.host).into_iter().zip(meant).map(describe).collect();
         until_equal(Vec::new(), || {
             let got = self.curl(&all);
-            let got = requests().into_iter().zip(got.lines().chain(std::iter::repeat("?"))).map(describe);
+            let got = requests(self.host).into_iter().zip(got.lines().chain(std::iter::repeat("?"))).map(describe);
             got.zip(meant.clone()).filter(|(got, meant)| got != meant).collect()
         });
     }
 
     fn add_certificate(&self) {
-        let made = rcgen::generate_simple_self_signed([HOST.to_owned()]).unwrap();
+        let made = rcgen::generate_simple_self_signed([self.host.to_owned()]).unwrap();
         let user = &self.oracle.user;
         user.write("tls.crt", &made.cert.pem());
         user.write("tls.key", &made.signing_key.serialize_pem());
@@ -91,24 +97,21 @@ impl Site {
 
     /// The client trusts only the Secret's certificate.
     fn over_tls(&self) -> String {
-        self.curl(&format!("-sf --cacert /tmp/tls.crt --resolve {HOST}:443:{} https://{HOST}/", self.address))
+        let Self { host, address, .. } = self;
+        self.curl(&format!("-sf --cacert /tmp/tls.crt --resolve {host}:443:{address} https://{host}/"))
     }
 }
 
 fn ingress(paths: &[(&str, &str, &str)]) -> Value {
     let entry = |(kind, path, to): &(&str, &str, &str)| json!({"pathType": kind, "path": path, "backend": {"service": {"name": to, "port": {"number": 80}}}});
-    let rules = json!([{"host": HOST, "http": {"paths": paths.iter().map(entry).collect::<Vec<_>>()}}]);
+    let rules = json!([{"host": INGRESS_HOST, "http": {"paths": paths.iter().map(entry).collect::<Vec<_>>()}}]);
     object("networking.k8s.io/v1", "Ingress", "it", json!({"rules": rules}))
 }
 
 #[test]
 fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_over_tls() {
-    let _turn = alone();
-    // The add-on comes back for whoever needs it next.
-    owner().run("cluster up --with ingress").exits(0);
-    owner().kubectl("-n kube-system scale deployment/traefik --replicas=0");
-    until_equal(true, || owner().run("cluster status").stdout.contains("ingress         off"));
-    let site = Site::new("ingress/it");
+    let _turn = turn_with_ingress();
+    let site = Site::new(INGRESS_HOST, "ingress/it");
     for seed in 0..ROUNDS {
         let (mut draw, mut paths) = (Draw(seed), Vec::<(&str, &str, &str)>::new());
         for path in ["/", "/api", "/api/v1", "/ping"] {
@@ -126,9 +129,9 @@ fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_ove
     // upgrade mends that, this fails, and the manual's warning can go.
     site.apply(&[ingress(&[("Prefix", "/", "one"), ("Exact", "/ping", "two"), ("Exact", "/ping/more", "three")])]);
     until_equal(["one\n", "three\n"].map(str::to_owned), || {
-        ["/ping", "/ping/more"].map(|path| site.curl(&site.get((HOST, path, "red"))))
+        ["/ping", "/ping/more"].map(|path| site.curl(&site.get((INGRESS_HOST, path, "red"))))
     });
-    let ping = requests().iter().position(|request| request.1 == "/ping").unwrap();
+    let ping = requests(INGRESS_HOST).iter().position(|request| request.1 == "/ping").unwrap();
     assert_eq!(site.oracle.passes()[3 * ping..][..3], [false, true, false]);
 
     let address = || site.oracle.user.kubectl("get ingress it -o jsonpath={.status.loadBalancer.ingress[0].ip}");
@@ -136,7 +139,7 @@ fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_ove
 
     site.add_certificate();
     let mut secure = ingress(&[("Prefix", "/", "two")]);
-    secure["spec"]["tls"] = json!([{"hosts": [HOST], "secretName": "shop"}]);
+    secure["spec"]["tls"] = json!([{"hosts": [INGRESS_HOST], "secretName": "shop"}]);
     site.apply(&[secure]);
     until_equal("two".to_owned(), || site.over_tls());
 }
@@ -147,11 +150,12 @@ fn route(rules: Value) -> Value {
 
 #[test]
 fn a_gateway_gets_an_address_and_serves_what_routes_says_with_headers_weights_and_tls() {
-    let (_turn, site) = (alone(), Site::new("httproute/it"));
+    let _turn = turn_with_ingress();
+    let site = Site::new(GATEWAY_HOST, "httproute/it");
     site.add_certificate();
     let listeners = json!([
-        {"name": "plain", "protocol": "HTTP", "port": 80, "hostname": HOST},
-        {"name": "secure", "protocol": "HTTPS", "port": 443, "hostname": HOST, "tls": {"certificateRefs": [{"name": "shop"}]}},
+        {"name": "plain", "protocol": "HTTP", "port": 80, "hostname": GATEWAY_HOST},
+        {"name": "secure", "protocol": "HTTPS", "port": 443, "hostname": GATEWAY_HOST, "tls": {"certificateRefs": [{"name": "shop"}]}},
     ]);
     site.apply(&[object(GATEWAY_API, "Gateway", "it", json!({"gatewayClassName": "traefik", "listeners": listeners}))]);
     for seed in 0..ROUNDS {
@@ -174,8 +178,22 @@ fn a_gateway_gets_an_address_and_serves_what_routes_says_with_headers_weights_an
     let split = json!([{"name": "one", "port": 80, "weight": 3}, {"name": "two", "port": 80}]);
     site.apply(&[route(json!([{"backendRefs": split}]))]);
     until_equal([30, 10], || {
-        let answers = site.curl(&site.get((HOST, "/[1-40]", "red")));
+        let answers = site.curl(&site.get((GATEWAY_HOST, "/[1-40]", "red")));
         ["one", "two"].map(|backend| answers.lines().filter(|answer| *answer == backend).count())
     });
     until_equal(true, || ["one", "two"].contains(&site.over_tls().as_str()));
+}
+
+#[test]
+fn an_ingress_controller_that_was_scaled_away_comes_back_for_whoever_needs_it_next() {
+    let _turn = turn(Group::Disruptive);
+    let status = || owner().run("cluster status").stdout;
+    install_ingress();
+    owner().kubectl("-n kube-system scale deployment/traefik --replicas=0");
+    until_equal(true, || status().contains("ingress         off"));
+
+    install_ingress();
+
+    assert!(status().contains("ingress         on"));
+    assert_eq!(owner().kubectl("-n kube-system get deployment/traefik -o jsonpath={.status.readyReplicas}"), "1");
 }

@@ -2,7 +2,7 @@ use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
 use super::{Namespace, object, pod, until_equal};
-use crate::support::{alone, eventually, guest, owner, processes};
+use crate::support::{Group, alone, eventually, guest, owner, processes, turn};
 
 fn column(table: &str, index: usize) -> Vec<String> {
     table.lines().map(|row| row.split_whitespace().nth(index).unwrap().to_owned()).collect()
@@ -10,7 +10,8 @@ fn column(table: &str, index: usize) -> Vec<String> {
 
 #[test]
 fn kubectl_top_shows_the_load_and_an_autoscaler_follows_it_up_and_down() {
-    let (_turn, here) = (alone(), Namespace::new("metrics"));
+    let _turn = turn(Group::Shared);
+    let here = Namespace::new("metrics");
     let resources = json!({"requests": {"cpu": "50m"}, "limits": {"cpu": "150m"}});
     let work = "while :; do if [ -e /tmp/busy ]; then while [ -e /tmp/busy ]; do :; done; else sleep 5; fi; done";
     let worker = pod("worker", json!({"image": "busybox:1", "command": ["sh", "-c", work], "resources": resources}));
@@ -89,7 +90,7 @@ fn controllers_that_die_come_back_and_never_block_a_cleanup() {
 
 #[test]
 fn only_the_api_server_may_ask_the_metrics_port() {
-    let _turn = alone();
+    let _turn = turn(Group::Shared);
     let port = owner().kubectl("get apiservice v1beta1.metrics.k8s.io -o jsonpath={.spec.service.port}");
     let direct =
         format!("--server https://127.0.0.1:{port} --insecure-skip-tls-verify get --raw /apis/metrics.k8s.io/v1beta1");

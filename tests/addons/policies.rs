@@ -5,8 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{Draw, Namespace, Oracle, apply, object, pod, until_equal};
-use crate::cka::TwoNodes;
-use crate::support::owner;
+use crate::support::{Group, owner, turn};
 
 const ROUNDS: u64 = 12;
 const OTHER: &str = "policies";
@@ -144,7 +143,8 @@ fn describe(works: impl IntoIterator<Item = bool>) -> Vec<String> {
 
 #[test]
 fn random_policies_are_enforced_as_policy_allows_says_through_services_and_across_nodes() {
-    let (_nodes, other) = (TwoNodes::up(), Namespace::new(OTHER));
+    let _turn = turn(Group::TwoNodes);
+    let other = Namespace::new(OTHER);
     other.kubectl(&format!("label namespace {OTHER} team=red"));
     let check = |(from, to, (protocol, port)): (usize, usize, _)| json!({"policyAllows": {"from": imagined(ENDS[from]), "to": imagined(ENDS[to]), "port": port, "protocol": protocol}});
     let oracle = Oracle::new(connections().map(check).collect());

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Namespace, object, pod, until_equal};
-use crate::support::{alone, owner, shared};
+use crate::support::{Group, owner, shared, turn};
 
 fn claim(name: &str) -> Value {
     let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}});
@@ -24,7 +24,8 @@ fn with_claims(here: &Namespace, claims: &[&str], script: &str) -> String {
 
 #[test]
 fn data_outlives_its_pod_and_goes_with_its_claim_unless_it_is_retained() {
-    let (_turn, here) = (alone(), Namespace::new("storage"));
+    let _turn = turn(Group::Shared);
+    let here = Namespace::new("storage");
     let mut block = claim("block");
     block["spec"]["volumeMode"] = "Block".into();
     block["metadata"]["annotations"] = json!({"volume.kubernetes.io/selected-node": "node1"});

@@ -10,7 +10,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use self::source::{Field, Flag, Syntax, Tool, VOCABULARY};
-use crate::support::{alone, owner, shared};
+use crate::support::{on_fake, owner};
 
 /// The verbs that the tool does not have, and the flags that a verb does not have in that form.
 fn slips(tool: &Tool, help: impl Fn(&str) -> String) -> Vec<String> {
@@ -90,7 +90,7 @@ fn slips_in_kinds(resources: &Value, openapi: &Value) -> Vec<String> {
 
 #[test]
 fn every_verb_and_flag_is_in_the_tools_own_help() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let for_every_verb = user.kubectl("options");
     let of_kubectl =
         slips(&VOCABULARY.tools["kubectl"], |verb| user.kubectl(&format!("{verb} --help")) + &for_every_verb);
@@ -100,8 +100,8 @@ fn every_verb_and_flag_is_in_the_tools_own_help() {
 
 #[test]
 fn every_resource_and_field_is_in_the_clusters_openapi() {
-    let (_turn, user) = (alone(), owner());
-    user.run("cluster up --with ingress").exits(0);
+    let _turn = super::turn_with_ingress();
+    let user = owner();
     let read = |line: &str| user.run(&format!("kubectl {line}")).exits(0).json();
     assert_eq!(slips_in_kinds(&read("api-resources -o json"), &read("get --raw /openapi/v2")), [""; 0]);
 }

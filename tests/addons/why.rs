@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Namespace;
-use crate::support::{alone, eventually, owner};
+use super::{Namespace, turn_with_ingress};
+use crate::support::{eventually, owner};
 
 const BROKEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/broken-objects.yaml");
 
@@ -51,7 +51,7 @@ struct Volume;
 
 impl Drop for Volume {
     fn drop(&mut self) {
-        owner().run("kubectl delete persistentvolume why");
+        owner().run("kubectl delete persistentvolume why --wait=false");
     }
 }
 
@@ -71,8 +71,8 @@ fn names(subject: &str, (object, cause, words): (&str, &str, &str)) {
 
 #[test]
 fn it_follows_each_chain_to_the_broken_link_and_gives_no_all_clear_over_a_warning() {
-    let (_turn, user) = (alone(), owner());
-    user.run("cluster up --with ingress").exits(0);
+    let _turn = turn_with_ingress();
+    let user = owner();
     let (_volume, namespace) = (Volume, Namespace::new("why"));
     namespace.kubectl(&format!("create -f '{BROKEN}'"));
     for (subject, object, cause, words) in CASES {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{Ran, Server, User, alone, guest, shared};
+use crate::support::{Group, Ran, Server, User, guest, on_fake, turn};
 
 const QUESTIONS: &str =
     "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}, {id: two, text: t, checks: [{ask: q, answer: b}]}]";
@@ -45,7 +45,7 @@ impl<'a> Disk<'a> {
 
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
-    let (user, _turn) = shared();
+    let (user, _) = on_fake();
     let user = user.with_lab("quiz", QUESTIONS);
     let disk = Disk::of(&user);
     for line in ["start quiz", "answer a", "check"] {
@@ -81,7 +81,7 @@ fn results_that_a_full_disk_cut_short_are_an_error() {
 
 #[test]
 fn a_reader_that_has_gone_as_head_does_stops_nothing_and_leaves_nothing() {
-    let _turn = alone();
+    let _turn = turn(Group::OnlyLabs);
     let user = guest().with_lab("piped", QUESTIONS);
     let lines = [
         "--help",

@@ -29,6 +29,7 @@ pub struct Browser {
 
 impl Browser {
     pub async fn open(scratch: &Path) -> Self {
+        super::schedule::wait_to_run_a_program();
         let chromium = installed("chromium");
         let mut command = Command::new(installed("chromedriver"));
         // Given port 0, the driver takes one that is free on ::1, and exits if the same one is in use on 127.0.0.1.

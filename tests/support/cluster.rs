@@ -1,79 +1,39 @@
-//! One built-in cluster for the whole test run.
+//! One built-in cluster for the whole test run, which is given the shape that each group of tests needs.
 
-use std::any::Any;
-use std::io::Write;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{LazyLock, PoisonError, RwLock};
-use std::time::{Duration, Instant};
+use std::process::{Child, Stdio};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustix::process::Pid;
 
-use super::User;
+use super::{Group, Ran, Turn, User};
 
-struct Running {
+struct Home {
     owner: User,
-    /// Takes the cluster down when its input closes, which is when the tests end, however they end.
+    /// Removes the clusters when its input closes, which is when the tests end, however they end.
     _janitor: Child,
 }
 
-static RUNNING: LazyLock<Running> = LazyLock::new(|| {
+static HOME: LazyLock<Home> = LazyLock::new(|| {
     let owner = User::new().with("PODLAB_PROVIDER", "builtin").with("PODLAB_TRUST", "1");
     let mut janitor = owner.program("sh");
     janitor.args([
         "-c",
-        r#"trap "" INT; read -r _; "$0" cluster down >/dev/null; rm -rf "$1""#,
+        r#"trap "" INT; read -r _; { "$0" cluster down; "$0" clean; } >/dev/null 2>&1; rm -rf "$1""#,
         env!("CARGO_BIN_EXE_podlab"),
     ]);
     let janitor = janitor.arg(owner.folder.path()).stdin(Stdio::piped()).spawn().unwrap();
-    owner.run("cluster up").exits(0);
-    Running { owner, _janitor: janitor }
+    Home { owner, _janitor: janitor }
 });
 
-static TURNS: RwLock<()> = RwLock::new(());
-/// No test that runs by default needs half of this.
-const LONGEST_TURN: Duration = Duration::from_mins(30);
+/// It takes a minute or more, in which the other tests join the queue.
+static FIRST_START: LazyLock<Ran> = LazyLock::new(|| owner().run("cluster up"));
 
-/// A test's use of the cluster. Others wait for it, so its time is printed, and one that hangs ends the run by name.
-pub struct Turn {
-    _lock: Box<dyn Any>,
-    _until_dropped: mpsc::Sender<()>,
-}
+/// The group for which the cluster was last made ready.
+static READY_FOR: Mutex<Option<Group>> = Mutex::new(None);
 
-impl Turn {
-    fn of(lock: impl Any) -> Self {
-        let (sender, dropped) = mpsc::channel();
-        let (test, began) = (std::thread::current().name().unwrap_or_default().to_owned(), Instant::now());
-        // The harness would keep back what `eprintln!` prints.
-        let tell = move |what: &str| {
-            let line = format!("{what} {:.0?}: {test}\n", began.elapsed());
-            std::io::stderr().write_all(line.as_bytes()).unwrap();
-        };
-        std::thread::spawn(move || {
-            if dropped.recv_timeout(LONGEST_TURN) == Err(RecvTimeoutError::Timeout) {
-                tell("still has the cluster after");
-                let _ = Command::new("ps").args(["-eo", "etime,args:200", "--sort", "start_time"]).status();
-                std::process::exit(101);
-            }
-            tell("had the cluster for");
-        });
-        Self { _lock: Box::new(lock), _until_dropped: sender }
-    }
-}
-
-/// The user who made the cluster.
+/// The user who made the cluster. Only a test that has the cluster to itself may start a lab as this user.
 pub fn owner() -> &'static User {
-    &RUNNING.owner
-}
-
-/// For a test that needs the cluster to itself, and that may act as its `owner`.
-pub fn alone() -> Turn {
-    let turn = Turn::of(TURNS.write().unwrap_or_else(PoisonError::into_inner));
-    // What a failed test left must not fail the next.
-    owner().run("cluster up").exits(0);
-    owner().run("clean").exits(0);
-    owner().kubectl("delete namespaces -l podlab/site");
-    turn
+    &HOME.owner
 }
 
 /// A new user, who reaches the cluster through a context of their own kubeconfig.
@@ -81,10 +41,46 @@ pub fn guest() -> User {
     owner().guest()
 }
 
+/// Waits until the cluster is as `group` needs it. It is the first thing that such a test does.
+pub fn turn(group: Group) -> Turn {
+    let turn = Turn::wait(group, || _ = LazyLock::force(&FIRST_START));
+    assert_eq!(FIRST_START.code, 0, "the cluster did not start: {}", FIRST_START.stderr);
+    let mut ready_for = READY_FOR.lock().unwrap_or_else(PoisonError::into_inner);
+    if *ready_for != Some(group) || group.tests_at_once() == 1 {
+        make_ready(group);
+        *ready_for = Some(group);
+    }
+    turn
+}
+
+/// It also removes what a failed test left, which must not fail the next.
+fn make_ready(group: Group) {
+    let nodes = match group {
+        Group::ControlPlane => 0,
+        Group::TwoNodes | Group::TwoNodesAlone => 2,
+        _ => 1,
+    };
+    if nodes == 0 {
+        owner().run("cluster down").exits(0);
+    } else {
+        owner().run(&format!("cluster up --nodes {nodes}")).exits(0);
+        owner().run("exam abandon");
+    }
+    owner().run("clean --strays").exits(0);
+    if nodes > 0 {
+        owner().kubectl("delete namespaces -l podlab/site");
+    }
+}
+
 /// A guest, for a test that can run beside others.
 pub fn shared() -> (User, Turn) {
-    let turn = Turn::of(TURNS.read().unwrap_or_else(PoisonError::into_inner));
+    let turn = turn(Group::Shared);
     (guest(), turn)
+}
+
+/// For a test that needs the cluster to itself.
+pub fn alone() -> Turn {
+    turn(Group::Alone)
 }
 
 /// The processes that run in the cluster's own folder, with their command lines.

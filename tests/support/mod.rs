@@ -1,7 +1,9 @@
 pub mod browser;
 mod cluster;
+mod fake;
 mod registry;
 mod relay;
+mod schedule;
 mod server;
 mod terminal;
 mod user;
@@ -11,9 +13,11 @@ mod workspace;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-pub use cluster::{Turn, alone, guest, owner, processes, shared};
+pub use cluster::{alone, guest, owner, processes, shared, turn};
+pub use fake::{Fake, Fault, on_fake};
 pub use registry::{Registry, digest};
 pub use relay::Relay;
+pub use schedule::{Group, Turn, tell};
 pub use server::{Server, reserve_port};
 pub use terminal::Terminal;
 pub use user::{Ran, User};
@@ -24,7 +28,8 @@ pub use workspace::{Socket, Workspace};
 pub fn http() -> reqwest::Client {
     #[expect(deprecated, reason = "podlab builds rustls with ring only")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().no_proxy().build().unwrap()
+    // While a test blocks its runtime, the client would not notice that a server has closed an idle connection.
+    reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap()
 }
 
 pub fn signal(child: &Child, signal: rustix::process::Signal) {
@@ -35,8 +40,11 @@ pub fn signal(child: &Child, signal: rustix::process::Signal) {
 #[track_caller]
 pub fn eventually(mut look: impl FnMut() -> Result<(), String>) {
     let began = Instant::now();
-    while let Err(seen) = look() {
+    loop {
+        let looked = Instant::now();
+        let Err(seen) = look() else { return };
         assert!(began.elapsed() < Duration::from_mins(3), "gave up waiting: {seen}");
-        std::thread::sleep(Duration::from_millis(100));
+        // A look that runs kubectl takes CPU from what it waits for, so the costlier looks are taken less often.
+        std::thread::sleep((2 * looked.elapsed()).clamp(Duration::from_millis(100), Duration::from_secs(1)));
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the real binary as someone would.
 
 use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
@@ -82,6 +83,7 @@ impl User {
 
     /// `program`, with nothing of the developer's own podlab or kubeconfig in its environment.
     pub fn program(&self, program: &str) -> Command {
+        super::schedule::wait_to_run_a_program();
         let mut command = Command::new(program);
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PODLAB_") && !name.ends_with("_MIRROR"))
         {
@@ -127,6 +129,15 @@ impl User {
     /// A new user, who reaches this one's cluster through a context of their own kubeconfig.
     pub fn guest(&self) -> Self {
         Self::new().with_kubeconfig(&self.kubectl("config view --raw"), self.kubectl("config current-context").trim())
+    }
+
+    /// Gives the user a context for an API server that speaks plain HTTP.
+    pub fn with_server(self, address: SocketAddr) -> Self {
+        let kubeconfig = format!(
+            "{{apiVersion: v1, kind: Config, clusters: [{{name: c, cluster: {{server: 'http://{address}'}}}}],
+              users: [{{name: u, user: {{}}}}], contexts: [{{name: plain, context: {{cluster: c, user: u}}}}]}}"
+        );
+        self.with_kubeconfig(&kubeconfig, "plain")
     }
 
     pub fn with_kubeconfig(self, text: &str, context: &str) -> Self {

@@ -46,11 +46,7 @@ impl Wire {
                 }
             }
         });
-        let kubeconfig = format!(
-            "{{apiVersion: v1, kind: Config, clusters: [{{name: c, cluster: {{server: 'http://{address}'}}}}],
-              users: [{{name: u, user: {{}}}}], contexts: [{{name: wire, context: {{cluster: c, user: u}}}}]}}"
-        );
-        User::new().with_kubeconfig(&kubeconfig, "wire")
+        User::new().with_server(address)
     }
 }
 
