@@ -14,6 +14,7 @@ mod images;
 mod importing;
 mod isolation;
 mod labs;
+mod layers;
 mod own_settings;
 mod providers;
 mod released;
