@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use futures::FutureExt;
 
-use crate::check::{Scene, Source, Wants};
+use crate::check::{Scene, Source, Wants, World};
 use crate::cluster::{Cluster, Observer};
 use crate::error::Result;
-use crate::object::Object;
+use crate::object::Known;
 
-/// Who they are to the API server. Their manifests grant rights to this name.
+/// The controllers' user name at the API server. Their manifests grant rights to this name.
 pub const USER: &str = "podlab:add-ons";
 
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -21,15 +21,25 @@ pub trait Nodes {
     async fn run(&self, node: &str, script: &str) -> Result<()>;
 }
 
-/// Calls `reconcile` with every object of each kind, whenever one has changed, and again after a failure. It never returns.
-pub(super) async fn keep_reconciling<const N: usize>(
+/// What a controller sees of the cluster.
+pub(super) struct Objects<'a>(&'a World);
+
+impl<'a> Objects<'a> {
+    pub fn all<K: Known>(&self) -> Vec<&'a K> {
+        let listings = self.0.listings.values().flatten();
+        listings.flat_map(|listing| listing.values()).filter_map(|object| object.as_kind()).collect()
+    }
+}
+
+/// Calls `reconcile` with every object of these kinds, whenever one has changed, and again after a failure. It never returns.
+pub(super) async fn keep_reconciling(
     cluster: &Cluster,
-    kinds: [&str; N],
-    mut reconcile: impl AsyncFnMut([Vec<&Object>; N]) -> Result<()>,
+    kinds: &[&str],
+    mut reconcile: impl AsyncFnMut(Objects) -> Result<()>,
 ) {
-    let sources = kinds.map(|kind| Source { kind: kind.to_owned(), namespace: Scene::EVERY_NAMESPACE.to_owned() });
+    let everywhere = |kind: &&str| Source { kind: kind.to_lowercase(), namespace: Scene::EVERY_NAMESPACE.to_owned() };
     let mut observer = Observer::new(cluster, "", HashSet::new());
-    observer.supply(Wants { sources: sources.iter().cloned().collect(), ..Wants::default() });
+    observer.supply(Wants { sources: kinds.iter().map(everywhere).collect(), ..Wants::default() });
     let mut last_failure = None;
     loop {
         if last_failure.is_some() {
@@ -39,10 +49,9 @@ pub(super) async fn keep_reconciling<const N: usize>(
         }
         // Only the latest state matters, so a burst of changes costs one round.
         while observer.next().now_or_never().is_some() {}
-        let listings = sources.each_ref().map(|source| observer.world.listings.get(source)?.as_ref().ok());
-        if listings.iter().all(Option::is_some) {
-            let failure =
-                reconcile(listings.map(|it| it.into_iter().flat_map(|all| all.values()).collect())).await.err();
+        let listings = &observer.world.listings;
+        if listings.values().flatten().count() == kinds.len() {
+            let failure = reconcile(Objects(&observer.world)).await.err();
             if let Some(error) = failure.as_ref().filter(|_| failure != last_failure) {
                 eprintln!("{error}");
             }

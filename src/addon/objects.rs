@@ -37,8 +37,8 @@ pub async fn create(cluster: &Cluster, manifests: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn pods(addon: Addon, cluster: &Cluster) -> ApiResult<Vec<Object>> {
-    cluster.list(&Pod::within("kube-system").with_labels(&format!("{LABEL}={addon}")).read_as()).await
+pub(super) async fn pods(addon: Addon, cluster: &Cluster) -> ApiResult<Vec<Pod>> {
+    cluster.list(&Pod::within("kube-system").with_labels(&format!("{LABEL}={addon}"))).await
 }
 
 /// Waits for the add-on's pod. One whose image cannot be pulled stays, and the kubelet goes on trying.

@@ -9,7 +9,7 @@ use super::path::FieldPath;
 use super::scalar::plain;
 use super::selector::Selector;
 use super::subject::Subject;
-use super::world::Scene;
+use super::world::{Scene, typed};
 
 /// `number` is digits alone. `quantity` takes any spelling of the value. `text` ignores case and spacing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -47,9 +47,14 @@ impl AnswerFrom {
         };
         let mut found = Vec::new();
         for object in &subject.objects {
-            found.extend(self.field.iter().flat_map(|field| field.find(object)).map(|value| plain(&value)));
+            found.extend(self.field.iter().flat_map(|field| field.find(object.json())).map(|value| plain(&value)));
             if let Some(gauge) = self.measured {
-                found.push(gauge.show(window(scene, object, &subject.main_container(object)?, gauge.usual_window())?));
+                found.push(gauge.show(window(
+                    scene,
+                    typed(object)?,
+                    &subject.main_container(object.as_object())?,
+                    gauge.usual_window(),
+                )?));
             }
         }
         if found.is_empty() { Err(Finding::missing("the cluster does not show the answer")) } else { Ok(found) }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::object::Object;
+use crate::object::KubeObject;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,7 +84,7 @@ impl Finding {
         self.state == State::Waiting && self.is_unobserved
     }
 
-    pub fn about(self, object: &Object) -> Self {
+    pub fn about(self, object: &dyn KubeObject) -> Self {
         self.called(object.reference())
     }
 

@@ -1,29 +1,28 @@
 //! A label selector as the API writes it, with `matchLabels` and `matchExpressions`.
 
-use serde_json::Value;
-
 use super::finding::Judged;
 use super::world::Scene;
-use crate::object::Fields;
+use crate::object::{KubeObject, LabelSelector, Labels, Namespace, OrEmpty};
 
 /// Whether a map of `labels` meets every requirement. An empty selector selects everything.
-pub fn selects(selector: &Value, labels: &Value) -> bool {
-    let meets = |expression: &Value| {
-        let (value, listed) = (&labels[expression["key"].text()], expression["values"].items());
-        match expression["operator"].text() {
-            "In" => listed.contains(value),
-            "NotIn" => !listed.contains(value),
-            "Exists" => !value.is_null(),
-            "DoesNotExist" => value.is_null(),
+pub fn selects(selector: &Option<LabelSelector>, labels: &Labels) -> bool {
+    let LabelSelector { match_labels, match_expressions } = selector.or_empty();
+    let are_met = match_expressions.or_empty().iter().all(|expression| {
+        let value = labels.get(&expression.key);
+        let is_listed = value.is_some_and(|value| expression.values.or_empty().contains(value));
+        match expression.operator.as_str() {
+            "In" => is_listed,
+            "NotIn" => !is_listed,
+            "Exists" => value.is_some(),
+            "DoesNotExist" => value.is_none(),
             _ => false,
         }
-    };
-    selector["matchLabels"].as_object().into_iter().flatten().all(|(key, value)| labels[key] == *value)
-        && selector["matchExpressions"].items().iter().all(meets)
+    });
+    are_met && match_labels.or_empty().iter().all(|(key, value)| labels.get(key) == Some(value))
 }
 
 /// `None` when there is no such namespace.
-pub fn of_namespace<'a>(scene: &Scene<'a>, name: &str) -> Judged<Option<&'a Value>> {
-    let namespace = scene.list("namespace", None)?.find(|namespace| namespace.name() == name);
-    Ok(namespace.map(|namespace| &namespace["metadata"]["labels"]))
+pub fn of_namespace<'a>(scene: &Scene<'a>, name: &str) -> Judged<Option<&'a Labels>> {
+    let namespace = scene.all::<Namespace>(None)?.into_iter().find(|namespace| namespace.name() == name);
+    Ok(namespace.map(|namespace| namespace.metadata.labels.or_empty()))
 }

@@ -34,8 +34,8 @@ impl LabelRule {
         }
     }
 
-    fn accepts(&self, object: &Object) -> bool {
-        let found = object.label(&self.key).is_some_and(|found| self.value.as_ref().is_none_or(|value| value == found));
+    fn accepts(&self, label: Option<&str>) -> bool {
+        let found = label.is_some_and(|found| self.value.as_ref().is_none_or(|value| value == found));
         found != self.negated
     }
 }
@@ -72,7 +72,11 @@ impl Selector {
     }
 
     pub fn accepts(&self, object: &Object) -> bool {
-        self.name.as_ref().is_none_or(|name| name == object.name())
-            && self.labels.iter().all(|rule| rule.accepts(object))
+        self.chooses(object.name(), |key| object.label(key))
+    }
+
+    pub(super) fn chooses<'a>(&self, name: &str, label: impl Fn(&str) -> Option<&'a str>) -> bool {
+        self.name.as_ref().is_none_or(|wanted| wanted == name)
+            && self.labels.iter().all(|rule| rule.accepts(label(&rule.key)))
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::tool::code_of_refusal;
-use crate::object::{Fields, Object};
-use crate::pod::{self, Container};
+use crate::object::{KubeObject, Object, Observed, OrEmpty, Parts, Pod, Typed};
+use crate::pod::{self, Container, End};
 use crate::text::gist;
 
 const NAME_PREFIX: &str = "podlab-trial-";
@@ -20,9 +20,9 @@ const SECONDS_KEPT: i64 = 30;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Trial {
     pub namespace: String,
-    /// Made by `job`.
+    /// The manifest that the function `job` makes.
     pub job: Value,
-    /// Whose log is read.
+    /// The container whose log is read.
     pub container: String,
     /// The versions of the ConfigMaps and Secrets that it reads. A change in one calls for a new run.
     pub inputs: Vec<String>,
@@ -30,18 +30,19 @@ pub struct Trial {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Progress {
-    /// With what it waits for.
+    /// The text says what the pod waits for.
     Starting(String),
     Running,
     Ended {
         succeeded: bool,
         how: String,
     },
-    /// For a reason that may lie with the cluster.
+    /// The pod could not run, for a reason that may lie with the cluster.
     Prevented(String),
 }
 
 /// One pod of the CronJob or Job `source`, with no retry. It has no owner, so no CronJob counts it.
+/// The template is copied as JSON, so that it keeps the fields that the types lack.
 pub fn job(source: &Object) -> Value {
     let spec = if source.kind() == "CronJob" { &source["spec"]["jobTemplate"]["spec"] } else { &source["spec"] };
     let metadata = &spec["template"]["metadata"];
@@ -65,11 +66,12 @@ pub fn job(source: &Object) -> Value {
 }
 
 /// Whether it is a trial's Job, pod or event. No label decides this, or a learner could hide any object with one.
-pub fn is_of_a_trial(object: &Object) -> bool {
+pub fn is_of_a_trial(object: &Observed) -> bool {
     object.name().starts_with(NAME_PREFIX)
-        && match object.kind() {
-            "Job" | "Pod" => object["spec"]["activeDeadlineSeconds"] == DEADLINE_SECONDS,
-            kind => kind == "Event",
+        && match object.typed() {
+            Typed::Job(job) => job.spec().active_deadline_seconds == Some(DEADLINE_SECONDS),
+            Typed::Pod(pod) => pod.spec().active_deadline_seconds == Some(DEADLINE_SECONDS),
+            _ => object.kind() == "Event",
         }
 }
 
@@ -79,7 +81,7 @@ fn failed(how: String) -> Progress {
 
 /// What the template itself keeps from starting.
 fn fault_at_start(container: &Container) -> Option<String> {
-    let message = container.status["state"]["waiting"]["message"].text();
+    let message = container.waiting_message();
     let is_fault = match container.waiting_reason()? {
         "InvalidImageName" => true,
         // The kubelet gives the same reason when its own cache is slow.
@@ -89,9 +91,9 @@ fn fault_at_start(container: &Container) -> Option<String> {
     is_fault.then(|| format!("could not start: {}", gist(message, 200)))
 }
 
-fn describe_failure(container: &Container, end: &Value) -> Progress {
-    let message = end["message"].text();
-    match end["reason"].text() {
+fn describe_failure(container: &Container, end: &End) -> Progress {
+    let message = end.message.or_empty();
+    match end.reason.or_empty() {
         _ if code_of_refusal(message).is_some() => {
             let cause = message.rsplit_once("exec: ").map_or(message, |(_, cause)| cause);
             failed(format!("could not start: {}", gist(cause.trim_end_matches(": unknown"), 200)))
@@ -101,16 +103,16 @@ fn describe_failure(container: &Container, end: &Value) -> Progress {
     }
 }
 
-pub fn progress(pod: &Object) -> Progress {
+pub fn progress(pod: &Pod) -> Progress {
     let containers = pod::containers(pod);
     // A sidecar is stopped when the work is done, and its exit code then means nothing.
-    let workers = || containers.iter().filter(|container| container.spec["restartPolicy"] != "Always");
-    let failure = workers().find_map(|it| Some((it, it.terminations().find(|end| end["exitCode"] != 0)?)));
-    if pod["status"]["phase"] == "Succeeded" {
+    let workers = || containers.iter().filter(|container| container.spec.restart_policy.or_empty() != "Always");
+    let failure = workers().find_map(|it| Some((it, it.terminations().find(|end| end.exit_code != 0)?)));
+    if pod.status().phase.or_empty() == "Succeeded" {
         Progress::Ended { succeeded: true, how: "completed".to_owned() }
     } else if pod.is_terminating() || pod.is("DisruptionTarget") {
         Progress::Prevented("its pod was removed".to_owned())
-    } else if pod["status"]["reason"].is_string() {
+    } else if pod.status().reason.is_some() {
         Progress::Prevented(pod::describe(pod))
     } else if let Some((container, end)) = failure {
         describe_failure(container, end)

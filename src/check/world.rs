@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use super::counters::Counters;
 use super::finding::{Finding, Judged};
 use super::trial::{Trial, is_of_a_trial};
-use crate::object::{Fields, Object};
+use crate::object::{Known, KubeObject, Object, Observed, Pod};
 use crate::pod::Container;
 
 /// A kind of object to watch.
@@ -33,12 +33,12 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn of(pod: &Object, container: &Container) -> Self {
+    pub fn of(pod: &Pod, container: &Container) -> Self {
         Self {
             namespace: pod.namespace().to_owned(),
             pod: pod.name().to_owned(),
             container: container.name().to_owned(),
-            id: format!("{}#{}", container.status["containerID"].text(), container.restarts()),
+            id: format!("{}#{}", container.id(), container.restarts()),
         }
     }
 }
@@ -113,8 +113,8 @@ impl Series {
     }
 }
 
-/// Objects by `Object::key`, or why they cannot be seen.
-pub type Listing = Result<BTreeMap<String, Object>, String>;
+/// Objects by their `key`, or why they cannot be seen.
+pub type Listing = Result<BTreeMap<String, Observed>, String>;
 
 #[derive(Debug, Default)]
 pub struct World {
@@ -132,11 +132,16 @@ pub struct Wants {
 /// Objects as they were after setup, by the selector that names them.
 pub type Baseline = BTreeMap<String, Vec<Object>>;
 
+/// An object of another kind cannot be judged, which is never a pass.
+pub fn typed<K: Known>(object: &Observed) -> Judged<&K> {
+    object.as_kind().ok_or_else(|| Finding::unknown(format!("{} is not a {}", object.reference(), K::KIND)))
+}
+
 /// The world as checks see it. It notes what they ask for.
 pub struct Scene<'a> {
     world: &'a World,
     pub baseline: &'a Baseline,
-    /// What stands for everything that only the API server could tell, while it does not answer.
+    /// While the API server does not answer, this finding stands in for whatever a check asks of it.
     silence: Option<Finding>,
     wants: RefCell<Wants>,
     fewest_samples: Cell<Option<u64>>,
@@ -158,7 +163,7 @@ impl<'a> Scene<'a> {
         &self.world.namespace
     }
 
-    pub fn list(&self, kind: &str, namespace: Option<&str>) -> Judged<impl Iterator<Item = &'a Object> + use<'a>> {
+    pub fn list(&self, kind: &str, namespace: Option<&str>) -> Judged<impl Iterator<Item = &'a Observed> + use<'a>> {
         let source = Source { kind: kind.to_owned(), namespace: namespace.unwrap_or(self.namespace()).to_owned() };
         let listing = self.world.listings.get(&source);
         self.wants.borrow_mut().sources.insert(source);
@@ -168,6 +173,11 @@ impl<'a> Scene<'a> {
             Some(Err(why)) => Err(Finding::unknown(why)),
             Some(Ok(objects)) => Ok(objects.values().filter(|object| !is_of_a_trial(object))),
         }
+    }
+
+    /// As `list`, for a kind that podlab itself chooses to read.
+    pub fn all<K: Known>(&self, namespace: Option<&str>) -> Judged<Vec<&'a K>> {
+        self.list(&K::KIND.to_lowercase(), namespace)?.map(typed).collect()
     }
 
     /// The recent readings, newest last. There is at least one, and none of them failed.

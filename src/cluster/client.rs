@@ -13,7 +13,7 @@ use super::news::SharedWatches;
 use super::{Access, ApiError, ApiPath, ApiResult, Served};
 use crate::error::{Doing, Result};
 use crate::object::kinds::Kind;
-use crate::object::{Fields, FromJson, Namespace, Object, ServiceAccount};
+use crate::object::{Fields, FromJson, KubeObject, Namespace, Object, ServiceAccount};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
@@ -194,7 +194,7 @@ impl Cluster {
 
     /// What no two clusters share.
     pub async fn identity(&self) -> ApiResult<String> {
-        let system = self.get(&Namespace::named("kube-system").read_as::<Object>()).await?;
-        Ok([system.uid(), system["metadata"]["annotations"][START_ANNOTATION].text()].concat())
+        let system = self.get(&Namespace::named("kube-system")).await?;
+        Ok([system.uid(), system.annotation(START_ANNOTATION).unwrap_or_default()].concat())
     }
 }

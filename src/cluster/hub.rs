@@ -11,7 +11,7 @@ use super::news::{News, Readers, SharedWatches};
 use super::watch::with_back_off;
 use super::{ApiPath, ApiResult, Cluster};
 use crate::check::{Scene, Source};
-use crate::object::Object;
+use crate::object::Observed;
 use crate::object::kinds::Kind;
 
 struct Hub<'a> {
@@ -33,7 +33,7 @@ impl Cluster {
     }
 }
 
-fn concerns(object: &Object, namespace: &str) -> bool {
+fn concerns(object: &Observed, namespace: &str) -> bool {
     match (object.kind(), object.namespace()) {
         _ if namespace == Scene::EVERY_NAMESPACE => true,
         ("Namespace", _) => object.name() == namespace,
@@ -51,7 +51,7 @@ fn hand_out(readers: &Readers, news: &News) {
 }
 
 /// Whether a list at `version` already had this change.
-fn is_older(object: &Object, version: Option<u64>) -> bool {
+fn is_older(object: &Observed, version: Option<u64>) -> bool {
     object.version().parse().ok().zip(version).is_some_and(|(its, version): (u64, u64)| its <= version)
 }
 
@@ -67,12 +67,13 @@ impl Hub<'_> {
     /// It returns when the cluster has no such kind.
     async fn list_and_listen(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
         let Some(kind) = self.cluster.kind(&source.kind).await? else { return Ok(()) };
-        let mut path = ApiPath::of(&kind, source.only_namespace());
+        let mut path = ApiPath::of(&kind, source.only_namespace()).read_as();
         if kind.name == "Namespace" && source.only_namespace().is_some() {
             path = path.with_name(&source.namespace);
         }
         let mut inbox = self.subscribe(&kind, source);
-        let (mut next, mut version) = (Some(News::Listed(Vec::new())), None);
+        let mut next = Some(News::Listed(Vec::new()));
+        let mut version = None;
         while let Some(news) = next {
             match news {
                 News::Listed(_) => {
@@ -94,9 +95,10 @@ impl Hub<'_> {
         let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
         let (readers, _) = watches.entry(ApiPath::of(kind, None).to_string()).or_insert_with(|| {
             // A watch that held the table of watches would keep itself alive.
-            let (readers, cluster) = (Readers::default(), Cluster { shared_watches: None, ..self.cluster.clone() });
-            let (audience, everywhere) =
-                (readers.clone(), Source { kind: source.kind.clone(), namespace: Scene::EVERY_NAMESPACE.to_owned() });
+            let cluster = Cluster { shared_watches: None, ..self.cluster.clone() };
+            let readers = Readers::default();
+            let audience = readers.clone();
+            let everywhere = Source { kind: source.kind.clone(), namespace: Scene::EVERY_NAMESPACE.to_owned() };
             let watch = async move { cluster.follow_alone(&everywhere, |news| hand_out(&audience, &news)).await };
             (readers, AbortOnDropHandle::new(tokio::spawn(watch)))
         });
@@ -113,9 +115,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::object::parsed;
 
-    fn object(kind: &str, namespace: &str, name: &str) -> Object {
-        Object(json!({"kind": kind, "metadata": {"namespace": namespace, "name": name, "resourceVersion": "10"}}))
+    fn object(kind: &str, namespace: &str, name: &str) -> Observed {
+        parsed(json!({"kind": kind, "metadata": {"namespace": namespace, "name": name, "resourceVersion": "10"}}))
     }
 
     #[test]

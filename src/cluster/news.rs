@@ -7,15 +7,15 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::ApiError;
-use crate::object::Object;
+use crate::object::Observed;
 
 #[derive(Debug, Clone)]
 pub enum News {
-    Listed(Vec<Object>),
+    Listed(Vec<Observed>),
     /// The cluster has no such kind.
     NotServed,
-    Changed(Object),
-    Deleted(Object),
+    Changed(Observed),
+    Deleted(Observed),
     /// The watch works.
     Watching,
     /// Changes are being missed, for this reason. The last list was true when it was made, and a new one follows.
@@ -25,5 +25,5 @@ pub enum News {
 
 pub(super) type Readers = Arc<Mutex<Vec<(String, mpsc::UnboundedSender<News>)>>>;
 
-/// By the path of the collection.
+/// Each shared watch and its readers, by the path of its collection.
 pub(super) type SharedWatches = Mutex<HashMap<String, (Readers, AbortOnDropHandle<()>)>>;

@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::news::News;
 use super::{ApiError, Cluster};
 use crate::check::{Direct, Probe, Reading, Source, Wants, World};
-use crate::object::Object;
+use crate::object::Observed;
 
 /// Once a kind has this many objects, new ones that come in a row are shown together. To judge each of N would cost N².
 const CROWD: usize = 50;
@@ -20,7 +20,7 @@ const ARRIVAL_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_ROW: Duration = Duration::from_millis(250);
 
 enum Update {
-    /// From the watches of this round.
+    /// News from a watch, with the round that the watch began in.
     Watched(u32, Source, News),
     Sampled(Probe, Reading),
 }
@@ -231,7 +231,7 @@ impl Observer {
         }
     }
 
-    fn replace(&mut self, source: Source, objects: Result<Vec<Object>, String>) {
+    fn replace(&mut self, source: Source, objects: Result<Vec<Observed>, String>) {
         self.unlisted.remove(&source);
         self.retiring.remove(&source);
         self.lost.remove(&source);
@@ -245,7 +245,7 @@ impl Observer {
     }
 }
 
-fn versions(objects: &BTreeMap<String, Object>) -> impl Iterator<Item = (&String, &str)> {
+fn versions(objects: &BTreeMap<String, Observed>) -> impl Iterator<Item = (&String, &str)> {
     objects.iter().map(|(key, object)| (key, object.version()))
 }
 
@@ -256,10 +256,11 @@ mod tests {
 
     use super::*;
     use crate::cluster::fake::Fake;
+    use crate::object::parsed;
 
-    fn map(number: usize, version: &str) -> Object {
+    fn map(number: usize, version: &str) -> Observed {
         let metadata = json!({"name": format!("map-{number}"), "resourceVersion": version});
-        serde_json::from_value(json!({"kind": "ConfigMap", "metadata": metadata})).unwrap()
+        parsed(json!({"kind": "ConfigMap", "metadata": metadata}))
     }
 
     /// An observer that has listed this many objects, and a way to tell it of more.
@@ -272,7 +273,7 @@ mod tests {
         (observer, tell)
     }
 
-    fn seen(observer: &Observer) -> &BTreeMap<String, Object> {
+    fn seen(observer: &Observer) -> &BTreeMap<String, Observed> {
         observer.world.listings.values().flatten().next().unwrap()
     }
 
@@ -310,7 +311,7 @@ mod tests {
         tell(News::Deleted(map(1000, "deleted")));
         for version in [Some("new"), Some("changed"), None] {
             observer.next().await;
-            assert_eq!(seen(&observer).get(&map(1000, "").key()).map(Object::version), version);
+            assert_eq!(seen(&observer).get(&map(1000, "").key()).map(|it| it.version()), version);
         }
     }
 }

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use tokio::sync::Mutex;
 
 use super::{ApiError, ApiResult, Cluster, Served};
-use crate::object::{Node, Object};
+use crate::object::{KubeObject, Node, Object};
 
 /// A kubelet measures no more often.
 const FRESH: Duration = Duration::from_secs(5);
@@ -27,8 +27,9 @@ struct Reading {
 #[derive(Debug, Clone, Default)]
 pub struct NodeReadings(Arc<Mutex<Vec<Reading>>>);
 
-async fn ask(cluster: &Cluster, node: &Object) -> ApiResult<Object> {
-    let (began, mut summary) = (Instant::now(), cluster.node_summary(node).await);
+async fn ask(cluster: &Cluster, node: &Node) -> ApiResult<Object> {
+    let began = Instant::now();
+    let mut summary = cluster.node_summary(node).await;
     for _ in 1..TRIES {
         let is_final = matches!(summary, Ok(_) | Err(ApiError::Refused { code: ..429, .. }));
         if is_final || began.elapsed() > TRYING_LIMIT {
@@ -41,21 +42,20 @@ async fn ask(cluster: &Cluster, node: &Object) -> ApiResult<Object> {
 }
 
 impl NodeReadings {
-    /// In the order of `nodes`.
-    pub async fn read(&self, cluster: &Cluster, nodes: &[Object]) -> Vec<ApiResult<Object>> {
+    /// The summaries come in the order of `nodes`.
+    pub async fn read(&self, cluster: &Cluster, nodes: &[Node]) -> Vec<ApiResult<Object>> {
         let mut readings = self.0.lock().await;
         readings.retain(|reading| reading.at.elapsed() <= FRESH);
         let unread: Vec<_> = nodes.iter().filter(|node| readings.iter().all(|it| it.node != node.name())).collect();
         let summaries = join_all(unread.iter().map(|node| ask(cluster, node))).await;
-        let reading =
-            |(node, summary): (&&Object, _)| Reading { node: node.name().into(), at: Instant::now(), summary };
+        let reading = |(node, summary): (&&Node, _)| Reading { node: node.name().into(), at: Instant::now(), summary };
         readings.extend(unread.iter().zip(summaries).map(reading));
-        let of = |node: &Object| Some(readings.iter().find(|it| it.node == node.name())?.summary.clone());
+        let of = |node: &Node| Some(readings.iter().find(|it| it.node == node.name())?.summary.clone());
         nodes.iter().filter_map(of).collect()
     }
 
-    /// Of the nodes that answer.
+    /// The summaries of the nodes that answer.
     pub async fn summaries(&self, cluster: &Cluster) -> ApiResult<Vec<Object>> {
-        Ok(self.read(cluster, &cluster.list(&Node::all().read_as()).await?).await.into_iter().flatten().collect())
+        Ok(self.read(cluster, &cluster.list(&Node::all()).await?).await.into_iter().flatten().collect())
     }
 }

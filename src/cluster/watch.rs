@@ -11,13 +11,13 @@ use kube::core::WatchEvent;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::client::{if_found, in_time};
+use super::client::{if_found, in_time, read};
 use super::news::News;
 
 use super::{ApiError, ApiPath, ApiResult, Cluster, Served};
 use crate::check::Source;
 use crate::object::kinds::Kind;
-use crate::object::{CustomResourceDefinition, Object};
+use crate::object::{CustomResourceDefinition, Object, Observed};
 
 /// A watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
 const RENEWAL: Duration = Duration::from_secs(5);
@@ -52,10 +52,10 @@ impl Cluster {
     }
 
     /// The path of the collection, its objects and their version. It is `None` when the cluster does not serve it.
-    async fn find_kind(&self, source: &Source) -> ApiResult<Option<(ApiPath, (Vec<Object>, String))>> {
+    async fn find_kind(&self, source: &Source) -> ApiResult<Option<(ApiPath, (Vec<Observed>, String))>> {
         let Some(kind) = self.kind(&source.kind).await? else { return Ok(None) };
         let path = ApiPath::of(&kind, source.only_namespace());
-        Ok(if_found(self.list_with_version(&path).await)?.map(|list| (path, list)))
+        Ok(if_found(self.list_with_version(&path.read_as()).await)?.map(|list| (path, list)))
     }
 
     async fn list_and_watch(&self, source: &Source, tell: &impl Fn(News)) -> ApiResult<()> {
@@ -127,11 +127,11 @@ impl Cluster {
             match event? {
                 WatchEvent::Added(object) | WatchEvent::Modified(object) => {
                     object.version().clone_into(version);
-                    tell(News::Changed(object.without_bookkeeping()));
+                    tell(News::Changed(read(object.without_bookkeeping())?));
                 }
                 WatchEvent::Deleted(object) => {
                     object.version().clone_into(version);
-                    tell(News::Deleted(object));
+                    tell(News::Deleted(read(object)?));
                 }
                 WatchEvent::Bookmark(bookmark) => *version = bookmark.metadata.resource_version,
                 WatchEvent::Error(status) => return Err(kube::Error::Api(status).into()),

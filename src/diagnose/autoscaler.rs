@@ -1,21 +1,19 @@
 //! An autoscaler that has nothing to scale, nothing to go by, or no room left.
 
-use serde_json::Value;
-
 use super::evidence::{WORKLOADS, state_of};
 use super::{Cause, Evidence, Explanation};
-use crate::object::{Fields, Object};
-use crate::pod;
+use crate::object::{Condition, HorizontalPodAutoscaler, KubeObject, OrEmpty, Parts, Pod};
+use crate::pod::{self, Side};
 
-pub fn explain(evidence: &Evidence, autoscaler: &Object) -> Option<Explanation> {
-    let (spec, wanted) = (&autoscaler["spec"], &autoscaler["spec"]["scaleTargetRef"]);
-    let Some(target) = evidence.beside(autoscaler, wanted["kind"].text(), wanted["name"].text()) else {
-        let kind = WORKLOADS.into_iter().find(|kind| wanted["kind"] == *kind)?;
-        return evidence.missing(autoscaler, kind, autoscaler.namespace(), wanted["name"].text());
+pub fn explain(evidence: &Evidence, autoscaler: &HorizontalPodAutoscaler) -> Option<Explanation> {
+    let wanted = &autoscaler.spec().scale_target_ref;
+    let Some(target) = evidence.find(&wanted.kind, autoscaler.namespace(), &wanted.name) else {
+        let kind = WORKLOADS.into_iter().find(|kind| wanted.kind == *kind)?;
+        return evidence.missing(autoscaler, kind, autoscaler.namespace(), &wanted.name);
     };
     let blind =
-        autoscaler.condition("ScalingActive").filter(|it| it["status"] == "False" && it["reason"] != "ScalingDisabled");
-    let is_at_most = |limited: &&Value| limited["status"] == "True" && limited["reason"] == "TooManyReplicas";
+        autoscaler.condition("ScalingActive").filter(|it| it.status == "False" && it.reason != "ScalingDisabled");
+    let is_at_most = |limited: &Condition| limited.status == "True" && limited.reason == "TooManyReplicas";
     let found = if let Some((container, resource)) = unrequested(evidence, autoscaler, target) {
         Explanation::new(
             autoscaler,
@@ -31,24 +29,28 @@ pub fn explain(evidence: &Evidence, autoscaler: &Object) -> Option<Explanation> 
             .see("top pods")
     } else {
         let limited = autoscaler.condition("ScalingLimited").filter(is_at_most)?;
-        let summary = format!("It would go past its maxReplicas of {}", spec["maxReplicas"].number());
+        let summary = format!("It would go past its maxReplicas of {}", autoscaler.spec().max_replicas);
         Explanation::new(autoscaler, Cause::Idle, summary).fact(state_of(limited)).problem_if(false)
     };
     Some(found.see_description())
 }
 
-/// From a pod where there is one, since a LimitRange may have filled the request in.
-fn unrequested<'a>(evidence: &'a Evidence, autoscaler: &'a Object, target: &'a Object) -> Option<(&'a str, &'a str)> {
-    let is_its =
-        |pod: &&Object| !pod.is_terminating() && evidence.lineage(pod).any(|owner| owner.uid() == target.uid());
-    let sample = evidence.here("Pod").find(is_its).unwrap_or(target);
-    let metrics = autoscaler["spec"]["metrics"].items().iter().map(|metric| &metric["resource"]);
-    metrics.filter(|metric| metric["target"]["type"] == "Utilization").find_map(|metric| {
-        let resource = metric["name"].text();
+/// The container and the resource that lack a request. It looks at a pod if there is one,
+/// since a LimitRange may have filled the request in.
+fn unrequested<'a>(
+    evidence: &'a Evidence,
+    autoscaler: &'a HorizontalPodAutoscaler,
+    target: &'a dyn KubeObject,
+) -> Option<(&'a str, &'a str)> {
+    let is_its = |pod: &&Pod| !pod.is_terminating() && evidence.lineage(*pod).any(|owner| owner.uid() == target.uid());
+    let sample = evidence.here::<Pod>().find(is_its).map_or(target, |pod| pod);
+    let metrics = autoscaler.spec().metrics.or_empty().iter().filter_map(|metric| metric.resource.as_ref());
+    metrics.filter(|metric| metric.target.type_ == "Utilization").find_map(|metric| {
+        let resource = metric.name.as_str();
         let lacks = |it: &pod::Container| {
-            !it.is_init && ["requests", "limits"].iter().all(|side| it.spec["resources"][side][resource].is_null())
+            !it.is_init && it.declared(Side::Requests, resource).or(it.declared(Side::Limits, resource)).is_none()
         };
         let container = pod::containers(sample).into_iter().find(lacks)?;
-        sample.pod_spec()["resources"]["requests"][resource].is_null().then_some((container.name(), resource))
+        Side::Requests.of(&sample.pod_spec()?.resources, resource).is_none().then_some((container.name(), resource))
     })
 }

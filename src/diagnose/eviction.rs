@@ -2,8 +2,8 @@
 
 use super::evidence::excerpt;
 use super::{Cause, Evidence, Explanation};
-use crate::object::{Fields, Object};
-use crate::pod;
+use crate::object::{KubeObject, Node, OrEmpty, Parts, Pod};
+use crate::pod::{self, Side};
 use crate::quantity::Quantity;
 
 const RANKING: &str = "The kubelet first evicts pods that use more than they request: by lowest Priority, then by the \
@@ -11,12 +11,12 @@ const RANKING: &str = "The kubelet first evicts pods that use more than they req
 const OWN_LIMIT: &str = "The kubelet measures local storage now and then, and evicts a pod that is over its own limit, \
     however much disk the node has left. Raise the limit, or write less.";
 
-pub fn explain(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
+pub fn explain(evidence: &Evidence, pod: &Pod) -> Option<Explanation> {
     let node = pod::node_name(pod)?;
-    let disruption = pod.condition("DisruptionTarget").filter(|condition| condition["status"] == "True");
-    let (reason, message) = match (pod["status"]["reason"].as_str(), disruption) {
-        (Some(reason), _) if pod::is_finished(pod) => (reason, pod["status"]["message"].text()),
-        (_, Some(condition)) => (condition["reason"].text(), condition["message"].text()),
+    let disruption = pod.condition("DisruptionTarget").filter(|condition| condition.status == "True");
+    let (reason, message) = match (pod.status().reason.as_deref(), disruption) {
+        (Some(reason), _) if pod::is_finished(pod) => (reason, pod.status().message.or_empty()),
+        (_, Some(condition)) => (condition.reason, condition.message),
         _ => return None,
     };
     let said = format!("{reason}: {}", excerpt(message));
@@ -43,10 +43,11 @@ pub fn explain(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
     Some(found.facts(stays.then_some("This pod will not run again. It stays as a record until it is deleted.")))
 }
 
-fn request(pod: &Object, resource: &str) -> Option<String> {
-    let amount = pod::effective(pod, "requests", resource);
+fn request(pod: &Pod, resource: &str) -> Option<String> {
+    let amount = pod::effective(pod, Side::Requests, resource);
     let amount = if amount == Quantity::ZERO { "no".to_owned() } else { amount.as_resource(resource) + " of" };
-    let (class, priority) = (pod["status"]["qosClass"].text(), pod["spec"]["priority"].number());
+    let class = pod.status().qos_class.or_empty();
+    let priority = pod.spec().priority.unwrap_or(0);
     matches!(resource, "memory" | "ephemeral-storage")
         .then(|| format!("It requested {amount} {resource}. Its QoS class is {class}, and its Priority {priority}."))
 }
@@ -57,6 +58,6 @@ fn pressure_now(evidence: &Evidence, name: &str, resource: &str) -> Option<Strin
         "pids" => "PIDPressure",
         _ => "DiskPressure",
     };
-    let node = evidence.all("Node").find(|node| node.name() == name)?;
+    let node = evidence.get::<Node>("", name)?;
     Some(format!("{name} {} {condition} now.", if node.is(condition) { "reports" } else { "does not report" }))
 }

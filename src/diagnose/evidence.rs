@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
 
 use super::explanation::{Cause, Explanation};
 use super::{Socket, Throttling};
 use crate::check::Instance;
-use crate::object::{Fields, Object};
-use crate::pod::Container;
+use crate::object::{Condition, Event, Known, KubeObject, Node, Observed, OrEmpty, Pod, timestamp};
+use crate::pod::{self, Container};
 use crate::text::{counted, joined, minutes_and_seconds, nearest, shorten, tail};
 
 /// What is not ready after this long has a problem.
@@ -24,7 +23,7 @@ pub struct Evidence {
     pub namespace: String,
     pub taken_at: Timestamp,
     /// The namespace's objects, the nodes with their events, and the pods of other namespaces.
-    pub objects: Vec<Object>,
+    pub objects: Vec<Observed>,
     /// Without the pods of every namespace, a node's requests cannot be added up.
     pub has_all_pods: bool,
     pub throttling: Vec<Throttling>,
@@ -33,37 +32,46 @@ pub struct Evidence {
     pub unread: Vec<&'static str>,
     /// The last lines of the runs that matter.
     pub logs: HashMap<Instance, String>,
-    /// By the pod's UID.
+    /// The sockets that each pod listens on, by its UID.
     pub listening: HashMap<String, Vec<Socket>>,
     /// Every image that the nodes can pull, where they reach no registry.
     pub only_images: Option<Vec<String>>,
 }
 
 impl Evidence {
-    pub fn all(&self, kind: &'static str) -> impl Iterator<Item = &Object> {
-        self.objects.iter().filter(move |object| object.kind() == kind)
+    pub fn all<K: Known>(&self) -> impl Iterator<Item = &K> {
+        self.objects.iter().filter_map(|object| object.as_kind())
     }
 
-    /// In the namespace that is asked about.
-    pub fn here(&self, kind: &'static str) -> impl Iterator<Item = &Object> {
-        self.all(kind).filter(|object| object.namespace() == self.namespace)
+    /// The objects in the namespace that is asked about.
+    pub fn here<K: Known>(&self) -> impl Iterator<Item = &K> {
+        self.all::<K>().filter(|object| object.namespace() == self.namespace)
+    }
+
+    /// `namespace` is empty for a kind that has none.
+    pub fn of_kind(&self, kind: &str, namespace: &str) -> Vec<&dyn KubeObject> {
+        let objects = self.objects.iter().map(Observed::as_object);
+        objects.filter(|object| object.kind() == kind && object.namespace() == namespace).collect()
     }
 
     pub(super) fn has_read(&self, kind: &str) -> bool {
         !self.unread.contains(&kind)
     }
 
-    /// `namespace` is empty for a kind that has none.
-    pub(super) fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
-        self.objects.iter().find(|it| it.kind() == kind && it.name() == name && it.namespace() == namespace)
+    pub(super) fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&dyn KubeObject> {
+        self.of_kind(kind, namespace).into_iter().find(|object| object.name() == name)
     }
 
-    pub(super) fn beside(&self, object: &Object, kind: &str, name: &str) -> Option<&Object> {
-        self.find(kind, object.namespace(), name)
+    pub(super) fn get<K: Known>(&self, namespace: &str, name: &str) -> Option<&K> {
+        self.all::<K>().find(|object| object.name() == name && object.namespace() == namespace)
     }
 
-    fn names(&self, kind: &'static str, namespace: &str) -> Vec<&str> {
-        self.all(kind).filter(|object| object.namespace() == namespace).map(Object::name).collect()
+    pub(super) fn node_of(&self, pod: &Pod) -> Option<&Node> {
+        self.get("", pod::node_name(pod)?)
+    }
+
+    fn names(&self, kind: &str, namespace: &str) -> Vec<&str> {
+        self.of_kind(kind, namespace).into_iter().map(KubeObject::name).collect()
     }
 
     pub(super) fn those_there(&self, kind: &'static str, namespace: &str) -> String {
@@ -79,7 +87,7 @@ impl Evidence {
     /// Says that `object` names something which does not exist, if that is certain.
     pub(super) fn missing(
         &self,
-        object: &Object,
+        object: &dyn KubeObject,
         kind: &'static str,
         namespace: &str,
         name: &str,
@@ -96,21 +104,21 @@ impl Evidence {
         time.map_or(SignedDuration::MAX, |time| self.taken_at.duration_since(time))
     }
 
-    /// How long ago. The cluster's clock may be ahead of this machine's.
+    /// Says how long ago that was. The cluster's clock may be ahead of this machine's.
     pub(super) fn in_words(&self, time: Option<Timestamp>) -> String {
         minutes_and_seconds(self.since(time).as_secs().max(0).try_into().unwrap_or(u32::MAX))
     }
 
-    pub(super) fn age(&self, object: &Object) -> SignedDuration {
-        self.since(object["metadata"]["creationTimestamp"].time())
+    pub(super) fn age(&self, object: &dyn KubeObject) -> SignedDuration {
+        self.since(object.created())
     }
 
-    pub(super) fn age_in_words(&self, object: &Object) -> String {
-        self.in_words(object["metadata"]["creationTimestamp"].time())
+    pub(super) fn age_in_words(&self, object: &dyn KubeObject) -> String {
+        self.in_words(object.created())
     }
 
-    /// Each as a fact.
-    pub(super) fn last_lines(&self, pod: &Object, container: &Container) -> Vec<String> {
+    /// The last lines of the container's log, each worded as a fact.
+    pub(super) fn last_lines(&self, pod: &Pod, container: &Container) -> Vec<String> {
         // The kubelet answers so, and with no error, for a log that it has already removed.
         let log = self.logs.get(&Instance::of(pod, container)).filter(|log| !log.starts_with("unable to retrieve"));
         match log.map(|log| tail(log, LOG_LINES as usize)) {
@@ -120,50 +128,55 @@ impl Evidence {
     }
 
     /// The object, its owner, and so on up to a Deployment.
-    pub(super) fn lineage<'a>(&'a self, object: &'a Object) -> impl Iterator<Item = &'a Object> {
-        let owner = |owned: &&Object| self.objects.iter().find(|owner| owned.is_owned_by(owner));
+    pub(super) fn lineage<'a>(&'a self, object: &'a dyn KubeObject) -> impl Iterator<Item = &'a dyn KubeObject> {
+        let owner = |owned: &&dyn KubeObject| {
+            self.objects.iter().map(Observed::as_object).find(|owner| owned.is_owned_by(*owner))
+        };
         // Nothing stops owner references from running in a circle.
         std::iter::successors(Some(object), owner).take(3)
     }
 
-    /// Newest first. By UID, because an earlier pod of the same name leaves its events behind.
-    pub(super) fn events(&self, about: &Object) -> Vec<&Object> {
-        let mut events: Vec<&Object> =
-            self.all("Event").filter(|event| event["involvedObject"]["uid"] == about.uid()).collect();
+    /// The newest comes first. Events are matched by UID, because an earlier pod of the same name leaves its events behind.
+    pub(super) fn events(&self, about: &dyn KubeObject) -> Vec<&Event> {
+        let mut events: Vec<&Event> =
+            self.all::<Event>().filter(|event| event.involved_object.uid.or_empty() == about.uid()).collect();
         events.sort_by_key(|event| std::cmp::Reverse(last_seen(event)));
         events
     }
 
-    pub(super) fn container_events(&self, pod: &Object, container: &Container, reason: &str) -> Vec<&Object> {
+    pub(super) fn container_events(&self, pod: &Pod, container: &Container, reason: &str) -> Vec<&Event> {
         let mut events = self.events(pod);
-        events.retain(|event| event["reason"] == reason && is_about(event, container));
+        events.retain(|event| event.reason.or_empty() == reason && is_about(event, container));
         events
     }
 }
 
-pub(super) fn is_about(event: &Object, container: &Container) -> bool {
-    event["involvedObject"]["fieldPath"].text().ends_with(&format!("{{{}}}", container.name()))
+pub(super) fn is_about(event: &Event, container: &Container) -> bool {
+    event.involved_object.field_path.or_empty().ends_with(&format!("{{{}}}", container.name()))
 }
 
-pub(super) fn last_seen(event: &Object) -> Option<Timestamp> {
-    event["series"]["lastObservedTime"].time().or(event["lastTimestamp"].time()).or(event["eventTime"].time())
+pub(super) fn last_seen(event: &Event) -> Option<Timestamp> {
+    let last_of_series = event.series.as_ref().and_then(|series| series.last_observed_time.as_ref());
+    last_of_series
+        .map(|time| time.0)
+        .or(timestamp(&event.last_timestamp))
+        .or(event.event_time.as_ref().map(|time| time.0))
 }
 
 /// "Event Unhealthy, 3 times: Liveness probe failed".
-pub(super) fn quote(event: &Object) -> String {
-    let times = match usize::try_from(event["count"].number()) {
+pub(super) fn quote(event: &Event) -> String {
+    let times = match usize::try_from(event.count.unwrap_or(0)) {
         Ok(count @ 2..) => format!(", {}", counted(count, "time")),
         _ => String::new(),
     };
-    format!("Event {}{times}: {}", event["reason"].text(), excerpt(event["message"].text()))
+    format!("Event {}{times}: {}", event.reason.or_empty(), excerpt(event.message.or_empty()))
 }
 
 /// "Condition Ready is False (KubeletNotReady): the runtime is down".
-pub(super) fn state_of(condition: &Value) -> String {
-    let reason = condition["reason"].as_str().map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let message = condition["message"].as_str().filter(|text| !text.is_empty());
-    let end = message.map_or(".".to_owned(), |message| format!(": {}", excerpt(message)));
-    format!("Condition {} is {}{reason}{end}", condition["type"].text(), condition["status"].text())
+pub(super) fn state_of(Condition { name, status, reason, message, .. }: Condition) -> String {
+    let reason = if reason.is_empty() { String::new() } else { format!(" ({reason})") };
+    let end = if message.is_empty() { ".".to_owned() } else { format!(": {}", excerpt(message)) };
+    format!("Condition {name} is {status}{reason}{end}")
 }
 
 /// The first few, and how many more there are.
@@ -176,7 +189,7 @@ pub(super) fn some_of(items: impl IntoIterator<Item = impl Display>, separator: 
     }
 }
 
-/// A message of the cluster's, which can be of any length.
+/// Shortens a message from the cluster, which can be of any length.
 pub(super) fn excerpt(message: &str) -> String {
     shorten(message, 400)
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::object::{Fields, Object};
+use crate::object::KubeObject;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -51,7 +51,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Whether, when it is no problem, it also holds nothing up.
+    /// Whether an explanation with this cause may tell of something that is over.
     pub(super) fn can_be_past(self) -> bool {
         use Cause::*;
         matches!(self, OomKill | ProbeKill | Exit137 | Exit | Throttled | InjectedDefaults | UnitSlip | JobFailed)
@@ -72,7 +72,7 @@ pub struct Explanation {
     pub evidence: Vec<String>,
     /// How Kubernetes works in such a case. It claims nothing about this object.
     pub meaning: String,
-    /// They show the same evidence.
+    /// The kubectl commands that show the same evidence.
     pub commands: Vec<String>,
     #[serde(skip)]
     namespace: String,
@@ -81,7 +81,7 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub(super) fn new(object: &Object, cause: Cause, summary: impl Display) -> Self {
+    pub(super) fn new(object: &dyn KubeObject, cause: Cause, summary: impl Display) -> Self {
         Self {
             object: object.reference(),
             also: Vec::new(),
@@ -92,7 +92,7 @@ impl Explanation {
             meaning: String::new(),
             commands: Vec::new(),
             namespace: object.namespace().to_owned(),
-            owner: object["metadata"]["ownerReferences"][0]["uid"].text().to_owned(),
+            owner: object.owner_uids().first().copied().unwrap_or_default().to_owned(),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
-use crate::object::{Fields, Object};
-use crate::pod;
+use crate::object::{
+    KubeObject, Node, NodeSelectorRequirement, NodeSelectorTerm, OrEmpty, Parts, Pod, PodSpec, Taint, Toleration,
+};
+use crate::pod::{self, Side};
 use crate::quantity::Quantity;
 use crate::text::joined;
 
@@ -17,13 +17,13 @@ pub struct Shortfall<'a> {
     pub asked: Quantity,
 }
 
-pub fn request(pod: &Object, resource: &str) -> Quantity {
-    if resource == "pods" { Quantity::from_units(1) } else { pod::effective(pod, "requests", resource) }
+pub fn request(pod: &Pod, resource: &str) -> Quantity {
+    if resource == "pods" { Quantity::from_units(1) } else { pod::effective(pod, Side::Requests, resource) }
 }
 
-pub fn shortfalls<'a>(pod: &'a Object, node: &Object, tenants: &[&Object]) -> Vec<Shortfall<'a>> {
+pub fn shortfalls<'a>(pod: &'a Pod, node: &Node, tenants: &[&Pod]) -> Vec<Shortfall<'a>> {
     let containers = pod::containers(pod);
-    let named = containers.iter().filter_map(|container| container.spec["resources"]["requests"].as_object());
+    let named = containers.iter().filter_map(|container| container.spec.resources.or_empty().requests.as_ref());
     let resources: BTreeSet<&str> =
         named.flat_map(|requests| requests.keys().map(String::as_str)).chain(["cpu", "memory", "pods"]).collect();
     let measure = |resource| Shortfall {
@@ -36,58 +36,62 @@ pub fn shortfalls<'a>(pod: &'a Object, node: &Object, tenants: &[&Object]) -> Ve
     resources.into_iter().map(measure).filter(is_short).collect()
 }
 
-/// Each as `kubectl taint` writes it.
-pub fn untolerated_taints(pod: &Object, node: &Object) -> Vec<String> {
-    let repels = |taint: &&Value| {
-        taint["effect"] != "PreferNoSchedule"
-            && !pod["spec"]["tolerations"].items().iter().any(|toleration| tolerates(toleration, taint))
+/// The node's taints that keep the pod off, each as `kubectl taint` writes it.
+pub fn untolerated_taints(spec: &PodSpec, node: &Node) -> Vec<String> {
+    let repels = |taint: &&Taint| {
+        taint.effect != "PreferNoSchedule" && !spec.tolerations.or_empty().iter().any(|it| tolerates(it, taint))
     };
-    let write = |taint: &Value| {
-        let value = taint["value"].as_str().map(|value| format!("={value}")).unwrap_or_default();
-        format!("{}{value}:{}", taint["key"].text(), taint["effect"].text())
+    let write = |taint: &Taint| {
+        let value = taint.value.as_ref().map(|value| format!("={value}")).unwrap_or_default();
+        format!("{}{value}:{}", taint.key, taint.effect)
     };
-    node["spec"]["taints"].items().iter().filter(repels).map(write).collect()
+    node.spec().taints.or_empty().iter().filter(repels).map(write).collect()
 }
 
-fn tolerates(toleration: &Value, taint: &Value) -> bool {
-    let covers = |field: &str| toleration[field].text().is_empty() || toleration[field] == taint[field];
-    let value_suits = toleration["operator"] == "Exists" || toleration["value"].text() == taint["value"].text();
-    covers("key") && covers("effect") && value_suits
+fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+    let covers = |given: &Option<String>, its: &str| ["", its].contains(&given.or_empty());
+    let value_suits =
+        toleration.operator.or_empty() == "Exists" || toleration.value.or_empty() == taint.value.or_empty();
+    covers(&toleration.key, &taint.key) && covers(&toleration.effect, &taint.effect) && value_suits
 }
 
 /// What the pod's nodeSelector and required node affinity want, and the node does not offer.
-pub fn unmet_labels(pod: &Object, node: &Object) -> Vec<String> {
+pub fn unmet_labels(spec: &PodSpec, node: &Node) -> Vec<String> {
     let has = |key: &str| node.label(key).map_or(format!("no label {key}"), |value| format!("{key}={value}"));
-    let selector = pod["spec"]["nodeSelector"].as_object().into_iter().flatten();
+    let selector = spec.node_selector.or_empty().iter();
     let mut unmet: Vec<String> = selector
-        .filter(|(key, value)| node.label(key) != value.as_str())
-        .map(|(key, value)| format!("nodeSelector wants {key}={}, and the node has {}", value.text(), has(key)))
+        .filter(|(key, value)| node.label(key) != Some(value))
+        .map(|(key, value)| format!("nodeSelector wants {key}={value}, and the node has {}", has(key)))
         .collect();
 
-    let asked_for = |rule: &Value| {
-        let values = joined(rule["values"].items().iter().map(Fields::text), ", ");
+    let asked_for = |rule: &NodeSelectorRequirement| {
+        let values = joined(rule.values.or_empty(), ", ");
         let values = if values.is_empty() { values } else { format!(" ({values})") };
-        format!("node affinity wants {} {}{values}", rule["key"].text(), rule["operator"].text())
+        format!("node affinity wants {} {}{values}", rule.key, rule.operator)
     };
-    let objection = |term: &Value| {
-        let on_label =
-            term["matchExpressions"].items().iter().find(|rule| !holds(rule, node.label(rule["key"].text())));
-        let on_name = || term["matchFields"].items().iter().find(|rule| !holds(rule, Some(node.name()))).map(asked_for);
-        on_label
-            .map(|rule| format!("{}, and the node has {}", asked_for(rule), has(rule["key"].text())))
-            .or_else(on_name)
+    let objection = |term: &NodeSelectorTerm| {
+        let on_label = term.match_expressions.or_empty().iter().find(|rule| !holds(rule, node.label(&rule.key)));
+        let on_name =
+            || term.match_fields.or_empty().iter().find(|rule| !holds(rule, Some(node.name()))).map(asked_for);
+        on_label.map(|rule| format!("{}, and the node has {}", asked_for(rule), has(&rule.key))).or_else(on_name)
     };
-    let required = &pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+    let required = spec
+        .affinity
+        .or_empty()
+        .node_affinity
+        .or_empty()
+        .required_during_scheduling_ignored_during_execution
+        .or_empty();
     // Terms are alternatives: one that has no objection is enough.
-    let objections: Option<Vec<String>> = required["nodeSelectorTerms"].items().iter().map(objection).collect();
+    let objections: Option<Vec<String>> = required.node_selector_terms.iter().map(objection).collect();
     unmet.extend(objections.unwrap_or_default());
     unmet
 }
 
-fn holds(rule: &Value, found: Option<&str>) -> bool {
-    let is_listed = found.is_some_and(|found| rule["values"].items().iter().any(|value| value == found));
-    let numbers = || found?.parse::<i64>().ok().zip(rule["values"][0].text().parse::<i64>().ok());
-    match rule["operator"].text() {
+fn holds(rule: &NodeSelectorRequirement, found: Option<&str>) -> bool {
+    let is_listed = found.is_some_and(|found| rule.values.or_empty().iter().any(|value| value == found));
+    let numbers = || found?.parse::<i64>().ok().zip(rule.values.or_empty().first()?.parse::<i64>().ok());
+    match rule.operator.as_str() {
         "In" => is_listed,
         "NotIn" => !is_listed,
         "Exists" => found.is_some(),
@@ -103,10 +107,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::object::parsed;
 
     #[test]
     fn a_toleration_must_agree_in_every_field_that_it_gives() {
-        let taint = json!({"key": "team", "value": "a", "effect": "NoSchedule"});
+        let taint = serde_json::from_value(json!({"key": "team", "value": "a", "effect": "NoSchedule"})).unwrap();
         for (toleration, expected) in [
             (json!({"operator": "Exists"}), true),
             (json!({"key": "team", "value": "a"}), true),
@@ -114,17 +119,21 @@ mod tests {
             (json!({"key": "team", "value": "a", "effect": "NoExecute"}), false),
             (json!({"key": "other", "operator": "Exists"}), false),
         ] {
-            assert_eq!(tolerates(&toleration, &taint), expected, "{toleration}");
+            assert_eq!(
+                tolerates(&serde_json::from_value(toleration.clone()).unwrap(), &taint),
+                expected,
+                "{toleration}"
+            );
         }
     }
 
     #[test]
     fn one_satisfied_affinity_term_is_enough() {
         let term = |operator| json!({"matchExpressions": [{"key": "cores", "operator": operator, "values": ["4"]}]});
-        let node = Object(json!({"metadata": {"labels": {"cores": "16"}}}));
+        let node = parsed(json!({"metadata": {"labels": {"cores": "16"}}}));
         let unmet = |terms| {
             let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}});
-            unmet_labels(&Object(json!({"spec": {"affinity": {"nodeAffinity": affinity}}})), &node)
+            unmet_labels(&serde_json::from_value(json!({"affinity": {"nodeAffinity": affinity}})).unwrap(), &node)
         };
         assert_eq!(unmet(vec![term("Lt"), term("Gt")]), [""; 0]);
         assert_eq!(unmet(vec![term("In")]), ["node affinity wants cores In (4), and the node has cores=16"]);

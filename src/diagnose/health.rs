@@ -4,44 +4,45 @@ use jiff::SignedDuration;
 
 use super::evidence::{USUAL_START, is_about, last_seen, quote};
 use super::{Cause, Evidence, Explanation, signs};
-use crate::object::{Fields, Object};
+use crate::object::{Event, KubeObject, OrEmpty, Parts, Pod};
 use crate::pod::{self, Container};
 use crate::text::joined;
 
-/// After this many, the kubelet reports only a few of an object's events.
-const EVENT_BURST: i64 = 20;
+/// After this many events about one object, the kubelet reports only a few more.
+const EVENT_BURST: i32 = 20;
 
-pub fn failing_probe(evidence: &Evidence, pod: &Object, container: &Container) -> Option<Explanation> {
-    let since = container.status["state"]["running"]["startedAt"].time()?;
-    if container.status["ready"] == true {
+pub fn failing_probe(evidence: &Evidence, pod: &Pod, container: &Container) -> Option<Explanation> {
+    let since = container.running_since()?;
+    if container.status?.ready {
         return None;
     }
-    let probe = if container.status["started"] == false { "startup" } else { "readiness" };
+    let probe = if container.status?.started == Some(false) { "startup" } else { "readiness" };
     let failure = evidence.container_events(pod, container, "Unhealthy").into_iter().find(|event| {
-        event["message"].text().to_lowercase().starts_with(probe) && last_seen(event).is_some_and(|seen| seen >= since)
+        event.message.or_empty().to_lowercase().starts_with(probe) && last_seen(event).is_some_and(|seen| seen >= since)
     })?;
     let summary = format!("Container {} runs, but fails its {probe} probe", container.name());
     let found = Explanation::new(pod, Cause::FailingProbe, summary).fact(quote(failure));
     Some(found.means("Until the probe passes, the pod is not Ready and no Service sends it traffic.").see_events())
 }
 
-/// Before the restart that it leads to.
+/// Explains a liveness probe that fails, and has not yet caused a restart.
 pub fn failing_liveness(
     evidence: &Evidence,
-    pod: &Object,
+    pod: &Pod,
     container: &Container,
-    warnings: &[&Object],
+    warnings: &[&Event],
 ) -> Option<Explanation> {
-    let since = container.status["state"]["running"]["startedAt"].time()?;
+    let since = container.running_since()?;
     let failure = warnings.iter().find(|event| {
         is_about(event, container)
-            && event["message"].text().starts_with("Liveness probe")
+            && event.message.or_empty().starts_with("Liveness probe")
             && last_seen(event) >= Some(since)
     })?;
-    let [period, threshold] =
-        ["periodSeconds", "failureThreshold"].map(|key| container.spec["livenessProbe"][key].number());
-    let goes_on = evidence.since(last_seen(failure)) <= SignedDuration::from_secs(period.saturating_mul(3) + 10)
-        || failure["count"].number() >= EVENT_BURST;
+    let probe = container.spec.liveness_probe.or_empty();
+    let period = probe.period_seconds.unwrap_or(0);
+    let threshold = probe.failure_threshold.unwrap_or(0);
+    let goes_on = evidence.since(last_seen(failure)) <= SignedDuration::from_secs(i64::from(period) * 3 + 10)
+        || failure.count.unwrap_or(0) >= EVENT_BURST;
     let how = if goes_on {
         "fails its liveness probe, and will be restarted if that goes on"
     } else {
@@ -58,22 +59,22 @@ pub fn failing_liveness(
     )
 }
 
-pub fn being_deleted(pod: &Object) -> Option<Explanation> {
-    let metadata = pod.is_terminating().then(|| &pod["metadata"])?;
-    let finalizers = joined(metadata["finalizers"].items().iter().map(Fields::text), ", ");
+pub fn being_deleted(pod: &Pod) -> Option<Explanation> {
+    let metadata = pod.is_terminating().then_some(&pod.metadata)?;
+    let finalizers = joined(metadata.finalizers.or_empty(), ", ");
     let found = Explanation::new(pod, Cause::Terminating, "It is being deleted")
-        .fact(format!("Its grace period is {} s.", metadata["deletionGracePeriodSeconds"].number()))
+        .fact(format!("Its grace period is {} s.", metadata.deletion_grace_period_seconds.unwrap_or(0)))
         .facts((!finalizers.is_empty()).then(|| format!("It stays until these finalizers are removed: {finalizers}.")));
     Some(found.problem_if(false).see(format!("get {} -o yaml", pod.reference())))
 }
 
-/// For a pod in which no cause was found: it must not pass for a healthy one.
-pub fn unexplained(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
-    if pod::is_ready(pod) || pod["status"]["phase"] == "Succeeded" {
+/// A pod in which no cause was found must not pass for a healthy one.
+pub fn unexplained(evidence: &Evidence, pod: &Pod) -> Option<Explanation> {
+    if pod::is_ready(pod) || pod.status().phase.or_empty() == "Succeeded" {
         return None;
     }
     let warning = evidence.events(pod).into_iter().find(signs::is_warning);
-    let age = pod["metadata"]["creationTimestamp"].time().map(|created| evidence.taken_at.duration_since(created));
+    let age = pod.created().map(|created| evidence.taken_at.duration_since(created));
     let found = match age.filter(|age| *age < USUAL_START && warning.is_none()) {
         Some(age) => {
             let summary = format!("It is {} s old, and not Ready yet", age.as_secs().max(0));

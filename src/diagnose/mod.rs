@@ -42,7 +42,7 @@ pub use throttling::{Throttling, cadvisor_totals, cpu_limited};
 pub use usage::{Figures, NodeUsage, PodUsage, Usage};
 
 use self::signs::Warnings;
-use crate::object::Object;
+use crate::object::{Deployment, Event, KubeObject, Pod, Service, Typed};
 use crate::pod;
 
 #[derive(Debug, Serialize)]
@@ -50,7 +50,7 @@ pub struct Diagnosis {
     pub namespace: String,
     /// What was asked about, unless it was the whole namespace.
     pub subject: Option<String>,
-    /// How many were looked at.
+    /// How many pods were looked at.
     pub pods: usize,
     /// Problems first.
     pub explanations: Vec<Explanation>,
@@ -66,14 +66,16 @@ impl Diagnosis {
 }
 
 pub fn diagnose(evidence: &Evidence, scope: &Scope) -> Diagnosis {
-    let (warnings, policies) = (Warnings::of(evidence), policies::read(evidence));
-    let is_named = |object: &Object| scope.named.is_some_and(|named| named.uid() == object.uid());
-    let (mut of_pods, mut accounted_for) = (Vec::<Explanation>::new(), HashSet::new());
-    for pod in &scope.pods {
+    let warnings = Warnings::of(evidence);
+    let policies = policies::read(evidence);
+    let is_named = |object: &dyn KubeObject| scope.named.is_some_and(|named| named.uid() == object.uid());
+    let mut of_pods = Vec::<Explanation>::new();
+    let mut accounted_for = HashSet::new();
+    for &pod in &scope.pods {
         let blocked = policies.iter().flat_map(|policies| policies::from_pod(evidence, policies, pod, is_named(pod)));
         let found: Vec<Explanation> = blocked.chain(about_pod(evidence, pod, warnings.about(pod))).collect();
         if !found.is_empty() && !pod::is_ready(pod) {
-            accounted_for.extend(evidence.lineage(pod).map(Object::uid));
+            accounted_for.extend(evidence.lineage(pod).map(KubeObject::uid));
         }
         for found in found {
             match of_pods.iter_mut().find(|earlier| earlier.covers(&found)) {
@@ -83,16 +85,16 @@ pub fn diagnose(evidence: &Evidence, scope: &Scope) -> Diagnosis {
         }
     }
     let mut explanations = Vec::new();
-    for object in &scope.others {
-        let service = policies.as_ref().filter(|_| object.kind() == "Service");
+    for &object in &scope.others {
+        let service = policies.as_ref().zip(object.as_kind::<Service>());
         let mut found = about_other(evidence, object);
-        found.extend(service.and_then(|policies| policies::to_service(evidence, policies, object)));
+        found.extend(service.and_then(|(policies, service)| policies::to_service(evidence, policies, service)));
         if found.iter().any(|explanation| explanation.is_problem) {
-            accounted_for.extend(evidence.lineage(object).map(Object::uid));
+            accounted_for.extend(evidence.lineage(object).map(KubeObject::uid));
         }
         explanations.extend(found);
     }
-    for object in scope.others.iter().filter(|object| !accounted_for.contains(object.uid())) {
+    for &object in scope.others.iter().filter(|object| !accounted_for.contains(object.uid())) {
         // A node's warnings are about everyone's pods, and most are from its start.
         let warnings = if object.kind() == "Node" && !is_named(object) { &[] } else { warnings.about(object) };
         explanations.extend(signs::explain(evidence, object, warnings));
@@ -101,22 +103,23 @@ pub fn diagnose(evidence: &Evidence, scope: &Scope) -> Diagnosis {
     explanations.sort_by_key(|explanation| !explanation.is_problem);
     Diagnosis {
         namespace: evidence.namespace.clone(),
-        subject: scope.named.map(Object::reference),
+        subject: scope.named.map(KubeObject::reference),
         pods: scope.pods.len(),
         explanations,
         gaps: evidence.gaps.clone(),
     }
 }
 
-fn about_other(evidence: &Evidence, object: &Object) -> Vec<Explanation> {
-    match object.kind() {
-        "Service" => service::explain(evidence, object),
-        "Ingress" | "HTTPRoute" | "Gateway" => routes::explain(evidence, object),
-        "PersistentVolumeClaim" => Vec::from_iter(claims::explain(evidence, object)),
-        "HorizontalPodAutoscaler" => Vec::from_iter(autoscaler::explain(evidence, object)),
-        "Node" => node::explain(object),
+fn about_other(evidence: &Evidence, object: &dyn KubeObject) -> Vec<Explanation> {
+    match object.typed() {
+        Typed::Service(service) => service::explain(evidence, service),
+        Typed::PersistentVolumeClaim(claim) => Vec::from_iter(claims::explain(evidence, claim)),
+        Typed::HorizontalPodAutoscaler(autoscaler) => Vec::from_iter(autoscaler::explain(evidence, autoscaler)),
+        Typed::Node(node) => node::explain(node),
+        _ if matches!(object.kind(), "Ingress" | "HTTPRoute" | "Gateway") => routes::explain(evidence, object),
         _ => {
-            let mut found = Vec::from_iter(rollout::stalled_surge(evidence, object));
+            let mut found =
+                Vec::from_iter(object.as_kind::<Deployment>().and_then(|it| rollout::stalled_surge(evidence, it)));
             if let Some(refusal) = admission::refusal(evidence, object) {
                 found.extend(units::slips(evidence, object));
                 found.push(refusal);
@@ -127,7 +130,7 @@ fn about_other(evidence: &Evidence, object: &Object) -> Vec<Explanation> {
     }
 }
 
-fn about_pod(evidence: &Evidence, pod: &Object, warnings: &[&Object]) -> Vec<Explanation> {
+fn about_pod(evidence: &Evidence, pod: &Pod, warnings: &[&Event]) -> Vec<Explanation> {
     // The containers of these pods were killed on purpose, so their exit codes say nothing.
     if let Some(ended) = eviction::explain(evidence, pod).or_else(|| health::being_deleted(pod)) {
         return vec![ended];

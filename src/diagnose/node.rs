@@ -2,14 +2,14 @@
 
 use super::evidence::state_of;
 use super::{Cause, Explanation};
-use crate::object::{Fields, Object};
+use crate::object::{KubeObject, Node, Parts};
 
 const SHORTAGES: [(&str, &str); 3] =
     [("MemoryPressure", "memory"), ("DiskPressure", "disk space"), ("PIDPressure", "process ids")];
 
-pub fn explain(node: &Object) -> Vec<Explanation> {
+pub fn explain(node: &Node) -> Vec<Explanation> {
     let sick = |summary: &str, condition| Explanation::new(node, Cause::SickNode, summary).fact(state_of(condition));
-    let mut found = Vec::from_iter(node.condition("Ready").and_then(|ready| match ready["status"].text() {
+    let mut found = Vec::from_iter(node.condition("Ready").and_then(|ready| match ready.status {
         "Unknown" => Some(sick("Its kubelet has stopped reporting", ready).means(
             "The machine is down or cut off, or its kubelet is not running. What its pods show is out of date. On the \
              node, look at `systemctl status kubelet` and `journalctl -u kubelet`.",
@@ -25,7 +25,7 @@ pub fn explain(node: &Object) -> Vec<Explanation> {
             }),
         );
     }
-    if node["spec"]["unschedulable"] == true {
+    if node.spec().unschedulable == Some(true) {
         let cordoned = Explanation::new(node, Cause::Idle, "It is cordoned, and takes no new pods")
             .fact("spec.unschedulable is true.");
         found.push(

@@ -7,14 +7,14 @@ use jiff::SignedDuration;
 use super::evidence::excerpt;
 use super::fit::{self, Shortfall};
 use super::{Cause, Evidence, Explanation};
-use crate::object::{Fields, Object};
-use crate::pod;
+use crate::object::{KubeObject, Node, OrEmpty, Parts, Pod};
+use crate::pod::{self, Side};
 use crate::quantity::Quantity;
 use crate::text::{counted, joined};
 
 const TENANTS_NAMED: usize = 5;
 const NODES_NAMED: usize = 8;
-/// A scheduler that runs has had its say by then.
+/// A scheduler that runs has looked at a pod of this age.
 const SCHEDULING: SignedDuration = SignedDuration::from_secs(15);
 
 const ROOM: &str = "The scheduler adds up requests, from every namespace, and ignores what is really used. Ask for \
@@ -23,29 +23,30 @@ const TAINTS: &str = "A taint keeps off every pod that does not tolerate it. Add
 const LABELS: &str =
     "The pod waits until a node carries the labels that it demands. Label a node, or change the demand.";
 
-pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+pub fn explain(evidence: &Evidence, pod: &Pod) -> Vec<Explanation> {
     if let Some(unseen) = unseen(evidence, pod) {
         return vec![unseen.see_description()];
     }
     let Some(message) = pod::unschedulable(pod) else { return Vec::new() };
     let said = format!("The scheduler says: {}", excerpt(message.split(". ").next().unwrap_or(message)));
-    let obstacle = |cause, summary: &str, meaning, facts_about: &dyn Fn(&Object) -> Vec<String>| {
-        let nodes: Vec<Vec<String>> = evidence.all("Node").map(facts_about).filter(|facts| !facts.is_empty()).collect();
+    let obstacle = |cause, summary: &str, meaning, facts_about: &dyn Fn(&Node) -> Vec<String>| {
+        let nodes: Vec<Vec<String>> =
+            evidence.all::<Node>().map(facts_about).filter(|facts| !facts.is_empty()).collect();
         let more = nodes.len().saturating_sub(NODES_NAMED);
         let summary =
-            format!("Pending: {summary} ({} of {})", nodes.len(), counted(evidence.all("Node").count(), "node"));
+            format!("Pending: {summary} ({} of {})", nodes.len(), counted(evidence.all::<Node>().count(), "node"));
         let found = Explanation::new(pod, cause, summary)
             .facts(nodes.iter().take(NODES_NAMED).flatten())
             .facts((more > 0).then(|| format!("And {}.", counted(more, "more node"))));
         (!nodes.is_empty()).then(|| found.means(meaning).see_description().see_cluster("describe nodes"))
     };
-    let room = |node: &Object| lack_of_room(evidence, pod, node);
-    let taints = |node: &Object| {
+    let room = |node: &Node| lack_of_room(evidence, pod, node);
+    let taints = |node: &Node| {
         let write = |taint| format!("{} has the taint {taint}.", node.name());
-        fit::untolerated_taints(pod, node).into_iter().map(write).collect::<Vec<_>>()
+        fit::untolerated_taints(pod.spec(), node).into_iter().map(write).collect::<Vec<_>>()
     };
-    let labels = |node: &Object| {
-        fit::unmet_labels(pod, node).iter().map(|unmet| format!("{}: {unmet}.", node.name())).collect::<Vec<_>>()
+    let labels = |node: &Node| {
+        fit::unmet_labels(pod.spec(), node).iter().map(|unmet| format!("{}: {unmet}.", node.name())).collect::<Vec<_>>()
     };
     let obstacles = [
         obstacle(Cause::NoRoom, "there is no room for its request", ROOM, &room),
@@ -54,9 +55,9 @@ pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
     ];
     let mut found: Vec<Explanation> = obstacles.into_iter().flatten().collect();
 
-    let is_open = |node: &Object| room(node).is_empty() && taints(node).is_empty() && labels(node).is_empty();
+    let is_open = |node: &Node| room(node).is_empty() && taints(node).is_empty() && labels(node).is_empty();
     match found.first_mut() {
-        Some(first) if !evidence.all("Node").any(is_open) => first.evidence.push(said),
+        Some(first) if !evidence.all::<Node>().any(is_open) => first.evidence.push(said),
         // Volumes, ports, pod affinity and spread constraints are left to the scheduler's own words.
         _ => found.insert(
             0,
@@ -69,13 +70,13 @@ pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
 }
 
 /// A pod that no scheduler has looked at.
-fn unseen(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
+fn unseen(evidence: &Evidence, pod: &Pod) -> Option<Explanation> {
     let pending = |summary: String| Explanation::new(pod, Cause::NoScheduler, format!("Pending: {summary}"));
-    let (gates, scheduler) = (pod["spec"]["schedulingGates"].items(), pod["spec"]["schedulerName"].text());
+    let gates = pod.spec().scheduling_gates.or_empty();
+    let scheduler = pod.spec().scheduler_name.or_empty();
     if !gates.is_empty() {
         let found = pending("it is held back from the scheduler".to_owned());
-        let found =
-            found.fact(format!("Its schedulingGates: {}.", joined(gates.iter().map(|gate| gate["name"].text()), ", ")));
+        let found = found.fact(format!("Its schedulingGates: {}.", joined(gates.iter().map(|gate| &gate.name), ", ")));
         return Some(
             found.means("Whoever put a gate there is to remove it. Until then, no scheduler looks at the pod."),
         );
@@ -92,11 +93,11 @@ fn unseen(evidence: &Evidence, pod: &Object) -> Option<Explanation> {
     })
 }
 
-pub(super) fn tenants<'a>(evidence: &'a Evidence, node: &'a Object) -> Vec<&'a Object> {
-    pod::on_node(&evidence.objects, node.name()).filter(|object| object.kind() == "Pod").collect()
+pub(super) fn tenants<'a>(evidence: &'a Evidence, node: &'a Node) -> Vec<&'a Pod> {
+    pod::on_node(evidence.all(), node.name()).collect()
 }
 
-fn lack_of_room(evidence: &Evidence, pod: &Object, node: &Object) -> Vec<String> {
+fn lack_of_room(evidence: &Evidence, pod: &Pod, node: &Node) -> Vec<String> {
     if !evidence.has_all_pods {
         return Vec::new();
     }
@@ -119,12 +120,12 @@ fn lack_of_room(evidence: &Evidence, pod: &Object, node: &Object) -> Vec<String>
 }
 
 /// The init container whose request is more than that of all the main containers.
-fn costly_init(pod: &Object, resource: &str) -> Option<String> {
-    let asks = |container: &pod::Container| {
-        Quantity::of(&container.spec["resources"]["requests"][resource]).unwrap_or_default()
-    };
+fn costly_init(pod: &Pod, resource: &str) -> Option<String> {
+    let asks =
+        |container: &pod::Container| pod::amount(container.declared(Side::Requests, resource)).unwrap_or_default();
     let (early, main): (Vec<_>, Vec<_>) = pod::containers(pod).into_iter().partition(|container| container.is_init);
-    let (costliest, together) = (early.into_iter().max_by_key(asks)?, main.iter().map(asks).sum::<Quantity>());
+    let costliest = early.into_iter().max_by_key(asks)?;
+    let together: Quantity = main.iter().map(asks).sum();
     let [own, others] = [asks(&costliest), together].map(|amount| amount.as_resource(resource));
     (asks(&costliest) > together).then(|| {
         format!(
@@ -134,9 +135,9 @@ fn costly_init(pod: &Object, resource: &str) -> Option<String> {
     })
 }
 
-/// The largest first.
-fn holders(tenants: &[&Object], resource: &str, here: &str) -> String {
-    let mut shares: Vec<(Quantity, &Object)> = tenants.iter().map(|pod| (fit::request(pod, resource), *pod)).collect();
+/// Names the pods that request the resource, the largest first.
+fn holders(tenants: &[&Pod], resource: &str, here: &str) -> String {
+    let mut shares: Vec<(Quantity, &Pod)> = tenants.iter().map(|pod| (fit::request(pod, resource), *pod)).collect();
     shares.retain(|(amount, _)| *amount > Quantity::ZERO);
     shares.sort_by_key(|(amount, _)| Reverse(*amount));
     let rest = shares.split_off(shares.len().min(TENANTS_NAMED));

@@ -1,33 +1,34 @@
 //! A rolling update in which the new pod waits for the old one's room, and the old one for the new one.
 
-use serde_json::Value;
-
 use super::pending::tenants;
 use super::{Cause, Evidence, Explanation, fit};
-use crate::object::{Fields, Object};
+use crate::object::{Deployment, IntOrString, KubeObject, Parts, Pod, ReplicaSet};
 use crate::pod;
 use crate::text::counted;
 
-pub fn stalled_surge(evidence: &Evidence, deployment: &Object) -> Option<Explanation> {
-    let strategy = deployment["spec"]["strategy"].get("rollingUpdate")?;
-    let replicas = deployment["spec"]["replicas"].number();
-    let surge = pods_of(&strategy["maxSurge"], replicas, 99);
-    let unavailable = pods_of(&strategy["maxUnavailable"], replicas, 0);
-    let available = deployment["status"]["availableReplicas"].number();
+const REVISION: &str = "deployment.kubernetes.io/revision";
+
+pub fn stalled_surge(evidence: &Evidence, deployment: &Deployment) -> Option<Explanation> {
+    let strategy = deployment.spec().strategy.as_ref()?.rolling_update.as_ref()?;
+    let replicas = i64::from(deployment.spec().replicas.unwrap_or(0));
+    let surge = pods_of(&strategy.max_surge, replicas, 99);
+    let unavailable = pods_of(&strategy.max_unavailable, replicas, 0);
+    let available = i64::from(deployment.status().available_replicas.unwrap_or(0));
     if surge == 0 || available > replicas - unavailable {
         return None;
     }
 
-    let revision = |object: &Object| object["metadata"]["annotations"]["deployment.kubernetes.io/revision"].clone();
-    let sets = evidence.here("ReplicaSet").filter(|set| set.is_owned_by(deployment));
-    let (new_sets, old_sets): (Vec<_>, Vec<_>) = sets.partition(|set| revision(set) == revision(deployment));
-    let pods_in = |sets: &[&Object]| -> Vec<&Object> {
-        let owned = evidence.here("Pod").filter(|pod| sets.iter().any(|set| pod.is_owned_by(set)));
+    let sets = evidence.here::<ReplicaSet>().filter(|set| set.is_owned_by(deployment));
+    let (new_sets, old_sets): (Vec<_>, Vec<_>) =
+        sets.partition(|set| set.annotation(REVISION) == deployment.annotation(REVISION));
+    let pods_in = |sets: &[&ReplicaSet]| -> Vec<&Pod> {
+        let owned = evidence.here::<Pod>().filter(|pod| sets.iter().any(|set| pod.is_owned_by(*set)));
         owned.filter(|pod| !pod::is_finished(pod)).collect()
     };
-    let (new, mut old) = (pods_in(&new_sets), pods_in(&old_sets));
+    let new = pods_in(&new_sets);
+    let mut old = pods_in(&old_sets);
     // Either of these lets the rollout take another step by itself.
-    let is_starting = |pod: &&Object| pod::node_name(pod).is_some() && !pod::is_ready(pod);
+    let is_starting = |pod: &&Pod| pod::node_name(pod).is_some() && !pod::is_ready(pod);
     if old.iter().any(|pod| pod.is_terminating()) || new.iter().any(is_starting) {
         return None;
     }
@@ -43,7 +44,7 @@ pub fn stalled_surge(evidence: &Evidence, deployment: &Object) -> Option<Explana
         }
         None => {
             let failure = new_sets.first()?.condition("ReplicaFailure")?;
-            if old.is_empty() || !failure["message"].text().contains("exceeded quota") {
+            if old.is_empty() || !failure.message.contains("exceeded quota") {
                 return None;
             }
             (
@@ -52,33 +53,42 @@ pub fn stalled_surge(evidence: &Evidence, deployment: &Object) -> Option<Explana
             )
         }
     };
-    let setting = |key: &str, pods| match strategy[key].as_str() {
-        Some(percent) => format!("{key} is {percent} of {replicas}, rounded to {pods}"),
-        None => format!("{key} is {pods}"),
+    let setting = |key: &str, given: &Option<IntOrString>, pods| match given {
+        Some(IntOrString::String(percent)) => format!("{key} is {percent} of {replicas}, rounded to {pods}"),
+        _ => format!("{key} is {pods}"),
     };
     let found =
         Explanation::new(deployment, Cause::StalledSurge, "The rollout is stalled: old and new wait for each other")
-            .fact(format!("{}; {}.", setting("maxSurge", surge), setting("maxUnavailable", unavailable)))
+            .fact(format!(
+                "{}; {}.",
+                setting("maxSurge", &strategy.max_surge, surge),
+                setting("maxUnavailable", &strategy.max_unavailable, unavailable)
+            ))
             .fact(format!("So {} must stay until a new one is Ready.", counted(old.len(), "old pod")))
             .fact(blocked);
     Some(found.means(format!("Surge rounds up, and unavailable rounds down. {meaning}")).see_description())
 }
 
 /// A number of pods, or a percentage of `replicas` to which `rounding` hundredths are added.
-fn pods_of(setting: &Value, replicas: i64, rounding: i64) -> i64 {
-    let percent = setting.text().trim_end_matches('%').parse::<i32>();
-    percent.map_or(setting.number(), |percent| (i64::from(percent) * replicas + rounding) / 100)
+fn pods_of(setting: &Option<IntOrString>, replicas: i64, rounding: i64) -> i64 {
+    match setting {
+        Some(IntOrString::String(percent)) => {
+            percent.trim_end_matches('%').parse::<i32>().map_or(0, |it| (i64::from(it) * replicas + rounding) / 100)
+        }
+        Some(IntOrString::Int(count)) => i64::from(*count),
+        None => 0,
+    }
 }
 
-fn holds_the_room(evidence: &Evidence, old: &Object, new: &Object) -> bool {
-    let node = evidence.all("Node").find(|node| pod::node_name(old) == Some(node.name()));
+fn holds_the_room(evidence: &Evidence, old: &Pod, new: &Pod) -> bool {
+    let node = evidence.node_of(old);
     node.filter(|_| evidence.has_all_pods).is_some_and(|node| {
         let mut tenants = tenants(evidence, node);
         let is_full = !fit::shortfalls(new, node, &tenants).is_empty();
         tenants.retain(|tenant| tenant.uid() != old.uid());
         is_full
             && fit::shortfalls(new, node, &tenants).is_empty()
-            && fit::untolerated_taints(new, node).is_empty()
-            && fit::unmet_labels(new, node).is_empty()
+            && fit::untolerated_taints(new.spec(), node).is_empty()
+            && fit::unmet_labels(new.spec(), node).is_empty()
     })
 }

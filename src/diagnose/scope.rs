@@ -5,45 +5,48 @@ use std::collections::HashSet;
 use super::evidence::WORKLOADS;
 use super::{Evidence, claims, routes, service};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::kinds::built_in;
+use crate::object::{KubeObject, Parts, Pod, Typed};
 use crate::pod;
 
-/// What can be named, with kubectl's short name for it. A bare name is looked for in this order.
-const KINDS: [(&str, &str); 14] = [
-    ("Pod", "po"),
-    ("Deployment", "deploy"),
-    ("ReplicaSet", "rs"),
-    ("StatefulSet", "sts"),
-    ("DaemonSet", "ds"),
-    ("Job", "job"),
-    ("CronJob", "cj"),
-    ("Service", "svc"),
-    ("Ingress", "ing"),
-    ("HTTPRoute", "httproute"),
-    ("Gateway", "gtw"),
-    ("PersistentVolumeClaim", "pvc"),
-    ("HorizontalPodAutoscaler", "hpa"),
-    ("Node", "no"),
+/// The kinds that can be named. A bare name is looked for in this order.
+const KINDS: [&str; 14] = [
+    "Pod",
+    "Deployment",
+    "ReplicaSet",
+    "StatefulSet",
+    "DaemonSet",
+    "Job",
+    "CronJob",
+    "Service",
+    "Ingress",
+    "HTTPRoute",
+    "Gateway",
+    "PersistentVolumeClaim",
+    "HorizontalPodAutoscaler",
+    "Node",
 ];
 
 pub struct Scope<'a> {
-    pub pods: Vec<&'a Object>,
-    /// Those nearest to what was named come first.
-    pub(super) others: Vec<&'a Object>,
-    pub(super) named: Option<&'a Object>,
+    pub pods: Vec<&'a Pod>,
+    /// The objects other than pods. The nearest to what was named come first.
+    pub(super) others: Vec<&'a dyn KubeObject>,
+    pub(super) named: Option<&'a dyn KubeObject>,
 }
 
 impl<'a> Scope<'a> {
     /// The whole namespace, or what `name` names, as `web` or as `svc/web`.
     pub fn of(evidence: &'a Evidence, name: Option<&str>) -> Result<Self> {
-        let is_in_sight = |object: &&Object| object.kind() == "Node" || object.namespace() == evidence.namespace;
-        let known: Vec<&Object> = KINDS.iter().flat_map(|(kind, _)| evidence.all(kind)).filter(is_in_sight).collect();
+        let namespace_of = |kind: &str| if kind == "Node" { "" } else { &evidence.namespace };
+        let known: Vec<&dyn KubeObject> =
+            KINDS.iter().flat_map(|kind| evidence.of_kind(kind, namespace_of(kind))).collect();
         let named = name.map(|name| find(name, &known, &evidence.namespace)).transpose()?;
         let mut all = match named {
             Some(named) => vec![named],
             None => known.iter().copied().filter(|object| object.kind() != "Node").collect(),
         };
-        let (mut seen, mut next): (HashSet<&str>, usize) = (all.iter().map(|object| object.uid()).collect(), 0);
+        let mut seen: HashSet<&str> = all.iter().map(|object| object.uid()).collect();
+        let mut next = 0;
         while let Some(&object) = all.get(next) {
             let owned = known.iter().copied().filter(|it| named.is_some() && it.is_owned_by(object));
             all.extend(
@@ -52,36 +55,40 @@ impl<'a> Scope<'a> {
             next += 1;
         }
         // An owner says why a pod is missing, but its other pods were not asked about.
-        let above = all.iter().filter(|_| named.is_some()).flat_map(|object| evidence.lineage(object).skip(1));
+        let above = all.iter().filter(|_| named.is_some()).flat_map(|object| evidence.lineage(*object).skip(1));
         all.extend(
             above.filter(|owner| WORKLOADS.contains(&owner.kind()) && seen.insert(owner.uid())).collect::<Vec<_>>(),
         );
-        let (pods, others) = all.into_iter().partition(|object| object.kind() == "Pod");
-        Ok(Self { pods, others, named })
+        let pods = all.iter().filter_map(|it| it.as_kind::<Pod>()).collect();
+        all.retain(|object| object.kind() != "Pod");
+        Ok(Self { pods, others: all, named })
     }
 }
 
-/// The next links of the chain.
-fn needs<'a>(evidence: &'a Evidence, object: &'a Object, named: Option<&Object>) -> Vec<&'a Object> {
-    match object.kind() {
-        "Pod" => {
-            let node = pod::node_name(object).and_then(|name| evidence.find("Node", "", name));
-            claims::of_pod(object)
-                .filter_map(|name| evidence.beside(object, "PersistentVolumeClaim", name))
-                .chain(node)
-                .collect()
+/// The objects that `object` directly depends on.
+fn needs<'a>(
+    evidence: &'a Evidence,
+    object: &'a dyn KubeObject,
+    named: Option<&dyn KubeObject>,
+) -> Vec<&'a dyn KubeObject> {
+    let as_objects = |pods: Vec<&'a Pod>| pods.into_iter().map(|pod| pod as &dyn KubeObject).collect();
+    match object.typed() {
+        Typed::Pod(pod) => {
+            let node = pod::node_name(pod).and_then(|name| evidence.find("Node", "", name));
+            let claim = |name| evidence.find("PersistentVolumeClaim", pod.namespace(), name);
+            claims::of_pod(pod).filter_map(claim).chain(node).collect()
         }
-        "Service" => match service::pods(evidence, object) {
-            pods if pods.is_empty() => service::workloads(evidence, object),
-            pods => pods,
+        Typed::Service(service) => match service::pods(evidence, service) {
+            pods if pods.is_empty() => service::workloads(evidence, service),
+            pods => as_objects(pods),
         },
-        "Ingress" | "HTTPRoute" => routes::links(evidence, object),
-        "PersistentVolumeClaim" if named.is_some_and(|named| named.uid() == object.uid()) => {
-            claims::users(evidence, object)
+        Typed::Ingress(_) | Typed::Other(_) => routes::links(evidence, object),
+        Typed::PersistentVolumeClaim(claim) if named.is_some_and(|named| named.uid() == claim.uid()) => {
+            as_objects(claims::users(evidence, claim))
         }
-        "HorizontalPodAutoscaler" => {
-            let target = &object["spec"]["scaleTargetRef"];
-            evidence.beside(object, target["kind"].text(), target["name"].text()).into_iter().collect()
+        Typed::HorizontalPodAutoscaler(autoscaler) => {
+            let target = &autoscaler.spec().scale_target_ref;
+            Vec::from_iter(evidence.find(&target.kind, object.namespace(), &target.name))
         }
         _ => Vec::new(),
     }
@@ -89,14 +96,15 @@ fn needs<'a>(evidence: &'a Evidence, object: &'a Object, named: Option<&Object>)
 
 fn is_kind(written: &str, kind: &str) -> bool {
     let written = written.split('.').next().unwrap_or(written).to_lowercase();
-    let (full, short) = (kind.to_lowercase(), KINDS.iter().find(|(its, short)| *its == kind && *short == written));
-    short.is_some() || full.starts_with(written.trim_end_matches('s')) || written == format!("{full}es")
+    let full = kind.to_lowercase();
+    let is_short = built_in(&written).is_some_and(|it| it.name == kind) || kind == "Gateway" && written == "gtw";
+    is_short || full.starts_with(written.trim_end_matches('s')) || written == format!("{full}es")
 }
 
-fn find<'a>(written: &str, known: &[&'a Object], namespace: &str) -> Result<&'a Object> {
+fn find<'a>(written: &str, known: &[&'a dyn KubeObject], namespace: &str) -> Result<&'a dyn KubeObject> {
     let (kind, name) = written.split_once('/').unwrap_or(("", written));
     known.iter().copied().find(|object| object.name() == name && is_kind(kind, object.kind())).ok_or_else(|| {
-        let error = match KINDS.iter().any(|(its, _)| is_kind(kind, its)) {
+        let error = match KINDS.iter().any(|its| is_kind(kind, its)) {
             true => Error::input(format!("there is no `{written}` in namespace {namespace}")),
             false => Error::input(format!("`why` does not know the kind `{kind}`"))
                 .hint("it takes a pod, a workload, a Service, a route, a Gateway, a claim, an autoscaler or a node"),

@@ -2,71 +2,72 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::evidence::{USUAL_START, WORKLOADS, some_of};
 use super::{Cause, Evidence, Explanation};
-use crate::object::{Fields, Object};
+use crate::object::{
+    ContainerPort, EndpointSlice, IntOrString, KubeObject, Labels, OrEmpty, Parts, Pod, Service, ServicePort, port_text,
+};
 use crate::pod;
 use crate::text::{counted, joined, nearest};
 
-fn terms(labels: &Value) -> Vec<String> {
-    labels.as_object().into_iter().flatten().map(|(key, value)| format!("{key}={}", value.text())).collect()
+fn terms(labels: &Option<Labels>) -> Vec<String> {
+    labels.or_empty().iter().map(|(key, value)| format!("{key}={value}")).collect()
 }
 
-fn picks(service: &Object, labels: &Value) -> bool {
-    let selector = service["spec"]["selector"].as_object().filter(|_| service["spec"]["type"] != "ExternalName");
-    selector.is_some_and(|terms| !terms.is_empty() && terms.iter().all(|(key, value)| labels[key] == *value))
+fn picks(service: &Service, labels: &Option<Labels>) -> bool {
+    let selector = service.spec().selector.or_empty();
+    service.spec().type_.or_empty() != "ExternalName"
+        && !selector.is_empty()
+        && selector.iter().all(|(key, value)| labels.or_empty().get(key) == Some(value))
 }
 
-pub fn pods<'a>(evidence: &'a Evidence, service: &Object) -> Vec<&'a Object> {
-    evidence.here("Pod").filter(|pod| !pod::is_finished(pod) && picks(service, &pod["metadata"]["labels"])).collect()
+pub fn pods<'a>(evidence: &'a Evidence, service: &Service) -> Vec<&'a Pod> {
+    evidence.here::<Pod>().filter(|pod| !pod::is_finished(pod) && picks(service, &pod.metadata.labels)).collect()
 }
 
-/// Those whose pods it would pick.
-pub fn workloads<'a>(evidence: &'a Evidence, service: &Object) -> Vec<&'a Object> {
-    let all = WORKLOADS.iter().filter(|kind| **kind != "ReplicaSet").flat_map(|kind| evidence.here(kind));
-    all.filter(|workload| picks(service, &workload["spec"]["template"]["metadata"]["labels"])).collect()
-}
-
-fn declared_ports(pod: &Object) -> Vec<&Value> {
-    pod::containers(pod).into_iter().flat_map(|container| container.spec["ports"].items()).collect()
+/// The workloads whose pods the Service would pick.
+pub fn workloads<'a>(evidence: &'a Evidence, service: &Service) -> Vec<&'a dyn KubeObject> {
+    let all = WORKLOADS
+        .iter()
+        .filter(|kind| **kind != "ReplicaSet")
+        .flat_map(|kind| evidence.of_kind(kind, &evidence.namespace));
+    all.filter(|it| it.template().and_then(|it| it.metadata.as_ref()).is_some_and(|it| picks(service, &it.labels)))
+        .collect()
 }
 
 /// The number that one of the Service's ports leads to in this pod.
-pub fn target(port: &Value, pod: &Object) -> Option<u16> {
-    let number = match &port["targetPort"] {
-        Value::String(name) => {
-            &declared_ports(pod).into_iter().find(|declared| declared["name"] == **name)?["containerPort"]
-        }
-        number => number,
+pub fn target(port: &ServicePort, pod: &Pod) -> Option<u16> {
+    let number = match port.target_port.as_ref()? {
+        IntOrString::String(name) => pod::ports(pod).find(|it| it.name.as_ref() == Some(name))?.container_port,
+        IntOrString::Int(number) => *number,
     };
-    u16::try_from(number.as_u64()?).ok()
+    u16::try_from(number).ok()
 }
 
-/// The pod whose word is taken for all of the Service's.
-pub fn sample<'a>(evidence: &'a Evidence, service: &Object) -> Option<&'a Object> {
+/// The one Ready pod that is examined in place of all the Service's pods.
+pub fn sample<'a>(evidence: &'a Evidence, service: &Service) -> Option<&'a Pod> {
     pods(evidence, service).into_iter().find(|pod| pod::is_ready(pod) && !pod.is_terminating())
 }
 
 /// Whether it leads to a port that the pod leaves out of those which it declares.
-pub fn is_doubtful(service: &Object, pod: &Object) -> bool {
-    service["spec"]["ports"].items().iter().any(|port| is_undeclared(port, pod))
+pub fn is_doubtful(service: &Service, pod: &Pod) -> bool {
+    service.spec().ports.or_empty().iter().any(|port| is_undeclared(port, pod))
 }
 
-fn is_undeclared(port: &Value, pod: &Object) -> bool {
-    let (declared, target) = (declared_ports(pod), target(port, pod));
-    !declared.is_empty() && target.is_some_and(|target| declared.iter().all(|it| it["containerPort"] != target))
+fn is_undeclared(port: &ServicePort, pod: &Pod) -> bool {
+    pod::ports(pod).next().is_some()
+        && target(port, pod).is_some_and(|target| pod::ports(pod).all(|it| it.container_port != i32::from(target)))
 }
 
-pub fn explain(evidence: &Evidence, service: &Object) -> Vec<Explanation> {
-    let (pods, spec) = (pods(evidence, service), &service["spec"]);
+pub fn explain(evidence: &Evidence, service: &Service) -> Vec<Explanation> {
+    let pods = pods(evidence, service);
+    let spec = service.spec();
     let mut found = match sample(evidence, service) {
-        _ if spec["type"] == "ExternalName" => Vec::new(),
-        _ if terms(&spec["selector"]).is_empty() => Vec::from_iter(no_selector(evidence, service)),
-        Some(pod) => spec["ports"].items().iter().filter_map(|port| wrong_port(evidence, service, port, pod)).collect(),
+        _ if spec.type_.or_empty() == "ExternalName" => Vec::new(),
+        _ if terms(&spec.selector).is_empty() => Vec::from_iter(no_selector(evidence, service)),
+        Some(pod) => spec.ports.or_empty().iter().filter_map(|port| wrong_port(evidence, service, port, pod)).collect(),
         None if pods.is_empty() => vec![no_pods(evidence, service)],
-        None if spec["publishNotReadyAddresses"] == true => Vec::new(),
+        None if spec.publish_not_ready_addresses == Some(true) => Vec::new(),
         None => {
             let summary = format!("It selects {}, and none is Ready", counted(pods.len(), "pod"));
             let states = pods.iter().map(|pod| format!("{}: {}", pod.name(), pod::describe(pod)));
@@ -74,8 +75,8 @@ pub fn explain(evidence: &Evidence, service: &Object) -> Vec<Explanation> {
             vec![found.means("A Service sends connections only to Ready pods, and refuses them when it has none.")]
         }
     };
-    let has_address = !service["status"]["loadBalancer"]["ingress"].items().is_empty();
-    if spec["type"] == "LoadBalancer" && !has_address {
+    let has_address = !service.status().load_balancer.or_empty().ingress.or_empty().is_empty();
+    if spec.type_.or_empty() == "LoadBalancer" && !has_address {
         let waiting = Explanation::new(service, Cause::NoAddress, "No load balancer has given it an address")
             .fact(format!("It has waited for {}.", evidence.age_in_words(service)))
             .means(
@@ -86,10 +87,10 @@ pub fn explain(evidence: &Evidence, service: &Object) -> Vec<Explanation> {
     found.into_iter().map(Explanation::see_description).collect()
 }
 
-fn no_selector(evidence: &Evidence, service: &Object) -> Option<Explanation> {
-    let mut slices = evidence.here("EndpointSlice");
-    let is_filled = |slice: &Object| {
-        slice.label("kubernetes.io/service-name") == Some(service.name()) && !slice["endpoints"].items().is_empty()
+fn no_selector(evidence: &Evidence, service: &Service) -> Option<Explanation> {
+    let mut slices = evidence.here::<EndpointSlice>();
+    let is_filled = |slice: &EndpointSlice| {
+        slice.label("kubernetes.io/service-name") == Some(service.name()) && !slice.endpoints.is_empty()
     };
     (evidence.has_read("EndpointSlice") && !slices.any(is_filled)).then(|| {
         Explanation::new(service, Cause::NoEndpoints, "It has no selector, and nobody has given it endpoints")
@@ -98,8 +99,8 @@ fn no_selector(evidence: &Evidence, service: &Object) -> Option<Explanation> {
     })
 }
 
-fn no_pods(evidence: &Evidence, service: &Object) -> Explanation {
-    let wanted = terms(&service["spec"]["selector"]);
+fn no_pods(evidence: &Evidence, service: &Service) -> Explanation {
+    let wanted = terms(&service.spec().selector);
     let found = Explanation::new(service, Cause::NoEndpoints, format!("{} selects no pod", wanted.join(",")))
         .see("get pods --show-labels");
     let workloads = workloads(evidence, service);
@@ -107,14 +108,14 @@ fn no_pods(evidence: &Evidence, service: &Object) -> Explanation {
         let names = some_of(workloads.iter().map(|workload| workload.reference()), ", ");
         return found.fact(format!("It would select the pods of {names}, and none runs."));
     }
-    let live = || evidence.here("Pod").filter(|pod| !pod::is_finished(pod));
-    let there: BTreeSet<String> = live().flat_map(|pod| terms(&pod["metadata"]["labels"])).collect();
+    let live = || evidence.here::<Pod>().filter(|pod| !pod::is_finished(pod));
+    let there: BTreeSet<String> = live().flat_map(|pod| terms(&pod.metadata.labels)).collect();
     let lack = |term: &String| match nearest(term, there.iter().map(String::as_str)) {
         Some(near) => format!("No pod here has {term}. The nearest label is {near}."),
         None => format!("No pod here has {term}."),
     };
     let lacks: Vec<String> = wanted.iter().filter(|term| !there.contains(*term)).map(lack).collect();
-    let afar = evidence.all("Pod").find(|pod| !pod::is_finished(pod) && picks(service, &pod["metadata"]["labels"]));
+    let afar = evidence.all::<Pod>().find(|pod| !pod::is_finished(pod) && picks(service, &pod.metadata.labels));
     found
         .facts(lacks.is_empty().then_some("Each of those labels is on some pod, and no pod has them all."))
         .facts(lacks)
@@ -122,20 +123,24 @@ fn no_pods(evidence: &Evidence, service: &Object) -> Explanation {
         .means("A Service selects the pods of its own namespace that have every label of its selector.")
 }
 
-fn wrong_port(evidence: &Evidence, service: &Object, port: &Value, pod: &Object) -> Option<Explanation> {
-    let describe = |declared: &Value| match declared["name"].as_str() {
-        Some(name) => format!("{} ({name})", declared["containerPort"]),
-        None => declared["containerPort"].to_string(),
+fn wrong_port(evidence: &Evidence, service: &Service, port: &ServicePort, pod: &Pod) -> Option<Explanation> {
+    let describe = |declared: &ContainerPort| match declared.name.as_deref() {
+        Some(name) => format!("{} ({name})", declared.container_port),
+        None => declared.container_port.to_string(),
     };
-    let declared = Some(joined(declared_ports(pod).into_iter().map(describe), ", ")).filter(|list| !list.is_empty());
+    let declared = Some(joined(pod::ports(pod).map(describe), ", ")).filter(|list| !list.is_empty());
     let declared = format!("{} declares {}.", pod.name(), declared.as_deref().unwrap_or("no port"));
     let wrong =
-        |how: String| Explanation::new(service, Cause::WrongPort, format!("Its port {} leads to {how}", port["port"]));
+        |how: String| Explanation::new(service, Cause::WrongPort, format!("Its port {} leads to {how}", port.port));
     let Some(target) = target(port, pod) else {
-        let found = wrong(format!("a port called {}, which its pods lack", port["targetPort"].text())).fact(declared);
+        let found = wrong(format!(
+            "a port called {}, which its pods lack",
+            port.target_port.as_ref().map(port_text).unwrap_or_default()
+        ))
+        .fact(declared);
         return Some(found.means("A targetPort that is a name must be the name of one of the containers' ports."));
     };
-    let Some(sockets) = evidence.listening.get(pod.uid()).filter(|_| port["protocol"] == "TCP") else {
+    let Some(sockets) = evidence.listening.get(pod.uid()).filter(|_| port.protocol.or_empty() == "TCP") else {
         return is_undeclared(port, pod).then(|| {
             wrong(format!("port {target}, which its pods do not declare"))
                 .fact(declared)

@@ -2,24 +2,25 @@
 
 use super::evidence::{USUAL_START, excerpt, quote};
 use super::{Cause, Evidence, Explanation, units};
-use crate::object::{Fields, Object};
+use crate::object::{Event, KubeObject, OrEmpty, Pod};
 use crate::pod::{self, Container};
 use crate::text::shell_word;
 
 const KUBELET_RETRIES: &str = "ConfigMaps and Secrets are looked up in the pod's own namespace. The kubelet keeps \
     trying, so the pod starts once what it names exists.";
 
-pub fn explain(evidence: &Evidence, pod: &Object, container: &Container) -> Option<Explanation> {
+pub fn explain(evidence: &Evidence, pod: &Pod, container: &Container) -> Option<Explanation> {
     let reason = container.waiting_reason()?;
-    let message = container.status["state"]["waiting"]["message"].text();
+    let message = container.waiting_message();
     let state = format!("{reason}: {}", excerpt(message));
     if container.cannot_pull() {
-        let image = container.spec["image"].text();
+        let image = container.spec.image.or_empty();
         // During a back-off the state may say only that, and the registry's answer is in an event.
         let failures = evidence.container_events(pod, container, "Failed");
-        let answer = failures.into_iter().find(|event| event["message"].text().contains(image));
+        let answer = failures.into_iter().find(|event| event.message.or_empty().contains(image));
         let offline = evidence.only_images.as_ref().map(|images| {
-            let (has, add) = (images.join(", "), shell_word(image));
+            let has = images.join(", ");
+            let add = shell_word(image);
             format!(
                 "This cluster is offline, and has only these images: {has}. If the name and the tag are right, \
                  `podlab image add {add}` fetches it."
@@ -55,8 +56,8 @@ fn root_user(message: &str) -> Option<&'static str> {
     known.into_iter().find(|(mark, _)| message.contains(mark)).map(|(_, why)| why)
 }
 
-pub fn long_init(evidence: &Evidence, pod: &Object, container: &Container) -> Option<Explanation> {
-    let since = container.status["state"]["running"]["startedAt"].time();
+pub fn long_init(evidence: &Evidence, pod: &Pod, container: &Container) -> Option<Explanation> {
+    let since = container.running_since();
     let is_long = container.is_init && container.restarts() == 0 && evidence.since(Some(since?)) >= USUAL_START;
     is_long.then(|| {
         Explanation::new(pod, Cause::LongInit, format!("It waits for its init container {} to end", container.name()))
@@ -68,7 +69,7 @@ pub fn long_init(evidence: &Evidence, pod: &Object, container: &Container) -> Op
 }
 
 /// A volume that cannot be mounted shows only in events, as does a sandbox that cannot be made.
-pub fn before_containers(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+pub fn before_containers(evidence: &Evidence, pod: &Pod) -> Vec<Explanation> {
     let is_unstarted = |container: &Container| {
         matches!(container.waiting_reason(), Some("ContainerCreating" | "PodInitializing")) && container.restarts() == 0
     };
@@ -76,13 +77,13 @@ pub fn before_containers(evidence: &Evidence, pod: &Object) -> Vec<Explanation> 
     if pod.is("PodReadyToStartContainers") || !pod::containers(pod).iter().all(is_unstarted) {
         return Vec::new();
     }
-    let explain = |event: &Object| {
-        let found = match (event["reason"].text(), lack(event["message"].text())) {
+    let explain = |event: &Event| {
+        let found = match (event.reason.or_empty(), lack(event.message.or_empty())) {
             ("FailedMount", Some(lack)) => {
                 Explanation::new(pod, Cause::MissingConfig, format!("A volume needs {lack}")).means(KUBELET_RETRIES)
             }
             // This one ends by itself.
-            ("FailedMount", _) if event["message"].text().contains("failed to sync") => return None,
+            ("FailedMount", _) if event.message.or_empty().contains("failed to sync") => return None,
             // A limit of a few bytes leaves no room for the token's volume or the sandbox, and is the cause to name.
             _ if !units::slips(evidence, pod).is_empty() => return None,
             ("FailedMount" | "FailedAttachVolume", _) => {

@@ -2,20 +2,20 @@
 
 use super::{Cause, Evidence, Explanation, Throttling, cpu_limited};
 use crate::check::Instance;
-use crate::object::Object;
-use crate::pod::Container;
-use crate::quantity::Quantity;
+use crate::object::{KubeObject, Pod};
+use crate::pod::{self, Container, Side};
 
-pub fn explain(evidence: &Evidence, pod: &Object) -> Vec<Explanation> {
+pub fn explain(evidence: &Evidence, pod: &Pod) -> Vec<Explanation> {
     let explain_one = |container: Container| {
-        let (name, instance) = (container.name(), Instance::of(pod, &container));
+        let name = container.name();
+        let instance = Instance::of(pod, &container);
         let counted = evidence.throttling.iter().find(|counted| counted.of == instance && counted.is_notable())?;
         let (verb, when) = match counted.window_millis {
             Some(millis) => ("is being", format!("In the last {} s", (millis + 500) / 1000)),
             None => ("has been", "Since it started".to_owned()),
         };
-        let (limit, share) =
-            (Quantity::of(container.resource("limits", "cpu"))?.as_cpu(), counted.share().as_percent());
+        let limit = pod::amount(container.resource(Side::Limits, "cpu"))?.as_cpu();
+        let share = counted.share().as_percent();
         let Throttling { throttled_periods, periods, window_millis, .. } = counted;
         let summary = format!("Container {name} {verb} throttled at its CPU limit of {limit}");
         let found = Explanation::new(pod, Cause::Throttled, summary)

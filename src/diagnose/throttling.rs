@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::check::Instance;
 use crate::check::counters::Counters;
-use crate::object::Object;
-use crate::pod::{self, Container};
+use crate::object::{KubeObject, Pod};
+use crate::pod::{self, Container, Side};
 use crate::quantity::Quantity;
 
 /// Fewer can come from the measuring itself, in a container with a tiny limit.
@@ -48,14 +48,15 @@ impl Throttling {
         !self.is_negligible() && self.share() >= Quantity::ratio(NOTABLE_PERCENT, 100)
     }
 
-    pub(super) fn is_about(&self, pod: &Object) -> bool {
+    pub(super) fn is_about(&self, pod: &Pod) -> bool {
         self.of.namespace == pod.namespace() && self.of.pod == pod.name()
     }
 }
 
 /// The running containers that can be throttled.
-pub fn cpu_limited(pod: &Object) -> impl Iterator<Item = Container<'_>> {
-    let is_limited = |container: &Container| container.is_running() && container.resource("limits", "cpu").is_string();
+pub fn cpu_limited(pod: &Pod) -> impl Iterator<Item = Container<'_>> {
+    let is_limited =
+        |container: &Container| container.is_running() && container.resource(Side::Limits, "cpu").is_some();
     pod::containers(pod).into_iter().filter(is_limited)
 }
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::pending::tenants;
 use super::{Evidence, Throttling};
-use crate::object::{Fields, Object};
-use crate::pod;
+use crate::object::{Fields, KubeObject, Node, Object, OrEmpty, Parts, Pod};
+use crate::pod::{self, Side};
 use crate::quantity::Quantity;
 
 const FULL_PERCENT: u64 = 85;
@@ -24,16 +24,16 @@ pub struct Figures {
     pub limit: Quantity,
     /// False when a container has no limit, so that use can go past the sum.
     pub is_capped: bool,
-    /// The node's. A pod that has no node has none.
+    /// What the node offers to pods. It is `None` for a pod that has no node.
     pub allocatable: Option<Quantity>,
 }
 
 impl Figures {
-    fn of(resource: &'static str, pods: &[&Object], node: Option<&Object>, stats: Option<&Value>) -> Self {
+    fn of(resource: &'static str, pods: &[&Pod], node: Option<&Node>, stats: Option<&Value>) -> Self {
         let sum = |side| pods.iter().map(|pod| pod::effective(pod, side, resource)).sum();
-        let is_capped = |pod: &&Object| {
-            pod["spec"]["resources"]["limits"][resource].is_string()
-                || pod::containers(pod).iter().all(|c| c.is_init || c.resource("limits", resource).is_string())
+        let is_capped = |pod: &&Pod| {
+            Side::Limits.of(&pod.spec().resources, resource).is_some()
+                || pod::containers(*pod).iter().all(|c| c.is_init || c.resource(Side::Limits, resource).is_some())
         };
         let used = stats.and_then(|stats| match resource {
             "cpu" => stats["cpu"]["usageNanoCores"].as_u64().map(Quantity::from_nanos),
@@ -42,8 +42,8 @@ impl Figures {
         Self {
             resource,
             used,
-            requested: sum("requests"),
-            limit: sum("limits"),
+            requested: sum(Side::Requests),
+            limit: sum(Side::Limits),
             is_capped: pods.iter().all(is_capped),
             allocatable: node.map(|node| pod::allocatable(node, resource)),
         }
@@ -75,7 +75,7 @@ impl Serialize for Figures {
 #[serde(rename_all = "camelCase")]
 pub struct NodeUsage {
     pub name: String,
-    /// Of every namespace.
+    /// The number of its pods, in every namespace.
     pub pods: usize,
     pub cpu_millicores: Figures,
     pub memory_bytes: Figures,
@@ -90,13 +90,13 @@ pub struct PodUsage {
     pub qos_class: String,
     pub cpu_millicores: Figures,
     pub memory_bytes: Figures,
-    /// Of its most throttled container.
+    /// The throttling of its most throttled container.
     pub throttling: Option<Throttling>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Usage {
-    /// Whose pods are listed. `None` is every namespace.
+    /// The namespace whose pods are listed. `None` is every namespace.
     pub namespace: Option<String>,
     pub nodes: Vec<NodeUsage>,
     /// The largest CPU request first.
@@ -107,15 +107,15 @@ pub struct Usage {
 impl Usage {
     /// `summaries` are the kubelets' `stats/summary`.
     pub fn of(evidence: &Evidence, summaries: &[Object], namespace: Option<&str>) -> Self {
-        let of_node = |node: &Object| {
+        let of_node = |node: &Node| {
             let pods = tenants(evidence, node);
             let stats = summaries.iter().map(|summary| &summary["node"]).find(|stats| stats["nodeName"] == node.name());
             let [cpu_millicores, memory_bytes] =
                 ["cpu", "memory"].map(|name| Figures::of(name, &pods, Some(node), stats));
             NodeUsage { name: node.name().to_owned(), pods: pods.len(), cpu_millicores, memory_bytes }
         };
-        let of_pod = |pod: &Object| {
-            let node = evidence.all("Node").find(|node| pod::node_name(pod) == Some(node.name()));
+        let of_pod = |pod: &Pod| {
+            let node = evidence.node_of(pod);
             let mut measured = summaries.iter().flat_map(|summary| summary["pods"].items());
             let stats = measured.find(|stats| stats["podRef"]["uid"] == kubelet_uid(pod));
             let [cpu_millicores, memory_bytes] = ["cpu", "memory"].map(|name| Figures::of(name, &[pod], node, stats));
@@ -124,7 +124,7 @@ impl Usage {
                 namespace: pod.namespace().to_owned(),
                 name: pod.name().to_owned(),
                 node: pod::node_name(pod).map(str::to_owned),
-                qos_class: pod["status"]["qosClass"].text().to_owned(),
+                qos_class: pod.status().qos_class.or_empty().to_owned(),
                 cpu_millicores,
                 memory_bytes,
                 throttling: throttling.max_by_key(|counted| (counted.is_notable(), counted.share())).cloned(),
@@ -136,21 +136,21 @@ impl Usage {
         });
         Self {
             namespace: namespace.map(str::to_owned),
-            nodes: evidence.all("Node").map(of_node).collect(),
+            nodes: evidence.all::<Node>().map(of_node).collect(),
             pods,
             gaps: evidence.gaps.clone(),
         }
     }
 
     /// The pods that get an entry of their own.
-    pub fn listed<'a>(evidence: &'a Evidence, namespace: Option<&str>) -> impl Iterator<Item = &'a Object> {
+    pub fn listed<'a>(evidence: &'a Evidence, namespace: Option<&str>) -> impl Iterator<Item = &'a Pod> {
         evidence
-            .all("Pod")
+            .all::<Pod>()
             .filter(move |pod| !pod::is_finished(pod) && namespace.is_none_or(|name| name == pod.namespace()))
     }
 }
 
 /// The API holds only a mirror of a static pod, such as kind's API server, under another UID.
-fn kubelet_uid(pod: &Object) -> &str {
-    pod["metadata"]["annotations"]["kubernetes.io/config.mirror"].as_str().unwrap_or(pod.uid())
+fn kubelet_uid(pod: &Pod) -> &str {
+    pod.annotation("kubernetes.io/config.mirror").unwrap_or(pod.uid())
 }

@@ -2,7 +2,7 @@
 
 use crate::cluster::{ApiPath, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object, Pod};
+use crate::object::{Fields, Observed, Pod};
 use crate::pod;
 use crate::remedy::Remedy;
 use crate::text::joined;
@@ -12,22 +12,22 @@ const MOST_NAMED: usize = 5;
 pub enum Blocker {
     /// Nothing in Kubernetes removes this one.
     Finalizer {
-        object: Object,
+        object: Observed,
         name: String,
     },
-    StoppingPod(Object),
+    StoppingPod(Observed),
     BrokenNode(String),
     /// In the cluster's own words.
     Other(String),
 }
 
 /// A pod that has no node, or that has ended, takes no room on one.
-pub fn takes_room(pod: &Object) -> bool {
+fn takes_room(pod: &Pod) -> bool {
     pod::node_name(pod).is_some() && !pod::is_finished(pod)
 }
 
-pub async fn pods_in(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
-    Ok(cluster.list(&Pod::within(namespace.name()).read_as()).await?)
+pub async fn has_pods_on_nodes(cluster: &Cluster, namespace: &str) -> Result<bool> {
+    Ok(cluster.list(&Pod::within(namespace)).await?.iter().any(takes_room))
 }
 
 /// The cluster's own finalizers, such as the one on a volume in use, end by themselves.
@@ -37,12 +37,12 @@ fn is_foreign(finalizer: &str) -> bool {
         && !matches!(finalizer, "foregroundDeletion" | "orphan")
 }
 
-fn of_object(object: &Object) -> Option<Blocker> {
-    let mut finalizers = object["metadata"]["finalizers"].items().iter().map(Fields::text);
+fn of_object(object: &Observed) -> Option<Blocker> {
+    let mut finalizers = object.json()["metadata"]["finalizers"].items().iter().map(Fields::text);
     match object.kind() {
         "Node" => Some(Blocker::BrokenNode(object.name().to_owned())),
         // While it runs, no finalizer is what holds it.
-        "Pod" if takes_room(object) => Some(Blocker::StoppingPod(object.clone())),
+        _ if object.as_kind::<Pod>().is_some_and(takes_room) => Some(Blocker::StoppingPod(object.clone())),
         _ => finalizers
             .find(|name| is_foreign(name))
             .map(|name| Blocker::Finalizer { object: object.clone(), name: name.to_owned() }),
@@ -50,29 +50,28 @@ fn of_object(object: &Object) -> Option<Blocker> {
 }
 
 /// The namespace's controller says nothing for as long as it waits for pods, so those are always looked at.
-async fn contents(cluster: &Cluster, namespace: &Object) -> Result<Vec<Object>> {
-    let mut objects = pods_in(cluster, namespace).await?;
-    let remaining =
-        namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition["message"].text());
+async fn contents(cluster: &Cluster, namespace: &Observed) -> Result<Vec<Observed>> {
+    let mut objects = cluster.list(&Pod::within(namespace.name()).read_as()).await?;
+    let remaining = namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition.message);
     // "Some resources are remaining: configmaps. has 1 resource instances, widgets.example.com has 2 resource instances"
     let kinds = remaining.split_once(": ").into_iter().flat_map(|(_, counts)| counts.split(", "));
     for kind in kinds.filter_map(|count| count.split(' ').next()).filter(|kind| *kind != "pods.") {
         if let Some(kind) = cluster.kind(kind.trim_end_matches('.')).await? {
-            objects.extend(cluster.list(&ApiPath::of(&kind, Some(namespace.name()))).await?);
+            objects.extend(cluster.list(&ApiPath::of(&kind, Some(namespace.name())).read_as()).await?);
         }
     }
     Ok(objects)
 }
 
-pub async fn find(cluster: &Cluster, going: &[Object]) -> Result<Vec<Blocker>> {
+pub async fn find(cluster: &Cluster, going: &[Observed]) -> Result<Vec<Blocker>> {
     let mut blockers = Vec::new();
     for object in going {
         let inside = if object.kind() == "Namespace" { contents(cluster, object).await? } else { Vec::new() };
         let named: Vec<Blocker> = inside.iter().chain([object]).filter_map(of_object).collect();
         if named.is_empty() {
-            let conditions = object["status"]["conditions"].items().iter().filter(|it| it["status"] == "True");
-            let finalizers = object["metadata"]["finalizers"].items().iter();
-            blockers.extend(conditions.map(|condition| Blocker::Other(condition["message"].text().to_owned())));
+            let conditions = object.conditions().into_iter().filter(|it| it.status == "True");
+            let finalizers = object.json()["metadata"]["finalizers"].items().iter();
+            blockers.extend(conditions.map(|condition| Blocker::Other(condition.message.to_owned())));
             blockers.extend(finalizers.map(|name| Blocker::Other(format!("it waits for {}", name.text()))));
         }
         blockers.extend(named);
@@ -85,7 +84,7 @@ impl Blocker {
         match self {
             Self::Finalizer { object, name } => format!("{} has the finalizer {name}", object.reference()),
             Self::StoppingPod(pod) => {
-                let grace = pod["metadata"]["deletionGracePeriodSeconds"].number();
+                let grace = pod.json()["metadata"]["deletionGracePeriodSeconds"].number();
                 format!("{} is still stopping, and its grace period is {grace} s", pod.reference())
             }
             Self::BrokenNode(name) => format!("{name} has not become Ready since its repair"),

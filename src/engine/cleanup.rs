@@ -14,7 +14,7 @@ use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
 use super::{Home, Link};
 use crate::addon::storage::stop_retaining;
 use crate::error::{Error, Result};
-use crate::object::Object;
+use crate::object::Observed;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 use crate::provider::{self, KubeadmCluster};
@@ -96,12 +96,12 @@ struct Removal<'a> {
     wait: RemovalWait,
     progress: &'a Progress,
     /// When a look last met no failure, and what was still going then.
-    last_seen: RefCell<Option<(Instant, Vec<Object>)>>,
+    last_seen: RefCell<Option<(Instant, Vec<Observed>)>>,
 }
 
 impl Removal<'_> {
     /// Undoes what it can, and returns the objects that are still going.
-    async fn look(&self) -> Result<Look<(), Vec<Object>>> {
+    async fn look(&self) -> Result<Look<(), Vec<Observed>>> {
         let Undone { going, failure } = undo_all(&Journal::of(self.home, self.link, self.site)).await?;
         if let Some(error) = failure {
             self.link.require_living_nodes()?;
@@ -117,7 +117,7 @@ impl Removal<'_> {
             return Ok(Look::Done(()));
         }
         self.link.require_living_nodes()?;
-        let going: Vec<Object> = going.into_iter().flatten().collect();
+        let going: Vec<Observed> = going.into_iter().flatten().collect();
         let before = self.last_seen.replace(Some((Instant::now(), going.clone())));
         // Only a change is news, or several removals at once would take turns without end.
         if before.is_none_or(|(_, before)| references(&before) != references(&going)) {
@@ -130,25 +130,26 @@ impl Removal<'_> {
     }
 }
 
-fn references(objects: &[Object]) -> String {
-    joined(objects.iter().map(Object::reference), ", ")
+fn references(objects: &[Observed]) -> String {
+    joined(objects.iter().map(|object| object.reference()), ", ")
 }
 
 /// Notes that the site is stuck, so that no later lab waits for it.
-fn give_up(home: &Home, site: &Site, going: &[Object], blockers: Vec<Blocker>) -> Error {
+fn give_up(home: &Home, site: &Site, going: &[Observed], blockers: Vec<Blocker>) -> Error {
     let noted = home.store.set_note(&site.id, STUCK_NOTE, &true);
     noted.err().unwrap_or_else(|| blockers::explain(&references(going), blockers))
 }
 
 struct Undone {
-    going: Vec<Option<Object>>,
+    going: Vec<Option<Observed>>,
     /// The first change that could not be undone, although the API server lives.
     failure: Option<Error>,
 }
 
 /// One failure does not keep the rest from being undone.
 async fn undo_all(journal: &Journal<'_>) -> Result<Undone> {
-    let (mut going, mut failure) = (Vec::new(), None);
+    let mut going = Vec::new();
+    let mut failure = None;
     for (entry, change) in journal.store.journal::<Change>(journal.site)? {
         match journal.undo(entry, &change).await {
             Ok(Undoing::Done) => journal.store.journal_remove(entry)?,
@@ -160,10 +161,10 @@ async fn undo_all(journal: &Journal<'_>) -> Result<Undone> {
     Ok(Undone { going, failure })
 }
 
-async fn is_vacant(link: &Link, going: &[Option<Object>]) -> Result<bool> {
+async fn is_vacant(link: &Link, going: &[Option<Observed>]) -> Result<bool> {
     for object in going {
         let Some(namespace) = object.as_ref().filter(|object| object.kind() == "Namespace") else { return Ok(false) };
-        if blockers::pods_in(&link.cluster, namespace).await?.iter().any(blockers::takes_room) {
+        if blockers::has_pods_on_nodes(&link.cluster, namespace.name()).await? {
             return Ok(false);
         }
     }

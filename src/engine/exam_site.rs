@@ -13,7 +13,7 @@ use super::journal::Journal;
 use super::{Home, Kubectl, Link};
 use crate::cluster::{Access, Served};
 use crate::error::Result;
-use crate::object::{ClusterRoleBinding, Job, Namespace, Node, Object, ServiceAccount};
+use crate::object::{ClusterRoleBinding, Job, KubeObject, Namespace, Node, Object, ServiceAccount, Taint};
 use crate::progress::Progress;
 use crate::store::{Phase, Purpose, Site};
 
@@ -41,16 +41,18 @@ impl<'a> ExamSite<'a> {
     }
 
     /// Keeps pods off the node unless they insist on it.
-    pub async fn reserve(&self, link: &Link, node: &Object) -> Result<()> {
+    pub async fn reserve(&self, link: &Link, node: &Node) -> Result<()> {
         let journal = Journal::of(self.home, link, &self.site);
         journal.remember_taint(node, RESERVED)?;
-        let taint = json!({"key": RESERVED, "effect": "PreferNoSchedule"});
+        let taint = Taint { key: RESERVED.to_owned(), effect: "PreferNoSchedule".to_owned(), ..Taint::default() };
         Ok(journal.set_taints(node.name(), node.uid(), RESERVED, &[taint]).await?)
     }
 
     /// Makes the credentials, which last for `length` from now.
     pub async fn issue_credentials(&self, link: &Link, length: Duration) -> Result<()> {
-        let (journal, cluster, name) = (Journal::of(self.home, link, &self.site), &link.cluster, &self.site.namespace);
+        let journal = Journal::of(self.home, link, &self.site);
+        let cluster = &link.cluster;
+        let name = &self.site.namespace;
         journal.create(&Namespace::all().read_as(), Object(json!({"metadata": {"name": name}}))).await?;
         let binding = json!({
             "metadata": {"name": name},
@@ -90,7 +92,7 @@ impl<'a> ExamSite<'a> {
             let timers = "grep -lx timeout /proc/[0-9]*/comm";
             let script =
                 format!("for p in $({timers}); do p=${{p%/*}}; {is_timer} && kill -ALRM ${{p##*/}}; done; true");
-            for node in link.cluster.list(&Node::all().read_as::<Object>()).await? {
+            for node in link.cluster.list(&Node::all()).await? {
                 let shell = link.provider.node_shell(node.name(), &script, false, &Progress::silent()).await?;
                 crate::process::output(&mut shell.into(), NODE_LIMIT).await?;
             }

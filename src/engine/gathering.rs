@@ -8,7 +8,7 @@ use crate::cluster::{ApiPath, Cluster, Served};
 use crate::diagnose::{Evidence, FollowUp, LIST_SOCKETS, LOG_LINES, Socket};
 use crate::error::Result;
 use crate::object::kinds::{built_in, plural};
-use crate::object::{Event, Object, Pod, Secret};
+use crate::object::{Event, FromJson, Object, Observed, Pod, Secret};
 
 /// The kinds that are read from the namespace, besides pods.
 const IN_NAMESPACE: &str = "Event LimitRange ResourceQuota Service PersistentVolumeClaim Deployment ReplicaSet \
@@ -28,7 +28,7 @@ struct List {
     kind: &'static str,
     /// What a gap calls it.
     what: String,
-    path: ApiPath,
+    path: ApiPath<Observed>,
 }
 
 impl List {
@@ -36,7 +36,7 @@ impl List {
         let what = plural(&kind.to_lowercase());
         let path =
             built_in(kind).map_or_else(|| ApiPath::of_gateway_api(&what, namespace), |it| ApiPath::of(it, namespace));
-        Self { kind, what, path }
+        Self { kind, what, path: path.read_as() }
     }
 }
 
@@ -73,7 +73,8 @@ pub async fn gather(cluster: &Cluster, namespace: &str) -> Result<Evidence> {
     let path = Event::within("default").with_fields("involvedObject.kind=Node").read_as();
     let nodes = [List::of("Node", None), List { kind: "Event", what: "the nodes' events".to_owned(), path }];
     read(cluster, here.chain(nodes).collect(), &mut evidence).await?;
-    let needed = CLUSTER_WIDE.iter().filter(|(users, _)| users.iter().any(|kind| evidence.here(kind).next().is_some()));
+    let needed =
+        CLUSTER_WIDE.iter().filter(|(users, _)| users.iter().any(|kind| !evidence.of_kind(kind, namespace).is_empty()));
     let needed = needed.map(|(_, kind)| List::of(kind, None)).collect();
     read(cluster, needed, &mut evidence).await?;
     // The namespace's Gateways are read twice, as are the nodes' events if it is `default`.
@@ -99,9 +100,9 @@ pub async fn follow_up(cluster: &Cluster, FollowUp { logs, sockets, secrets }: F
     for ((namespace, name), secret) in secrets.iter().zip(found) {
         match secret {
             Ok(None) => {}
-            Ok(Some(_)) => evidence
-                .objects
-                .push(Object(json!({"kind": "Secret", "metadata": {"namespace": namespace, "name": name}}))),
+            Ok(Some(_)) => evidence.objects.extend(Observed::from_json(Object(
+                json!({"kind": "Secret", "metadata": {"namespace": namespace, "name": name}}),
+            ))),
             Err(error) => {
                 evidence.unread.push("Secret");
                 evidence.gaps.push(format!("whether secret/{name} exists: {error}"));

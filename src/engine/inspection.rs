@@ -9,7 +9,7 @@ use crate::check::is_object_name;
 use crate::cluster::Served;
 use crate::diagnose::{Diagnosis, Evidence, FollowUp, Scope, Usage, diagnose};
 use crate::error::{Error, Result};
-use crate::object::{Namespace, Node, Object, Pod};
+use crate::object::{KubeObject, Namespace, Node, Object, Observed, Pod};
 use crate::remedy::Remedy;
 use crate::text::shorten;
 
@@ -20,9 +20,9 @@ impl Link {
         if !is_absent {
             return Ok(());
         }
-        let known = self.cluster.list(&Namespace::all().read_as()).await.unwrap_or_default();
+        let known = self.cluster.list(&Namespace::all()).await.unwrap_or_default();
         Err(Error::input(format!("there is no namespace `{}`", shorten(name, 70)))
-            .suggest(name, known.iter().map(Object::name))
+            .suggest(name, known.iter().map(Namespace::name))
             .hint(Remedy::ListNamespaces))
     }
 
@@ -42,10 +42,11 @@ impl Link {
     /// Every node, and the pods of `namespace` or of all. Give the same `meter` to each call of a series.
     /// `given` stands in for the kubelets' summaries, where these credentials may not ask for them.
     pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Vec<Object>>) -> Result<Usage> {
-        let all_nodes = Node::all().read_as::<Object>();
+        let all_nodes = Node::all().read_as::<Observed>();
         let all_pods = Pod::all().read_as();
         let (nodes, pods) = tokio::join!(self.cluster.list(&all_nodes), self.cluster.list(&all_pods));
-        let (mut gaps, has_all_pods) = (Vec::new(), pods.is_ok());
+        let mut gaps = Vec::new();
+        let has_all_pods = pods.is_ok();
         let (nodes, pods) = match (pods, namespace) {
             (Err(error), Some(namespace)) if error.is(403) => {
                 gaps.push("the pods of other namespaces: forbidden".to_owned());
@@ -53,18 +54,19 @@ impl Link {
             }
             (pods, _) => (nodes?, pods?),
         };
-        // Before the throttling is measured, which costs CPU itself.
-        let answers =
-            join_all(nodes.iter().filter(|_| given.is_none()).map(|node| self.cluster.node_summary(node))).await;
+        let mut evidence = Evidence { objects: [nodes, pods].concat(), has_all_pods, ..Evidence::default() };
+        // The summaries are read before the throttling is measured, which costs CPU itself.
+        let asked: Vec<&Node> = evidence.all().filter(|_| given.is_none()).collect();
+        let answers = join_all(asked.iter().map(|node| self.cluster.node_summary(node))).await;
         let mut summaries = given.unwrap_or_default();
-        for (node, answer) in nodes.iter().zip(answers) {
+        for (node, answer) in asked.iter().zip(answers) {
             match answer {
                 Ok(summary) => summaries.push(summary),
                 Err(error) => gaps.push(format!("what is used on {}: {error}", node.name())),
             }
         }
-        let mut evidence = Evidence { objects: [nodes, pods].concat(), has_all_pods, gaps, ..Evidence::default() };
-        let listed: Vec<&Object> = Usage::listed(&evidence, namespace).collect();
+        evidence.gaps = gaps;
+        let listed: Vec<&Pod> = Usage::listed(&evidence, namespace).collect();
         let (throttling, gaps) = meter.read(&self.cluster, &evidence, &listed).await;
         evidence.throttling = throttling;
         evidence.gaps.extend(gaps);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Home, Link};
 use crate::cluster::{ApiPath, ApiResult, Cluster, REQUEST_LIMIT, Served};
 use crate::error::Result;
-use crate::object::{Fields, Node, Object, Pod};
+use crate::object::{KubeObject, Node, Object, Observed, OrEmpty, Parts, Pod, Taint};
 use crate::provider::Provider;
 use crate::store::{Site, Store, now};
 
@@ -39,7 +39,7 @@ pub enum Change {
         node: String,
         uid: String,
         key: String,
-        before: Vec<Value>,
+        before: Vec<Taint>,
     },
     NodeLent(NodeBackup),
 }
@@ -47,7 +47,7 @@ pub enum Change {
 pub enum Undoing {
     Done,
     /// It is on its way out, and this is its state.
-    Going(Option<Object>),
+    Going(Option<Observed>),
 }
 
 pub struct Journal<'a> {
@@ -57,12 +57,8 @@ pub struct Journal<'a> {
     pub provider: &'a dyn Provider,
 }
 
-pub(super) fn node_path(name: &str) -> ApiPath {
-    Node::named(name).read_as()
-}
-
-fn taints_with<'a>(node: &'a Object, key: &'a str, wanted: bool) -> impl Iterator<Item = Value> {
-    node["spec"]["taints"].items().iter().filter(move |taint| (taint["key"] == key) == wanted).cloned()
+fn taints_with<'a>(node: &'a Node, key: &'a str, wanted: bool) -> impl Iterator<Item = Taint> {
+    node.spec().taints.or_empty().iter().filter(move |taint| (taint.key == key) == wanted).cloned()
 }
 
 impl<'a> Journal<'a> {
@@ -94,12 +90,12 @@ impl<'a> Journal<'a> {
         self.store.journal_add(self.site, change).map(drop)
     }
 
-    pub fn remember_label(&self, node: &Object, key: &str) -> Result<()> {
+    pub fn remember_label(&self, node: &Node, key: &str) -> Result<()> {
         let before = node.label(key).map(str::to_owned);
         self.expect(&Change::NodeLabel { node: node.name().into(), uid: node.uid().into(), key: key.into(), before })
     }
 
-    pub fn remember_taint(&self, node: &Object, key: &str) -> Result<()> {
+    pub fn remember_taint(&self, node: &Node, key: &str) -> Result<()> {
         let before = taints_with(node, key, true).collect();
         self.expect(&Change::NodeTaint { node: node.name().into(), uid: node.uid().into(), key: key.into(), before })
     }
@@ -109,21 +105,21 @@ impl<'a> Journal<'a> {
     }
 
     /// Replaces the taints that have this key, and leaves the others.
-    pub async fn set_taints(&self, node: &str, uid: &str, key: &str, taints: &[Value]) -> ApiResult<()> {
-        let all = |node: &Object| taints_with(node, key, false).chain(taints.iter().cloned()).collect::<Vec<_>>();
+    pub async fn set_taints(&self, node: &str, uid: &str, key: &str, taints: &[Taint]) -> ApiResult<()> {
+        let all = |node: &Node| taints_with(node, key, false).chain(taints.iter().cloned()).collect::<Vec<_>>();
         self.edit_node(node, uid, |node| json!({"spec": {"taints": all(node)}})).await
     }
 
-    async fn edit_node(&self, name: &str, uid: &str, edit: impl Fn(&Object) -> Value) -> ApiResult<()> {
+    async fn edit_node(&self, name: &str, uid: &str, edit: impl Fn(&Node) -> Value) -> ApiResult<()> {
         // The kubelet writes to the node too, so the patch names the version that it was worked out from.
         let mut result = Ok(());
         for _ in 0..MOST_CONFLICTS {
-            let Some(node) = self.cluster.find(&node_path(name)).await?.filter(|node| node.uid() == uid) else {
+            let Some(node) = self.cluster.find(&Node::named(name)).await?.filter(|node| node.uid() == uid) else {
                 return Ok(());
             };
             let mut patch = edit(&node);
             patch["metadata"]["resourceVersion"] = node.version().into();
-            result = self.cluster.patch(&node_path(name), &patch).await.map(drop);
+            result = self.cluster.patch(&Node::named(name), &patch).await.map(drop);
             if !result.as_ref().is_err_and(|error| error.is(409)) {
                 break;
             }
@@ -167,11 +163,11 @@ impl<'a> Journal<'a> {
                 }
             }
             Change::Created { path, uid, asked_at } => {
-                let is_ours = |object: &Object| {
+                let is_ours = |object: &Observed| {
                     uid.as_ref().map_or(object.label(SITE_LABEL) == Some(self.site), |uid| uid == object.uid())
                 };
                 let may_still_arrive = uid.is_none() && now() - asked_at <= REQUEST_LIMIT.as_secs().cast_signed();
-                match self.cluster.find(path).await?.filter(is_ours) {
+                match self.cluster.find(&path.read_as()).await?.filter(is_ours) {
                     Some(object) => return Ok(self.delete(path, object).await?),
                     None if may_still_arrive => return Ok(Undoing::Going(None)),
                     None => {}
@@ -181,7 +177,7 @@ impl<'a> Journal<'a> {
         Ok(Undoing::Done)
     }
 
-    async fn delete(&self, path: &ApiPath, object: Object) -> ApiResult<Undoing> {
+    async fn delete(&self, path: &ApiPath, object: Observed) -> ApiResult<Undoing> {
         if !object.is_terminating() {
             self.cluster.delete(path, object.uid()).await?;
             if object.kind() == "Namespace" {
@@ -196,7 +192,7 @@ impl<'a> Journal<'a> {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct NodeBackup {
     /// Enough of the Node as it was to make it again.
-    pub(super) node: Object,
+    pub(super) node: Box<Node>,
     /// The kubelet's files are copied aside, on the node itself.
     pub(super) has_copies: bool,
     /// Everything has been put back, and only the node's recovery is awaited.

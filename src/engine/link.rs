@@ -6,7 +6,7 @@ use super::Home;
 use crate::addon::Addon;
 use crate::cluster::{Access, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Node, Object};
+use crate::object::{KubeObject, Node};
 use crate::progress::Progress;
 use crate::provider::{self, Abilities, ClusterSpec, Provider, Target};
 use crate::remedy::Remedy;
@@ -74,13 +74,7 @@ impl Link {
     pub async fn node_names(&self) -> Result<Vec<String>> {
         Ok(match self.target.kubeadm() {
             Some(own) => own.layout.node_names().iter().map(ToString::to_string).collect(),
-            None => self
-                .cluster
-                .list(&Node::all().read_as::<Object>())
-                .await?
-                .iter()
-                .map(|node| node.name().to_owned())
-                .collect(),
+            None => self.cluster.list(&Node::all()).await?.iter().map(|node| node.name().to_owned()).collect(),
         })
     }
 

@@ -10,7 +10,7 @@ use crate::check::Instance;
 use crate::check::counters::Counters;
 use crate::cluster::Cluster;
 use crate::diagnose::{Evidence, Throttling, cadvisor_totals, cpu_limited};
-use crate::object::{Fields, Object};
+use crate::object::{KubeObject, Node, Pod};
 use crate::pod;
 
 const WINDOW: Duration = Duration::from_secs(3);
@@ -31,11 +31,12 @@ impl Meter {
         &mut self,
         cluster: &Cluster,
         evidence: &Evidence,
-        pods: &[&Object],
+        pods: &[&Pod],
     ) -> (Vec<Throttling>, Vec<String>) {
         let mut pods = pods.to_vec();
         pods.retain(|pod| !pod.is_terminating() && cpu_limited(pod).next().is_some());
-        let nodes = evidence.all("Node").filter(|node| pods.iter().any(|pod| pod::node_name(pod) == Some(node.name())));
+        let nodes =
+            evidence.all::<Node>().filter(|node| pods.iter().any(|pod| pod::node_name(pod) == Some(node.name())));
         let answers = join_all(nodes.map(|node| cluster.ask_kubelet(node, "metrics/cadvisor"))).await;
         let totals: HashMap<String, Counters> =
             answers.iter().flatten().flat_map(|text| cadvisor_totals(text)).collect();
@@ -43,7 +44,7 @@ impl Meter {
         let mut instances = Vec::new();
         for (pod, container) in pods.iter().flat_map(|pod| cpu_limited(pod).map(move |container| (pod, container))) {
             let instance = Instance::of(pod, &container);
-            let id = container.status["containerID"].text().rsplit('/').next();
+            let id = container.id().rsplit('/').next();
             if let Some(total) = id.and_then(|id| totals.get(id)) {
                 self.record_total(&instance, *total);
             }

@@ -10,7 +10,7 @@ use crate::check::{Selector, Verdict};
 use crate::cluster::{ApiPath, Cluster, Served};
 use crate::error::Result;
 use crate::lab::Step;
-use crate::object::{Fields, Namespace, Object};
+use crate::object::{KubeObject, Namespace, Observed};
 use crate::text::joined;
 
 const SEARCH_INTERVAL: Duration = Duration::from_secs(2);
@@ -19,8 +19,8 @@ const SEARCH_INTERVAL: Duration = Duration::from_secs(2);
 pub struct Misplaced {
     cluster: Cluster,
     namespace: String,
-    /// Each with its kind as the check wrote it.
-    found: Vec<(String, Object)>,
+    /// Each object comes with its kind as the check wrote it.
+    found: Vec<(String, Observed)>,
     searched_at: Option<Instant>,
 }
 
@@ -43,34 +43,33 @@ impl Misplaced {
         }
     }
 
-    async fn search(&self, step: &Step) -> Result<Vec<(String, Object)>> {
-        let created = |object: &Object| object["metadata"]["creationTimestamp"].time();
-        let began = created(&self.cluster.get(&Namespace::named(&self.namespace).read_as()).await?);
+    async fn search(&self, step: &Step) -> Result<Vec<(String, Observed)>> {
+        let began = self.cluster.get(&Namespace::named(&self.namespace)).await?.created();
         let selectors = step.checks.iter().flat_map(|check| check.selectors()).filter(names_one);
         let names: BTreeSet<_> = selectors.filter_map(|it| Some((&it.kind, it.name.as_ref()?))).collect();
         let mut found = Vec::new();
         for (kind, name) in names {
             if let Some(served) = self.cluster.kind(kind).await?.filter(|served| served.is_namespaced) {
-                let path = ApiPath::of(&served, None).with_name(name);
+                let path = ApiPath::of(&served, None).with_name(name).read_as::<Observed>();
                 found.extend(self.cluster.list(&path).await?.into_iter().map(|object| (kind.clone(), object)));
             }
         }
         // Another lab may well have an object of the same name.
-        found.retain(|(_, object)| !object.namespace().starts_with("podlab-") && created(object) >= began);
+        found.retain(|(_, object)| !object.namespace().starts_with("podlab-") && object.created() >= began);
         Ok(found)
     }
 
     /// Adds to the evidence of each failed check where its object is.
     pub fn explain(&self, step: &Step, report: &mut Report) {
         for (check, seen) in step.checks.iter().zip(&mut report.checks) {
-            let is_its = |(kind, object): &&(String, Object)| {
+            let is_its = |(kind, object): &&(String, Observed)| {
                 check
                     .selectors()
                     .into_iter()
                     .filter(names_one)
                     .any(|selector| selector.kind == *kind && selector.name.as_deref() == Some(object.name()))
             };
-            let place = |(_, object): &(String, Object)| {
+            let place = |(_, object): &(String, Observed)| {
                 format!("{} is in the namespace {}", object.reference(), object.namespace())
             };
             let places = joined(self.found.iter().filter(is_its).map(place), ", and ");

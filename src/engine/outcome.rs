@@ -25,7 +25,7 @@ pub struct Outcome {
 }
 
 fn unpullable(scene: &Scene) -> Option<String> {
-    scene.list("pod", None).ok()?.find_map(pod::unpullable_image).map(str::to_owned)
+    scene.all(None).ok()?.into_iter().find_map(pod::unpullable_image).map(str::to_owned)
 }
 
 impl Attempt {

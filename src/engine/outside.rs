@@ -1,20 +1,18 @@
 //! The part of a setup that lies outside the namespace: nodes, and what the learner may make there.
 
-use serde_json::json;
-
 use super::Attempt;
 use super::journal::{Change, Journal};
 use crate::error::{Error, Result};
 use crate::lab::{Need, parse_taint};
-use crate::object::Object;
+use crate::object::{KubeObject, Node, Taint};
 
-fn named<'a>(nodes: &'a [Object], name: &str) -> Result<&'a Object> {
+fn named<'a>(nodes: &'a [Node], name: &str) -> Result<&'a Node> {
     let node = nodes.iter().find(|node| node.name() == name);
     node.ok_or_else(|| Error::input(format!("the lab changes the node `{name}`, which does not exist")))
 }
 
 impl Attempt {
-    pub(super) async fn expect_learner(&self, journal: &Journal<'_>, nodes: &[Object]) -> Result<()> {
+    pub(super) async fn expect_learner(&self, journal: &Journal<'_>, nodes: &[Node]) -> Result<()> {
         let learner = &self.lab.learner;
         for selector in &learner.creates {
             if !self.read(journal.cluster, selector).await?.is_empty() {
@@ -37,7 +35,7 @@ impl Attempt {
         Ok(())
     }
 
-    pub(super) async fn change_nodes(&self, journal: &Journal<'_>, nodes: &[Object]) -> Result<()> {
+    pub(super) async fn change_nodes(&self, journal: &Journal<'_>, nodes: &[Node]) -> Result<()> {
         for change in &self.lab.nodes {
             let node = named(nodes, &change.name)?;
             for (key, value) in &change.labels {
@@ -48,7 +46,12 @@ impl Attempt {
             for (key, ..) in &taints {
                 let with_key = taints.iter().filter(|(other, ..)| other == key);
                 let with_key: Vec<_> = with_key
-                    .map(|(key, value, effect)| json!({"key": key, "value": value, "effect": effect}))
+                    .map(|(key, value, effect)| Taint {
+                        key: key.to_string(),
+                        value: Some(value.to_string()),
+                        effect: effect.to_string(),
+                        time_added: None,
+                    })
                     .collect();
                 journal.remember_taint(node, key)?;
                 journal.set_taints(node.name(), node.uid(), key, &with_key).await?;

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::{Attempt, Link};
 use crate::check::{Judged, Scene, State, is_observed};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::{Event, KubeObject, OrEmpty, Parts, Pod};
 use crate::pod;
 
 const QUIET: Duration = Duration::from_secs(2);
@@ -22,13 +22,12 @@ enum Motion {
     Moving(String),
 }
 
-fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
-    let is_preempting = pod["status"]["nominatedNodeName"].is_string() && pod::node_name(pod).is_none();
+fn motion_of(pod: &Pod, events: &[&Event]) -> Motion {
+    let is_preempting = pod.status().nominated_node_name.is_some() && pod::node_name(pod).is_none();
     if pod.is_terminating() || is_preempting {
         return Motion::Moving(pod.reference());
     }
-    let is_unseen =
-        pod["status"]["observedGeneration"].as_i64().is_some_and(|seen| seen < pod["metadata"]["generation"].number());
+    let is_unseen = pod.status().observed_generation.is_some_and(|seen| seen < pod.metadata.generation.unwrap_or(0));
     if pod::is_ready(pod) {
         return if is_unseen || pod.is("PodResizeInProgress") { Motion::Warming } else { Motion::AtRest };
     }
@@ -36,7 +35,7 @@ fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
         return Motion::AtRest;
     }
     // It may name a scheduler that does not exist.
-    if pod::node_name(pod).is_none() && !matches!(pod["spec"]["schedulerName"].text(), "" | "default-scheduler") {
+    if pod::node_name(pod).is_none() && !matches!(pod.spec().scheduler_name.or_empty(), "" | "default-scheduler") {
         return Motion::Warming;
     }
     let was_tried = |container: &pod::Container| {
@@ -44,9 +43,11 @@ fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
             container.waiting_reason().is_some_and(|reason| !matches!(reason, "ContainerCreating" | "PodInitializing"));
         container.is_running() || is_stuck || container.terminations().next().is_some()
     };
-    let is_setback = |event: &&Object| {
-        let reason = event["reason"].text();
-        event["involvedObject"]["uid"] == pod.uid() && reason.starts_with("Failed") && reason != "FailedScheduling"
+    let is_setback = |event: &&Event| {
+        let reason = event.reason.or_empty();
+        event.involved_object.uid.or_empty() == pod.uid()
+            && reason.starts_with("Failed")
+            && reason != "FailedScheduling"
     };
     if pod::containers(pod).iter().any(was_tried) || events.iter().any(is_setback) {
         Motion::Warming
@@ -56,12 +57,14 @@ fn motion_of(pod: &Object, events: &[&Object]) -> Motion {
 }
 
 fn motion(scene: &Scene, is_wreckable: bool) -> Judged<Motion> {
-    let [pods, events, deployments, sets, nodes] =
-        ["pod", "event", "deployment", "replicaset", "node"].map(|kind| scene.list(kind, None));
+    let pods = scene.all::<Pod>(None);
+    let events = scene.all::<Event>(None);
+    let [deployments, sets, nodes] = ["deployment", "replicaset", "node"].map(|kind| scene.list(kind, None));
     // Nothing moves on a node that is down. These credentials may not be allowed to know of any.
-    let down: Vec<&str> = nodes.into_iter().flatten().filter(|node| !node.is("Ready")).map(Object::name).collect();
-    let pods = pods?.filter(|pod| pod::node_name(pod).is_none_or(|node| !down.contains(&node)));
-    let events: Vec<&Object> = events?.collect();
+    let down: Vec<&str> =
+        nodes.into_iter().flatten().filter(|node| !node.is("Ready")).map(|node| node.name()).collect();
+    let pods = pods?.into_iter().filter(|pod| pod::node_name(pod).is_none_or(|node| !down.contains(&node)));
+    let events = events?;
     let unseen = deployments?
         .chain(sets?)
         .filter(|workload| !is_observed(workload))
@@ -110,13 +113,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::object::parsed;
 
     fn motion_with(state: serde_json::Value, event: &str) -> Motion {
         let spec = json!({"nodeName": "node1", "containers": [{"name": "app"}]});
         let status = json!({"containerStatuses": [{"name": "app", "state": state}]});
         let pod =
-            Object(json!({"kind": "Pod", "metadata": {"name": "web", "uid": "1"}, "spec": spec, "status": status}));
-        motion_of(&pod, &[&Object(json!({"type": "Warning", "reason": event, "involvedObject": {"uid": "1"}}))])
+            parsed(json!({"kind": "Pod", "metadata": {"name": "web", "uid": "1"}, "spec": spec, "status": status}));
+        motion_of(&pod, &[&parsed(json!({"type": "Warning", "reason": event, "involvedObject": {"uid": "1"}}))])
     }
 
     #[test]
@@ -128,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_pod_that_names_another_scheduler_is_not_waited_for_without_end() {
-        let waiting_for = |name| motion_of(&Object(json!({"kind": "Pod", "spec": {"schedulerName": name}})), &[]);
+        let waiting_for = |name| motion_of(&parsed(json!({"kind": "Pod", "spec": {"schedulerName": name}})), &[]);
         assert_eq!(waiting_for("nobody"), Motion::Warming);
         assert!(matches!(waiting_for("default-scheduler"), Motion::Moving(_)));
     }

@@ -14,7 +14,7 @@ use crate::check::{Baseline, Selector};
 use crate::cluster::{ApiError, ApiPath, Cluster, Served};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
-use crate::object::{Fields, Node, Object, ServiceAccount};
+use crate::object::{Fields, Node, Object, OrEmpty, Parts, ServiceAccount};
 use crate::paths::{make_private_dir, remove_dir, write_private};
 use crate::progress::Progress;
 use crate::provider;
@@ -92,13 +92,10 @@ impl Attempt {
         progress.awaiting(format!("Setting up {}", self.record.lab));
         let journal = Journal::of(&self.home, link, &self.site);
         self.provide(link, progress).await?;
-        let is_pressed = |node: &Object| {
-            node["spec"]["taints"].items().iter().any(|taint| taint["key"].text().ends_with("-pressure"))
-        };
-        let recovered = async || {
-            Ok(Some(link.cluster.list(&Node::all().read_as::<Object>()).await?)
-                .filter(|nodes| !nodes.iter().all(is_pressed)))
-        };
+        let is_pressed =
+            |node: &Node| node.spec().taints.or_empty().iter().any(|taint| taint.key.ends_with("-pressure"));
+        let recovered =
+            async || Ok(Some(link.cluster.list(&Node::all()).await?).filter(|nodes| !nodes.iter().all(is_pressed)));
         let nodes = soon("a node to recover from pressure", SETUP_WAIT, progress, recovered).await?;
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.site.namespace}});
         self.create(&journal, Object(namespace), false, progress).await?;

@@ -16,7 +16,7 @@ use crate::check::{Finding, State, Verdict};
 use crate::cluster::Served;
 use crate::engine::{Attempt, CheckReport, Link, Report, Score};
 use crate::error::Result;
-use crate::object::{Namespace, Object};
+use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
 
 /// A change made at the last moment gets this long to take effect.
@@ -65,7 +65,7 @@ impl OpenTask {
 
     async fn grade(&mut self, link: &Link) -> Result<()> {
         let attempt = self.attempt.clone();
-        let path = Namespace::named(&attempt.site.namespace).read_as::<Object>();
+        let path = Namespace::named(&attempt.site.namespace);
         if !link.abilities.wreckable && link.cluster.find(&path).await?.is_none_or(|it| it.is_terminating()) {
             // If the task counted as unjudged, deleting its namespace would be a way to be rid of it.
             let findings = vec![Finding::missing("the task's namespace was deleted"); self.checks.len()];

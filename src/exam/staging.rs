@@ -12,7 +12,7 @@ use crate::cluster::Served;
 use crate::engine::{Attempt, Conditions, ExamSite, Home, Link, Plan, Survey};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Need, Role};
-use crate::object::Pod;
+use crate::object::{KubeObject, Pod};
 use crate::paths::Lock;
 use crate::progress::Progress;
 use crate::provider::KubeadmSupport;
@@ -146,7 +146,7 @@ impl<'a> Staging<'a> {
 
     /// The tasks that have a pod on another node than the first, and no business there.
     pub async fn tasks_on_the_wrong_node(&self, survey: &Survey) -> Result<Vec<String>> {
-        let pods = self.link.cluster.list(&Pod::all().read_as()).await?;
+        let pods = self.link.cluster.list(&Pod::all()).await?;
         let mut strays = Vec::new();
         for assigned in &self.exam.assigned_tasks {
             let attempt = self.exam.attempt(assigned)?;

@@ -76,8 +76,8 @@ fn validate(file: &SourceFile, object: &Object) -> Result<()> {
         let cause = "every object needs an `apiVersion`, a `kind` and a plain `metadata.name` or `generateName`";
         return Err(error_near(file, clue, cause));
     }
-    let amounts = crate::pod::containers(object).into_iter().flat_map(|container| {
-        ["requests", "limits"].into_iter().filter_map(move |side| container.spec["resources"][side].as_object())
+    let amounts = object.containers().flat_map(|container| {
+        ["requests", "limits"].into_iter().filter_map(move |side| container["resources"][side].as_object())
     });
     for amount in amounts.flat_map(Map::values).map(plain) {
         amount.parse::<Quantity>().map_err(|cause| error_near(file, &amount, &cause))?;

@@ -10,7 +10,6 @@ use super::source::{Place, Warning};
 use crate::check::{Check, Selector};
 use crate::error::Error;
 use crate::object::{Fields, Object, kinds};
-use crate::pod;
 
 fn placed_checks(lab: &Lab) -> Vec<(Place, &Check)> {
     let mut lists = vec![(Place::at("outcome"), &lab.outcome)];
@@ -102,8 +101,8 @@ pub fn about_namespaces(lab: &Lab, own: &str) -> Vec<Warning> {
 /// The first image of each manifest that the built-in cluster cannot pull.
 pub fn about_images(rendered: &Rendered, lab: &Lab, lacks: &dyn Fn(&str) -> bool) -> Vec<Warning> {
     let lacking = lab.setup.iter().enumerate().filter_map(|(index, action)| {
-        let containers = rendered.manifests.get(action.apply.as_ref()?)?.iter().flat_map(pod::containers);
-        let image = containers.map(|container| container.spec["image"].text()).find(|image| lacks(image))?;
+        let containers = rendered.manifests.get(action.apply.as_ref()?)?.iter().flat_map(Object::containers);
+        let image = containers.map(|container| container["image"].text()).find(|image| lacks(image))?;
         let warning = Error::input(format!("the built-in cluster cannot pull the image {image}"))
             .hint(format!("use one of `podlab image list`, or have learners run `podlab image add {image}`"));
         Some((Place::at("setup").index(index), warning))

@@ -1,4 +1,4 @@
-//! A Kubernetes object of any kind, as the API server sent it.
+//! An object of any kind as JSON: a manifest, or what the API server sent.
 
 use std::ops::Deref;
 
@@ -45,30 +45,12 @@ impl Object {
         format!("{}/{}", self.kind().to_lowercase(), self.name())
     }
 
-    /// Tells it from every other object of its kind, in any namespace.
-    pub fn key(&self) -> String {
-        format!("{}/{}", self.namespace(), self.name())
-    }
-
     pub fn label(&self, key: &str) -> Option<&str> {
         self["metadata"]["labels"][key].as_str()
     }
 
     pub fn is_terminating(&self) -> bool {
         !self["metadata"]["deletionTimestamp"].is_null()
-    }
-
-    pub fn is_owned_by(&self, owner: &Self) -> bool {
-        self["metadata"]["ownerReferences"].items().iter().any(|reference| reference["uid"] == owner.uid())
-    }
-
-    pub fn condition(&self, name: &str) -> Option<&Value> {
-        self["status"]["conditions"].items().iter().find(|condition| condition["type"] == name)
-    }
-
-    /// Whether the condition `name` is `True`.
-    pub fn is(&self, name: &str) -> bool {
-        self.condition(name).is_some_and(|condition| condition["status"] == "True")
     }
 
     /// The pod spec of a pod, or the one in a workload's template.
@@ -79,6 +61,11 @@ impl Object {
             "CronJob" => &spec["jobTemplate"]["spec"]["template"]["spec"],
             _ => &spec["template"]["spec"],
         }
+    }
+
+    /// The containers of `pod_spec`, init containers first.
+    pub fn containers(&self) -> impl Iterator<Item = &Value> {
+        ["initContainers", "containers"].into_iter().flat_map(|key| self.pod_spec()[key].items())
     }
 
     /// The items of a list, each with the `kind` and `apiVersion` that the server leaves out of them.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::interface::Status;
 use crate::cluster::{Access, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Node, Object, Pod, ServiceAccount};
+use crate::object::{KubeObject, Node, OrEmpty, Parts, Pod, ServiceAccount};
 use crate::progress::Progress;
 use crate::wait::{self, Look};
 
@@ -29,8 +29,8 @@ pub fn stored_access(kubeconfig: &Path) -> Result<Option<Access>> {
 /// What keeps pods from running on `count` nodes, if anything does.
 pub async fn obstacle(cluster: &Cluster, count: usize) -> Option<String> {
     // A namespace takes no pods until the controller manager has given it this account.
-    let account = ServiceAccount::within("default").named("default").read_as::<Object>();
-    let nodes = Node::all().read_as::<Object>();
+    let account = ServiceAccount::within("default").named("default");
+    let nodes = Node::all();
     match tokio::try_join!(cluster.list(&nodes), cluster.find(&account)) {
         Err(error) => Some(error.to_string()),
         Ok((nodes, _)) if !nodes.iter().any(has_started) => Some("no node is Ready".to_owned()),
@@ -44,16 +44,16 @@ pub async fn obstacle(cluster: &Cluster, count: usize) -> Option<String> {
 
 /// What keeps cluster DNS from answering, if anything does.
 pub async fn dns_obstacle(cluster: &Cluster) -> Option<String> {
-    match cluster.list(&Pod::within("kube-system").with_labels("k8s-app=kube-dns").read_as::<Object>()).await {
+    match cluster.list(&Pod::within("kube-system").with_labels("k8s-app=kube-dns")).await {
         Err(error) => Some(error.to_string()),
         Ok(pods) => (!pods.iter().any(|pod| pod.is("Ready"))).then(|| "cluster DNS is not ready".to_owned()),
     }
 }
 
 /// The start-up taints outlast the Ready condition by a moment. Other taints may be a lab's doing.
-pub fn has_started(node: &Object) -> bool {
-    let is_start_up = |key| matches!(key, "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable");
-    node.is("Ready") && !node["spec"]["taints"].items().iter().any(|taint| is_start_up(taint["key"].text()))
+pub fn has_started(node: &Node) -> bool {
+    let is_start_up = |key: &str| matches!(key, "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable");
+    node.is("Ready") && !node.spec().taints.or_empty().iter().any(|taint| is_start_up(&taint.key))
 }
 
 pub async fn status(access: &Access) -> Result<Status> {
@@ -81,8 +81,8 @@ mod tests {
 
     use super::*;
 
-    fn node(ready: &str, taint: &str) -> Object {
-        Object(json!({
+    fn node(ready: &str, taint: &str) -> Node {
+        crate::object::parsed(json!({
             "spec": {"taints": [{"key": taint}]},
             "status": {"conditions": [{"type": "Ready", "status": ready}]},
         }))

@@ -13,7 +13,7 @@ use crate::cluster::Served;
 use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters};
 use crate::error::{ErrorKind, Result};
 use crate::lab::Need;
-use crate::object::{Namespace, Object};
+use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
 use crate::provider::{Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
@@ -132,11 +132,7 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     if let Some(Attempt { site, .. }) = &running
         && (reuse || is_fresh)
         && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)
-        && link
-            .cluster
-            .find(&Namespace::named(&site.namespace).read_as::<Object>())
-            .await?
-            .is_some_and(|ns| !ns.is_terminating())
+        && link.cluster.find(&Namespace::named(&site.namespace)).await?.is_some_and(|ns| !ns.is_terminating())
     {
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);

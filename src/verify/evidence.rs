@@ -6,7 +6,7 @@ use crate::check::Instance;
 use crate::cluster::{ApiPath, Served};
 use crate::engine::{Attempt, Link, Report, run_on_node};
 use crate::error::{Doing, Result};
-use crate::object::{Event, Fields, Object};
+use crate::object::{Event, KubeObject, OrEmpty, Pod};
 use crate::paths::write_private;
 use crate::pod;
 use crate::text::{joined, printable};
@@ -30,12 +30,12 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
         }
     }
 
-    let mut events = cluster.list(&Event::within(namespace).read_as::<Object>()).await?;
-    events.sort_by_key(|event| event["metadata"]["creationTimestamp"].time());
+    let mut events = cluster.list(&Event::within(namespace)).await?;
+    events.sort_by_key(|event| event.created());
     let lines = events.iter().map(|event| {
-        let at = event["metadata"]["creationTimestamp"].text();
-        let about = event["involvedObject"]["name"].text();
-        format!("{at} {about} {}: {}\n", event["reason"].text(), event["message"].text())
+        let at = event.created().unwrap_or_default();
+        let about = event.involved_object.name.or_empty();
+        format!("{at} {about} {}: {}\n", event.reason.or_empty(), event.message.or_empty())
     });
     write_private(&folder.join("events.txt"), printable(&joined(lines, "")))?;
 
@@ -48,7 +48,7 @@ pub async fn save(attempt: &Attempt, link: &Link, verdicts: Option<&Report>) -> 
     write_private(&folder.join("statuses.yaml"), serde_saphyr::to_string(&objects).doing("write the statuses")?)?;
 
     let mut logs = String::new();
-    for pod in objects.iter().filter(|object| object.kind() == "Pod") {
+    for pod in &cluster.list(&Pod::within(namespace)).await? {
         for (container, previous) in pod::containers(pod).into_iter().flat_map(|c| [(c, true), (c, false)]) {
             if let Ok(log) = cluster.logs(&Instance::of(pod, &container), previous, 200).await {
                 let run = if previous { ", previous run" } else { "" };

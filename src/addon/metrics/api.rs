@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use http::{StatusCode, Uri};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
 use crate::check::is_object_name;
 use crate::cluster::{ApiError, ApiPath, ApiResult, Cluster, NodeReadings, Served};
-use crate::object::{Fields, Node, Object, Pod};
+use crate::object::{Fields, KubeObject, Node, Object, Pod};
 use crate::pod;
 
 const VERSION: &str = "metrics.k8s.io/v1beta1";
@@ -64,11 +65,11 @@ impl MetricsApi {
         }
         let summaries = self.readings.summaries(&self.cluster);
         let (kind, mut items) = if plural == "nodes" {
-            let path = selected(Node::all().read_as(), name, &query);
+            let path = selected(Node::all(), name, &query);
             let (nodes, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
             ("NodeMetrics", of_nodes(&nodes, &summaries))
         } else {
-            let path = selected(namespace.map_or_else(Pod::all, Pod::within).read_as(), name, &query);
+            let path = selected(namespace.map_or_else(Pod::all, Pod::within), name, &query);
             let (pods, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
             ("PodMetrics", of_pods(&pods, &summaries))
         };
@@ -105,16 +106,16 @@ fn usage(stats: &Value) -> Option<Value> {
     Some(json!({"cpu": format!("{cpu}n"), "memory": format!("{}Ki", memory >> 10)}))
 }
 
-fn metrics(kind: &str, of: &Object, stats: &Value) -> Value {
-    let mut metadata = of["metadata"].as_object().cloned().unwrap_or_default();
-    metadata.retain(|key, _| matches!(key.as_str(), "name" | "namespace" | "labels" | "creationTimestamp"));
+fn metrics(kind: &str, of: &ObjectMeta, stats: &Value) -> Value {
+    let ObjectMeta { name, namespace, labels, creation_timestamp, .. } = of.clone();
+    let metadata = ObjectMeta { name, namespace, labels, creation_timestamp, ..ObjectMeta::default() };
     json!({"apiVersion": VERSION, "kind": kind, "metadata": metadata, "timestamp": stats["cpu"]["time"], "window": WINDOW})
 }
 
-fn of_nodes(nodes: &[Object], summaries: &[Object]) -> Vec<Value> {
-    let measure = |node: &Object| {
+fn of_nodes(nodes: &[Node], summaries: &[Object]) -> Vec<Value> {
+    let measure = |node: &Node| {
         let stats = &summaries.iter().find(|summary| summary["node"]["nodeName"] == node.name())?["node"];
-        let mut item = metrics("NodeMetrics", node, stats);
+        let mut item = metrics("NodeMetrics", &node.metadata, stats);
         item["usage"] = usage(stats)?;
         Some(item)
     };
@@ -122,17 +123,17 @@ fn of_nodes(nodes: &[Object], summaries: &[Object]) -> Vec<Value> {
 }
 
 /// A pod is left out until all of its running containers are measured, or the autoscaler would take a part for the whole.
-fn of_pods(pods: &[Object], summaries: &[Object]) -> Vec<Value> {
+fn of_pods(pods: &[Pod], summaries: &[Object]) -> Vec<Value> {
     let all = summaries.iter().flat_map(|summary| summary["pods"].items());
     let by_name: HashMap<String, &Value> = all
         .map(|stats| (format!("{}/{}", stats["podRef"]["namespace"].text(), stats["podRef"]["name"].text()), stats))
         .collect();
-    let measure = |pod: &Object| {
+    let measure = |pod: &Pod| {
         let measured = by_name.get(&pod.key())?["containers"].items();
         let running = pod::containers(pod).into_iter().filter(pod::Container::is_running);
         let stats: Vec<&Value> =
             running.map(|it| measured.iter().find(|stats| stats["name"] == it.name())).collect::<Option<_>>()?;
-        let mut item = metrics("PodMetrics", pod, stats.first()?);
+        let mut item = metrics("PodMetrics", &pod.metadata, stats.first()?);
         let described = stats.iter().map(|stats| Some(json!({"name": stats["name"], "usage": usage(stats)?})));
         item["containers"] = described.collect::<Option<_>>()?;
         Some(item)
@@ -144,11 +145,11 @@ fn of_pods(pods: &[Object], summaries: &[Object]) -> Vec<Value> {
 mod tests {
     use super::*;
     use crate::cluster::fake::Fake;
+    use crate::object::parsed;
 
-    fn pod_with(running: &[&str]) -> Object {
+    fn pod_with(running: &[&str]) -> Pod {
         let statuses: Vec<_> = running.iter().map(|name| json!({"name": name, "state": {"running": {}}})).collect();
-        Object(json!({
-            "kind": "Pod", "metadata": {"namespace": "shop", "name": "till", "uid": "1"},
+        parsed(json!({ "kind": "Pod", "metadata": {"namespace": "shop", "name": "till", "uid": "1"},
             "spec": {"containers": [{"name": "app"}, {"name": "log"}]}, "status": {"containerStatuses": statuses},
         }))
     }

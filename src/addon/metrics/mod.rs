@@ -10,7 +10,7 @@ use super::objects::{create, until_running};
 use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
 use crate::lab::Addon;
-use crate::object::{APIService, Object};
+use crate::object::{APIService, OrEmpty};
 use crate::progress::Progress;
 
 /// The name that the API server looks for in the certificate of podlab's own server.
@@ -19,7 +19,8 @@ pub const SERVER_NAME: &str = "podlab-metrics.kube-system.svc";
 const API_SERVICE: &str = "v1beta1.metrics.k8s.io";
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
-    Ok(cluster.get(&APIService::named(API_SERVICE).read_as::<Object>()).await?.is("Available"))
+    let conditions = cluster.get(&APIService::named(API_SERVICE)).await?.status.and_then(|status| status.conditions);
+    Ok(conditions.or_empty().iter().any(|it| it.type_ == "Available" && it.status == "True"))
 }
 
 /// Registers podlab's own server, which listens on the API server's loopback. `authority` is PEM.

@@ -10,7 +10,8 @@ use super::controller::{Nodes, keep_reconciling};
 use super::objects::create;
 use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
-use crate::object::{ClusterRole, DaemonSet, Fields, Object};
+use crate::object::{ClusterRole, DaemonSet, KubeObject, Node, OrEmpty, Parts};
+use crate::pod;
 
 const OWN_ROLE: &str = "system:podlab:network-policy";
 /// No object says that policies are enforced, so the plugins that do it are known by their DaemonSets.
@@ -20,11 +21,12 @@ const FIRST_ENFORCING_KINDNET: &str = "v20240813";
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
     Ok(cluster.find(&ClusterRole::named(OWN_ROLE)).await?.is_some()
-        || cluster.list(&DaemonSet::all().read_as::<Object>()).await?.iter().any(enforces))
+        || cluster.list(&DaemonSet::all()).await?.iter().any(enforces))
 }
 
-fn enforces(plugin: &Object) -> bool {
-    let tag = plugin.pod_spec()["containers"][0]["image"].text().rsplit(':').next().unwrap_or_default();
+fn enforces(plugin: &DaemonSet) -> bool {
+    let image = pod::containers(plugin).iter().find(|it| !it.is_init).map_or("", |it| it.spec.image.or_empty());
+    let tag = image.rsplit(':').next().unwrap_or_default();
     ENFORCERS.contains(&plugin.name()) || plugin.name() == "kindnet" && tag >= FIRST_ENFORCING_KINDNET
 }
 
@@ -34,15 +36,15 @@ pub async fn announce(cluster: &Cluster) -> Result<()> {
 
 /// podlab's own controller. Every node gets the same rules, whenever they change. It never returns.
 pub async fn enforce(cluster: &Cluster, shells: &impl Nodes) {
-    // By each node's UID.
+    // The rules that each node has, by its UID.
     let mut in_force: HashMap<String, String> = HashMap::new();
-    let kinds = ["networkpolicy", "pod", "namespace", "node"];
-    keep_reconciling(cluster, kinds, async |[policies, pods, namespaces, mut nodes]| {
-        let script = format!("nft -f - <<'END'\n{}END\n", ruleset::of(&policies, &pods, &namespaces));
+    keep_reconciling(cluster, &["NetworkPolicy", "Pod", "Namespace", "Node"], async |objects| {
+        let mut nodes = objects.all::<Node>();
+        let script = format!("nft -f - <<'END'\n{}END\n", ruleset::of(&objects.all(), &objects.all(), &objects.all()));
         in_force.retain(|uid, rules| *rules == script && nodes.iter().any(|node| node.uid() == uid));
         // A node whose kubelet has never reported is still booting, and has no pods.
         nodes.retain(|node| {
-            !node["status"]["nodeInfo"]["bootID"].text().is_empty() && !in_force.contains_key(node.uid())
+            !node.status().node_info.or_empty().boot_id.is_empty() && !in_force.contains_key(node.uid())
         });
         let results = join_all(nodes.iter().map(|node| shells.run(node.name(), &script))).await;
         let done = nodes.iter().zip(&results).filter(|(_, result)| result.is_ok());
@@ -57,11 +59,12 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::object::parsed;
 
     #[test]
     fn a_plugin_counts_only_if_it_enforces() {
         let counts = |(name, image)| {
-            enforces(&Object(
+            enforces(&parsed(
                 json!({"metadata": {"name": name}, "spec": {"template": {"spec": {"containers": [{"image": image}]}}}}),
             ))
         };

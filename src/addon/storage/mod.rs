@@ -6,30 +6,32 @@ pub use self::provisioner::provision;
 use super::objects::create;
 use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
-use crate::object::{Object, PersistentVolume, StorageClass};
+use crate::object::{KubeObject, Object, OrEmpty, PersistentVolume, StorageClass};
 
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 
-async fn default_class(cluster: &Cluster) -> ApiResult<Option<Object>> {
+async fn default_class(cluster: &Cluster) -> ApiResult<Option<StorageClass>> {
     let is_default =
-        |class: &Object| class["metadata"]["annotations"]["storageclass.kubernetes.io/is-default-class"] == "true";
-    Ok(cluster.list(&StorageClass::all().read_as::<Object>()).await?.into_iter().find(is_default))
+        |class: &StorageClass| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+    Ok(cluster.list(&StorageClass::all()).await?.into_iter().find(is_default))
 }
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
     Ok(default_class(cluster).await?.is_some())
 }
 
-/// That of the default class, if it is known to wait for a claim's first pod. minikube's cannot.
+/// The provisioner of the default class, if it is known to wait for a claim's first pod. minikube's cannot.
 pub async fn waiting_provisioner(cluster: &Cluster) -> Option<String> {
-    let class = default_class(cluster).await.ok()?.filter(|it| it["volumeBindingMode"] == "WaitForFirstConsumer")?;
-    class["provisioner"].as_str().map(str::to_owned)
+    let class =
+        default_class(cluster).await.ok()?.filter(|it| it.volume_binding_mode.or_empty() == "WaitForFirstConsumer")?;
+    Some(class.provisioner)
 }
 
 pub async fn announce(cluster: &Cluster) -> Result<()> {
     create(cluster, include_str!("own.yaml")).await
 }
 
+/// An inventory holds objects of every kind as JSON, and asks this of each.
 pub fn is_provisioned(volume: &Object) -> bool {
     volume["metadata"]["annotations"][PROVISIONED_BY].is_string()
 }

@@ -46,16 +46,17 @@ impl Test for Condition {
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         subject.each(|object| {
-            let found = object.condition(&self.name);
+            let json = object.json();
+            let found = json["status"]["conditions"].items().iter().find(|it| it["type"] == *self.name);
             let found = found.ok_or_else(|| Finding::missing(format!("no {} condition", self.name)))?;
-            let generation = object["metadata"]["generation"].number();
+            let generation = json["metadata"]["generation"].number();
             // The scheduler and the kubelet leave a pod's conditions at the generation that they last changed in.
             let stale =
                 object.kind() != "Pod" && found["observedGeneration"].as_i64().is_some_and(|seen| seen < generation);
             if stale || !is_observed(object) {
                 return Err(Finding::unobserved());
             }
-            let (status, reason, message) = (found["status"].text(), found["reason"].text(), found["message"].text());
+            let [status, reason, message] = ["status", "reason", "message"].map(|key| found[key].text());
             let passed = status.eq_ignore_ascii_case(self.status())
                 && suits(self.reason.as_ref(), reason)
                 && suits(self.message.as_ref(), message);

@@ -10,8 +10,9 @@ use crate::check::compare::Compare;
 use crate::check::scalar::Port;
 use crate::check::subject::running;
 use crate::check::tool::{NOT_FOUND, require_tools};
+use crate::check::world::typed;
 use crate::check::{Finding, Judged, Probe, Scalar, Scene, Selector, Subject};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Observed, OrEmpty, Parts, Pod, Typed};
 use crate::text::shorten;
 
 /// Seconds that a connection gets before it counts as not working.
@@ -48,18 +49,18 @@ pub struct Connects {
 }
 
 /// The address of anything but pods. A headless Service has none, and stands for its pods.
-fn own_address(object: &Object) -> Option<&str> {
-    match object.kind() {
-        "Service" => Some(object["spec"]["clusterIP"].text()).filter(|address| *address != "None"),
-        "Node" => {
-            let internal = object["status"]["addresses"].items().iter().find(|entry| entry["type"] == "InternalIP");
-            Some(internal.map_or("", |entry| entry["address"].text()))
+fn own_address(object: &Observed) -> Option<&str> {
+    match object.typed() {
+        Typed::Service(service) => Some(service.spec().cluster_ip.or_empty()).filter(|address| *address != "None"),
+        Typed::Node(node) => {
+            let internal = node.status().addresses.or_empty().iter().find(|entry| entry.type_ == "InternalIP");
+            Some(internal.map_or("", |entry| &entry.address))
         }
-        "Ingress" => {
-            let entry = &object["status"]["loadBalancer"]["ingress"][0];
-            Some(entry["ip"].as_str().unwrap_or(entry["hostname"].text()))
+        Typed::Ingress(ingress) => {
+            let entry = ingress.status().load_balancer.or_empty().ingress.or_empty().first();
+            Some(entry.map_or("", |entry| entry.ip.as_deref().unwrap_or(entry.hostname.or_empty())))
         }
-        "Gateway" => Some(object["status"]["addresses"][0]["value"].text()),
+        _ if object.kind() == "Gateway" => Some(object.json()["status"]["addresses"][0]["value"].text()),
         _ => None,
     }
 }
@@ -88,7 +89,9 @@ impl Connects {
         let mut addresses: Vec<&str> =
             Subject::objects(scene, to)?.objects.into_iter().filter_map(own_address).collect();
         if addresses.is_empty() {
-            addresses.extend(Subject::pods(scene, to)?.objects.iter().map(|pod| pod["status"]["podIP"].text()));
+            for pod in Subject::pods(scene, to)?.objects {
+                addresses.push(typed::<Pod>(pod)?.status().pod_ip.or_empty());
+            }
         }
         addresses.retain(|address| !address.is_empty());
         if addresses.is_empty() { Err(Finding::missing(format!("{to} has no address"))) } else { Ok(addresses) }
@@ -131,7 +134,7 @@ impl Test for Connects {
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         let addresses = self.addresses(scene)?;
-        subject.each(|pod| {
+        subject.each_pod(|pod| {
             let client = running(pod, &subject.main_container(pod)?)?;
             let attempt = |address: &&str| {
                 let (code, text) = scene.output(Probe::Exec(client.clone(), self.command(address)))?;

@@ -57,10 +57,10 @@ impl Test for Restarts {
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         subject.each_container(|_, container| {
-            if container.status.is_null() {
+            if container.status.is_none() {
                 return Err(Finding::missing("not started"));
             }
-            let count = counted(usize::try_from(container.restarts()).unwrap_or(0), "restart");
+            let count = counted(container.restarts(), "restart");
             let last = container.terminations().next().map(|end| format!(", last {}", container.describe_end(end)));
             Ok(Finding::of(self.0.accepts_count(container.restarts()), count + &last.unwrap_or_default()))
         })

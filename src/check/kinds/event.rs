@@ -7,7 +7,7 @@ use super::{Needs, Test, are_worded, clause, suits, validate_optional};
 use crate::check::compare::Compare;
 use crate::check::subject::replica_sets;
 use crate::check::{Finding, Judged, Scene, Subject};
-use crate::object::{Fields, Object};
+use crate::object::{self, OrEmpty};
 use crate::text::gist;
 
 /// An event. Those about a Deployment's ReplicaSets count as its own. The cluster forgets events after an hour.
@@ -21,11 +21,11 @@ pub struct Event {
 }
 
 impl Event {
-    fn among<'a>(&self, mut events: impl Iterator<Item = &'a Object>) -> Finding {
-        match events
-            .find(|event| event["reason"] == *self.reason && suits(self.message.as_ref(), event["message"].text()))
-        {
-            Some(event) => Finding::of(true, format!("{}: {}", self.reason, gist(event["message"].text(), 200))),
+    fn among<'a>(&self, events: impl IntoIterator<Item = &'a object::Event>) -> Finding {
+        match events.into_iter().find(|event| {
+            event.reason.or_empty() == self.reason && suits(self.message.as_ref(), event.message.or_empty())
+        }) {
+            Some(event) => Finding::of(true, format!("{}: {}", self.reason, gist(event.message.or_empty(), 200))),
             None => Finding::of(false, format!("no such {} event", self.reason)),
         }
     }
@@ -46,17 +46,17 @@ impl Test for Event {
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         if !subject.is_selected() {
-            return Ok(self.among(scene.list("event", None)?));
+            return Ok(self.among(scene.all(None)?));
         }
         subject.each(|object| {
             let namespace = Some(object.namespace()).filter(|name| !name.is_empty()).unwrap_or("default");
             let sets = if object.kind() == "Deployment" { replica_sets(scene, object)? } else { Vec::new() };
-            let is_about_it = |event: &&Object| {
-                let about = &event["involvedObject"]["uid"];
+            let is_about_it = |event: &&object::Event| {
+                let about = event.involved_object.uid.or_empty();
                 // The kubelet gives a node's name in place of its UID.
                 about == object.uid() || about == object.name() || sets.iter().any(|set| about == set.uid())
             };
-            Ok(self.among(scene.list("event", Some(namespace))?.filter(is_about_it)))
+            Ok(self.among(scene.all(Some(namespace))?.into_iter().filter(is_about_it)))
         })
     }
 

@@ -50,7 +50,7 @@ impl Test for Exec {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|pod| {
+        subject.each_pod(|pod| {
             let command: Vec<String> = self.command.iter().map(Scalar::to_string).collect();
             let (code, text) =
                 scene.output(Probe::Exec(running(pod, &subject.main_container(pod)?)?, command.clone()))?;

@@ -98,7 +98,9 @@ impl Test for FieldValues {
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|object| Ok(Finding::all(self.0.iter().map(|(path, wanted)| judge_field(object, path, wanted)))))
+        subject.each(|object| {
+            Ok(Finding::all(self.0.iter().map(|(path, wanted)| judge_field(object.json(), path, wanted))))
+        })
     }
 
     fn validate(&self) -> Result<(), String> {

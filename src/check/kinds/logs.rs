@@ -42,14 +42,11 @@ impl Test for Logs {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|pod| {
+        subject.each_pod(|pod| {
             let container = subject.main_container(pod)?;
             let has_ended = container.terminations().next().is_some();
-            let has_log = if self.previous {
-                container.status["lastState"]["terminated"].is_object()
-            } else {
-                has_ended || container.is_running()
-            };
+            let has_log =
+                if self.previous { container.previous_end().is_some() } else { has_ended || container.is_running() };
             if !has_log {
                 return Err(Finding::missing(if self.previous {
                     "there is no earlier run".to_owned()

@@ -10,8 +10,9 @@ use crate::check::compare::Compare;
 use crate::check::counters::Counters;
 use crate::check::finding::settle;
 use crate::check::subject::running;
+use crate::check::world::typed;
 use crate::check::{Finding, Judged, Probe, Reading, Scene, Selector, Span, Subject};
-use crate::object::Object;
+use crate::object::{Observed, Pod};
 use crate::pod::Container;
 use crate::quantity::Quantity;
 use crate::text::joined;
@@ -46,7 +47,7 @@ impl Gauge {
 }
 
 /// What was counted over the latest stretch of at least `length` and three samples.
-pub fn window(scene: &Scene, pod: &Object, container: &Container, length: Duration) -> Judged<Counters> {
+pub fn window(scene: &Scene, pod: &Pod, container: &Container, length: Duration) -> Judged<Counters> {
     let readings = scene.sample(Probe::Counters(running(pod, container)?))?;
     let mut newest_first = readings.iter().rev().filter_map(|reading| match reading {
         Reading::Counters(counters) => Some(*counters),
@@ -98,7 +99,8 @@ impl Measured {
 
     fn judge_ratio(&self, scene: &Scene, ratio: &CpuRatio, own: Judged<Counters>) -> Judged {
         let others = Subject::pods(scene, &ratio.to)?;
-        let measure = |pod: &&Object| window(scene, pod, &others.main_container(pod)?, self.length());
+        let measure =
+            |pod: &&Observed| window(scene, typed(pod)?, &others.main_container(pod.as_object())?, self.length());
         // Collected first, so that all are sampled at the same time.
         let windows: Vec<Judged<Counters>> = others.objects.iter().map(measure).collect();
         if windows.is_empty() {
@@ -143,7 +145,7 @@ impl Test for Measured {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|pod| {
+        subject.each_pod(|pod| {
             let container = subject.main_container(pod)?;
             let over = |length| window(scene, pod, &container, length);
             let gauges = self.gauges().map(|(gauge, wanted)| {

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::{Test, are_worded, clause, negation, suits, validate_optional};
 use crate::check::compare::Compare;
+use crate::check::world::typed;
 use crate::check::{Finding, Judged, Scalar, Scene, Selector, Subject};
-use crate::object::Object;
+use crate::object::{KubeObject, Pod};
 use crate::pod;
 use crate::text::{counted, joined};
 
@@ -22,8 +23,9 @@ impl Test for Scheduled {
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|pod| {
-            let pinned = subject.owners.iter().find(|owner| owner.pod_spec()["nodeName"].is_string());
+        subject.each_pod(|pod| {
+            let pinned =
+                subject.owners.iter().find(|owner| owner.pod_spec().is_some_and(|spec| spec.node_name.is_some()));
             Ok(match (pod::node_name(pod), pinned) {
                 (_, Some(owner)) => {
                     Finding::missing(format!("{} sets nodeName, which skips the scheduler", owner.reference()))
@@ -54,12 +56,13 @@ pub struct Placement {
     distinct_nodes: Option<Compare>,
 }
 
-fn shares_node(scene: &Scene, pod: &Object, others: &Selector) -> Judged<bool> {
+fn shares_node(scene: &Scene, pod: &Pod, others: &Selector) -> Judged<bool> {
     let others = Subject::pods(scene, others)?;
     if others.objects.is_empty() {
         return Err(Finding::missing(others.why_none));
     }
-    Ok(others.objects.iter().any(|other| other.uid() != pod.uid() && pod::node_name(other) == pod::node_name(pod)))
+    let others: Vec<&Pod> = others.objects.into_iter().map(typed).collect::<Judged<_>>()?;
+    Ok(others.iter().any(|other| other.uid() != pod.uid() && pod::node_name(other) == pod::node_name(pod)))
 }
 
 impl Placement {
@@ -67,7 +70,7 @@ impl Placement {
         self.distinct_nodes.is_some()
     }
 
-    fn judge_pod(&self, scene: &Scene, pod: &Object) -> Judged {
+    fn judge_pod(&self, scene: &Scene, pod: &Pod) -> Judged {
         let name = pod::node_name(pod).ok_or_else(|| Finding::missing(pod::describe(pod)))?;
         if !self.node_labels.is_empty() {
             let node = scene.list("node", None)?.find(|node| node.name() == name);
@@ -96,8 +99,8 @@ impl Test for Placement {
         let labels = self.node_labels.iter().map(|(key, value)| format!(", labelled {key}={value}"));
         let beside = self.beside.iter().map(|others| format!(", with {others}"));
         let apart = self.apart_from.iter().map(|others| format!(", without {others}"));
-        let (node, spread) =
-            (clause("named", self.node.as_ref()), clause("distinct nodes", self.distinct_nodes.as_ref()));
+        let node = clause("named", self.node.as_ref());
+        let spread = clause("distinct nodes", self.distinct_nodes.as_ref());
         format!("on a node{node}{}{spread}", joined(labels.chain(beside).chain(apart), ""))
     }
 
@@ -106,8 +109,9 @@ impl Test for Placement {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        let each = subject.each(|pod| self.judge_pod(scene, pod))?;
-        let nodes: BTreeSet<&str> = subject.objects.iter().filter_map(|pod| pod::node_name(pod)).collect();
+        let each = subject.each_pod(|pod| self.judge_pod(scene, pod))?;
+        let nodes: BTreeSet<&str> =
+            subject.objects.iter().filter_map(|pod| pod::node_name(pod.as_kind::<Pod>()?)).collect();
         let spread = |wanted: &Compare| Finding::of(wanted.accepts_count(nodes.len()), counted(nodes.len(), "node"));
         Ok(Finding::all([each].into_iter().chain(self.distinct_nodes.iter().map(spread))))
     }

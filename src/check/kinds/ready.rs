@@ -8,6 +8,7 @@ use crate::check::{Finding, Judged, Scene, Subject, is_observed};
 use crate::object::{Fields, Object};
 use crate::pod;
 
+/// A lab may name a workload of any kind, so its counts are read from JSON.
 fn replicas_wanted(workload: &Object) -> i64 {
     workload["spec"]["replicas"].as_i64().unwrap_or_else(|| workload["status"]["desiredNumberScheduled"].number())
 }
@@ -22,8 +23,8 @@ impl Test for Ready {
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        let pods = subject.each(|pod| Ok(Finding::of(pod::is_ready(pod) == self.0, pod::describe(pod))))?;
-        let wanted: i64 = subject.owners.iter().map(|owner| replicas_wanted(owner)).sum();
+        let pods = subject.each_pod(|pod| Ok(Finding::of(pod::is_ready(pod) == self.0, pod::describe(pod))))?;
+        let wanted: i64 = subject.owners.iter().map(|owner| replicas_wanted(owner.json())).sum();
         let found = subject.objects.len();
         if self.0 && !subject.alone && usize::try_from(wanted).is_ok_and(|wanted| found < wanted) {
             return Ok(Finding::of(false, format!("only {found} of {wanted} pods run the current template")));
@@ -51,6 +52,7 @@ impl Test for RolledOut {
             if !is_observed(workload) {
                 return Err(Finding::unobserved());
             }
+            let workload = workload.json();
             let keys = match workload.kind() {
                 "DaemonSet" => ["updatedNumberScheduled", "numberAvailable", "currentNumberScheduled"],
                 _ => ["updatedReplicas", "availableReplicas", "replicas"],

@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::Test;
 use crate::check::compare::Compare;
 use crate::check::finding::settle;
-use crate::check::{Finding, Judged, Scene, State, Subject, plain};
-use crate::pod::{self, Container};
+use crate::check::{Finding, Judged, Scene, State, Subject};
+use crate::pod::{self, Container, Side};
 use crate::quantity::Quantity;
 use crate::text::joined;
 
 type Wanted = BTreeMap<String, Compare>;
 
-fn split(key: &str) -> (&str, &str) {
-    key.split_once('.').unwrap_or((key, ""))
+/// `validate` admits only the two sides.
+fn split(key: &str) -> (Side, &str) {
+    let (side, name) = key.split_once('.').unwrap_or((key, ""));
+    (if side == "limits" { Side::Limits } else { Side::Requests }, name)
 }
 
 fn describe(wanted: &Wanted) -> String {
@@ -28,7 +29,7 @@ fn validate(wanted: &Wanted) -> Result<(), String> {
     if wanted.is_empty() {
         return Err("name a resource, such as `limits.memory`".to_owned());
     }
-    wanted.iter().try_for_each(|(key, comparison)| match split(key) {
+    wanted.iter().try_for_each(|(key, comparison)| match key.split_once('.').unwrap_or_default() {
         ("requests" | "limits", name)
             if ["cpu", "memory", "ephemeral-storage"].contains(&name)
                 || name.contains('/')
@@ -40,11 +41,10 @@ fn validate(wanted: &Wanted) -> Result<(), String> {
     })
 }
 
-fn judge_value(key: &str, comparison: &Compare, value: &Value) -> Finding {
+fn judge_value(key: &str, comparison: &Compare, value: Option<&str>) -> Finding {
     // To the kubelet, a limit or a request of zero is the same as none.
-    let value =
-        Some(value).filter(|value| Quantity::of(value).is_some_and(|amount| amount != Quantity::ZERO)).map(plain);
-    Finding::of(comparison.accepts(value.as_deref()), format!("{key} is {}", value.as_deref().unwrap_or("not set")))
+    let value = value.filter(|_| pod::amount(value).is_some_and(|amount| amount != Quantity::ZERO));
+    Finding::of(comparison.accepts(value), format!("{key} is {}", value.unwrap_or("not set")))
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -63,7 +63,7 @@ impl Resources {
     fn declared(&self, container: &Container) -> Finding {
         let stated = self.0.iter().filter_map(|(key, comparison)| {
             let (side, name) = split(key);
-            Some(judge_value(key, comparison, container.spec["resources"][side].get(name)?))
+            Some(judge_value(key, comparison, Some(container.declared(side, name)?)))
         });
         Finding::all(stated.chain([Finding::of(true, "")]))
     }
@@ -77,7 +77,7 @@ impl Test for Resources {
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         let running = subject.each_container(|_, container| Ok(self.in_force(container)))?;
         let mut objects = subject.owners.clone();
-        objects.retain(|owner| owner.pod_spec().is_object());
+        objects.retain(|owner| owner.pod_spec().is_some());
         let templates = Subject { objects, ..subject.clone() };
         let declared = settle(templates.each_container(|_, container| Ok(self.declared(container))));
         Ok(if running.state == State::Pass && declared.state == State::Fail { declared } else { running })
@@ -98,7 +98,7 @@ impl Test for PodResources {
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        subject.each(|pod| {
+        subject.each_pod(|pod| {
             Ok(Finding::all(self.0.iter().map(|(key, comparison)| {
                 let (side, name) = split(key);
                 let total = pod::effective(pod, side, name);

@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{Test, are_worded, clause, suits, validate_optional};
 use crate::check::compare::Compare;
+use crate::check::world::typed;
 use crate::check::{Finding, Judged, Scene, Subject};
-use crate::object::{Fields, Object};
-use crate::pod::{self, Container};
+use crate::object::{Event, OrEmpty, Pod};
+use crate::pod::{self, Container, End};
 
 /// An end of a container, in `state` or in `lastState`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -22,13 +22,13 @@ pub struct Terminated {
 }
 
 /// Whether the node itself saw the kernel kill for memory while this run lasted.
-fn node_saw_oom(scene: &Scene, pod: &Object, container: &Container, end: &Value) -> bool {
-    if end["reason"] != "Error" || end["exitCode"] != 137 {
+fn node_saw_oom(scene: &Scene, pod: &Pod, container: &Container, end: &End) -> bool {
+    if end.reason.or_empty() != "Error" || end.exit_code != 137 {
         return false;
     }
-    let is_witness = |event: &Object| pod::witnesses_oom(event, pod, container, end);
+    let is_witness = |event: &Event| pod::witnesses_oom(event, pod, container, end);
     // Events about nodes are kept in `default`.
-    scene.list("event", Some("default")).is_ok_and(|mut events| events.any(is_witness))
+    scene.all(Some("default")).is_ok_and(|events| events.into_iter().any(is_witness))
 }
 
 impl Test for Terminated {
@@ -42,19 +42,17 @@ impl Test for Terminated {
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         subject.each_container(|pod, container| {
-            let reason_suits = |end: &Value| {
-                suits(self.reason.as_ref(), end["reason"].text())
+            let pod = typed(pod)?;
+            let reason_suits = |end: &End| {
+                suits(self.reason.as_ref(), end.reason.or_empty())
                     || suits(self.reason.as_ref(), "OOMKilled") && node_saw_oom(scene, pod, container, end)
             };
             let mut ends = container.terminations();
-            Ok(
-                match ends.find(|end| suits(self.exit_code.as_ref(), &end["exitCode"].to_string()) && reason_suits(end))
-                {
-                    Some(end) => Finding::of(true, container.describe_end(end)),
-                    None if container.status.is_null() => Finding::missing(pod::describe(pod)),
-                    None => Finding::of(false, container.describe()),
-                },
-            )
+            Ok(match ends.find(|end| suits(self.exit_code.as_ref(), &end.exit_code.to_string()) && reason_suits(end)) {
+                Some(end) => Finding::of(true, container.describe_end(end)),
+                None if container.status.is_none() => Finding::missing(pod::describe(pod)),
+                None => Finding::of(false, container.describe()),
+            })
         })
     }
 

@@ -9,7 +9,7 @@ use super::{Needs, Test, are_worded, clause, suits, validate_optional, yes};
 use crate::check::compare::Compare;
 use crate::check::trial::{self, Trial};
 use crate::check::{Finding, Judged, Probe, Reading, Scene, Subject};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, Observed};
 
 /// One pod of the template, in a Job of podlab's own that no other check sees and that is removed afterwards. It is
 /// run once the check's other tests pass, and again when the template, or a ConfigMap or Secret that it reads, changes.
@@ -52,16 +52,16 @@ fn version_of(scene: &Scene, input: &Input) -> Judged<String> {
     }
 }
 
-fn plan<'a>(scene: &Scene, subject: &Subject<'a>, source: &'a Object) -> Judged<Trial> {
+fn plan<'a>(scene: &Scene, subject: &Subject<'a>, source: &'a Observed) -> Judged<Trial> {
     // In a shared class the server makes the Job, and only the lab's namespace holds it to the learner's limits.
     if !matches!(source.kind(), "CronJob" | "Job") || source.namespace() != scene.namespace() {
         return Err(Finding::unknown("only a CronJob or a Job in the lab's namespace can be given a trial run"));
     }
     Ok(Trial {
         namespace: scene.namespace().to_owned(),
-        job: trial::job(source),
-        container: subject.main_container(source)?.name().to_owned(),
-        inputs: inputs(source.pod_spec()).iter().map(|input| version_of(scene, input)).collect::<Judged<_>>()?,
+        job: trial::job(source.json()),
+        container: subject.main_container(source.as_object())?.name().to_owned(),
+        inputs: inputs(source.json().pod_spec()).iter().map(|input| version_of(scene, input)).collect::<Judged<_>>()?,
     })
 }
 

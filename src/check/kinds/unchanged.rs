@@ -10,8 +10,8 @@ use crate::check::finding::settle;
 use crate::check::path::FieldPath;
 use crate::check::subject::current_pods;
 use crate::check::{Finding, Judged, Scene, Selector, Subject, value_words};
-use crate::object::{Fields, Object};
-use crate::pod::{self, Container};
+use crate::object::{Fields, Object, Observed};
+
 use crate::quantity::Quantity;
 use crate::text::{joined, shorten};
 
@@ -88,7 +88,8 @@ fn compare(name: &str, before: &[Value], now: &[Value]) -> Finding {
 }
 
 fn compare_own(path: &FieldPath, before: &Object, now: &Object) -> Finding {
-    let (name, was, is) = (path.describe(), read(path, before), read(path, now));
+    let name = path.describe();
+    let [was, is] = [before, now].map(|object| read(path, object));
     if is_withheld(now.kind(), &path.keys()) && was != is {
         return Finding::of(false, format!("{name} has changed"));
     }
@@ -117,33 +118,37 @@ impl Unchanged {
     }
 
     fn judge_containers(&self, before: &Object, now: &Object, paths: &[&FieldPath]) -> Vec<Finding> {
-        let (originals, current) = (pod::containers(before), pod::containers(now));
+        let originals: Vec<&Value> = before.containers().collect();
+        let current: Vec<&Value> = now.containers().collect();
         let renamed = current.first().filter(|_| originals.len() == 1 && current.len() == 1);
-        let guarded = originals.iter().filter(|c| self.container.as_ref().is_none_or(|name| name == c.name()));
-        let judge = |original: &Container, path: &FieldPath| match current
+        let guarded = originals.iter().filter(|c| self.container.as_ref().is_none_or(|name| name == c["name"].text()));
+        let judge = |original: &Value, path: &FieldPath| match current
             .iter()
-            .find(|container| container.name() == original.name())
+            .find(|container| container["name"] == original["name"])
             .or(renamed)
         {
             Some(container) => {
-                let [before, now] = [original.spec, container.spec].map(|spec| self.read_container(path, spec));
+                let [before, now] = [original, container].map(|spec| self.read_container(path, spec));
                 let name = path.describe();
                 compare(if name == "args" && self.guards("command") { "command" } else { &name }, &before, &now)
             }
-            None => Finding::of(false, format!("container {} is gone", original.name())),
+            None => Finding::of(false, format!("container {} is gone", original["name"].text())),
         };
         guarded.flat_map(|original| paths.iter().map(|path| judge(original, path))).collect()
     }
 
-    fn judge_object(&self, scene: &Scene, before: &Object, now: &Object) -> Judged {
+    fn judge_object(&self, scene: &Scene, before: &Object, now: &Observed) -> Judged {
         let (of_containers, of_object): (Vec<_>, Vec<_>) = self.fields.iter().partition(|path| is_of_container(path));
-        let own = of_object.iter().map(|path| compare_own(path, before, now));
-        let mut findings = vec![Finding::all(own.chain(self.judge_containers(before, now, &of_containers))).about(now)];
+        let own = of_object.iter().map(|path| compare_own(path, before, now.json()));
+        let mut findings = vec![
+            Finding::all(own.chain(self.judge_containers(before, now.json(), &of_containers))).about(now.as_object()),
+        ];
         // The image is the one part of a program that can be swapped in a running pod.
         let image: Vec<&FieldPath> = of_containers.into_iter().filter(|path| path.to_string() == "image").collect();
         if !image.is_empty() && now.kind() != "Pod" {
             let pods = current_pods(scene, now)?.into_iter();
-            let swapped = pods.map(|pod| Finding::all(self.judge_containers(before, pod, &image)).about(pod));
+            let swapped =
+                pods.map(|pod| Finding::all(self.judge_containers(before, pod.json(), &image)).about(pod.as_object()));
             findings.extend(swapped.filter(|finding| finding.state != crate::check::State::Pass));
         }
         Ok(Finding::all(findings))
@@ -174,7 +179,7 @@ impl Test for Unchanged {
             originals.ok_or_else(|| Finding::unknown(format!("the lab's setup made no {}", self.object)))?;
         Ok(Finding::all(originals.iter().map(|before| match current.iter().find(|now| now.name() == before.name()) {
             Some(now) => settle(self.judge_object(scene, before, now)),
-            None => Finding::missing("not found").about(before),
+            None => Finding::missing("not found").called(before.reference()),
         })))
     }
 

@@ -18,7 +18,7 @@ mod wording;
 use serde_json::Value;
 
 use super::*;
-use crate::object::Object;
+use crate::object::{Object, Observed, parsed};
 
 const NAMESPACE: &str = "capture";
 
@@ -101,7 +101,13 @@ impl Stage {
                     object.kind().eq_ignore_ascii_case(source.kind.split('.').next().unwrap())
                         && source.only_namespace().is_none_or(|only| [only, ""].contains(&object.namespace()))
                 };
-                let listing = self.objects.iter().filter(is_listed).map(|o| (o.key(), o.clone())).collect();
+                let listing = self
+                    .objects
+                    .iter()
+                    .filter(is_listed)
+                    .map(|o| parsed::<Observed>(o.0.clone()))
+                    .map(|o| (o.key(), o))
+                    .collect();
                 self.world.listings.insert(source, Ok(listing));
             }
             for probe in wants.probes {

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::object::{Labels, OrEmpty};
 
 const OPS: &str = "{kind: Namespace, metadata: {name: ops, labels: {kubernetes.io/metadata.name: ops, team: ops}}}";
 const WEB: &str = "{labels: {app: web}}";
@@ -114,7 +115,12 @@ fn an_end_that_makes_no_sense_is_refused() {
 fn expressions_treat_a_missing_label_as_kubernetes_does() {
     let selected = |operator: &str| {
         let selector = json!({"matchExpressions": [{"key": "app", "operator": operator, "values": ["web"]}]});
-        [json!({"app": "web"}), json!({"app": "db"}), Value::Null].map(|has| u8::from(labels::selects(&selector, &has)))
+        [json!({"app": "web"}), json!({"app": "db"}), Value::Null].map(|has| {
+            u8::from(labels::selects(
+                &serde_json::from_value(selector.clone()).unwrap(),
+                serde_json::from_value::<Option<Labels>>(has).unwrap().or_empty(),
+            ))
+        })
     };
     assert_eq!(["In", "NotIn", "Exists", "DoesNotExist"].map(selected), [[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1]]);
 }

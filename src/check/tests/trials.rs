@@ -80,7 +80,7 @@ fn the_templates_faults_fail_and_the_clusters_do_not() {
     let progress = |state: Value, reason: Option<&str>| {
         let status = json!({"reason": reason, "containerStatuses": [{"name": "work", "state": state}]});
         let spec = json!({"nodeName": "one", "containers": [{"name": "work", "image": "far"}]});
-        trial::progress(&Object(json!({"kind": "Pod", "spec": spec, "status": status})))
+        trial::progress(&parsed(json!({"kind": "Pod", "spec": spec, "status": status})))
     };
     let ended = |reason, message| json!({"terminated": {"exitCode": 128, "reason": reason, "message": message}});
     let mistyped = ended("StartError", r#"runc create failed: exec: "ehco": executable file not found in $PATH"#);

@@ -9,7 +9,7 @@ use super::isolation::LearnerIsolation;
 use crate::check::Instance;
 use crate::cluster::{ApiPath, Ran, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Namespace, Object, Pod, ServiceAccount};
+use crate::object::{KubeObject, Namespace, OrEmpty, Parts, Pod, ServiceAccount};
 use crate::pod;
 use crate::progress::Progress;
 use crate::text::joined;
@@ -65,7 +65,7 @@ fn shell_pod(image: &str) -> Value {
     }})
 }
 
-fn running(pod: &Object) -> Option<Instance> {
+fn running(pod: &Pod) -> Option<Instance> {
     let shell = pod::containers(pod).into_iter().next()?;
     (shell.is_running() && !pod.is_terminating()).then(|| Instance::of(pod, &shell))
 }
@@ -80,8 +80,8 @@ impl LearnerIsolation {
         format!("{}-shell-{learner}", self.name())
     }
 
-    fn shell_path(&self, learner: u32) -> ApiPath {
-        Pod::within(&self.shell_namespace(learner)).named(NAME).read_as()
+    fn shell_path(&self, learner: u32) -> ApiPath<Pod> {
+        Pod::within(&self.shell_namespace(learner)).named(NAME)
     }
 
     /// It has no rights of its own: it gets the learner's token as a laptop does.
@@ -144,10 +144,14 @@ impl LearnerIsolation {
         match pod::containers(&found).first() {
             _ if found.is_terminating() => {}
             _ if let Some(instance) = running(&found) => return Ok(Look::Done(instance)),
-            _ if pod::is_finished(&found) || found["spec"]["containers"][0]["image"].text() != image => {
+            _ if pod::is_finished(&found)
+                || found.spec().containers.iter().any(|it| it.name == NAME && it.image.or_empty() != image) =>
+            {
                 self.cluster.delete(&path, found.uid()).await?;
             }
-            Some(shell) if shell.cannot_pull() || shell.terminations().any(|end| end["reason"] == "StartError") => {
+            Some(shell)
+                if shell.cannot_pull() || shell.terminations().any(|end| end.reason.or_empty() == "StartError") =>
+            {
                 return Err(cannot_start(image, &state));
             }
             _ => {}

@@ -8,7 +8,7 @@ use super::{INTERVAL, failure};
 use crate::check::trial::{self, Progress, RUN_LIMIT, START_LIMIT, Trial};
 use crate::check::{Instance, Reading};
 use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
-use crate::object::{Job, Object, Pod};
+use crate::object::{Job, KubeObject, Object, OrEmpty, Pod};
 
 const LINES_READ: u32 = 200;
 
@@ -43,11 +43,13 @@ impl Cluster {
     }
 
     async fn await_end(&self, trial: &Trial, job: &Object) -> ApiResult<Reading> {
-        let pods = Pod::within(&trial.namespace).with_labels(&format!("job-name={}", job.name())).read_as::<Object>();
-        let (began, mut running_since) = (Instant::now(), None);
+        let pods = Pod::within(&trial.namespace).with_labels(&format!("job-name={}", job.name()));
+        let began = Instant::now();
+        let mut running_since = None;
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let Some(pod) = self.list(&pods).await?.into_iter().find(|pod| pod.is_owned_by(job)) else {
+            let Some(pod) = self.list(&pods).await?.into_iter().find(|pod| pod.owner_uids().contains(&job.uid()))
+            else {
                 if running_since.is_some() || began.elapsed() > START_LIMIT {
                     return Err(failure("it has no pod"));
                 }
@@ -68,9 +70,9 @@ impl Cluster {
         }
     }
 
-    async fn log_of(&self, trial: &Trial, pod: &Object) -> ApiResult<String> {
+    async fn log_of(&self, trial: &Trial, pod: &Pod) -> ApiResult<String> {
         let has_run = |container: &crate::pod::Container| {
-            container.is_running() || container.terminations().any(|end| end["reason"] != "StartError")
+            container.is_running() || container.terminations().any(|end| end.reason.or_empty() != "StartError")
         };
         match crate::pod::containers(pod).iter().find(|it| it.name() == trial.container && has_run(it)) {
             Some(container) => self.logs(&Instance::of(pod, container), false, LINES_READ).await,

@@ -18,12 +18,14 @@ fn three_ends_with_code_137_get_three_causes() {
 fn an_oom_kill_that_the_runtime_calls_an_error_still_points_to_the_limit() {
     let mut evidence = shop();
     evidence.objects.retain(|object| object.kind() != "Event");
-    let status = &mut edit(&mut evidence, "hog")["status"]["containerStatuses"][0];
-    for path in ["/state/terminated/reason", "/lastState/terminated/reason"] {
-        if let Some(reason) = status.pointer_mut(path) {
-            *reason = "Error".into();
+    edit(&mut evidence, "hog", |pod| {
+        let status = &mut pod["status"]["containerStatuses"][0];
+        for path in ["/state/terminated/reason", "/lastState/terminated/reason"] {
+            if let Some(reason) = status.pointer_mut(path) {
+                *reason = "Error".into();
+            }
         }
-    }
+    });
     assert_shows(&only(&evidence, "hog", Cause::Exit137), "may have reached its memory limit of 40Mi");
     assert!(!only(&evidence, "quitter", Cause::Exit137).evidence.iter().any(|fact| fact.contains("memory limit")));
 }
@@ -38,9 +40,11 @@ fn a_probe_is_not_blamed_without_its_event() {
 #[test]
 fn a_probe_that_killed_an_earlier_run_is_mentioned_and_not_blamed() {
     let mut evidence = shop();
-    for event in evidence.objects.iter_mut().filter(|object| object["reason"] == "Killing") {
-        event.0["firstTimestamp"] = "2020-01-01T00:00:00Z".into();
-        event.0["lastTimestamp"] = "2020-01-01T00:00:00Z".into();
+    for event in evidence.objects.iter_mut().filter(|object| object.json()["reason"] == "Killing") {
+        let mut json = event.json().0.clone();
+        json["firstTimestamp"] = "2020-01-01T00:00:00Z".into();
+        json["lastTimestamp"] = "2020-01-01T00:00:00Z".into();
+        *event = parsed(json);
     }
     assert_shows(&only(&evidence, "probed", Cause::Exit137), "Of another run");
 }
@@ -49,11 +53,13 @@ fn a_probe_that_killed_an_earlier_run_is_mentioned_and_not_blamed() {
 fn a_kill_that_was_followed_by_a_long_run_is_only_a_note() {
     let mut evidence = shop();
     let running = serde_json::json!({"running": {"startedAt": evidence.taken_at.to_string()}});
-    let status = &mut edit(&mut evidence, "hog")["status"]["containerStatuses"][0];
-    if status["state"]["terminated"].is_object() {
-        status["lastState"] = status["state"].take();
-    }
-    status["state"] = running;
+    edit(&mut evidence, "hog", |pod| {
+        let status = &mut pod["status"]["containerStatuses"][0];
+        if status["state"]["terminated"].is_object() {
+            status["lastState"] = status["state"].take();
+        }
+        status["state"] = running;
+    });
     let is_problem =
         |evidence: &Evidence| why(evidence, "hog").iter().any(|e| e.cause == Cause::OomKill && e.is_problem);
     assert!(is_problem(&evidence));
@@ -71,8 +77,10 @@ fn a_pod_over_its_storage_limit_was_evicted_and_its_exit_code_is_not_explained()
 fn an_eviction_for_memory_shows_what_the_pod_had_requested() {
     // The captured eviction was for storage. One for memory differs from it in the message.
     let mut evidence = shop();
-    edit(&mut evidence, "scratch")["status"]["message"] =
-        "The node was low on resource: memory. Threshold quantity: 150Mi, available: 98304Ki. ".into();
+    edit(&mut evidence, "scratch", |it| {
+        it["status"]["message"] =
+            "The node was low on resource: memory. Threshold quantity: 150Mi, available: 98304Ki. ".into()
+    });
     let evicted = only(&evidence, "scratch", Cause::Evicted);
     assert_eq!(evicted.summary, "The kubelet evicted it because node1 was low on memory");
     assert_shows(&evicted, "It requested no memory. Its QoS class is BestEffort");
@@ -80,7 +88,7 @@ fn an_eviction_for_memory_shows_what_the_pod_had_requested() {
 
 fn spinner_with(count: impl Fn(Instance, Counters) -> Throttling, throttled_periods: u64, periods: u64) -> Evidence {
     let mut evidence = shop();
-    let pod = evidence.here("Pod").find(|pod| pod.name() == "spinner").unwrap();
+    let pod = evidence.here::<Pod>().find(|pod| pod.name() == "spinner").unwrap();
     let counted = Counters { at_millis: 3020, periods, throttled_periods, ..Counters::default() };
     evidence.throttling = vec![count(Instance::of(pod, &pod::containers(pod)[0]), counted)];
     evidence

@@ -19,9 +19,10 @@ fn no_arithmetic_is_offered_when_other_namespaces_cannot_be_seen() {
 #[test]
 fn a_node_with_no_known_obstacle_leaves_the_word_to_the_scheduler() {
     let mut evidence = shop();
-    let mut other = evidence.all("Node").next().unwrap().clone();
-    other.0["metadata"]["name"] = "node2".into();
-    other.0["metadata"]["labels"]["disk"] = "ssd".into();
+    let other = edited(&evidence, "node1", |other| {
+        other["metadata"]["name"] = "node2".into();
+        other["metadata"]["labels"]["disk"] = "ssd".into();
+    });
     evidence.objects.push(other);
     assert_eq!(causes(&evidence, "picky"), [Cause::Unschedulable, Cause::NodeSelector]);
 }
@@ -51,6 +52,6 @@ fn a_stalled_surge_shows_the_rounding() {
 #[test]
 fn a_new_pod_that_would_not_fit_without_the_old_one_is_no_stalled_surge() {
     let mut evidence = shop();
-    edit(&mut evidence, "node1")["status"]["allocatable"]["cpu"] = "1700m".into();
+    edit(&mut evidence, "node1", |it| it["status"]["allocatable"]["cpu"] = "1700m".into());
     assert_eq!(causes(&evidence, "surge"), [Cause::NoRoom]);
 }

@@ -1,5 +1,4 @@
 use super::*;
-use crate::object::Fields;
 
 #[test]
 fn a_deployment_with_no_pods_gets_the_quota_that_refused_them() {
@@ -28,7 +27,7 @@ fn memory_of_128m_is_a_unit_slip() {
 #[test]
 fn cpu_of_500_is_a_unit_slip() {
     let mut evidence = shop();
-    edit(&mut evidence, "greedy")["spec"]["containers"][0]["resources"]["requests"]["cpu"] = "500".into();
+    edit(&mut evidence, "greedy", |it| it["spec"]["containers"][0]["resources"]["requests"]["cpu"] = "500".into());
     assert_eq!(causes(&evidence, "greedy"), [Cause::UnitSlip, Cause::NoRoom]);
 }
 
@@ -50,6 +49,6 @@ fn a_failing_readiness_probe_is_named_and_without_its_event_nothing_is_guessed()
     assert_shows(&only(&evidence, "unready", Cause::FailingProbe), "can't open '/ready'");
     evidence.objects.retain(|object| object.kind() != "Event");
     assert_eq!(causes(&evidence, "unready"), [Cause::Unexplained]);
-    evidence.taken_at = edit(&mut evidence, "unready")["metadata"]["creationTimestamp"].text().parse().unwrap();
+    evidence.taken_at = evidence.find("Pod", "shop", "unready").unwrap().created().unwrap();
     assert!(!only(&evidence, "unready", Cause::Starting).is_problem);
 }

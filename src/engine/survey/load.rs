@@ -1,26 +1,22 @@
 //! How much of the nodes' CPU is really in use.
 
-use super::node::{size, takes_pods};
+use super::node::takes_pods;
 use crate::cluster::{ApiResult, Cluster, NodeReadings, Served};
-use crate::object::{Fields, Node, Object};
+use crate::object::{Fields, KubeObject, Node, Object};
+use crate::pod;
 use crate::quantity::Quantity;
 
 const NODES_SHOWN: usize = 3;
 
 /// A line for each of the first few nodes.
 pub async fn node_load(readings: &NodeReadings, cluster: &Cluster) -> ApiResult<Vec<String>> {
-    let nodes: Vec<_> = cluster
-        .list(&Node::all().read_as::<Object>())
-        .await?
-        .into_iter()
-        .filter(takes_pods)
-        .take(NODES_SHOWN)
-        .collect();
+    let nodes: Vec<_> = cluster.list(&Node::all()).await?.into_iter().filter(takes_pods).take(NODES_SHOWN).collect();
     Ok(nodes.iter().zip(readings.read(cluster, &nodes).await).map(|(node, summary)| load_line(node, summary)).collect())
 }
 
-fn load_line(node: &Object, summary: ApiResult<Object>) -> String {
-    let (name, allocatable) = (node.name(), size(node, "allocatable", "cpu"));
+fn load_line(node: &Node, summary: ApiResult<Object>) -> String {
+    let name = node.name();
+    let allocatable = pod::allocatable(node, "cpu");
     match summary {
         // Pod by pod, because the node's own figure lags, and would still show the lab that was just removed.
         Ok(summary) => {

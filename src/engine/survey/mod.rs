@@ -7,14 +7,14 @@ use std::path::Path;
 
 use futures::FutureExt;
 
-use self::node::{size, takes_pods};
+use self::node::takes_pods;
 use super::{Link, SITE_LABEL};
 use crate::addon::{self, Addon};
 use crate::cluster::{NodeReadings, Served};
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
-use crate::object::{Fields, Namespace, Node, Object, Pod};
-use crate::pod;
+use crate::object::{KubeObject, Namespace, Node, OrEmpty, Parts, Pod};
+use crate::pod::{self, Side};
 use crate::provider::Abilities;
 use crate::remedy::Remedy;
 use crate::text::shell_word;
@@ -25,9 +25,9 @@ pub(super) use load::node_load;
 pub struct Survey {
     /// Its labs are set up for the learners of a class, and not for this machine's user.
     pub is_shared: bool,
-    nodes: Vec<Object>,
+    nodes: Vec<Node>,
     /// Pods that are no lab's, and so will stay.
-    lasting_pods: Vec<Object>,
+    lasting_pods: Vec<Pod>,
     minor_version: u32,
     addons: Vec<Addon>,
     provisioner: Option<String>,
@@ -45,9 +45,9 @@ fn whole(number: i128) -> i64 {
 impl Survey {
     pub async fn take(link: &Link, consent: bool) -> Result<Self> {
         let cluster = &link.cluster;
-        let all_nodes = Node::all().read_as();
-        let all_pods = Pod::all().read_as::<Object>();
-        let lab_namespaces = Namespace::all().with_labels(SITE_LABEL).read_as::<Object>();
+        let all_nodes = Node::all();
+        let all_pods = Pod::all();
+        let lab_namespaces = Namespace::all().with_labels(SITE_LABEL);
         let (nodes, mut pods, namespaces, version, addons, provisioner) = tokio::try_join!(
             cluster.list(&all_nodes),
             cluster.list(&all_pods),
@@ -70,13 +70,15 @@ impl Survey {
         })
     }
 
-    pub fn schedulable(&self) -> impl Iterator<Item = &Object> {
+    pub fn schedulable(&self) -> impl Iterator<Item = &Node> {
         self.nodes.iter().filter(|node| takes_pods(node))
     }
 
     fn dns_image(&self) -> Option<&str> {
         let servers = self.lasting_pods.iter().filter(|pod| pod.label("k8s-app") == Some("kube-dns"));
-        servers.map(|pod| pod["spec"]["containers"][0]["image"].text()).find(|image| image.contains("coredns"))
+        servers
+            .filter_map(|pod| pod.spec().containers.first()?.image.as_deref())
+            .find(|image| image.contains("coredns"))
     }
 
     fn lacks_nodes(&self, count: usize, what: &str) -> String {
@@ -132,7 +134,7 @@ impl Survey {
             (self.minor_version < minor)
                 .then(|| format!("{what} needs Kubernetes 1.{minor}, and this is 1.{}", self.minor_version))
         };
-        let has_linux = self.schedulable().any(|node| node["status"]["nodeInfo"]["operatingSystem"] == "linux");
+        let has_linux = self.schedulable().any(|node| node.status().node_info.or_empty().operating_system == "linux");
         needs.iter().find_map(|need| match need {
             Need::MemoryLimits | Need::CpuLimits if !has_linux => {
                 Some("it needs a Linux node that takes pods".to_owned())
@@ -156,20 +158,21 @@ impl Survey {
     }
 
     pub fn facts(&self, namespace: &str, files: &Path) -> Result<Facts> {
-        let describe = |node: &Object| {
+        let describe = |node: &Node| {
             let free = |resource: &str| {
-                let requested =
-                    pod::on_node(&self.lasting_pods, node.name()).map(|pod| pod::effective(pod, "requests", resource));
-                size(node, "allocatable", resource) - requested.sum()
+                let requested = pod::on_node(&self.lasting_pods, node.name())
+                    .map(|pod| pod::effective(pod, Side::Requests, resource));
+                pod::allocatable(node, resource) - requested.sum()
             };
+            let capacity = |resource| pod::amount(pod::written(&node.status().capacity, resource)).unwrap_or_default();
             NodeFacts {
                 name: node.name().to_owned(),
-                cpu: whole(size(node, "allocatable", "cpu").millis()),
-                memory: whole(size(node, "allocatable", "memory").mebibytes()),
+                cpu: whole(pod::allocatable(node, "cpu").millis()),
+                memory: whole(pod::allocatable(node, "memory").mebibytes()),
                 free_cpu: whole(free("cpu").millis()),
                 free_memory: whole(free("memory").mebibytes()),
-                capacity_cpu: whole(size(node, "capacity", "cpu").millis()),
-                capacity_memory: whole(size(node, "capacity", "memory").mebibytes()),
+                capacity_cpu: whole(capacity("cpu").millis()),
+                capacity_memory: whole(capacity("memory").mebibytes()),
             }
         };
         let nodes: Vec<NodeFacts> = self.schedulable().map(describe).collect();
@@ -178,7 +181,7 @@ impl Survey {
             .cloned()
             .ok_or_else(|| Error::environment("no node of the cluster takes pods").hint(Remedy::LookAtTaints))?;
         let largest =
-            |resource| self.nodes.iter().map(|node| size(node, "allocatable", resource)).max().unwrap_or_default();
+            |resource| self.nodes.iter().map(|node| pod::allocatable(node, resource)).max().unwrap_or_default();
         Ok(Facts {
             namespace: namespace.to_owned(),
             node,

@@ -70,7 +70,7 @@ pub async fn resume(guests: &Guests, saved: &Saved) -> Result<Access> {
     let (access, cluster) = start_processes(guests, true).await?;
     guests.wake(&[FIRST], "node-wake").await?;
     // The saved Node says Ready whatever the kubelet does, so the kubelet itself is asked.
-    let node = cluster.get(&object::Node::named(FIRST.name).read_as()).await?;
+    let node = cluster.get(&object::Node::named(FIRST.name)).await?;
     let obstacle = || async {
         let silence = cluster.ask_kubelet(&node, "healthz").await.err().map(|error| error.to_string());
         if silence.is_some() { silence } else { ready::obstacle(&cluster, 1).await }

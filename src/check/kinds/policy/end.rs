@@ -6,11 +6,10 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::check::scalar::Port;
 use crate::check::{Judged, Scalar, Scene, is_object_name, labels};
-use crate::object::Object;
+use crate::object::{Labels, NetworkPolicy};
 use crate::text::joined;
 
 /// In the pod range of kind, minikube and the built-in cluster. With no address, `0.0.0.0/0` would seem to keep pods out.
@@ -38,20 +37,20 @@ pub struct PolicyEnd {
 /// An end, with what the cluster says about it.
 pub struct Placed<'a> {
     pub address: IpAddr,
-    pub pod: Option<Pod<'a>>,
+    pub pod: Option<PlacedPod<'a>>,
 }
 
-pub struct Pod<'a> {
-    pub labels: Value,
+pub struct PlacedPod<'a> {
+    pub labels: Labels,
     pub namespace: &'a str,
-    pub namespace_labels: Value,
+    pub namespace_labels: Labels,
     pub ports: BTreeMap<&'a str, u16>,
-    /// Those of its namespace, whether they select it or not.
-    pub policies: Vec<&'a Object>,
+    /// The policies of its namespace, whether they select it or not.
+    pub policies: Vec<&'a NetworkPolicy>,
 }
 
-fn as_json(labels: &BTreeMap<String, Scalar>) -> Value {
-    labels.iter().map(|(key, value)| (key.as_str(), value.written.as_str())).collect()
+fn plain_labels(labels: &BTreeMap<String, Scalar>) -> Labels {
+    labels.iter().map(|(key, value)| (key.clone(), value.written.clone())).collect()
 }
 
 impl PolicyEnd {
@@ -64,15 +63,15 @@ impl PolicyEnd {
             return Ok(Placed { address, pod: None });
         }
         let namespace = self.namespace.as_deref().unwrap_or(scene.namespace());
-        let policies = scene.list("networkpolicy", Some(namespace));
+        let policies = scene.all(Some(namespace));
         let namespace_labels = labels::of_namespace(scene, namespace)?.cloned().unwrap_or_else(|| {
-            let mut imagined = as_json(&self.namespace_labels);
-            imagined["kubernetes.io/metadata.name"] = namespace.into();
+            let mut imagined = plain_labels(&self.namespace_labels);
+            imagined.insert("kubernetes.io/metadata.name".to_owned(), namespace.to_owned());
             imagined
         });
-        let policies = policies?.collect();
+        let policies = policies?;
         let ports = self.ports.iter().map(|(name, port)| (name.as_str(), port.number)).collect();
-        let pod = Pod { labels: as_json(&self.labels), namespace, namespace_labels, ports, policies };
+        let pod = PlacedPod { labels: plain_labels(&self.labels), namespace, namespace_labels, ports, policies };
         Ok(Placed { address: POD_ADDRESS, pod: Some(pod) })
     }
 

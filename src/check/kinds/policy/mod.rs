@@ -14,6 +14,7 @@ pub use self::rules::Direction;
 use super::{Needs, Test, from_objects, negation, yes};
 use crate::check::scalar::Port;
 use crate::check::{Finding, Judged, Scene, Subject};
+use crate::object::KubeObject;
 use crate::text::joined;
 
 #[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]

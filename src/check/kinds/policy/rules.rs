@@ -1,12 +1,12 @@
 //! What NetworkPolicies say about one connection.
 
-use std::net::IpAddr;
-
-use serde_json::Value;
+use ipnet::IpNet;
 
 use super::end::Placed;
 use crate::check::labels::selects;
-use crate::object::{Fields, Object};
+use crate::object::{
+    IntOrString, KubeObject, NetworkPolicy, NetworkPolicyPeer, NetworkPolicyPort, NetworkPolicySpec, OrEmpty,
+};
 use crate::text::joined;
 
 #[derive(Clone, Copy)]
@@ -15,11 +15,22 @@ pub enum Direction {
     Egress,
 }
 
+/// The peers and the ports of one rule.
+type Rule<'a> = (&'a [NetworkPolicyPeer], &'a [NetworkPolicyPort]);
+
 impl Direction {
-    fn is_governed_by(self, spec: &Value) -> bool {
-        match (self, spec["policyTypes"].items()) {
+    fn rules(self, policy: &NetworkPolicy) -> Vec<Rule<'_>> {
+        let NetworkPolicySpec { ingress, egress, .. } = policy.spec.or_empty();
+        match self {
+            Self::Ingress => ingress.or_empty().iter().map(|it| (it.from.or_empty(), it.ports.or_empty())).collect(),
+            Self::Egress => egress.or_empty().iter().map(|it| (it.to.or_empty(), it.ports.or_empty())).collect(),
+        }
+    }
+
+    fn is_governed_by(self, spec: &NetworkPolicySpec) -> bool {
+        match (self, spec.policy_types.or_empty()) {
             (Self::Ingress, []) => true,
-            (Self::Egress, []) => !spec["egress"].items().is_empty(),
+            (Self::Egress, []) => !spec.egress.or_empty().is_empty(),
             (Self::Ingress, types) => types.iter().any(|name| name == "Ingress"),
             (Self::Egress, types) => types.iter().any(|name| name == "Egress"),
         }
@@ -36,28 +47,29 @@ pub struct Connection<'a> {
 /// What the policies that isolate one end decide.
 pub struct Ruling<'a> {
     pub admits: bool,
-    pub policy: &'a Object,
+    pub policy: &'a NetworkPolicy,
     pub why: String,
 }
 
 impl<'a> Connection<'a> {
     /// `None` when no policy isolates that end in that direction.
     pub fn ruling(&self, direction: Direction) -> Option<Ruling<'a>> {
-        let (own, other, rules, peers) = match direction {
-            Direction::Ingress => (&self.to, &self.from, "ingress", "from"),
-            Direction::Egress => (&self.from, &self.to, "egress", "to"),
+        let (own, other, rules) = match direction {
+            Direction::Ingress => (&self.to, &self.from, "ingress"),
+            Direction::Egress => (&self.from, &self.to, "egress"),
         };
         let pod = own.pod.as_ref()?;
         let mut isolating = pod.policies.clone();
         isolating.retain(|policy| {
-            direction.is_governed_by(&policy["spec"]) && selects(&policy["spec"]["podSelector"], &pod.labels)
+            let spec = policy.spec.or_empty();
+            direction.is_governed_by(spec) && selects(&spec.pod_selector, &pod.labels)
         });
-        let admits = |rule: &Value| {
-            unset_or_any(&rule[peers], |peer| is_peer(peer, other, pod.namespace))
-                && unset_or_any(&rule["ports"], |port| self.is_to_port(port))
+        let admits = |(peers, ports): Rule| {
+            unset_or_any(peers, |peer| is_peer(peer, other, pod.namespace))
+                && unset_or_any(ports, |port| self.is_to_port(port))
         };
         let admitted = isolating.iter().copied().find_map(|policy| {
-            let number = policy["spec"][rules].items().iter().position(admits)? + 1;
+            let number = direction.rules(policy).into_iter().position(admits)? + 1;
             let why = format!("{rules} rule {number} of {} admits it", policy.reference());
             Some(Ruling { admits: true, policy, why })
         });
@@ -68,45 +80,36 @@ impl<'a> Connection<'a> {
         })
     }
 
-    fn is_to_port(&self, entry: &Value) -> bool {
-        let is_in_range = match &entry["port"] {
-            Value::Null => true,
+    fn is_to_port(&self, entry: &NetworkPolicyPort) -> bool {
+        let is_in_range = match &entry.port {
+            None => true,
             // In an egress rule too, a name is the receiver's.
-            Value::String(name) => {
+            Some(IntOrString::String(name)) => {
                 self.to.pod.as_ref().and_then(|pod| pod.ports.get(name.as_str())) == Some(&self.port)
             }
-            first => (first.number()..=entry["endPort"].number().max(first.number())).contains(&self.port.into()),
+            Some(IntOrString::Int(first)) => {
+                (*first..=entry.end_port.unwrap_or(0).max(*first)).contains(&self.port.into())
+            }
         };
-        is_in_range && entry["protocol"].as_str().unwrap_or("TCP") == self.protocol
+        is_in_range && entry.protocol.as_deref().unwrap_or("TCP") == self.protocol
     }
 }
 
 /// Within a rule, an empty list restricts no more than a missing one.
-fn unset_or_any(list: &Value, accepts: impl Fn(&Value) -> bool) -> bool {
-    list.items().is_empty() || list.items().iter().any(accepts)
+fn unset_or_any<T>(list: &[T], accepts: impl Fn(&T) -> bool) -> bool {
+    list.is_empty() || list.iter().any(accepts)
 }
 
-fn is_peer(peer: &Value, end: &Placed, policy_namespace: &str) -> bool {
-    if let Some(block) = peer.get("ipBlock") {
-        let has_it = |range: &Value| is_within(end.address, range.text()) == Some(true);
-        return has_it(&block["cidr"]) && !block["except"].items().iter().any(has_it);
+fn is_peer(peer: &NetworkPolicyPeer, end: &Placed, policy_namespace: &str) -> bool {
+    if let Some(block) = &peer.ip_block {
+        let has_it = |range: &String| range.parse::<IpNet>().is_ok_and(|range| range.contains(&end.address));
+        return has_it(&block.cidr) && !block.except.or_empty().iter().any(has_it);
     }
     end.pod.as_ref().is_some_and(|pod| {
-        let is_in_namespace = match &peer["namespaceSelector"] {
-            Value::Null => pod.namespace == policy_namespace,
+        let is_in_namespace = match &peer.namespace_selector {
+            None => pod.namespace == policy_namespace,
             selector => selects(selector, &pod.namespace_labels),
         };
-        is_in_namespace && selects(&peer["podSelector"], &pod.labels)
+        is_in_namespace && selects(&peer.pod_selector, &pod.labels)
     })
-}
-
-/// `None` for anything but a range of the address's own family.
-fn is_within(address: IpAddr, cidr: &str) -> Option<bool> {
-    let (network, length) = cidr.split_once('/')?;
-    let shared_bits = match (address, network.parse().ok()?) {
-        (IpAddr::V4(a), IpAddr::V4(b)) => (a.to_bits() ^ b.to_bits()).leading_zeros(),
-        (IpAddr::V6(a), IpAddr::V6(b)) => (a.to_bits() ^ b.to_bits()).leading_zeros(),
-        _ => return None,
-    };
-    Some(shared_bits >= length.parse::<u32>().ok()?)
 }

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use serde_json::Value;
-
-use crate::object::Fields;
 use crate::object::kinds::BUILT_IN;
+use crate::object::{OrEmpty, PolicyRule};
 
 /// RBAC places these in the core group, though they are no kinds.
 const IMPERSONATED: [&str; 2] = ["groups", "users"];
@@ -28,8 +26,8 @@ pub enum Target<'a> {
     Url(&'a str),
 }
 
-fn texts(list: &Value) -> impl Iterator<Item = &str> {
-    list.items().iter().map(Fields::text)
+fn texts(list: &Option<Vec<String>>) -> impl Iterator<Item = &str> {
+    list.or_empty().iter().map(String::as_str)
 }
 
 /// A rule without names is about every object.
@@ -40,20 +38,20 @@ pub fn names_or_all<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Option<&'a 
 
 impl<'a> Right<'a> {
     /// What a role's rule gives when it is bound in `namespace`.
-    pub fn all_of(rule: &'a Value, namespace: Option<&'a str>) -> Vec<Self> {
+    pub fn all_of(rule: &'a PolicyRule, namespace: Option<&'a str>) -> Vec<Self> {
         let mut rights = Vec::new();
-        for verb in texts(&rule["verbs"]) {
+        for verb in &rule.verbs {
             let right = |target| Self { verb, target, namespace };
-            for group in texts(&rule["apiGroups"]) {
-                for resource in texts(&rule["resources"]) {
+            for group in texts(&rule.api_groups) {
+                for resource in texts(&rule.resources) {
                     let (plural, subresource) = resource.split_once('/').unwrap_or((resource, ""));
-                    let names = names_or_all(texts(&rule["resourceNames"])).into_iter();
+                    let names = names_or_all(texts(&rule.resource_names)).into_iter();
                     rights.extend(names.map(|name| right(Target::Resource { group, plural, subresource, name })));
                 }
             }
             // A URL is in no namespace, so a RoleBinding cannot grant it.
             if namespace.is_none() {
-                rights.extend(texts(&rule["nonResourceURLs"]).map(|url| right(Target::Url(url))));
+                rights.extend(texts(&rule.non_resource_urls).map(|url| right(Target::Url(url))));
             }
         }
         rights

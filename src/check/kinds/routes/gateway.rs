@@ -1,10 +1,11 @@
 //! Which Gateway listeners take a host, and which HTTPRoutes are attached to them.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::request::HostFit;
 use crate::check::{Judged, Scene, labels};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, LabelSelector, Labels, Object, Observed};
 
 const GROUP: &str = "gateway.networking.k8s.io";
 
@@ -12,7 +13,7 @@ pub struct Listener<'a> {
     pub gateway: &'a Object,
     pub spec: &'a Value,
     pub fit: HostFit,
-    pub routes: Vec<&'a Object>,
+    pub routes: Vec<&'a Observed>,
 }
 
 /// A definition without a full schema fills in no defaults, so a field that is left out has its default value here.
@@ -43,14 +44,15 @@ impl<'a> Listener<'a> {
         })
     }
 
-    fn allows(&self, route: &Object, namespace_labels: &Value) -> bool {
-        let (kinds, namespaces) =
-            (self.spec["allowedRoutes"]["kinds"].items(), &self.spec["allowedRoutes"]["namespaces"]);
+    fn allows(&self, route: &Object, namespace_labels: &Labels) -> bool {
+        let kinds = self.spec["allowedRoutes"]["kinds"].items();
+        let namespaces = &self.spec["allowedRoutes"]["namespaces"];
         let is_http_route = |kind: &Value| kind["kind"] == "HTTPRoute" && is_unset_or(&kind["group"], GROUP);
         let allows_namespace = match namespaces["from"].as_str().unwrap_or("Same") {
             "All" => true,
             "Same" => route.namespace() == self.gateway.namespace(),
-            "Selector" => namespaces.get("selector").is_some_and(|wanted| labels::selects(wanted, namespace_labels)),
+            "Selector" => LabelSelector::deserialize(&namespaces["selector"])
+                .is_ok_and(|wanted| labels::selects(&Some(wanted), namespace_labels)),
             _ => false,
         };
         allows_namespace && (kinds.is_empty() || kinds.iter().any(is_http_route))
@@ -71,18 +73,19 @@ fn taking<'a>(gateway: &'a Object, host: &str) -> Vec<Listener<'a>> {
 /// The listeners that take `host` and have some of these routes attached. The routes share one namespace.
 pub fn listeners<'a>(
     scene: &Scene<'a>,
-    routes: &[&'a Object],
+    routes: &[&'a Observed],
     host: &str,
     only_gateway: Option<&str>,
 ) -> Judged<Vec<Listener<'a>>> {
     let Some(first) = routes.first() else { return Ok(Vec::new()) };
-    let namespace_labels = labels::of_namespace(scene, first.namespace())?.unwrap_or(&Value::Null);
-    // Across namespaces, so that a learner's `parentRefs` never becomes part of a request's path.
+    let namespace_labels = labels::of_namespace(scene, first.namespace())?.unwrap_or(const { &Labels::new() });
+    // Gateways are listed across namespaces, so that a learner's `parentRefs` never becomes part of a request's path.
     let gateways = scene.list(&format!("gateway.{GROUP}"), Some(Scene::EVERY_NAMESPACE))?;
     let wanted = gateways.filter(|gateway| only_gateway.is_none_or(|name| name == gateway.name()));
-    let mut listeners: Vec<Listener> = wanted.flat_map(|gateway| taking(gateway, host)).collect();
+    let mut listeners: Vec<Listener> = wanted.flat_map(|gateway| taking(gateway.json(), host)).collect();
     for listener in &mut listeners {
-        let is_attached = |route: &&Object| listener.is_parent_of(route) && listener.allows(route, namespace_labels);
+        let is_attached =
+            |route: &&Observed| listener.is_parent_of(route.json()) && listener.allows(route.json(), namespace_labels);
         listener.routes = routes.iter().copied().filter(is_attached).collect();
     }
     listeners.retain(|listener| !listener.routes.is_empty());

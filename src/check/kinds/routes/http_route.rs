@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::gateway::{Listener, is_unset_or};
 use super::request::{Backend, HostFit, Request, Taken, first_best};
-use crate::object::{Fields, Object};
+use crate::object::{Fields, IntOrString, Object};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum PathFit {
@@ -84,7 +84,7 @@ fn backends<'a>(route: &Object, rule: &'a Value) -> Vec<Backend<'a>> {
             && is_unset_or(&reference["namespace"], route.namespace());
         Backend {
             service: reference["name"].as_str().filter(|_| is_own_service),
-            port: Some(&reference["port"]).filter(|port| port.is_number()).unwrap_or(&Value::Null),
+            port: reference["port"].as_i64().and_then(|port| port.try_into().ok()).map(IntOrString::Int),
             // The API's own bounds, which a definition without a full schema does not enforce.
             weight: reference["weight"].as_i64().unwrap_or(1).clamp(0, 1_000_000),
         }
@@ -95,9 +95,9 @@ fn backends<'a>(route: &Object, rule: &'a Value) -> Vec<Backend<'a>> {
 pub fn take<'a>(listener: &Listener<'a>, request: &Request) -> Option<Taken<'a>> {
     let mut candidates = Vec::new();
     for &route in &listener.routes {
-        let hostnames = entries(&route["spec"]["hostnames"]).iter();
+        let hostnames = entries(&route.json()["spec"]["hostnames"]).iter();
         let Some(host) = hostnames.filter_map(|name| HostFit::of(name.text(), request.host)).max() else { continue };
-        for (index, rule) in entries(&route["spec"]["rules"]).iter().enumerate() {
+        for (index, rule) in entries(&route.json()["spec"]["rules"]).iter().enumerate() {
             let fits = entries(&rule["matches"]).iter().filter_map(|entry| match_fit(entry, request));
             // A route serves only what its hostnames and the listener's have in common.
             candidates.extend(fits.map(|fit| ((host.max(listener.fit), fit), (route, index + 1, rule))));
@@ -105,9 +105,9 @@ pub fn take<'a>(listener: &Listener<'a>, request: &Request) -> Option<Taken<'a>>
     }
     let (object, number, rule) = first_best(candidates)?;
     Some(Taken {
-        object,
+        object: object.as_object(),
         rule: format!("rule {number} on listener {} of {}", listener.spec["name"].text(), listener.gateway.reference()),
-        backends: backends(object, rule),
+        backends: backends(object.json(), rule),
         tls_secrets: listener.tls_secrets(),
     })
 }

@@ -9,15 +9,15 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
-use self::request::{Backend, Request, Taken, percent};
+use self::request::{Request, Taken, percent};
 use super::{Needs, Test, from_objects};
 use crate::check::compare::Compare;
 use crate::check::finding::settle;
 use crate::check::scalar::Port;
+use crate::check::world::typed;
 use crate::check::{Finding, Judged, Scalar, Scene, State, Subject};
-use crate::object::{Fields, Object};
+use crate::object::{Ingress, KubeObject, Service, service_port};
 use crate::text::joined;
 
 /// An imagined `GET`, judged from the rules of the selected Ingresses or HTTPRoutes together. No controller needs to
@@ -48,12 +48,6 @@ pub struct Routes {
     nowhere: bool,
 }
 
-/// The number of the Service's port that a backend gives by number or by name.
-fn port_number(service: &Object, backend: &Backend) -> Option<i64> {
-    let is_meant = |port: &&Value| port[if backend.port.is_string() { "name" } else { "port" }] == *backend.port;
-    service["spec"]["ports"].items().iter().find(is_meant).map(|port| port["port"].number())
-}
-
 impl Routes {
     fn request(&self) -> Request<'_> {
         Request::new(&self.host, self.path.as_deref().unwrap_or("/"), &self.headers)
@@ -61,16 +55,16 @@ impl Routes {
 
     fn judge_destination(&self, scene: &Scene, taken: &Taken, to: &str) -> Judged {
         let mut observed = format!("{} {taken}", self.request());
-        let mut services = scene.list("service", Some(taken.object.namespace()))?;
-        let Some(service) = services.find(|service| service.name() == to) else {
+        let services = scene.all::<Service>(Some(taken.object.namespace()))?;
+        let Some(service) = services.into_iter().find(|service| service.name() == to) else {
             let finding = from_objects(false, &format!("{observed}, and there is no service/{to}"));
             return Err(Finding { state: State::Missing, ..finding }.about(taken.object));
         };
         let mut weight = 0;
         for backend in taken.backends.iter().filter(|backend| backend.service == Some(to)) {
-            match port_number(service, backend) {
+            match backend.port.as_ref().and_then(|port| service_port(service, port)) {
                 None => observed += ", a port that the Service does not have",
-                Some(number) if self.port.as_ref().is_some_and(|port| i64::from(port.number) != number) => {}
+                Some(its) if self.port.as_ref().is_some_and(|port| i32::from(port.number) != its.port) => {}
                 Some(_) => weight += backend.weight,
             }
         }
@@ -104,13 +98,18 @@ impl Test for Routes {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        let (request, mut objects) = (self.request(), subject.objects.clone());
+        let request = self.request();
+        let mut objects = subject.objects.clone();
         // Among equal rules, the oldest object's wins.
-        objects.sort_by_key(|&object| (object["metadata"]["creationTimestamp"].time(), object.name()));
-        let (mut takers, mut why_none) = (Vec::new(), format!("no rule takes {request}"));
+        objects.sort_by_key(|&object| (object.created(), object.name()));
+        let mut takers = Vec::new();
+        let mut why_none = format!("no rule takes {request}");
         match objects.first().map(|object| object.kind()) {
             None => return Err(Finding::missing(&subject.why_none)),
-            Some("Ingress") if self.gateway.is_none() => takers.extend(ingress::take(&objects, &request)),
+            Some("Ingress") if self.gateway.is_none() => {
+                let ingresses: Vec<&Ingress> = objects.iter().copied().map(typed).collect::<Judged<_>>()?;
+                takers.extend(ingress::take(&ingresses, &request));
+            }
             Some("HTTPRoute") => {
                 let listeners = gateway::listeners(scene, &objects, &self.host, self.gateway.as_deref())?;
                 takers.extend(listeners.iter().filter_map(|listener| http_route::take(listener, &request)));

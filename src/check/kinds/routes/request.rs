@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde_json::Value;
-
-use crate::check::{Scalar, plain};
-use crate::object::Object;
+use crate::check::Scalar;
+use crate::object::{IntOrString, KubeObject, port_text};
 use crate::text::joined;
 
 pub struct Request<'a> {
@@ -71,14 +69,13 @@ pub fn first_best<Rank: Ord, T>(candidates: impl IntoIterator<Item = (Rank, T)>)
 pub struct Backend<'a> {
     /// `None` for anything but a Service in the rule's own namespace.
     pub service: Option<&'a str>,
-    /// A number or a name.
-    pub port: &'a Value,
+    pub port: Option<IntOrString>,
     pub weight: i64,
 }
 
 /// The rule that takes a request.
 pub struct Taken<'a> {
-    pub object: &'a Object,
+    pub object: &'a dyn KubeObject,
     pub rule: String,
     pub backends: Vec<Backend<'a>>,
     pub tls_secrets: Vec<&'a str>,
@@ -93,10 +90,10 @@ impl Taken<'_> {
 impl fmt::Display for Taken<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let describe = |backend: &Backend| {
-            let place = match backend.service {
-                Some(service) if backend.port.is_null() => format!("{service} with no port"),
-                Some(service) => format!("{service}:{}", plain(backend.port)),
-                None => "something other than a Service of this namespace".to_owned(),
+            let place = match (backend.service, &backend.port) {
+                (Some(service), None) => format!("{service} with no port"),
+                (Some(service), Some(port)) => format!("{service}:{}", port_text(port)),
+                (None, _) => "something other than a Service of this namespace".to_owned(),
             };
             match percent(backend.weight, self.total_weight()) {
                 100 => place,

@@ -13,7 +13,7 @@ use super::releases::Release;
 use crate::cluster::{Access, Cluster, Served};
 use crate::error::Result;
 use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
-use crate::object::{Object, Pod};
+use crate::object::{KubeObject, Pod};
 use crate::paths::{Lock, Paths, write_private};
 use crate::provider::{Layout, Worker, ready};
 use crate::text::counted;
@@ -136,7 +136,7 @@ async fn until_settled(guests: &Guests, nodes: usize) -> Result<()> {
         if let found @ Some(_) = ready::obstacle(&cluster, nodes).await.or(ready::dns_obstacle(&cluster).await) {
             return found;
         }
-        match cluster.list(&Pod::within("kube-system").read_as::<Object>()).await {
+        match cluster.list(&Pod::within("kube-system")).await {
             Ok(pods) => pods.iter().find(|pod| !pod.is("Ready")).map(|pod| format!("{} is not Ready", pod.name())),
             Err(error) => Some(error.to_string()),
         }
