@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+pub const INDEX: &str = "index.json";
+
 #[derive(Debug, Deserialize)]
 pub struct Index {
     pub title: String,

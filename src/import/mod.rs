@@ -10,11 +10,11 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use self::index::INDEX;
 use crate::catalog::{Destination, Library};
 use crate::error::{Error, Result};
 use crate::lab::{LONGEST_ID, LacksImage};
 
-const INDEX: &str = "index.json";
 const TRACK: &str = "imported";
 const MOST_SCENARIOS: usize = 1000;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::index::{Asset, Index, Page};
-use super::{INDEX, assets, concerns, text};
+use super::index::{Asset, INDEX, Index, Page};
+use super::{assets, concerns, text};
 use crate::catalog::Library;
 use crate::error::{Doing, Error, Result};
 use crate::lab::{CONTROL_PLANE_NODE, Facts, LabFile, LacksImage, Manifests, SourceFile, WORKER_NODE, literal};
