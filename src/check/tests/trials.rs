@@ -45,13 +45,13 @@ fn a_trial_is_one_pod_of_the_template_that_nothing_owns_and_that_expires() {
 #[test]
 fn only_a_change_in_what_would_run_calls_for_another_trial() {
     let first = asked_for(stage(), PRINTS);
-    let edited = |kind, pointer: &str| {
-        asked_for(stage().edit(kind, |object| *object.pointer_mut(pointer).unwrap() = json!("2")), PRINTS)
+    let edited = |kind, pointer: &str, value: Value| {
+        asked_for(stage().edit(kind, |object| *object.pointer_mut(pointer).unwrap() = value.clone()), PRINTS)
     };
-    assert_eq!(edited("CronJob", "/spec/jobTemplate/spec/backoffLimit"), first);
-    assert_ne!(edited("CronJob", "/spec/jobTemplate/spec/template/spec/containers/0/command/0"), first);
-    assert_ne!(edited("ConfigMap", "/metadata/resourceVersion"), first);
-    assert_eq!(edited("CronJob", "/spec/suspend"), None);
+    assert_eq!(edited("CronJob", "/spec/jobTemplate/spec/backoffLimit", json!(2)), first);
+    assert_ne!(edited("CronJob", "/spec/jobTemplate/spec/template/spec/containers/0/command/0", json!("2")), first);
+    assert_ne!(edited("ConfigMap", "/metadata/resourceVersion", json!("2")), first);
+    assert_eq!(edited("CronJob", "/spec/suspend", json!(true)), None);
 }
 
 #[test]

@@ -91,9 +91,8 @@ fn a_limit_is_judged_by_value_both_in_force_and_as_declared() {
     let resized = || Stage::of(FIXED).edit("Pod", |pod| status(pod)["resources"]["limits"]["memory"] = json!("150Mi"));
     assert_eq!(resized().state(&limit("{atLeast: 180Mi}")), State::Fail);
     assert_eq!(resized().state(&limit("{atMost: 180Mi}")), State::Fail);
-    for none in [json!(null), json!("0")] {
-        let mut unlimited =
-            Stage::of(FIXED).edit("Pod", |pod| status(pod)["resources"]["limits"]["memory"] = none.clone());
+    for none in [json!({}), json!({"memory": "0"})] {
+        let mut unlimited = Stage::of(FIXED).edit("Pod", |pod| status(pod)["resources"]["limits"] = none.clone());
         assert_eq!(unlimited.state(&limit("{atMost: 256Mi}")), State::Fail);
     }
 }

@@ -30,6 +30,7 @@ fn start_in(state: &State, roles: &[Role], command_line: &str) -> Daemons {
     for role in roles.iter().copied() {
         write_private(&role.folder(&daemons.state).join("sh"), r#"exec bash "$@""#).unwrap();
         write_private(&role.folder(&daemons.state).join("setsid"), r#"exec setsid --fork "$@""#).unwrap();
+        write_private(&role.folder(&daemons.state).join("idle"), "echo started; sleep 600; exit").unwrap();
         let permissions = Permissions { read: vec!["/".into()], ..Permissions::default() };
         daemons.start(Daemon { role, command_line: words(command_line), permissions, input: None }).unwrap();
     }
@@ -38,7 +39,13 @@ fn start_in(state: &State, roles: &[Role], command_line: &str) -> Daemons {
 
 /// Makes `state` a cluster that has been ready, whose processes live, and whose API server now answers nothing.
 fn stalled_cluster(state: &State) -> (Daemons, TcpListener) {
-    let daemons = start_in(state, &Role::ESSENTIAL, "sleep 600");
+    let daemons = start_in(state, &Role::ESSENTIAL, "bash idle");
+    // Until it has written its line, a process may be in `exec`, and a paused clock gives that no time to end.
+    for role in Role::ESSENTIAL {
+        while fs::read(daemons.state.join(format!("{}.log", role.name()))).unwrap().is_empty() {
+            std::thread::yield_now();
+        }
+    }
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let kubeconfig = json!({
         "current-context": "it",
