@@ -63,12 +63,13 @@ pub fn files_below(root: &Path, folder: &Path) -> std::io::Result<Vec<PathBuf>> 
     entries_below(root, folder, |kind| kind.is_file())
 }
 
-/// It follows no link, and lists no folder.
+/// Every wanted entry below `folder`, by its path from `root`. It follows no link, and lists no folder.
 pub fn entries_below(root: &Path, folder: &Path, is_wanted: fn(fs::FileType) -> bool) -> std::io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(root.join(folder))? {
         let entry = entry?;
-        let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
+        let path = folder.join(entry.file_name());
+        let kind = entry.file_type()?;
         if kind.is_dir() {
             files.extend(entries_below(root, &path, is_wanted)?);
         } else if is_wanted(kind) {
@@ -107,7 +108,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// `None` while someone else holds it.
+    /// Takes the lock, or gives `None` while someone else holds it.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
         make_private_dir(path.parent().unwrap_or(Path::new(".")))?;
         let activity = format!("lock {}", path.display());
@@ -132,7 +133,7 @@ impl Lock {
     /// Waits for the lock, and calls `on_wait` once if it has to.
     pub async fn take(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         let mut on_wait = Some(on_wait);
-        // Polled, because a blocking wait could not be interrupted.
+        // The lock is polled, because a blocking wait could not be interrupted.
         loop {
             if let Some(lock) = Self::try_take(path)? {
                 return Ok(lock);

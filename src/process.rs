@@ -80,10 +80,11 @@ pub async fn capture_own(command: &mut Command, limit: Duration, marker: &Path) 
     // A pipe would stay open for as long as one of them runs.
     let folder = marker.parent().unwrap_or(marker);
     let output = || NamedTempFile::new_in(folder).doing(format!("make a file for the output of {program}"));
-    let (stdout, stderr) = (output()?, output()?);
+    let stdout = output()?;
+    let stderr = output()?;
     let mut spawn = || {
-        let (stdout, stderr) =
-            (File::options().append(true).open(&stdout)?, File::options().append(true).open(&stderr)?);
+        let stdout = File::options().append(true).open(&stdout)?;
+        let stderr = File::options().append(true).open(&stderr)?;
         command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0).spawn()
     };
     let mut child = spawn().doing(format!("run {program}"))?;

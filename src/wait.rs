@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -17,6 +17,15 @@ pub enum Look<T, W> {
     NotYet(W),
 }
 
+impl<T, W> Look<T, W> {
+    pub fn done_or(self, give_up: impl FnOnce(W) -> Error) -> Result<T> {
+        match self {
+            Self::Done(found) => Ok(found),
+            Self::NotYet(obstacle) => Err(give_up(obstacle)),
+        }
+    }
+}
+
 /// Looks until it is done or `limit` has passed, and returns the last look. `look` is given the time so far.
 ///
 /// The pauses grow, since most waits end within moments and a long one must not burden the API server.
@@ -24,7 +33,8 @@ pub async fn until<T, W, F>(limit: Duration, mut look: impl FnMut(Duration) -> F
 where
     F: Future<Output = Result<Look<T, W>>>,
 {
-    let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+    let began = Instant::now();
+    let mut pause = FIRST_PAUSE;
     loop {
         match look(began.elapsed()).await? {
             Look::NotYet(_) if began.elapsed() < limit => {}

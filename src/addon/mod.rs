@@ -37,10 +37,7 @@ async fn is_present(addon: Addon, cluster: &Cluster) -> ApiResult<bool> {
 /// An add-on that has just been installed shows a moment later.
 pub async fn until_present(addon: Addon, cluster: &Cluster) -> Result<()> {
     let look = |_| async { Ok(if is_present(addon, cluster).await? { Look::Done(()) } else { Look::NotYet(()) }) };
-    match wait::until(SHOWING_LIMIT, look).await? {
-        Look::Done(()) => Ok(()),
-        Look::NotYet(()) => Err(Error::environment("it is installed, and does not answer")),
-    }
+    wait::until(SHOWING_LIMIT, look).await?.done_or(|()| Error::environment("it is installed, and does not answer"))
 }
 
 /// Those of `addons` that the cluster has, whoever installed them.

@@ -28,9 +28,8 @@ pub async fn create(cluster: &Cluster, manifests: &str) -> Result<()> {
         let served = wait::until(KIND_LIMIT, |_| async {
             Ok(cluster.kind_of(&object).await?.map_or(Look::NotYet(()), Look::Done))
         });
-        let Look::Done(kind) = served.await? else {
-            return Err(Error::environment(format!("the cluster has no kind {}", object.kind())));
-        };
+        let kind =
+            served.await?.done_or(|()| Error::environment(format!("the cluster has no kind {}", object.kind())))?;
         let created = cluster.create_if_absent(&ApiPath::of(&kind, Some(object.namespace())), &object).await;
         created.map_err(|error| Error::from(error).within(object.reference()))?;
     }
@@ -61,8 +60,5 @@ pub(super) async fn until_running(
         progress.detail(&state);
         Ok(if pods.iter().any(pod::is_ready) { Look::Done(()) } else { Look::NotYet(state) })
     });
-    match last.await? {
-        Look::Done(()) => Ok(()),
-        Look::NotYet(state) => Err(Error::environment(format!("after {} s: {state}", START_LIMIT.as_secs()))),
-    }
+    last.await?.done_or(|state| Error::environment(format!("after {} s: {state}", START_LIMIT.as_secs())))
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::finding::{Finding, Judged};
-use super::kinds::{Gauge, window};
+use super::kinds::measured::{Gauge, USUAL_WINDOW, window};
 use super::path::FieldPath;
 use super::scalar::plain;
 use super::selector::Selector;
@@ -49,12 +49,8 @@ impl AnswerFrom {
         for object in &subject.objects {
             found.extend(self.field.iter().flat_map(|field| field.find(object.json())).map(|value| plain(&value)));
             if let Some(gauge) = self.measured {
-                found.push(gauge.show(window(
-                    scene,
-                    typed(object)?,
-                    &subject.main_container(object.as_object())?,
-                    gauge.usual_window(),
-                )?));
+                let container = subject.main_container(object.as_object())?;
+                found.push(gauge.show(window(scene, typed(object)?, &container, gauge.window(USUAL_WINDOW))?));
             }
         }
         if found.is_empty() { Err(Finding::missing("the cluster does not show the answer")) } else { Ok(found) }

@@ -73,7 +73,7 @@ impl Comparison {
             && bound(&self.below, Quantity::lt)
     }
 
-    /// For everything that a path found.
+    /// Whether it accepts all the values that a path found.
     pub fn accepts_values(&self, found: &[Value]) -> bool {
         if found.is_empty() {
             return self.accepts(None);
@@ -171,7 +171,7 @@ impl Comparison {
         }
     }
 
-    /// For a comparison with something that is always a number.
+    /// Validates a comparison with something that is always a number.
     pub fn validate_amounts(&self) -> Result<(), String> {
         self.validate()?;
         let mut values = self.equals.iter().chain(&self.not).chain(self.one_of.iter().flatten());

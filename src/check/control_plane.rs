@@ -4,12 +4,12 @@ use super::finding::{Finding, Judged};
 use super::world::{Direct, Probe, Scene};
 
 const API_SERVER: &str = "kube-apiserver";
-/// In the order in which they wait for one another, each with the seconds that it takes to start on an emulated CPU.
+/// The servers in the order in which they wait for one another, each with its seconds to start on an emulated CPU.
 const SERVERS: [(&str, f64); 2] = [("etcd", 20.0), (API_SERVER, 45.0)];
 const CLIENTS: [(&str, f64); 2] = [("kube-controller-manager", 35.0), ("kube-scheduler", 25.0)];
 /// The kubelet acts on a change within this. All times here are in seconds.
 const NOTICING: f64 = 12.0;
-/// It replaces a static pod within this, of which the old one may take 30 s to end.
+/// The kubelet replaces a static pod within this, of which the old one may take 30 s to end.
 const REPLACING: f64 = 55.0;
 /// An API server that runs for longer, and does not answer, is broken.
 pub const LONGEST_START: f64 = 180.0;
@@ -19,10 +19,10 @@ const LAUNCHING: f64 = 5.0;
 const NAME_LENGTH: usize = 15;
 const TICKS: f64 = 100.0;
 
-/// Every time in it is an age.
+/// What the control plane's node shows. Each time is an age in seconds.
 #[derive(Debug, Default)]
 pub struct ControlPlane {
-    /// Of the newest manifest, certificate or kubeconfig.
+    /// The age of the newest manifest, certificate or kubeconfig.
     change: f64,
     /// Each container's log, with its path.
     runs: Vec<(f64, String)>,
@@ -40,7 +40,8 @@ impl ControlPlane {
         let mut lines = said.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
         let number = |word: &str| word.parse::<f64>().ok();
         let ["now", now, uptime] = lines.next()?[..] else { return None };
-        let (now, uptime) = (number(now)?, number(uptime)?);
+        let now = number(now)?;
+        let uptime = number(uptime)?;
         let mut seen = Self { change: f64::INFINITY, ..Self::default() };
         for words in lines {
             match words[..] {
@@ -63,7 +64,7 @@ impl ControlPlane {
     /// How long ago the last thing happened that gives the component a new chance.
     fn since_change(&self, component: &str) -> f64 {
         match self.process(API_SERVER) {
-            // Its clients exit when they start before it answers.
+            // The API server's clients exit when they start before it answers.
             Some(age) if CLIENTS.iter().any(|(client, _)| *client == component) => self.change.min(age - SERVERS[1].1),
             _ => self.change,
         }
@@ -71,7 +72,8 @@ impl ControlPlane {
 
     /// Whether a run that began with things as they now are has ended.
     fn has_failed(&self, component: &str) -> bool {
-        let (folder, oldest) = (format!("/{component}/"), (self.since_change(component) - NOTICING).min(LONGEST_START));
+        let folder = format!("/{component}/");
+        let oldest = (self.since_change(component) - NOTICING).min(LONGEST_START);
         let is_recent = |(age, path): &&(f64, String)| path.contains(&folder) && *age < oldest;
         match self.runs.iter().filter(is_recent).collect::<Vec<_>>()[..] {
             [] => false,

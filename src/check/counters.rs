@@ -8,7 +8,7 @@ pub const FILES: &str = "/proc/uptime /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/mem
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Counters {
-    /// By the node's clock, so that a slow connection cannot distort a rate.
+    /// The time is by the node's clock, so that a slow connection cannot distort a rate.
     pub at_millis: u64,
     pub cpu_nanos: u64,
     pub periods: u64,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::answer_source::{AnswerFrom, AnswerType};
 use super::finding::{Finding, Judged, State, Verdict, settle};
-use super::kinds::{self, Test};
+use super::kinds::{self, Needs, Test};
 use super::lists::leads_to_a_list;
 use super::scalar::{Amount, Scalar, Span};
 use super::selector::Selector;
@@ -29,7 +29,7 @@ pub enum Quorum {
 }
 
 macro_rules! check_with_kinds {
-    ($($(#[$attribute:meta])* $key:ident: $kind:ty,)*) => {
+    ($($(#[$attribute:meta])* $key:ident: $kind:ty => $needs:ident,)*) => {
         /// Either a question (`ask`), or one or more tests, all of which must pass, on the objects that `pods` or
         /// `object` selects.
         #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -90,75 +90,81 @@ macro_rules! check_with_kinds {
             pub(super) fn tests(&self) -> Vec<&dyn Test> {
                 [$(self.$key.as_deref().map(|test| test as &dyn Test)),*].into_iter().flatten().collect()
             }
+
+            /// The most that any of its tests needs the check to select.
+            pub(super) fn needs(&self) -> Needs {
+                [$(self.$key.as_ref().map(|_| Needs::$needs)),*].into_iter().flatten().max().unwrap_or(Needs::Nothing)
+            }
         }
     };
 }
 
+// Each kind has its key, its type, and what its check must select.
 check_with_kinds! {
     /// There is at least one such object.
-    exists: kinds::Exists,
+    exists: kinds::presence::Exists => Objects,
     /// There is no such object, not even a terminating one.
-    absent: kinds::Absent,
+    absent: kinds::presence::Absent => Objects,
     /// How many objects match. It can pass on none.
-    count: kinds::Count,
+    count: kinds::presence::Count => Objects,
     /// Any fields, by path. A path that finds several values needs all of them to pass.
-    fields: kinds::FieldValues,
+    fields: kinds::fields::FieldValues => Objects,
     /// An entry of `status.conditions`.
-    condition: kinds::Condition,
+    condition: kinds::condition::Condition => Objects,
     /// Whether a Deployment, StatefulSet or DaemonSet runs only its current template, with all replicas available.
-    rolled_out: kinds::RolledOut,
+    rolled_out: kinds::ready::RolledOut => Objects,
     /// Whether the pods are Ready. For a workload, `true` also needs as many pods as it asks for.
-    ready: kinds::Ready,
+    ready: kinds::ready::Ready => Pods,
     /// Whether the containers are running.
-    running: kinds::Running,
+    running: kinds::container::Running => Pods,
     /// The reason for which a container waits, such as `CrashLoopBackOff`.
-    waiting: kinds::Waiting,
+    waiting: kinds::container::Waiting => Pods,
     /// How a container ended, this time or the last.
-    terminated: kinds::Terminated,
+    terminated: kinds::terminated::Terminated => Pods,
     /// How often each container has restarted.
-    restarts: kinds::Restarts,
+    restarts: kinds::container::Restarts => Pods,
     /// Each container's `requests.NAME` or `limits.NAME`: both what is in force and what its workload declares.
-    resources: kinds::Resources,
+    resources: kinds::resources::Resources => Pods,
     /// The whole pod's `requests.NAME` or `limits.NAME` as the scheduler counts it, with init containers and sidecars.
-    pod_resources: kinds::PodResources,
+    pod_resources: kinds::resources::PodResources => Pods,
     /// An event about the objects, or about anything in the namespace when none are selected.
-    event: kinds::Event,
+    event: kinds::event::Event => Nothing,
     /// A container's log.
-    logs: kinds::Logs,
+    logs: kinds::logs::Logs => Pods,
     /// A command, run in the container.
-    exec: kinds::Exec,
+    exec: kinds::exec::Exec => Pods,
     /// A connection from the pods, which need `nc`, `wget` for HTTP, or `curl` with `hostName`.
-    connects: kinds::Connects,
+    connects: kinds::connects::Connects => Pods,
     /// One run of a CronJob's or a Job's own template, which podlab starts.
-    trial: kinds::TrialRun,
+    trial: kinds::trial::TrialRun => Objects,
     /// Whether the NetworkPolicies allow a connection, judged from the objects.
-    policy_allows: kinds::PolicyAllows,
+    policy_allows: kinds::policy::PolicyAllows => Nothing,
     /// Where the selected Ingresses or HTTPRoutes send a request, judged from the objects.
-    routes: kinds::Routes,
+    routes: kinds::routes::Routes => Objects,
     /// What RBAC answers.
-    can: kinds::Can,
+    can: kinds::rbac::Can => Nothing,
     /// Someone has no rights beyond these, judged from the objects.
-    only_may: kinds::OnlyMay,
+    only_may: kinds::rbac::OnlyMay => Nothing,
     /// CPU, throttling and memory, from the container's own cgroup. It needs `sh` and `cat` there.
-    measured: kinds::Measured,
+    measured: kinds::measured::Measured => Pods,
     /// Whether the pods have been given a node.
-    scheduled: kinds::Scheduled,
+    scheduled: kinds::placement::Scheduled => Pods,
     /// Where the pods were put.
-    placement: kinds::Placement,
+    placement: kinds::placement::Placement => Pods,
     /// Named fields are as they were after setup.
-    unchanged: kinds::Unchanged,
+    unchanged: kinds::unchanged::Unchanged => Nothing,
     /// A file in the lab's folder, or on a node.
-    file: kinds::File,
+    file: kinds::file::File => Nothing,
     /// A systemd unit on a node.
-    unit: kinds::Unit,
+    unit: kinds::unit::Unit => Nothing,
     /// Commands, run on a node.
-    script: kinds::Script,
+    script: kinds::script::Script => Nothing,
     /// Every one of these passes. They inherit the selected objects unless they select their own.
-    all: All,
+    all: All => Nothing,
     /// At least one of these passes.
-    any: Any,
+    any: Any => Nothing,
     /// This fails on every selected object. A missing object or an `unknown` never becomes a pass.
-    not: Not,
+    not: Not => Nothing,
 }
 
 impl Check {
@@ -193,7 +199,8 @@ impl Check {
     fn is_worded(&self, inherited: &str) -> bool {
         let kind = self.kind_within(inherited);
         let is_told = |nested: &Self| nested.says.is_some() || nested.is_worded(kind);
-        self.tests().iter().all(|test| test.is_worded(kind)) && self.nested().all(is_told)
+        let is_worded = |test: &&dyn Test| test.is_worded(kind) && test.comparisons().iter().all(|it| it.is_worded());
+        self.tests().iter().all(is_worded) && self.nested().all(is_told)
     }
 
     pub fn judge(&self, scene: &Scene) -> Finding {
@@ -254,7 +261,8 @@ impl Check {
 
     /// The checks that its `all`, `any` and `not` hold.
     pub(super) fn nested(&self) -> impl Iterator<Item = &Self> {
-        let (all, any) = (self.all.iter().flat_map(|all| &all.0), self.any.iter().flat_map(|any| &any.0));
+        let all = self.all.iter().flat_map(|all| &all.0);
+        let any = self.any.iter().flat_map(|any| &any.0);
         all.chain(any).chain(self.not.iter().map(|not| &*not.0))
     }
 
@@ -314,7 +322,7 @@ impl Check {
     /// The paths, at any depth, on which `contains` meets a list. `examples` tell the lists of custom kinds.
     pub fn lists_searched_as_text(&self, examples: &[&Object]) -> Vec<String> {
         let fields = self.with_nested().into_iter().filter_map(|check| check.fields.as_deref());
-        let paths = fields.flat_map(kinds::FieldValues::searched_as_text);
+        let paths = fields.flat_map(kinds::fields::FieldValues::searched_as_text);
         paths.filter(|path| leads_to_a_list(path, examples)).map(ToString::to_string).collect()
     }
 }

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use crate::object::Fields;
 
-/// Shorter than any key or certificate, and longer than a word that only happens to be valid base64.
+/// This length is shorter than any key or certificate, and longer than a word that only happens to be valid base64.
 const SHORTEST_RECOGNISED: usize = 40;
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-/// `None` unless it is the base64 of some text.
+/// The text that `encoded` holds, if it is the base64 of a text.
 pub fn decode(encoded: &str) -> Option<String> {
     String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()
 }
@@ -42,7 +42,7 @@ pub fn is_withheld(kind: &str, keys: &[Option<&str>]) -> bool {
     }
 }
 
-/// For base64 in any other place, such as a signing request or a CA bundle.
+/// Recognises base64 in any other place, such as a signing request or a CA bundle.
 pub fn looks_encoded(text: &str) -> bool {
     let has = |class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
     let is_mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit);

@@ -13,7 +13,7 @@ pub enum Verdict {
     Unknown,
 }
 
-/// In the order in which they decide a conjunction.
+/// The states are in the order in which they decide a conjunction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
     /// A fail for want of anything to judge, which `not` cannot turn into a pass.

@@ -19,7 +19,8 @@ impl JsonSchema for Members {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let (value, more) = (generator.subschema_for::<Scalar>(), generator.subschema_for::<Self>());
+        let value = generator.subschema_for::<Scalar>();
+        let more = generator.subschema_for::<Self>();
         json_schema!({
             "description": "What a list must have: `delete`, `[get, list]` or `{name: data, readOnly: true}`.",
             "anyOf": [value, {"type": ["object", "null"], "additionalProperties": more}, {"type": "array", "items": more}],

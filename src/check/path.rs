@@ -7,10 +7,10 @@ use super::encoded::string_data;
 use super::path_words::{self, is_filter, key_of};
 use super::scalar::written_as_scalar;
 
-/// Far more than a real path needs; the JSONPath parser takes exponential time over nested brackets.
+/// No real path needs this many, and the JSONPath parser takes exponential time over nested brackets.
 const MOST_BRACKETS: usize = 8;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct FieldPath {
     written: String,
     query: JpQuery,
@@ -56,7 +56,7 @@ impl FieldPath {
         path_words::can_describe(&self.query.segments)
     }
 
-    /// For a path that finds nothing in `object`. It names the first item that is not there.
+    /// Describes a path that finds nothing in `object`, by naming the first item that is not there.
     pub fn describe_absence(&self, object: &Value) -> String {
         let segments = &self.query.segments;
         let mut filtered = (0..segments.len()).filter(|at| is_filter(&segments[*at])).map(|at| &segments[..=at]);
@@ -73,12 +73,6 @@ fn values_at(query: &JpQuery, object: &Value) -> Vec<Value> {
 }
 
 // As the key of a mapping, a path is its text.
-impl PartialEq for FieldPath {
-    fn eq(&self, other: &Self) -> bool {
-        self.written == other.written
-    }
-}
-
 impl Eq for FieldPath {}
 
 impl PartialOrd for FieldPath {

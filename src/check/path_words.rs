@@ -111,7 +111,8 @@ pub fn can_describe(segments: &[Segment]) -> bool {
 }
 
 pub fn describe(segments: &[Segment]) -> String {
-    let (mut keys, mut outermost_first) = (Vec::new(), Vec::new());
+    let mut keys = Vec::new();
+    let mut outermost_first = Vec::new();
     for segment in segments {
         let named = keys_of(segment);
         if !named.is_empty() {

@@ -120,7 +120,7 @@ impl Span {
 
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let shown = crate::text::shorten(text, 40);
-    // A term at a time, since humantime panics when a sum carries past the largest Duration.
+    // The terms are parsed one at a time, since humantime panics when a sum carries past the largest Duration.
     let characters: Vec<char> = text.trim().chars().collect();
     let mut terms = characters.chunk_by(|a, b| !a.is_alphabetic() || b.is_alphabetic()).map(String::from_iter);
     let first = humantime::parse_duration(&terms.next().unwrap_or_default());

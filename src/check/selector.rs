@@ -51,7 +51,8 @@ impl Selector {
         let mut words = written.split_whitespace();
         let first = words.next().ok_or_else(bad)?;
         let (kind, name) = first.split_once('/').map_or((first, None), |(kind, name)| (kind, Some(name)));
-        let (mut namespace, mut labels) = (None, Vec::new());
+        let mut namespace = None;
+        let mut labels = Vec::new();
         while let Some(flag) = words.next() {
             match (flag, words.next()) {
                 ("-n", Some(value)) => namespace = Some(value),

@@ -58,16 +58,18 @@ impl<'a> Subject<'a> {
         self.objects.iter().map(|object| Self { objects: vec![object], alone: true, ..self.clone() })
     }
 
+    /// Its objects. Having none is a fail.
+    pub fn some(&self) -> Judged<&[&'a Observed]> {
+        if self.objects.is_empty() { Err(Finding::missing(&self.why_none)) } else { Ok(&self.objects) }
+    }
+
     /// Every object must pass, and there must be one.
     pub fn each(&self, judge: impl Fn(&'a Observed) -> Judged) -> Judged {
-        if self.objects.is_empty() {
-            return Err(Finding::missing(&self.why_none));
-        }
         let about = |object: &&'a Observed| Finding {
             streak: streak(object),
             ..settle(judge(object)).about(object.as_object())
         };
-        Ok(Finding::all(self.objects.iter().map(about)))
+        Ok(Finding::all(self.some()?.iter().map(about)))
     }
 
     pub fn each_pod(&self, judge: impl Fn(&'a Pod) -> Judged) -> Judged {

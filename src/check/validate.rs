@@ -1,7 +1,7 @@
 //! Which keys of a check may stand together.
 
 use super::definition::{Check, Quorum};
-use super::kinds::Needs;
+use super::kinds::{Needs, refuse_if};
 
 impl Check {
     /// Finds what the types cannot: keys that make no sense together.
@@ -18,30 +18,21 @@ impl Check {
             (None, None) => inherited,
         };
         self.validate_question(!tests.is_empty() || self.selector().is_some() || self.holds.is_some())?;
-        if tests.is_empty() && !self.is_question() {
-            return Err("this check tests nothing; add a key such as `ready`, `fields` or `ask`".to_owned());
-        }
-        if self.quorum == Quorum::Any && self.is_about_the_whole_set() {
-            return Err(
-                "`match: any` judges objects one by one, so it cannot count them or follow their routes".to_owned()
-            );
-        }
-        if self.holds.is_some() && self.starts_something() {
-            return Err("a `trial` is run once, so it cannot be watched with `holds`".to_owned());
-        }
+        let tests_nothing = tests.is_empty() && !self.is_question();
+        refuse_if(tests_nothing, "this check tests nothing; add a key such as `ready`, `fields` or `ask`")?;
+        let cause = "`match: any` judges objects one by one, so it cannot count them or follow their routes";
+        refuse_if(self.quorum == Quorum::Any && self.is_about_the_whole_set(), cause)?;
+        let watches_a_trial = self.holds.is_some() && self.starts_something();
+        refuse_if(watches_a_trial, "a `trial` is run once, so it cannot be watched with `holds`")?;
+        let key = if self.needs() == Needs::Pods { "`pods`" } else { "`pods` or `object`" };
+        refuse_if(self.needs() > selected, &format!("this check needs {key} to say what it is about"))?;
         for test in tests {
-            if test.needs() > selected {
-                let key = if test.needs() == Needs::Pods { "`pods`" } else { "`pods` or `object`" };
-                return Err(format!("this check needs {key} to say what it is about"));
-            }
             test.validate()?;
+            test.comparisons().iter().try_for_each(|comparison| comparison.validate())?;
         }
-        if self.negates_a_lag() {
-            return Err("`lag` belongs beside `not`, and not inside it".to_owned());
-        }
-        if !self.stands_without_addons() {
-            return Err("within a check, `onlyWith` belongs on an item of `all`, beside one that has none".to_owned());
-        }
+        refuse_if(self.negates_a_lag(), "`lag` belongs beside `not`, and not inside it")?;
+        let cause = "within a check, `onlyWith` belongs on an item of `all`, beside one that has none";
+        refuse_if(!self.stands_without_addons(), cause)?;
         for nested in self.nested() {
             if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
                 return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());

@@ -17,7 +17,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// `None` when it spans them all.
+    /// The namespace to watch, or `None` for all of them.
     pub fn only_namespace(&self) -> Option<&str> {
         Some(self.namespace.as_str()).filter(|namespace| *namespace != Scene::EVERY_NAMESPACE)
     }
@@ -91,7 +91,7 @@ pub enum Reading {
     Failed(String),
 }
 
-/// Enough for the longest window that a check may ask for, at one a second.
+/// This is enough for the longest window that a check may ask for, at one a second.
 const READINGS_KEPT: usize = 128;
 
 #[derive(Debug, Default)]

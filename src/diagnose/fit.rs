@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::check::label_meets;
 use crate::object::{
     KubeObject, Node, NodeSelectorRequirement, NodeSelectorTerm, OrEmpty, Parts, Pod, PodSpec, Taint, Toleration,
 };
@@ -89,16 +90,11 @@ pub fn unmet_labels(spec: &PodSpec, node: &Node) -> Vec<String> {
 }
 
 fn holds(rule: &NodeSelectorRequirement, found: Option<&str>) -> bool {
-    let is_listed = found.is_some_and(|found| rule.values.or_empty().iter().any(|value| value == found));
     let numbers = || found?.parse::<i64>().ok().zip(rule.values.or_empty().first()?.parse::<i64>().ok());
     match rule.operator.as_str() {
-        "In" => is_listed,
-        "NotIn" => !is_listed,
-        "Exists" => found.is_some(),
-        "DoesNotExist" => found.is_none(),
         "Gt" => numbers().is_some_and(|(found, bound)| found > bound),
         "Lt" => numbers().is_some_and(|(found, bound)| found < bound),
-        _ => true,
+        operator => label_meets(found, operator, rule.values.or_empty()).unwrap_or(true),
     }
 }
 

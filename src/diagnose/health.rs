@@ -74,20 +74,11 @@ pub fn unexplained(evidence: &Evidence, pod: &Pod) -> Option<Explanation> {
         return None;
     }
     let warning = evidence.events(pod).into_iter().find(signs::is_warning);
-    let age = pod.created().map(|created| evidence.taken_at.duration_since(created));
-    let found = match age.filter(|age| *age < USUAL_START && warning.is_none()) {
-        Some(age) => {
-            let summary = format!("It is {} s old, and not Ready yet", age.as_secs().max(0));
-            Explanation::new(pod, Cause::Starting, summary).problem_if(false)
-        }
-        None => Explanation::new(pod, Cause::Unexplained, "It is not Ready, and podlab finds no cause that it knows"),
-    };
-    let conditions = if found.is_problem { signs::bad_conditions(pod) } else { Vec::new() };
-    Some(
-        found
-            .fact(format!("State: {}", pod::describe(pod)))
-            .facts(conditions)
-            .facts(warning.map(quote))
-            .see_description(),
-    )
+    let state = format!("State: {}", pod::describe(pod));
+    if evidence.age(pod) < USUAL_START && warning.is_none() {
+        let summary = format!("It is {} old, and not Ready yet", evidence.age_in_words(pod));
+        return Some(Explanation::new(pod, Cause::Starting, summary).problem_if(false).fact(state).see_description());
+    }
+    let found = Explanation::new(pod, Cause::Unexplained, "It is not Ready, and podlab finds no cause that it knows");
+    Some(found.fact(state).facts(signs::bad_conditions(pod)).facts(warning.map(quote)).see_description())
 }

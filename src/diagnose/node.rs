@@ -17,13 +17,11 @@ pub fn explain(node: &Node) -> Vec<Explanation> {
         "False" => Some(sick("Its kubelet reports that it is not Ready", ready).means("No new pod is placed on it.")),
         _ => None,
     }));
-    for (condition, what) in SHORTAGES.into_iter().filter(|(condition, _)| node.is(condition)) {
-        let short = node.condition(condition).map(|condition| sick(&format!("It is short of {what}"), condition));
-        found.extend(
-            short.map(|short| {
-                short.means("The kubelet evicts pods until the shortage is over, and keeps new ones off.")
-            }),
-        );
+    for (name, what) in SHORTAGES {
+        if let Some(shortage) = node.condition(name).filter(|condition| condition.status == "True") {
+            let short = sick(&format!("It is short of {what}"), shortage);
+            found.push(short.means("The kubelet evicts pods until the shortage is over, and keeps new ones off."));
+        }
     }
     if node.spec().unschedulable == Some(true) {
         let cordoned = Explanation::new(node, Cause::Idle, "It is cordoned, and takes no new pods")

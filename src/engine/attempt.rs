@@ -46,7 +46,7 @@ pub(super) fn files_folder(home: &Home, site: &str) -> PathBuf {
     site_folder(home, site).join("files")
 }
 
-/// `None` while a living podlab is working on the site.
+/// Takes the site's lock, or gives `None` while a living podlab is working on the site.
 pub(super) fn site_lock(home: &Home, site: &str) -> Result<Option<Lock>> {
     Lock::try_take(&site_folder(home, site).join(SITE_LOCK))
 }
@@ -62,13 +62,13 @@ impl Home {
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
-    /// Held while the learner's lab is chosen and set up, so that two podlabs take turns.
+    /// This lock is held while the learner's lab is chosen and set up, so that two podlabs take turns.
     pub async fn lock_setup(&self, progress: &Progress) -> Result<Lock> {
         let wait = || progress.awaiting("Waiting for another podlab to finish setting up");
         Lock::take(&self.settings.paths.home.join(SETUP_LOCK), wait).await
     }
 
-    /// Held for as long as a drill runs.
+    /// This lock is held for as long as a drill runs.
     pub async fn lock_drill(&self, progress: &Progress) -> Result<Lock> {
         let wait = || progress.awaiting("Waiting for the drill in another terminal to end");
         Lock::take(&self.settings.paths.home.join(DRILL_LOCK), wait).await
@@ -98,7 +98,8 @@ impl Attempt {
     pub fn load(home: &Home, site: Site) -> Result<Self> {
         let rendered: Option<Rendered> = home.store.note(&site.id, LAB_NOTE)?;
         let rendered = rendered.ok_or_else(|| Error::environment("another podlab has just stopped this lab"))?;
-        let (record, lab) = (home.store.attempt(site.attempt)?, Arc::new(rendered.lab()?));
+        let record = home.store.attempt(site.attempt)?;
+        let lab = Arc::new(rendered.lab()?);
         Ok(Self {
             home: home.clone(),
             record,
@@ -123,11 +124,6 @@ impl Attempt {
         Ok(is_here && (&record.step, record.is_finished) == (&self.record.step, self.record.is_finished))
     }
 
-    fn reload(&mut self) -> Result<()> {
-        self.record = self.home.store.attempt(self.record.id)?;
-        Ok(())
-    }
-
     /// The lab's folder, with its files and those that the learner hands in.
     pub fn folder(&self) -> PathBuf {
         files_folder(&self.home, &self.site.id)
@@ -149,7 +145,8 @@ impl Attempt {
     pub fn advance(&mut self, earned: u32) -> Result<()> {
         let next = self.lab.steps.get(self.step_index() + 1).map(|step| step.id.as_str());
         self.home.store.pass_step(self.record.id, &self.record.step, earned, next)?;
-        self.reload()
+        self.record = self.home.store.attempt(self.record.id)?;
+        Ok(())
     }
 
     pub(super) fn note<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {

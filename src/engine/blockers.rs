@@ -10,14 +10,14 @@ use crate::text::joined;
 const MOST_NAMED: usize = 5;
 
 pub enum Blocker {
-    /// Nothing in Kubernetes removes this one.
+    /// A finalizer that nothing in Kubernetes removes.
     Finalizer {
         object: Observed,
         name: String,
     },
     StoppingPod(Observed),
     BrokenNode(String),
-    /// In the cluster's own words.
+    /// Any other reason, in the cluster's own words.
     Other(String),
 }
 
@@ -41,7 +41,7 @@ fn of_object(object: &Observed) -> Option<Blocker> {
     let mut finalizers = object.json()["metadata"]["finalizers"].items().iter().map(Fields::text);
     match object.kind() {
         "Node" => Some(Blocker::BrokenNode(object.name().to_owned())),
-        // While it runs, no finalizer is what holds it.
+        // A pod that still runs is not being held by its finalizers.
         _ if object.as_kind::<Pod>().is_some_and(takes_room) => Some(Blocker::StoppingPod(object.clone())),
         _ => finalizers
             .find(|name| is_foreign(name))

@@ -26,7 +26,7 @@ use crate::wait::{Look, until};
 const REMOVAL_LIMIT: Duration = Duration::from_mins(2);
 /// A controller that lives removes its finalizer well within this.
 const FINALIZER_LIMIT: Duration = Duration::from_secs(15);
-/// Between two searches for what holds a removal. The second search still names a finalizer within 20 s.
+/// The pause between two searches for what holds a removal. The second search still names a finalizer within 20 s.
 const BLOCKER_PAUSE: Duration = Duration::from_secs(4);
 /// The cluster goes on with a deletion that it has accepted, so only requests that fail for this long are an error.
 const BUSY_LIMIT: Duration = Duration::from_secs(30);
@@ -53,7 +53,7 @@ fn begin_leaving(home: &Home, site: &Site) -> Result<()> {
     end_background(home, site)
 }
 
-/// For a site that has a cluster of its own, in whatever state that is.
+/// Removes a site together with its own cluster, in whatever state that is.
 async fn remove_with_cluster(home: &Home, site: &Site, cluster: &KubeadmCluster, progress: &Progress) -> Result<()> {
     begin_leaving(home, site)?;
     remove_cluster(home, cluster, progress).await?;
@@ -72,7 +72,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWai
         stop_retaining(&link.cluster, &site.namespace).await?;
     }
     let removal = Removal { home, link, site, wait, progress, last_seen: RefCell::default() };
-    // What holds it takes several lists to find, so that is done only between spells of waiting.
+    // What holds the removal takes several lists to find, so that is done only between spells of waiting.
     let spell = async |waited: Duration| {
         let limit = FINALIZER_LIMIT.saturating_sub(waited).max(BLOCKER_PAUSE).min(REMOVAL_LIMIT.saturating_sub(waited));
         let Look::NotYet(going) = until(limit, |_| removal.look()).await? else { return Ok(Look::Done(())) };
@@ -83,10 +83,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWai
         }
         Ok(Look::NotYet((going, blockers)))
     };
-    match until(REMOVAL_LIMIT, &spell).await? {
-        Look::Done(()) => Ok(()),
-        Look::NotYet((going, blockers)) => Err(give_up(home, site, &going, blockers)),
-    }
+    until(REMOVAL_LIMIT, &spell).await?.done_or(|(going, blockers)| give_up(home, site, &going, blockers))
 }
 
 struct Removal<'a> {
@@ -238,6 +235,6 @@ pub async fn sweep(home: &Home, link: &Link, wait: RemovalWait, progress: &Progr
             _ => Ok(()),
         }
     };
-    // Together, since each takes seconds of waiting and an exam leaves seventeen.
+    // The sites are removed together, since each takes seconds of waiting and an exam leaves seventeen.
     join_all(home.store.sites()?.iter().map(remove)).await.into_iter().collect()
 }

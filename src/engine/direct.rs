@@ -18,7 +18,7 @@ use crate::text::{shell_word, shorten};
 
 const MOST_BYTES: u64 = 1 << 20;
 const SCRIPT_LIMIT: Duration = Duration::from_mins(1);
-/// For the connection, on a node that is busy.
+/// The time that connecting to a busy node may add to a script's own.
 const CONNECTING_LIMIT: Duration = Duration::from_secs(30);
 /// What `timeout` exits with.
 const TIMED_OUT: i32 = 124;
@@ -47,7 +47,7 @@ pub async fn run_on_node(provider: &dyn Provider, node: &str, script: &str) -> R
     }
 }
 
-/// `None` unless it is a regular file. Opening a pipe would wait for ever.
+/// Reads only a regular file, since opening a pipe would wait for ever.
 fn read_file(path: &Path) -> Result<Option<String>> {
     let read = || {
         let mut bytes = Vec::new();

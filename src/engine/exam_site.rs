@@ -22,7 +22,7 @@ const ACCOUNT: &str = "candidate";
 const TIMER: &str = "timeout --foreground -s KILL";
 const NODE_LIMIT: Duration = Duration::from_secs(20);
 const SHORTEST_TOKEN: Duration = Duration::from_mins(10);
-/// Labs that use the second node tolerate it.
+/// The taint on the second node, which the labs that use that node tolerate.
 const RESERVED: &str = "podlab/reserved";
 
 /// The site of what an exam needs besides its tasks.
@@ -32,7 +32,7 @@ pub struct ExamSite<'a> {
 }
 
 impl<'a> ExamSite<'a> {
-    /// Records it. Nothing is on the cluster yet.
+    /// Records the site. Nothing is on the cluster yet.
     pub fn prepare(home: &'a Home, link: &Link) -> Result<Self> {
         let attempt = home.store.begin_attempt("exam", Purpose::Exam, 0, 0, "")?;
         let site = Site { attempt, phase: Phase::Ready, ..link.new_site("exam")? };
@@ -80,7 +80,7 @@ impl<'a> ExamSite<'a> {
 
     /// Ends the credentials and the shells on nodes before their time. The exam's work stays.
     pub async fn withdraw_credentials(&self, link: &Link) -> Result<()> {
-        // This much works even if the cluster does not answer.
+        // This first step works even if the cluster does not answer.
         Kubectl::point_learner_at(self.home, &link.access.with_token("withdrawn"), None)?;
         let name = &self.site.namespace;
         // The API server remembers a token for some seconds, and notices the loss of its binding at once.

@@ -21,13 +21,13 @@ pub struct LabFolder(PathBuf);
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct TextFile {
     pub text: String,
-    /// It changes when the text does, and differs from lab to lab.
+    /// The version changes when the text does, and differs from lab to lab.
     pub version: String,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Saving {
-    /// With its new version.
+    /// The file was written, and has this version now.
     Saved(String),
     /// The file is not as the editor last saw it, so nothing was written.
     Conflict,
@@ -106,7 +106,8 @@ impl LabFolder {
 
     /// `None` if there is no such file.
     pub fn read(&self, name: &str) -> Result<Option<TextFile>> {
-        let (path, mut bytes) = (self.locate(name)?, Vec::new());
+        let path = self.locate(name)?;
+        let mut bytes = Vec::new();
         match path.metadata() {
             Err(_) => return Ok(None),
             // Opening a pipe would wait for ever.

@@ -58,16 +58,22 @@ async fn read(cluster: &Cluster, wanted: Vec<List>, evidence: &mut Evidence) -> 
     Ok(())
 }
 
-pub async fn gather(cluster: &Cluster, namespace: &str) -> Result<Evidence> {
-    let mut evidence =
-        Evidence { namespace: namespace.to_owned(), taken_at: jiff::Timestamp::now(), ..Evidence::default() };
-    match cluster.list(&Pod::all().read_as()).await {
-        Err(error) if error.is(403) => {
-            evidence.gaps.push("the pods of other namespaces: forbidden".to_owned());
-            evidence.objects = cluster.list(&Pod::within(namespace).read_as()).await?;
+/// Evidence of the pods alone: those of the whole cluster, or else those of `namespace`.
+pub async fn gather_pods(cluster: &Cluster, namespace: Option<&str>) -> Result<Evidence> {
+    match (cluster.list(&Pod::all().read_as()).await, namespace) {
+        (Err(error), Some(namespace)) if error.is(403) => {
+            let objects = cluster.list(&Pod::within(namespace).read_as()).await?;
+            let gaps = vec!["the pods of other namespaces: forbidden".to_owned()];
+            Ok(Evidence { objects, gaps, ..Evidence::default() })
         }
-        pods => (evidence.objects, evidence.has_all_pods) = (pods?, true),
+        (pods, _) => Ok(Evidence { objects: pods?, has_all_pods: true, ..Evidence::default() }),
     }
+}
+
+pub async fn gather(cluster: &Cluster, namespace: &str) -> Result<Evidence> {
+    let taken_at = jiff::Timestamp::now();
+    let mut evidence =
+        Evidence { namespace: namespace.to_owned(), taken_at, ..gather_pods(cluster, Some(namespace)).await? };
     // After the pods, so that the events behind any state that they show are in.
     let here = IN_NAMESPACE.split_whitespace().map(|kind| List::of(kind, Some(namespace)));
     let path = Event::within("default").with_fields("involvedObject.kind=Node").read_as();

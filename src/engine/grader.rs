@@ -17,7 +17,7 @@ use crate::remedy::Remedy;
 
 /// How long a lost API server or a failed sample may take to come back before podlab says `unknown`.
 const GRACE: Duration = Duration::from_secs(4);
-/// Moves a `holds` along. It sends no request.
+/// Checks are judged again this often, which moves a `holds` along and sends no request.
 const TICK: Duration = Duration::from_millis(250);
 /// Beyond its `holds` and its `lag`, a check that is still measuring after this long is `unknown`.
 const MEASURING_LIMIT: Duration = Duration::from_secs(90);
@@ -47,8 +47,9 @@ impl Tracked {
         now: Duration,
     ) -> (Wants, bool) {
         let finding = self.check.judge(&scene);
-        let (mut finding, samples, wants) =
-            (blindness.unwrap_or(finding), scene.take_sample_count(), scene.into_wants());
+        let mut finding = blindness.unwrap_or(finding);
+        let samples = scene.take_sample_count();
+        let wants = scene.into_wants();
         let mut lag = self.check.lag();
         if self.is_wreckable && finding.awaits_controller() {
             (finding.state, lag) = (State::Lagging, lag.max(CONTROLLER_LAG));
@@ -107,7 +108,7 @@ pub struct Grader {
     namespace_is_gone: bool,
     /// On a wreckable cluster, what its control plane is still doing. No check fails meanwhile.
     under_way: Option<String>,
-    /// Whether checks wait for that.
+    /// Whether checks wait for what is `under_way`.
     pub waits_for_control_plane: bool,
 }
 
@@ -131,7 +132,8 @@ impl Grader {
             failure: None,
         };
         let tracked = checks.into_iter().map(track).collect();
-        let (mut observer, link) = (Observer::new(&link.cluster, namespace, required_kinds), link.clone());
+        let mut observer = Observer::new(&link.cluster, namespace, required_kinds);
+        let link = link.clone();
         observer.direct = Some(Arc::new(Sampler::new(&link.provider, folder)));
         let mut grader = Self {
             link,
@@ -201,7 +203,8 @@ impl Grader {
             _ => None,
         };
         let seen = also(&scene);
-        let (mut wants, mut must_confirm) = (scene.into_wants(), false);
+        let mut wants = scene.into_wants();
+        let mut must_confirm = false;
         for tracked in &mut self.tracked {
             let scene = Scene::new(&self.observer.world, &self.baseline).with_silence(silence.clone());
             let sight = (blindness.clone(), under_way.as_deref().filter(|_| self.waits_for_control_plane));
@@ -218,7 +221,7 @@ impl Grader {
         seen
     }
 
-    /// As things stand now.
+    /// Each check's finding, as things stand now.
     pub fn findings(&self) -> Vec<Finding> {
         self.tracked.iter().map(|tracked| tracked.finding.clone()).collect()
     }

@@ -24,7 +24,7 @@ pub struct Grading {
     outcome: Outcome,
     open: Vec<usize>,
     failing: Option<Vec<usize>>,
-    /// Only where kubectl does not start in the lab's namespace.
+    /// Misplaced work is looked for only where kubectl does not start in the lab's namespace.
     misplaced: Option<Misplaced>,
 }
 
@@ -94,7 +94,8 @@ impl Attempt {
         let step = self.step();
         let has_questions = step.graded().any(|(role, _)| role == Role::Question);
         let answers = if has_questions { self.home.store.answers(self.record.id, &step.id)? } else { Vec::new() };
-        let (mut live, mut seen) = (live.into_iter(), outcome.seen.iter());
+        let mut live = live.into_iter();
+        let mut seen = outcome.seen.iter();
         let finding = |(position, (role, _))| match role {
             Role::Task | Role::Guard => live.next(),
             Role::Outcome => {

@@ -7,11 +7,12 @@ use super::grading::FAILING_NOTE;
 use super::{Attempt, Link};
 use crate::check::{Check, State, letter};
 use crate::error::{Error, Result};
+use crate::lab;
 use crate::progress::Progress;
 use crate::remedy::Remedy;
 use crate::store::{Answer, Help};
 
-/// By the position of the question.
+/// The note of the answers that the cluster showed, by the position of the question.
 const ANSWERS_NOTE: &str = "answers";
 const LONGEST_ANSWER: usize = 1000;
 const LOOKING_LIMIT: Duration = Duration::from_secs(40);
@@ -19,7 +20,7 @@ const LOOKING_LIMIT: Duration = Duration::from_secs(40);
 #[derive(Debug, Clone)]
 pub struct Hinted {
     pub text: String,
-    /// Counting from 1.
+    /// The hint's number, counting from 1.
     pub number: usize,
     pub of: usize,
 }
@@ -29,7 +30,7 @@ pub struct Hinted {
 pub struct Solution {
     /// One for each question. `None` where the cluster has not shown the answer yet.
     pub answers: Vec<Option<RightAnswer>>,
-    pub scripts: Vec<Script>,
+    pub scripts: Vec<lab::Solution>,
 }
 
 #[derive(Debug, Clone)]
@@ -37,12 +38,6 @@ pub struct RightAnswer {
     pub text: String,
     /// Its letter, if it is one of the question's choices.
     pub letter: Option<char>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Script {
-    pub name: Option<String>,
-    pub run: String,
 }
 
 impl Attempt {
@@ -64,9 +59,10 @@ impl Attempt {
         Ok([question.written_answers(), recorded.remove(&position).unwrap_or_default()].concat())
     }
 
-    /// Empty when the cluster does not show the answer.
+    /// The answers that the cluster shows now, which may be none.
     async fn live_answers(&self, link: &Link, question: &Check) -> Result<Vec<String>> {
-        let (mut grader, began) = (self.grader(link, [])?, Instant::now());
+        let mut grader = self.grader(link, [])?;
+        let began = Instant::now();
         loop {
             match grader.next(|scene| question.live_answers(scene)).await? {
                 Err(finding) if finding.state >= State::Unknown && began.elapsed() < LOOKING_LIMIT => {}
@@ -125,7 +121,8 @@ impl Attempt {
 
     /// The next hint, or the last again when all have been shown.
     pub fn hint(&self) -> Result<Option<Hinted>> {
-        let (step, store) = (self.step(), &self.home.store);
+        let step = self.step();
+        let store = &self.home.store;
         let shown = store.hints_shown(self.record.id, &step.id)?;
         let failing: Vec<usize> = self.note(&self.of_step(FAILING_NOTE))?.unwrap_or_default();
         let is_apt = |number: &usize| {
@@ -144,26 +141,27 @@ impl Attempt {
         Ok(Some(Hinted { text: step.hints[number].text.clone(), number: count, of: step.hints.len() }))
     }
 
-    /// Those that the learner has seen, in the order that they did.
+    /// The hints that the learner has seen, in the order that they did.
     pub fn hints_seen(&self) -> Result<Vec<Hinted>> {
-        let (hints, shown) = (&self.step().hints, self.home.store.hints_shown(self.record.id, &self.record.step)?);
+        let hints = &self.step().hints;
+        let shown = self.home.store.hints_shown(self.record.id, &self.record.step)?;
         let hinted =
             |(number, index)| Some(Hinted { text: hints.get::<usize>(index)?.text.clone(), number, of: hints.len() });
         Ok((1..).zip(shown).filter_map(hinted).collect())
     }
 
-    /// It does not note that the learner has seen it: `note_solution_seen` does.
+    /// The step's solution. Only `note_solution_seen` records that the learner has seen it.
     pub fn solution(&self) -> Result<Solution> {
-        let (step, mut answers) = (self.step(), Vec::new());
+        let step = self.step();
+        let mut answers = Vec::new();
         for (position, question) in step.checks.iter().enumerate().filter(|(_, check)| check.is_question()) {
             let right = self.known_answers(position, question)?.into_iter().next();
             answers.push(right.map(|text| RightAnswer { letter: question.choice_of(&text).map(letter), text }));
         }
-        let scripts = step.solutions.iter().map(|it| Script { name: it.name.clone(), run: it.run.clone() });
-        Ok(Solution { answers, scripts: scripts.collect() })
+        Ok(Solution { answers, scripts: step.solutions.iter().map(|it| it.0.clone()).collect() })
     }
 
-    /// `index` is its place in the step, counting from 0.
+    /// `index` is the hint's place in the step, counting from 0.
     pub fn note_hint_seen(&self, index: usize) -> Result<()> {
         self.home.store.record_help(self.record.id, &self.record.step, Help::Hint, index)
     }

@@ -3,11 +3,11 @@
 use futures::future::join_all;
 
 use super::Link;
-use super::gathering::{follow_up, gather};
+use super::gathering::{follow_up, gather, gather_pods};
 use super::meter::Meter;
 use crate::check::is_object_name;
 use crate::cluster::Served;
-use crate::diagnose::{Diagnosis, Evidence, FollowUp, Scope, Usage, diagnose};
+use crate::diagnose::{Diagnosis, FollowUp, Scope, Usage, diagnose};
 use crate::error::{Error, Result};
 use crate::object::{KubeObject, Namespace, Node, Object, Observed, Pod};
 use crate::remedy::Remedy;
@@ -43,18 +43,11 @@ impl Link {
     /// `given` stands in for the kubelets' summaries, where these credentials may not ask for them.
     pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Vec<Object>>) -> Result<Usage> {
         let all_nodes = Node::all().read_as::<Observed>();
-        let all_pods = Pod::all().read_as();
-        let (nodes, pods) = tokio::join!(self.cluster.list(&all_nodes), self.cluster.list(&all_pods));
+        let (nodes, evidence) = tokio::join!(self.cluster.list(&all_nodes), gather_pods(&self.cluster, namespace));
+        let nodes = nodes?;
+        let mut evidence = evidence?;
+        evidence.objects.extend(nodes);
         let mut gaps = Vec::new();
-        let has_all_pods = pods.is_ok();
-        let (nodes, pods) = match (pods, namespace) {
-            (Err(error), Some(namespace)) if error.is(403) => {
-                gaps.push("the pods of other namespaces: forbidden".to_owned());
-                (nodes?, self.cluster.list(&Pod::within(namespace).read_as()).await?)
-            }
-            (pods, _) => (nodes?, pods?),
-        };
-        let mut evidence = Evidence { objects: [nodes, pods].concat(), has_all_pods, ..Evidence::default() };
         // The summaries are read before the throttling is measured, which costs CPU itself.
         let asked: Vec<&Node> = evidence.all().filter(|_| given.is_none()).collect();
         let answers = join_all(asked.iter().map(|node| self.cluster.node_summary(node))).await;
@@ -65,7 +58,7 @@ impl Link {
                 Err(error) => gaps.push(format!("what is used on {}: {error}", node.name())),
             }
         }
-        evidence.gaps = gaps;
+        evidence.gaps.extend(gaps);
         let listed: Vec<&Pod> = Usage::listed(&evidence, namespace).collect();
         let (throttling, gaps) = meter.read(&self.cluster, &evidence, &listed).await;
         evidence.throttling = throttling;

@@ -9,7 +9,7 @@ use crate::cluster::{ApiPath, Cluster};
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 
-/// The cluster writes these by itself, all the time.
+/// The cluster writes these kinds by itself, all the time.
 const RESTLESS: [&str; 7] =
     ["Event", "Lease", "Endpoints", "EndpointSlice", "IPAddress", "CSINode", "ControllerRevision"];
 
@@ -31,7 +31,7 @@ pub struct ClusterObject {
 }
 
 impl ClusterObject {
-    /// As kubectl takes it.
+    /// The object's kind and name, as kubectl takes them.
     pub fn reference(&self) -> String {
         format!("{}/{}", self.kind.to_lowercase(), self.name)
     }
@@ -52,7 +52,7 @@ impl Inventory {
         let mut kinds = cluster.kinds().await.map_err(|error| failed("kinds", error))?;
         kinds.retain(|kind| (with_namespaced || !kind.is_namespaced) && !RESTLESS.contains(&kind.name.as_str()));
         let mut inventory = Self::default();
-        // A few at a time, since each request in flight costs a TLS handshake.
+        // Only a few kinds are listed at a time, since each request in flight costs a TLS handshake.
         for some in kinds.chunks(4) {
             let paths: Vec<ApiPath> = some.iter().map(|kind| ApiPath::of(kind, None)).collect();
             for (kind, listed) in some.iter().zip(join_all(paths.iter().map(|path| cluster.list(path))).await) {
@@ -87,7 +87,8 @@ impl Inventory {
 
 /// Whether the API server, a controller or a kubelet made it. They make these again, so age does not tell.
 fn is_the_clusters_own(object: &Object) -> bool {
-    let (name, annotations) = (object.name(), &object["metadata"]["annotations"]);
+    let name = object.name();
+    let annotations = &object["metadata"]["annotations"];
     let is_marked = !object["metadata"]["ownerReferences"].items().is_empty()
         || object.label("kubernetes.io/bootstrapping").is_some()
         || object.label("kube-aggregator.kubernetes.io/automanaged").is_some()

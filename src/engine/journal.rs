@@ -23,7 +23,7 @@ pub enum Change {
         uid: Option<String>,
         asked_at: i64,
     },
-    /// It was absent when the lab began, and the lab says that its learner makes it.
+    /// An object that was absent when the lab began, and that the lab says its learner makes.
     LearnerCreates {
         kind: String,
         namespace: String,
@@ -46,7 +46,7 @@ pub enum Change {
 
 pub enum Undoing {
     Done,
-    /// It is on its way out, and this is its state.
+    /// An object is still on its way out. It is `None` while its creation may yet arrive.
     Going(Option<Observed>),
 }
 
@@ -127,7 +127,7 @@ impl<'a> Journal<'a> {
         result
     }
 
-    /// `None` for a kind that the cluster does not serve.
+    /// The object's path, or `None` for a kind that the cluster does not serve.
     async fn path_of(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<ApiPath>> {
         Ok(self.cluster.kind(kind).await?.map(|kind| ApiPath::of(&kind, Some(namespace)).named(name)))
     }
@@ -156,7 +156,7 @@ impl<'a> Journal<'a> {
                 if let Some(path) = self.path_of(kind, namespace, name).await?
                     && let Some(object) = self.cluster.find(&path).await?
                 {
-                    // Bound to its UID from here on, so that a later lab's object of this name is safe.
+                    // The entry is bound to the object's UID from here on, so that a later lab's object of this name is safe.
                     let found = Change::Created { path, uid: Some(object.uid().to_owned()), asked_at: 0 };
                     self.store.journal_amend(entry, &found)?;
                     return Box::pin(self.undo(entry, &found)).await;

@@ -8,7 +8,8 @@ use crate::provider::{self, ClusterSpec, KubeadmCluster, Layout, Maker, Target};
 impl Plan<'_> {
     /// Who would make the lab's own cluster, and how. It fails if `provider` cannot.
     pub fn own_cluster(&self, home: &Home, provider: &Target) -> Result<(Maker, Layout)> {
-        let (name, needs) = (self.lab.id(), &self.lab.file.header.needs);
+        let name = self.lab.id();
+        let needs = &self.lab.file.header.needs;
         let lack = provider::open(provider, &home.settings).abilities().kubeadm.lack(needs);
         let found = provider.maker().zip(Layout::for_needs(needs)).filter(|_| lack.is_none());
         found.ok_or_else(|| {

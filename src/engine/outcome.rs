@@ -30,7 +30,8 @@ fn unpullable(scene: &Scene) -> Option<String> {
 
 impl Attempt {
     pub fn grader<'a>(&self, link: &Link, checks: impl IntoIterator<Item = &'a Check>) -> Result<Grader> {
-        let (checks, custom) = (Vec::from_iter(checks), CustomKinds::of(&self.rendered, &self.lab));
+        let checks = Vec::from_iter(checks);
+        let custom = CustomKinds::of(&self.rendered, &self.lab);
         let kinds = checks.iter().flat_map(|check| check.selectors()).map(|selector| selector.kind.clone());
         let required_kinds = kinds.filter(|kind| !custom.defines(kind)).collect();
         let baseline = self.note(BASELINE_NOTE)?.unwrap_or_default();
@@ -54,7 +55,8 @@ impl Attempt {
         }
         let mut grader = self.grader(link, checks.iter().copied())?;
         let mut passed: Vec<Option<Finding>> = vec![None; checks.len()];
-        let (began, mut pulls_fail_since) = (Instant::now(), None);
+        let began = Instant::now();
+        let mut pulls_fail_since = None;
         loop {
             let image = grader.next(unpullable).await?;
             let findings = grader.findings();
@@ -65,7 +67,8 @@ impl Attempt {
             let Some(awaited) = passed.iter().position(Option::is_none) else {
                 return Ok(passed.into_iter().flatten().collect());
             };
-            let (says, observed) = (checks[awaited].says(), &findings[awaited].observed);
+            let says = checks[awaited].says();
+            let observed = &findings[awaited].observed;
             progress.awaiting(format!("Waiting to see: {says}"));
             if !self.lab.conceals() {
                 progress.detail(observed);

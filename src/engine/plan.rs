@@ -16,11 +16,11 @@ pub struct Plan<'a> {
     pub continuing: Option<i64>,
     /// Nobody chose the seed, so an attempt with another serves as well.
     pub takes_any_seed: bool,
-    /// An attempt that goes on keeps those that it began with.
+    /// An attempt that goes on keeps the conditions that it began with.
     pub conditions: Conditions,
 }
 
-/// Short enough to read out.
+/// A seed that is short enough to read out.
 pub fn random_seed() -> Result<u32> {
     let drawn = getrandom::u32().map_err(|error| Error::environment(format!("could not draw a seed: {error}")))?;
     Ok(drawn % 100_000)
@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// A learner's, with a seed that is drawn unless they chose one.
+    /// A learner's plan, with a seed that is drawn unless they chose one.
     pub fn chosen(lab: &'a Listed, seed: Option<u32>, step: Option<String>) -> Result<Self> {
         let plan = Self::new(lab, Purpose::Learner, seed.map_or_else(random_seed, Ok)?);
         let plan = Self { step, takes_any_seed: seed.is_none(), ..plan };

@@ -19,7 +19,7 @@ pub struct CheckReport {
     pub observed: String,
     pub object: Option<String>,
     pub role: Role,
-    /// Its verdict is on its way.
+    /// Whether the check's verdict is still on its way.
     #[serde(skip)]
     pub is_pending: bool,
 }
@@ -43,7 +43,7 @@ impl std::iter::Sum for Score {
 }
 
 impl Score {
-    /// Rounded down, so that it never shows a pass mark that was missed.
+    /// The percentage is rounded down, so that it never shows a pass mark that was missed.
     pub fn percent(self) -> u32 {
         (self.earned * 100).checked_div(self.possible).unwrap_or(0)
     }
@@ -82,7 +82,7 @@ impl Report {
         }
     }
 
-    /// For when nothing at all could be judged.
+    /// The report of a step in which nothing at all could be judged.
     pub fn unknown(lab: &str, step: &Step, why: &str) -> Self {
         Self::new(lab, step, &vec![Finding::unknown(why); step.graded().count()], &[])
     }

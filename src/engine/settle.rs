@@ -34,7 +34,7 @@ fn motion_of(pod: &Pod, events: &[&Event]) -> Motion {
     if pod::is_finished(pod) || pod::unschedulable(pod).is_some() {
         return Motion::AtRest;
     }
-    // It may name a scheduler that does not exist.
+    // The pod may name a scheduler that does not exist.
     if pod::node_name(pod).is_none() && !matches!(pod.spec().scheduler_name.or_empty(), "" | "default-scheduler") {
         return Motion::Warming;
     }
@@ -79,11 +79,13 @@ fn motion(scene: &Scene, is_wreckable: bool) -> Judged<Motion> {
 }
 
 impl Attempt {
-    /// It fails if something is still under way after `limit`.
+    /// Waits for the lab to come to rest, and fails if something is still under way after `limit`.
     pub async fn settle(&self, link: &Link, limit: Duration) -> Result<()> {
         let start_up = self.step().settle.as_ref().map_or(USUAL_START_UP, |span| span.length);
         let mut grader = self.grader(link, [])?;
-        let (began, mut last_moved, mut last_stirred) = (Instant::now(), Instant::now(), Instant::now());
+        let began = Instant::now();
+        let mut last_moved = Instant::now();
+        let mut last_stirred = Instant::now();
         loop {
             let seen = grader.next(|scene| motion(scene, link.abilities.wreckable)).await?;
             let seen = seen.unwrap_or_else(|unseen| match unseen.state {

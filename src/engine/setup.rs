@@ -39,10 +39,7 @@ pub async fn soon<T>(
         }
         Ok(found.map_or(Look::NotYet(()), Look::Done))
     });
-    match last.await? {
-        Look::Done(found) => Ok(found),
-        Look::NotYet(()) => Err(Error::environment(format!("gave up waiting for {what}")).hint(Remedy::Doctor)),
-    }
+    last.await?.done_or(|()| Error::environment(format!("gave up waiting for {what}")).hint(Remedy::Doctor))
 }
 
 impl Attempt {
@@ -120,7 +117,7 @@ impl Attempt {
         self.home.store.restart_step_clock(self.record.id)?;
         self.site.phase = Phase::Ready;
         if self.record.purpose == Purpose::Learner {
-            // From here on, any podlab of the learner's may act on it.
+            // From here on, any podlab of the learner's may act on the site.
             self.lock = None;
             Kubectl::point_learner_at(&self.home, &link.access, Some(&self.site.namespace))?;
         }
@@ -154,7 +151,8 @@ impl Attempt {
         if_absent: bool,
         progress: &Progress,
     ) -> Result<()> {
-        let (cluster, kind) = (journal.cluster, object.kind().to_owned());
+        let cluster = journal.cluster;
+        let kind = object.kind().to_owned();
         let api_version = object["apiVersion"].text().to_owned();
         let defines_kinds =
             self.rendered.manifests.values().flatten().any(|other| other.kind() == "CustomResourceDefinition");
@@ -166,11 +164,12 @@ impl Attempt {
         let namespace =
             Some(object.namespace()).filter(|name| !name.is_empty()).unwrap_or(&self.site.namespace).to_owned();
         if object.name().is_empty() {
-            // Drawn here and not by the API server, since the journal must have the name before the object exists.
+            // podlab draws the name, and not the API server, since the journal must have it before the object exists.
             let prefix = object["metadata"]["generateName"].text();
             object.0["metadata"]["name"] = format!("{prefix}{}", crate::crypto::secret(3)?).into();
         }
-        let (collection, name) = (ApiPath::of(&served, Some(&namespace)).as_kubectl(), object.name().to_owned());
+        let collection = ApiPath::of(&served, Some(&namespace)).as_kubectl();
+        let name = object.name().to_owned();
         if if_absent && cluster.find(&collection.named(&name)).await?.is_some() {
             return Ok(());
         }

@@ -14,7 +14,7 @@ use crate::provider::Target;
 const BEFORE_NOTE: &str = "cluster-wide";
 const FORMAT: u32 = 1;
 
-/// Those of one cluster.
+/// The strays of one cluster.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Strays {
     format: u32,
@@ -39,7 +39,7 @@ impl ExamSite<'_> {
         self.home.store.set_note(&self.site.id, BEFORE_NOTE, &uids)
     }
 
-    /// Returns those that have appeared since, and keeps them on record for `clean`.
+    /// Returns the objects that have appeared since the clock started, and keeps them on record for `clean`.
     pub async fn record_strays(&self, link: &Link) -> Result<Vec<ClusterObject>> {
         let Some(before) = self.home.store.note::<Vec<String>>(&self.site.id, BEFORE_NOTE)? else {
             return Ok(Vec::new());
@@ -58,7 +58,7 @@ impl ExamSite<'_> {
 }
 
 impl Strays {
-    /// It needs no cluster.
+    /// Whether any strays are on record, which is known without the cluster.
     pub fn are_recorded(home: &Home, target: &Target) -> Result<bool> {
         Ok(home.store.setting::<serde_json::Value>(&setting(target))?.is_some())
     }
@@ -67,7 +67,7 @@ impl Strays {
         home.store.remove_setting(&setting(target))
     }
 
-    /// Those on record that the cluster still has. The others are forgotten.
+    /// The recorded strays that the cluster still has. The others are forgotten.
     pub async fn remaining(home: &Home, link: &Link) -> Result<Self> {
         let recorded = home.store.setting::<Self>(&setting(&link.target))?;
         if recorded.as_ref().is_some_and(|strays| strays.format != FORMAT) {

@@ -31,7 +31,7 @@ fn story(pod: &Pod, warning: Option<&Event>) -> String {
     beats.join(", ")
 }
 
-/// Newest last.
+/// The lines of the timeline, with the newest last.
 pub fn timeline(scene: &Scene) -> Vec<String> {
     let (Ok(pods), Ok(events)) = (scene.all::<Pod>(None), scene.all::<Event>(None)) else { return Vec::new() };
     let mut warnings: Vec<&Event> = events
@@ -50,7 +50,7 @@ pub fn timeline(scene: &Scene) -> Vec<String> {
     entries.split_off(entries.len().saturating_sub(MOST_LINES)).into_iter().map(|(_, line)| line).collect()
 }
 
-/// Without the template hash in the middle, which takes room and tells a learner nothing.
+/// A pod's name without the template hash in the middle, which takes room and tells a learner nothing.
 fn short_name(name: &str) -> String {
     match name.rsplitn(3, '-').collect::<Vec<_>>()[..] {
         [suffix, hash, workload] if suffix.len() == 5 && hash.len() >= 8 => format!("{workload}…{suffix}"),

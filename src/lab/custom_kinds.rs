@@ -3,9 +3,6 @@
 //! A script can define a kind in ways that no reading finds, so a doubt is settled in favour of the lab.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::file::Rendered;
 use super::model::Lab;
@@ -14,11 +11,13 @@ use crate::object::kinds::{self, Kind, plural};
 
 const DEFINITION: &str = "customresourcedefinition";
 
-/// A command that installs manifests or a chart from elsewhere.
-static FETCH: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let by_kubectl = r#"(-f|-k|--filename|--kustomize)[ =]+["']?(https?://|github\.com/)|(curl|wget) .*https://"#;
-    Regex::new(&format!(r"{by_kubectl}|helm .*(repo add|--repo|oci://|https?://)")).ok()
-});
+/// Whether a command in `text` installs manifests or a chart from elsewhere.
+fn has_fetch(text: &str) -> bool {
+    let by_kubectl =
+        regex::regex!(r#"(-f|-k|--filename|--kustomize)[ =]+["']?(https?://|github\.com/)|(curl|wget) .*https://"#);
+    let by_helm = regex::regex!(r"helm .*(repo add|--repo|oci://|https?://)");
+    by_kubectl.is_match(text) || by_helm.is_match(text)
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct CustomKinds {
@@ -36,17 +35,14 @@ fn named_by(definition: &str) -> Option<Kind> {
     Some(Kind { group: group.to_owned(), plural: name.to_owned(), is_namespaced: true, ..Kind::default() })
 }
 
-fn scripts_and_files(lab: &Lab) -> impl Iterator<Item = &String> {
-    lab.scripts().into_iter().map(|(_, script)| script).chain(lab.files.values())
-}
-
 impl CustomKinds {
     pub fn of(rendered: &Rendered, lab: &Lab) -> Self {
         let objects = || rendered.manifests.values().flatten();
         let is_definition = |kind: &str| kinds::built_in(kind).is_some_and(|kind| kind.answers_to(DEFINITION));
         let learners = lab.learner.creates.iter().filter(|selector| is_definition(&selector.kind));
         let mut named: Vec<Kind> = learners.filter_map(|selector| named_by(selector.name.as_ref()?)).collect();
-        let text = crate::text::joined(scripts_and_files(lab), "\n").to_lowercase();
+        let scripts = lab.scripts().into_iter().map(|(_, script)| script);
+        let text = crate::text::joined(scripts.chain(lab.files.values()), "\n").to_lowercase();
         let mut words = HashSet::new();
         if !named.is_empty() || text.contains(DEFINITION) {
             words.extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').map(str::to_owned));
@@ -57,7 +53,7 @@ impl CustomKinds {
             "ClusterRole" => object["rules"].to_string().contains(DEFINITION),
             kind => kind == "APIService",
         };
-        let fetches = FETCH.as_ref().is_some_and(|fetch| fetch.is_match(&text)) || objects().any(adds_kinds);
+        let fetches = has_fetch(&text) || objects().any(adds_kinds);
         Self { named, words, fetches }
     }
 

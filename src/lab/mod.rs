@@ -29,7 +29,7 @@ pub use disk::Manifests;
 pub use facts::{Extras, Facts, NodeFacts};
 pub use file::{Header, LabFile, Rendered};
 pub use lint::{LacksImage, Linted, SEEDS, lint};
-pub use model::{CONTROL_PLANE_NODE, Lab, Role, Step, WORKER_NODE};
+pub use model::{CONTROL_PLANE_NODE, Lab, Role, Solution, Step, WORKER_NODE};
 pub use need::Need;
 pub use pictures::Pictures;
 pub use rules::{ID_RULE, LONGEST_ID, is_id, parse_taint};

@@ -5,9 +5,21 @@ use serde::{Deserialize, Serialize};
 
 use super::addon::Addon;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Need {
+macro_rules! needs {
+    ($($(#[$attribute:meta])* $name:ident,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Need {
+            $($(#[$attribute])* $name,)*
+        }
+
+        impl Need {
+            pub const ALL: [Self; [$(Need::$name),*].len()] = [$(Self::$name),*];
+        }
+    };
+}
+
+needs! {
     /// The kernel enforces memory limits.
     MemoryLimits,
     /// The kernel enforces CPU limits.
@@ -55,30 +67,6 @@ pub enum Need {
 }
 
 impl Need {
-    pub const ALL: [Self; 21] = [
-        Self::MemoryLimits,
-        Self::CpuLimits,
-        Self::Alone,
-        Self::ClusterWide,
-        Self::OneNode,
-        Self::SafeToFill,
-        Self::InPlaceResize,
-        Self::Sidecars,
-        Self::TwoNodes,
-        Self::NodeShell,
-        Self::Dns,
-        Self::Helm,
-        Self::Metrics,
-        Self::NetworkPolicy,
-        Self::Storage,
-        Self::Ingress,
-        Self::ControlPlane,
-        Self::Worker,
-        Self::UnjoinedWorker,
-        Self::Kubernetes133,
-        Self::NodeTools,
-    ];
-
     /// Whether it describes the cluster of a control-plane lab.
     pub fn is_of_own_cluster(self) -> bool {
         matches!(self, Self::ControlPlane | Self::Worker | Self::UnjoinedWorker | Self::Kubernetes133 | Self::NodeTools)

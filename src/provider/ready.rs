@@ -69,10 +69,7 @@ where
         let found = obstacle();
         async move { Ok(found.await.inspect(|reason| progress.detail(reason)).map_or(Look::Done(()), Look::NotYet)) }
     });
-    match last.await? {
-        Look::Done(()) => Ok(()),
-        Look::NotYet(reason) => Err(Error::environment(format!("after {} s, {reason}", limit.as_secs()))),
-    }
+    last.await?.done_or(|reason| Error::environment(format!("after {} s, {reason}", limit.as_secs())))
 }
 
 #[cfg(test)]

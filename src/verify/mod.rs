@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
             let unverified = header.unverified.then(|| "it has steps that are marked `unverified`".to_owned());
             if let Some(reason) = unverified.or_else(|| self.lack(&header.needs)) {
                 let status = Status::of_passed_over(self.options.strict);
-                self.record(CaseResult::new(listed.id(), "needs", self.options.seed, status, Some(reason)));
+                (self.tell)(&CaseResult::new(listed.id(), "needs", self.options.seed, status, Some(reason)));
                 continue;
             }
             for seed in self.options.seeds() {
@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
             let now = Inventory::take(&link.cluster).await;
             let conclusion = self.leaks.borrow_mut().conclude(now, self.options.strict);
             if let Some((status, reason)) = conclusion {
-                self.record(CaseResult::new("all labs", "cleanup", self.options.seed, status, Some(reason)));
+                (self.tell)(&CaseResult::new("all labs", "cleanup", self.options.seed, status, Some(reason)));
             }
         }
         Ok(())
@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
         if proofs.len() == count {
             let gap = proof::gap(&round.lab, &proofs);
             let status = if gap.is_some() { Status::Failed } else { Status::Passed };
-            self.record(CaseResult::new(round.listed.id(), "coverage", round.seed, status, gap));
+            (self.tell)(&CaseResult::new(round.listed.id(), "coverage", round.seed, status, gap));
         }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Run<'a> {
             && record.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
             && forbidden.is_subset(&self.leaks.borrow().forbidden)
         {
-            self.record(CaseResult { reason: Some("passed in an earlier run".to_owned()), ..result });
+            (self.tell)(&CaseResult { reason: Some("passed in an earlier run".to_owned()), ..result });
             return Some(proof);
         }
         let slots = self.slots.acquire_many(if round.lab.runs_alone() { self.options.jobs } else { 1 }).await.ok()?;
@@ -147,12 +147,8 @@ impl<'a> Run<'a> {
                 self.slots.close();
             }
         }
-        self.record(result);
-        played.ok()
-    }
-
-    fn record(&self, result: CaseResult) {
         (self.tell)(&result);
+        played.ok()
     }
 }
 
@@ -162,6 +158,5 @@ struct EarlierPass {
     fingerprint: String,
     proof: Proof,
     /// The kinds that the case's leak check could not list.
-    #[serde(default)]
     forbidden: BTreeSet<String>,
 }

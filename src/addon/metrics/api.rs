@@ -102,7 +102,8 @@ fn discovery() -> Value {
 
 /// `None` until the kubelet has measured both.
 fn usage(stats: &Value) -> Option<Value> {
-    let (cpu, memory) = (stats["cpu"]["usageNanoCores"].as_u64()?, stats["memory"]["workingSetBytes"].as_u64()?);
+    let cpu = stats["cpu"]["usageNanoCores"].as_u64()?;
+    let memory = stats["memory"]["workingSetBytes"].as_u64()?;
     Some(json!({"cpu": format!("{cpu}n"), "memory": format!("{}Ki", memory >> 10)}))
 }
 

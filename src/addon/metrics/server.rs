@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Arc;
 
-use http::{Response, header};
+use axum::response::IntoResponse;
+use http::header;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::pem::PemObject;
@@ -39,19 +40,17 @@ pub fn tls(identity: &Path, proxy_authority: &Path) -> Result<TlsAcceptor> {
 pub async fn serve(cluster: &Cluster, mut listener: TcpListener, tls: TlsAcceptor) {
     let api = Arc::new(MetricsApi::new(cluster));
     loop {
-        let (handshake, api) = (tls.accept(axum::serve::Listener::accept(&mut listener).await.0), api.clone());
+        let handshake = tls.accept(axum::serve::Listener::accept(&mut listener).await.0);
+        let api = api.clone();
         // A connection that fails concerns only whoever made it.
         tokio::spawn(async move {
             let service = service_fn(|request| {
-                let (api, uri) = (api.clone(), request.uri().clone());
+                let api = api.clone();
+                let uri = request.uri().clone();
                 async move {
                     let (status, body) = api.answer(&uri).await;
-                    let mut response = Response::new(body.to_string());
-                    *response.status_mut() = status;
-                    response
-                        .headers_mut()
-                        .insert(header::CONTENT_TYPE, header::HeaderValue::from_static("application/json"));
-                    Ok::<_, Infallible>(response)
+                    let headers = [(header::CONTENT_TYPE, "application/json")];
+                    Ok::<_, Infallible>((status, headers, body.to_string()).into_response())
                 }
             });
             let stream = TokioIo::new(handshake.await.ok()?);

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, are_worded, clause, suits, validate_optional};
+use super::{Test, clause, suits};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Judged, Scalar, Scene, Subject, is_observed};
 use crate::object::Fields;
@@ -31,17 +31,14 @@ impl Condition {
 }
 
 impl Test for Condition {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
-        let (reason, message) = (clause("reason", self.reason.as_ref()), clause("message", self.message.as_ref()));
+        let reason = clause("reason", self.reason.as_ref());
+        let message = clause("message", self.message.as_ref());
         format!("{} is {}{reason}{message}", self.name, self.status())
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.reason, &self.message])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.reason.iter().chain(&self.message).collect()
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -65,9 +62,5 @@ impl Test for Condition {
             let observed = detail.fold(format!("{} is {status}", self.name), |text, part| format!("{text}: {part}"));
             Ok(Finding::of(passed, shorten(&observed, 200)))
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        validate_optional(self.reason.as_ref()).and(validate_optional(self.message.as_ref()))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, are_worded, clause, suits, validate_optional, yes};
+use super::{Test, clause, suits, yes};
 use crate::check::compare::Compare;
 use crate::check::scalar::Port;
 use crate::check::subject::running;
@@ -17,7 +17,7 @@ use crate::text::shorten;
 
 /// Seconds that a connection gets before it counts as not working.
 const TIMEOUT_SECONDS: &str = "4";
-/// For a whole request through a proxy, with its handshake.
+/// Seconds for a whole request through a proxy, with its handshake.
 const REQUEST_SECONDS: &str = "10";
 
 /// A connection made from inside the selected pods. With `to` it goes by address, and needs no cluster DNS.
@@ -128,8 +128,8 @@ impl Test for Connects {
         format!("{target}:{}{path}{headers} {result}{through}{}", self.port, clause("body", self.body.as_ref()))
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.body])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.body.iter().collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -170,7 +170,7 @@ impl Test for Connects {
             _ if self.to.is_some() == self.host.is_some() => Err("give either `to` or `host`".to_owned()),
             Some(path) if !path.starts_with('/') => Err("`path` must start with `/`".to_owned()),
             None if self.body.is_some() => Err("`body` needs a `path`".to_owned()),
-            _ => validate_optional(self.body.as_ref()),
+            _ => Ok(()),
         }
     }
 }

@@ -31,18 +31,14 @@ impl Test for Waiting {
         format!("waiting, reason {}", self.0.describe())
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        self.0.is_worded()
+    fn comparisons(&self) -> Vec<&Compare> {
+        vec![&self.0]
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         subject.each_container(|_, container| {
             Ok(Finding::of(self.0.accepts(container.waiting_reason()), container.describe()))
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        self.0.validate()
     }
 }
 

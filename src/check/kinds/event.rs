@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, are_worded, clause, suits, validate_optional};
+use super::{Test, clause, suits};
 use crate::check::compare::Compare;
 use crate::check::subject::replica_sets;
 use crate::check::{Finding, Judged, Scene, Subject};
@@ -32,16 +32,12 @@ impl Event {
 }
 
 impl Test for Event {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         format!("a {} event{}", self.reason, clause("message", self.message.as_ref()))
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.message])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.message.iter().collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -58,9 +54,5 @@ impl Test for Event {
             };
             Ok(self.among(scene.all(Some(namespace))?.into_iter().filter(is_about_it)))
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        validate_optional(self.message.as_ref())
     }
 }

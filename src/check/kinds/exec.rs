@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, are_worded, clause, suits, validate_optional, yes};
+use super::{Test, clause, refuse_if, suits, yes};
 use crate::check::compare::Compare;
 use crate::check::subject::running;
 use crate::check::tool::{CANNOT_RUN, NOT_FOUND, require_tools};
@@ -28,7 +28,7 @@ pub struct Exec {
 }
 
 impl Exec {
-    /// `None` for one that may hold a regular expression or a JSONPath.
+    /// The command as a learner may read it, or `None` if it may hold a regular expression or a JSONPath.
     fn shown_command(&self) -> Option<String> {
         Some(joined(&self.command, " ")).filter(|command| !command.contains(['\\', '^', '[', '*', '{', '|']))
     }
@@ -46,7 +46,11 @@ impl Test for Exec {
     }
 
     fn is_worded(&self, _: &str) -> bool {
-        self.shown_command().is_some() && are_worded([&self.exit_code, &self.output])
+        self.shown_command().is_some()
+    }
+
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.exit_code.iter().chain(&self.output).collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -67,9 +71,6 @@ impl Test for Exec {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if self.command.is_empty() {
-            return Err("`command` is empty".to_owned());
-        }
-        validate_optional(self.exit_code.as_ref()).and(validate_optional(self.output.as_ref()))
+        refuse_if(self.command.is_empty(), "`command` is empty")
     }
 }

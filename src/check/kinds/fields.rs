@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Needs, Test};
+use super::{Test, refuse_if};
 use crate::check::compare::{AS_DESCRIBED, Compare};
 use crate::check::encoded::{decode, is_encoded, is_withheld};
 use crate::check::path::FieldPath;
@@ -80,10 +80,6 @@ impl FieldValues {
 }
 
 impl Test for FieldValues {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, kind: &str) -> String {
         let field = |(path, comparison): (&FieldPath, &Compare)| {
             let name = path.describe();
@@ -104,9 +100,7 @@ impl Test for FieldValues {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if self.0.is_empty() {
-            return Err("`fields` names no field".to_owned());
-        }
+        refuse_if(self.0.is_empty(), "`fields` names no field")?;
         self.0.values().try_for_each(|comparison| comparison.validate_for_field())
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, are_worded, suits, validate_optional, yes};
+use super::{Test, suits, yes};
 use crate::check::compare::Compare;
 use crate::check::{Direct, Finding, Judged, Probe, Reading, Scalar, Scene, Subject};
 use crate::paths::stays_below;
@@ -56,10 +56,6 @@ impl File {
 }
 
 impl Test for File {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         let order = if self.any_order { ", in any order" } else { "" };
         let lines = self.lines.as_ref().map(|lines| format!("the lines \"{}\"{order}", joined(lines, "\", \"")));
@@ -71,8 +67,8 @@ impl Test for File {
         }
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.text])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.text.iter().collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
@@ -95,7 +91,7 @@ impl Test for File {
             _ if !self.exists && (self.text.is_some() || self.lines.is_some()) => {
                 Err("a file that must not exist has no `text` or `lines`".to_owned())
             }
-            _ => validate_optional(self.text.as_ref()),
+            _ => Ok(()),
         }
     }
 

@@ -37,8 +37,8 @@ impl Test for Logs {
         format!("{}log {}", if self.previous { "previous " } else { "" }, self.text.describe())
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        self.text.is_worded()
+    fn comparisons(&self) -> Vec<&Compare> {
+        vec![&self.text]
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -60,9 +60,5 @@ impl Test for Logs {
             let log = log.trim_end();
             Ok(Finding::of(self.text.accepts(Some(log)), telling_line(log, Some(&self.text))))
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        self.text.validate()
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Test;
+use super::{Test, refuse_if};
 use crate::check::compare::Compare;
 use crate::check::counters::Counters;
 use crate::check::finding::settle;
@@ -17,9 +17,9 @@ use crate::pod::Container;
 use crate::quantity::Quantity;
 use crate::text::joined;
 
-const USUAL_WINDOW: Duration = Duration::from_secs(5);
+pub const USUAL_WINDOW: Duration = Duration::from_secs(5);
 const LONGEST_WINDOW: Duration = Duration::from_secs(60);
-/// Sampling itself costs an emulated container up to about half of this.
+/// A container that uses less is idle. Sampling itself costs an emulated one up to about half of this.
 const IDLE_MILLICORES: i128 = 50;
 
 /// `cpu` in cores, the `throttled` share of periods, or `memory` in bytes.
@@ -33,8 +33,8 @@ pub enum Gauge {
 
 impl Gauge {
     /// Memory is a level, and needs no window.
-    pub fn usual_window(self) -> Duration {
-        if self == Self::Memory { Duration::ZERO } else { USUAL_WINDOW }
+    pub fn window(self, length: Duration) -> Duration {
+        if self == Self::Memory { Duration::ZERO } else { length }
     }
 
     pub fn show(self, counted: Counters) -> String {
@@ -101,11 +101,8 @@ impl Measured {
         let others = Subject::pods(scene, &ratio.to)?;
         let measure =
             |pod: &&Observed| window(scene, typed(pod)?, &others.main_container(pod.as_object())?, self.length());
-        // Collected first, so that all are sampled at the same time.
-        let windows: Vec<Judged<Counters>> = others.objects.iter().map(measure).collect();
-        if windows.is_empty() {
-            return Err(Finding::missing(others.why_none));
-        }
+        // The windows are collected first, so that all pods are sampled at the same time.
+        let windows: Vec<Judged<Counters>> = others.some()?.iter().map(measure).collect();
         let theirs: Quantity = windows.into_iter().map(|counted| Ok(counted?.cores())).sum::<Judged<_>>()?;
         let own = own?.cores();
         let passed = ratio.is.accepts_amount(own.share_of(theirs.max(Quantity::from_nanos(1_000_000))));
@@ -114,7 +111,8 @@ impl Measured {
 }
 
 fn judge_gauge(gauge: Gauge, wanted: &Compare, counted: Counters) -> Finding {
-    let (shown, cores) = (gauge.show(counted), counted.cores());
+    let shown = gauge.show(counted);
+    let cores = counted.cores();
     let (value, observed) = match gauge {
         Gauge::Cpu => (cores, format!("uses {shown} of CPU")),
         Gauge::Memory => (Quantity::from_units(counted.memory_bytes), format!("holds {shown}")),
@@ -148,10 +146,8 @@ impl Test for Measured {
         subject.each_pod(|pod| {
             let container = subject.main_container(pod)?;
             let over = |length| window(scene, pod, &container, length);
-            let gauges = self.gauges().map(|(gauge, wanted)| {
-                let length = if gauge == Gauge::Memory { Duration::ZERO } else { self.length() };
-                Ok(judge_gauge(gauge, wanted, over(length)?))
-            });
+            let gauges =
+                self.gauges().map(|(gauge, wanted)| Ok(judge_gauge(gauge, wanted, over(gauge.window(self.length()))?)));
             let ratio = self.cpu_ratio.iter().map(|ratio| self.judge_ratio(scene, ratio, over(self.length())));
             Ok(Finding::all(gauges.chain(ratio).map(settle)))
         })
@@ -164,12 +160,8 @@ impl Test for Measured {
     fn validate(&self) -> Result<(), String> {
         let mut wanted =
             self.gauges().map(|(_, wanted)| wanted).chain(self.cpu_ratio.iter().map(|ratio| &ratio.is)).peekable();
-        if wanted.peek().is_none() {
-            return Err("`measured` needs `cpu`, `throttled`, `memory` or `cpuRatio`".to_owned());
-        }
-        if !(Duration::from_secs(2)..=LONGEST_WINDOW).contains(&self.length()) {
-            return Err("`over` must be from 2s to 1m".to_owned());
-        }
+        refuse_if(wanted.peek().is_none(), "`measured` needs `cpu`, `throttled`, `memory` or `cpuRatio`")?;
+        refuse_if(!(Duration::from_secs(2)..=LONGEST_WINDOW).contains(&self.length()), "`over` must be from 2s to 1m")?;
         wanted.try_for_each(|comparison| comparison.validate_amounts())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, are_worded, clause, negation, suits, validate_optional};
+use super::{Test, clause, negation, suits};
 use crate::check::compare::Compare;
 use crate::check::world::typed;
 use crate::check::{Finding, Judged, Scalar, Scene, Selector, Subject};
@@ -58,10 +58,7 @@ pub struct Placement {
 
 fn shares_node(scene: &Scene, pod: &Pod, others: &Selector) -> Judged<bool> {
     let others = Subject::pods(scene, others)?;
-    if others.objects.is_empty() {
-        return Err(Finding::missing(others.why_none));
-    }
-    let others: Vec<&Pod> = others.objects.into_iter().map(typed).collect::<Judged<_>>()?;
+    let others: Vec<&Pod> = others.some()?.iter().copied().map(typed).collect::<Judged<_>>()?;
     Ok(others.iter().any(|other| other.uid() != pod.uid() && pod::node_name(other) == pod::node_name(pod)))
 }
 
@@ -104,8 +101,8 @@ impl Test for Placement {
         format!("on a node{node}{}{spread}", joined(labels.chain(beside).chain(apart), ""))
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.node])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.node.iter().chain(&self.distinct_nodes).collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -118,9 +115,5 @@ impl Test for Placement {
 
     fn selectors(&self) -> Vec<&Selector> {
         self.beside.iter().chain(&self.apart_from).collect()
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        validate_optional(self.node.as_ref()).and(validate_optional(self.distinct_nodes.as_ref()))
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test};
+use super::{Test, refuse_if};
 use crate::check::compare::Compare;
 use crate::check::{Finding, Judged, Scene, Subject};
 use crate::text::{counted, joined, shorten};
@@ -16,19 +16,11 @@ fn found(subject: &Subject) -> String {
     }
 }
 
-fn must_be_true(value: bool, key: &str, opposite: &str) -> Result<(), String> {
-    if value { Ok(()) } else { Err(format!("write `{opposite}: true` and not `{key}: false`")) }
-}
-
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Exists(bool);
 
 impl Test for Exists {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         "it exists".to_owned()
     }
@@ -38,7 +30,7 @@ impl Test for Exists {
     }
 
     fn validate(&self) -> Result<(), String> {
-        must_be_true(self.0, "exists", "absent")
+        refuse_if(!self.0, "write `absent: true` and not `exists: false`")
     }
 }
 
@@ -47,10 +39,6 @@ impl Test for Exists {
 pub struct Absent(bool);
 
 impl Test for Absent {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         "none".to_owned()
     }
@@ -60,7 +48,7 @@ impl Test for Absent {
     }
 
     fn validate(&self) -> Result<(), String> {
-        must_be_true(self.0, "absent", "exists")
+        refuse_if(!self.0, "write `exists: true` and not `absent: false`")
     }
 }
 
@@ -69,10 +57,6 @@ impl Test for Absent {
 pub struct Count(Compare);
 
 impl Test for Count {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         format!("count {}", self.0.describe())
     }

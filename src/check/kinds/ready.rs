@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, negation};
+use super::{Test, negation};
 use crate::check::{Finding, Judged, Scene, Subject, is_observed};
 use crate::object::{Fields, Object};
 use crate::pod;
@@ -38,10 +38,6 @@ impl Test for Ready {
 pub struct RolledOut(bool);
 
 impl Test for RolledOut {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         format!("rollout {}complete", negation(self.0))
     }

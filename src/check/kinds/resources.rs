@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Test;
+use super::{Test, refuse_if};
 use crate::check::compare::Compare;
 use crate::check::finding::settle;
 use crate::check::{Finding, Judged, Scene, State, Subject};
@@ -26,9 +26,7 @@ fn describe(wanted: &Wanted) -> String {
 }
 
 fn validate(wanted: &Wanted) -> Result<(), String> {
-    if wanted.is_empty() {
-        return Err("name a resource, such as `limits.memory`".to_owned());
-    }
+    refuse_if(wanted.is_empty(), "name a resource, such as `limits.memory`")?;
     wanted.iter().try_for_each(|(key, comparison)| match key.split_once('.').unwrap_or_default() {
         ("requests" | "limits", name)
             if ["cpu", "memory", "ephemeral-storage"].contains(&name)

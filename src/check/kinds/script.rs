@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, clause, suits, validate_optional};
+use super::{Test, clause, refuse_if, suits};
 use crate::check::compare::Compare;
 use crate::check::tool::require_tools;
 use crate::check::{Direct, Finding, Judged, Probe, Scene, Subject};
@@ -26,10 +26,6 @@ pub struct Script {
 }
 
 impl Test for Script {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         let code = self.exit_code.as_ref().map_or("0".to_owned(), |code| code.describe());
         format!("a command on {} exits {code}{}", self.node, clause("output", self.output.as_ref()))
@@ -37,6 +33,10 @@ impl Test for Script {
 
     fn is_worded(&self, _: &str) -> bool {
         false
+    }
+
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.exit_code.iter().chain(&self.output).collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
@@ -50,10 +50,7 @@ impl Test for Script {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if self.run.trim().is_empty() {
-            return Err("`run` is empty".to_owned());
-        }
-        validate_optional(self.exit_code.as_ref()).and(validate_optional(self.output.as_ref()))
+        refuse_if(self.run.trim().is_empty(), "`run` is empty")
     }
 
     fn place(&self) -> Option<Option<&str>> {

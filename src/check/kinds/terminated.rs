@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Test, are_worded, clause, suits, validate_optional};
+use super::{Test, clause, suits};
 use crate::check::compare::Compare;
 use crate::check::world::typed;
 use crate::check::{Finding, Judged, Scene, Subject};
@@ -36,8 +36,8 @@ impl Test for Terminated {
         format!("terminated{}{}", clause("reason", self.reason.as_ref()), clause("exit code", self.exit_code.as_ref()))
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.reason, &self.exit_code])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.reason.iter().chain(&self.exit_code).collect()
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -54,9 +54,5 @@ impl Test for Terminated {
                 None => Finding::of(false, container.describe()),
             })
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        validate_optional(self.reason.as_ref()).and(validate_optional(self.exit_code.as_ref()))
     }
 }

@@ -15,14 +15,15 @@ pub enum Needs {
 }
 
 pub trait Test {
-    fn needs(&self) -> Needs {
-        Needs::Pods
-    }
-
     /// `kind` is that of the selected objects, as the selector writes it.
     fn expected(&self, kind: &str) -> String;
 
-    /// Whether `expected` says it all. It cannot for a regular expression, and the check's `says` then stands in.
+    /// The comparisons of text that it holds. Its check validates them, and asks whether they can be put in words.
+    fn comparisons(&self) -> Vec<&Compare> {
+        Vec::new()
+    }
+
+    /// Whether `expected` says all the rest. Where it does not, the check's `says` stands in.
     fn is_worded(&self, _kind: &str) -> bool {
         true
     }
@@ -59,12 +60,8 @@ pub(super) fn clause(name: &str, comparison: Option<&Compare>) -> String {
     comparison.map(|comparison| format!(", {name} {}", comparison.describe())).unwrap_or_default()
 }
 
-pub(super) fn are_worded<'a>(comparisons: impl IntoIterator<Item = &'a Option<Compare>>) -> bool {
-    comparisons.into_iter().flatten().all(|comparison| comparison.is_worded())
-}
-
-pub(super) fn validate_optional(comparison: Option<&Compare>) -> Result<(), String> {
-    comparison.map_or(Ok(()), |comparison| comparison.validate())
+pub fn refuse_if(is_wrong: bool, cause: &str) -> Result<(), String> {
+    if is_wrong { Err(cause.to_owned()) } else { Ok(()) }
 }
 
 /// A finding about what objects mean, which says so, since nothing was tried.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::logs::telling_line;
-use super::{Needs, Test, are_worded, clause, suits, validate_optional, yes};
+use super::{Test, clause, suits, yes};
 use crate::check::compare::Compare;
 use crate::check::trial::{self, Trial};
 use crate::check::{Finding, Judged, Probe, Reading, Scene, Subject};
@@ -66,17 +66,13 @@ fn plan<'a>(scene: &Scene, subject: &Subject<'a>, source: &'a Observed) -> Judge
 }
 
 impl Test for TrialRun {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         let end = if self.succeeds { "completes" } else { "fails" };
         format!("a trial run {end}{}", clause("log", self.log.as_ref()))
     }
 
-    fn is_worded(&self, _: &str) -> bool {
-        are_worded([&self.log])
+    fn comparisons(&self) -> Vec<&Compare> {
+        self.log.iter().collect()
     }
 
     fn starts_something(&self) -> bool {
@@ -93,9 +89,5 @@ impl Test for TrialRun {
             let passed = *succeeded == self.succeeds && suits(self.log.as_ref(), log);
             Ok(Finding::of(passed, format!("a trial run {how}, and {}", telling_line(log, self.log.as_ref()))))
         })
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        validate_optional(self.log.as_ref())
     }
 }

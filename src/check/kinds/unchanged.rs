@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Needs, Test};
+use super::Test;
 use crate::check::encoded::is_withheld;
 use crate::check::finding::settle;
 use crate::check::path::FieldPath;
@@ -156,10 +156,6 @@ impl Unchanged {
 }
 
 impl Test for Unchanged {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         format!(
             "{} keeps its {}",

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Needs, Test, negation};
+use super::{Test, negation};
 use crate::check::{Direct, Finding, Judged, Probe, Scene, Subject};
 use crate::text::{joined, shell_word, shorten};
 
@@ -22,10 +22,6 @@ pub struct Unit {
 }
 
 impl Test for Unit {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         let states = [(self.active, "active"), (self.enabled, "enabled")];
         let states = states.into_iter().filter_map(|(wanted, state)| Some(format!("{}{state}", negation(wanted?))));
@@ -44,7 +40,8 @@ impl Test for Unit {
         if property("LoadState")? == "not-found" {
             return Err(Finding::missing("there is no such unit").called(name));
         }
-        let (state, at_boot) = (property("ActiveState")?, property("UnitFileState")?);
+        let state = property("ActiveState")?;
+        let at_boot = property("UnitFileState")?;
         let passed = self.active.is_none_or(|wanted| wanted == (state == "active"))
             && self.enabled.is_none_or(|wanted| wanted == (at_boot == "enabled"));
         let streak = property("MainPID").unwrap_or_default().to_owned();

@@ -1,6 +1,6 @@
 //! How much of the nodes' CPU is really in use.
 
-use super::node::takes_pods;
+use super::takes_pods;
 use crate::cluster::{ApiResult, Cluster, NodeReadings, Served};
 use crate::object::{Fields, KubeObject, Node, Object};
 use crate::pod;
@@ -18,7 +18,7 @@ fn load_line(node: &Node, summary: ApiResult<Object>) -> String {
     let name = node.name();
     let allocatable = pod::allocatable(node, "cpu");
     match summary {
-        // Pod by pod, because the node's own figure lags, and would still show the lab that was just removed.
+        // The pods' figures are added up, because the node's own figure lags, and would still show the lab that was just removed.
         Ok(summary) => {
             let uses = summary["pods"].items().iter().filter_map(|pod| pod["cpu"]["usageNanoCores"].as_u64());
             let used: Quantity = uses.map(Quantity::from_nanos).sum();

@@ -1,19 +1,17 @@
 //! What a cluster has: the sizes that templates see, and whether it can run a lab.
 
 mod load;
-mod node;
 
 use std::path::Path;
 
 use futures::FutureExt;
 
-use self::node::takes_pods;
 use super::{Link, SITE_LABEL};
 use crate::addon::{self, Addon};
 use crate::cluster::{NodeReadings, Served};
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
-use crate::object::{KubeObject, Namespace, Node, OrEmpty, Parts, Pod};
+use crate::object::{KubeObject, Namespace, Node, OrEmpty, Parts, Pod, Taint};
 use crate::pod::{self, Side};
 use crate::provider::Abilities;
 use crate::remedy::Remedy;
@@ -23,7 +21,7 @@ pub(super) use load::node_load;
 
 #[derive(Debug, Clone)]
 pub struct Survey {
-    /// Its labs are set up for the learners of a class, and not for this machine's user.
+    /// Whether the labs are set up for the learners of a class, and not for this machine's user.
     pub is_shared: bool,
     nodes: Vec<Node>,
     /// Pods that are no lab's, and so will stay.
@@ -32,10 +30,19 @@ pub struct Survey {
     addons: Vec<Addon>,
     provisioner: Option<String>,
     abilities: Abilities,
-    /// Labs may change nodes and cluster-wide objects.
+    /// Whether labs may change nodes and cluster-wide objects.
     consent: bool,
-    /// For the attempts on this cluster to share.
+    /// The attempts on this cluster share these readings.
     pub readings: NodeReadings,
+}
+
+/// Only a lasting mark counts: podlab's own taints and those of passing pressure say nothing about the cluster.
+fn takes_pods(node: &Node) -> bool {
+    let bars_pods = |taint: &Taint| {
+        let key = &taint.key;
+        taint.effect != "PreferNoSchedule" && !key.starts_with("podlab") && !key.ends_with("-pressure")
+    };
+    node.is("Ready") && !node.spec().taints.or_empty().iter().any(bars_pods)
 }
 
 fn whole(number: i128) -> i64 {

@@ -65,10 +65,9 @@ impl Monitor {
             let is_over = !is_loading && matches!(migration["status"].text(), "" | "completed" | "failed");
             Ok(if is_over { Look::Done(migration["error-desc"].as_str().map(str::to_owned)) } else { Look::NotYet(()) })
         };
-        match wait::until(LIMIT, look).await? {
-            Look::Done(failure) => Ok(failure),
-            Look::NotYet(()) => Err(Error::environment(format!("after {} s, QEMU is still copying", LIMIT.as_secs()))),
-        }
+        wait::until(LIMIT, look)
+            .await?
+            .done_or(|()| Error::environment(format!("after {} s, QEMU is still copying", LIMIT.as_secs())))
     }
 
     /// Pauses the guest, and writes its memory to `MEMORY`. It stays paused, also after a failure.

@@ -11,7 +11,7 @@ use self::end::PolicyEnd;
 pub use self::real::Policies;
 use self::rules::Connection;
 pub use self::rules::Direction;
-use super::{Needs, Test, from_objects, negation, yes};
+use super::{Test, from_objects, negation, refuse_if, yes};
 use crate::check::scalar::Port;
 use crate::check::{Finding, Judged, Scene, Subject};
 use crate::object::KubeObject;
@@ -63,16 +63,13 @@ impl PolicyAllows {
 }
 
 impl Test for PolicyAllows {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         self.sentence(self.allowed)
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
-        let (from, to) = (self.from.place(scene), self.to.place(scene));
+        let from = self.from.place(scene);
+        let to = self.to.place(scene);
         let connection = Connection { from: from?, to: to?, port: self.port.number, protocol: self.protocol.name() };
         let mut rulings: Vec<_> =
             [Direction::Egress, Direction::Ingress].into_iter().filter_map(|way| connection.ruling(way)).collect();
@@ -87,9 +84,10 @@ impl Test for PolicyAllows {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if self.from.is_outside() && self.to.is_outside() {
-            return Err("no policy applies between two addresses; make one end a pod".to_owned());
-        }
+        refuse_if(
+            self.from.is_outside() && self.to.is_outside(),
+            "no policy applies between two addresses; make one end a pod",
+        )?;
         self.from.validate().and(self.to.validate())
     }
 }

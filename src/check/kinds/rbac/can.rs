@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::identity::Identity;
 use super::split_resource;
-use crate::check::kinds::{Needs, Test, yes};
+use crate::check::kinds::{Test, yes};
 use crate::check::{Finding, Judged, Probe, Reading, Scene, Subject};
 
 /// The answer of `kubectl auth can-i`.
@@ -36,10 +36,6 @@ impl Can {
 }
 
 impl Test for Can {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         self.sentence(self.allowed)
     }

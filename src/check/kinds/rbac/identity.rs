@@ -23,7 +23,7 @@ impl Identity {
         }
     }
 
-    /// As the API server would authenticate it. A group has no user.
+    /// The user and the groups that the API server would authenticate. A group has no user.
     pub fn user_and_groups(&self, namespace: &str) -> (String, Vec<String>) {
         let (user, mut groups) = match self.written.split_once('/').unwrap_or_default() {
             ("serviceaccount", name) => (

@@ -7,7 +7,7 @@ use super::grants::{self, Grant};
 use super::identity::Identity;
 use super::right::{Right, Target, names_or_all};
 use super::split_resource;
-use crate::check::kinds::{Needs, Test, from_objects};
+use crate::check::kinds::{Test, from_objects};
 use crate::check::{Finding, Judged, Scene, Subject};
 use crate::text::{joined, shorten};
 
@@ -66,16 +66,13 @@ impl OnlyMay {
             |right: &&Right| !right.is_on_nothing(permitted) && !permitted.iter().any(|bound| bound.covers(right));
         let excess: Vec<&Right> = grant.rights.iter().filter(is_excess).collect();
         let place = excess.first()?.namespace.map_or("everywhere".to_owned(), |namespace| format!("in {namespace}"));
-        let (role, rights) = (grant.role.reference(), shorten(&joined(&excess, ", "), 100));
+        let role = grant.role.reference();
+        let rights = shorten(&joined(&excess, ", "), 100);
         Some(from_objects(false, &format!("{role} also lets {} {rights} {place}", self.who)).about(grant.binding))
     }
 }
 
 impl Test for OnlyMay {
-    fn needs(&self) -> Needs {
-        Needs::Nothing
-    }
-
     fn expected(&self, _: &str) -> String {
         match self.rules.as_slice() {
             [] => format!("{} has no rights of its own", self.who),

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::request::{Request, Taken, percent};
-use super::{Needs, Test, from_objects};
+use super::{Test, from_objects};
 use crate::check::compare::Compare;
 use crate::check::finding::settle;
 use crate::check::scalar::Port;
@@ -82,10 +82,6 @@ impl Routes {
 }
 
 impl Test for Routes {
-    fn needs(&self) -> Needs {
-        Needs::Objects
-    }
-
     fn expected(&self, _: &str) -> String {
         let parts = [
             self.port.as_ref().map(|port| format!(":{port}")),
