@@ -68,7 +68,7 @@ fn wait_for_bulletins(address: &str, learner: u32) -> Result<()> {
     let (mut connection, mut after) = (Connection::open(address)?, String::new());
     loop {
         let heard: Value =
-            serde_json::from_slice(&connection.call("GET /v1/bulletin", &token(learner), &after, "")?)?;
+            serde_json::from_slice(&connection.call("GET /v2/bulletin", &token(learner), &after, "")?)?;
         after = format!("podlab-after: {}\r\n", heard["tag"].as_str().unwrap_or_default());
     }
 }
@@ -89,7 +89,7 @@ fn learn(address: &str, learner: u32, start: Instant) -> Result<()> {
     let (body, mut connection) = (body.to_string().replace("\"N\"", "N"), Connection::open(address)?);
     for report in 1..=REPORTS {
         thread::sleep(due(start, learner, report).saturating_duration_since(Instant::now()));
-        connection.call("POST /v1/reports", &token(learner), "", &body.replace('N', &report.to_string()))?;
+        connection.call("POST /v2/reports", &token(learner), "", &body.replace('N', &report.to_string()))?;
     }
     Ok(())
 }
@@ -119,7 +119,7 @@ struct Step {
 fn watch(address: &str, key: &str, start: Instant) -> Result<Vec<Duration>> {
     let (mut feed, mut seen, mut latencies) = (Connection::open(address)?, vec![0; LEARNERS as usize + 1], Vec::new());
     // HTTP/1.0, so that the frames come unchunked.
-    feed.ask("GET /v1/feed HTTP/1.0", key, "", "")?;
+    feed.ask("GET /v2/feed HTTP/1.0", key, "", "")?;
     for line in feed.0.lines() {
         for Shown { number, results } in serde_json::from_str::<Frame>(&line?)?.learners {
             let Some(Lab { steps: [Step { seconds: latest }] }) = results.first() else { continue };
@@ -156,7 +156,7 @@ fn main() -> Result<ExitCode> {
     let mut first = Connection::open(address)?;
     for learner in 1..=LEARNERS {
         let join = json!({"secret": code[2], "name": format!("Learner {learner}"), "token": token(learner)});
-        first.call("POST /v1/join", "", "", &join.to_string())?;
+        first.call("POST /v2/join", "", "", &join.to_string())?;
         let address = address.to_owned();
         thread::spawn(move || wait_for_bulletins(&address, learner));
     }

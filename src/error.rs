@@ -2,13 +2,15 @@
 
 use std::fmt::{self, Display};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::remedy::Remedy;
 
 pub const FREE_SOME_SPACE: &str = "free some disk space, and run the command again";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ErrorKind {
     /// Bad usage or bad input.
@@ -18,16 +20,19 @@ pub enum ErrorKind {
     Interrupted,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub kind: ErrorKind,
     pub cause: String,
+    /// Next steps in words.
     pub hints: Vec<String>,
+    /// Next steps that a front end may offer as a command, a key or a button.
+    pub remedies: Vec<Remedy>,
 }
 
 impl Error {
     fn new(kind: ErrorKind, cause: impl Display) -> Self {
-        Self { kind, cause: cause.to_string(), hints: Vec::new() }
+        Self { kind, cause: cause.to_string(), hints: Vec::new(), remedies: Vec::new() }
     }
 
     pub fn input(cause: impl Display) -> Self {
@@ -49,6 +54,16 @@ impl Error {
         self
     }
 
+    pub fn remedy(mut self, remedy: Remedy) -> Self {
+        self.remedies.push(remedy);
+        self
+    }
+
+    /// The hints, and then the remedies as the command line words them.
+    pub fn next_steps(&self) -> impl Iterator<Item = String> {
+        self.hints.iter().cloned().chain(self.remedies.iter().map(Remedy::to_string))
+    }
+
     /// Adds "did you mean" when one of `known` is close to what was typed.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match crate::text::nearest(typed, known) {
@@ -59,7 +74,7 @@ impl Error {
 
     /// The cause and the hints, for a note or a status.
     pub fn in_one_line(&self) -> String {
-        crate::text::joined(std::iter::once(&self.cause).chain(&self.hints), "; ")
+        crate::text::joined(std::iter::once(self.cause.clone()).chain(self.next_steps()), "; ")
     }
 
     /// Puts a place or an activity in front of the cause.

@@ -1,12 +1,24 @@
-//! What a user can do about an error. The engine names a remedy, and only this file knows the command for it.
+//! What a user can do about an error. A remedy is data, and each front end offers it in its own way.
+//!
+//! `Display` gives the command line's wording.
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 use crate::text::shell_word;
 
-pub enum Remedy<'a> {
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Remedy {
     Check,
     Reset,
+    Stop,
+    /// Goes on with the lab that the learner was last in.
+    Resume,
+    ChooseLab,
+    ChooseClassLab,
+    AskForHelp,
     StartCluster,
     ReplaceNode,
     ResizeCluster(usize),
@@ -16,18 +28,23 @@ pub enum Remedy<'a> {
     CleanLater,
     CleanOnceClusterAnswers,
     CleanOrReplaceCluster,
-    /// For an object outside any namespace, that is empty.
+    /// `namespace` is empty for a cluster-wide object.
     RemoveFinalizer {
-        namespace: &'a str,
+        namespace: String,
         object: String,
     },
 }
 
-impl Display for Remedy<'_> {
+impl Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Check => "`podlab check` grades it",
             Self::Reset => "`podlab reset` sets the lab up again, at the same step",
+            Self::Stop => "`podlab stop` removes the lab",
+            Self::Resume => "`podlab` resumes the lab",
+            Self::ChooseLab => "start one with `podlab start LAB`; `podlab list` names them",
+            Self::ChooseClassLab => "`podlab class status` shows which labs are open",
+            Self::AskForHelp => "`podlab class hand` asks for help",
             Self::StartCluster => "`podlab cluster up` starts one",
             Self::ReplaceNode => "`podlab cluster up` replaces it, and `podlab reset` then sets a lab up again",
             Self::ResizeCluster(nodes) => return write!(f, "`podlab cluster up --nodes {nodes}` gives"),

@@ -5,6 +5,7 @@ mod damage;
 mod dashboard;
 mod laptops;
 mod mishaps;
+mod page;
 mod resuming;
 mod server;
 mod shared;
@@ -66,7 +67,7 @@ impl Class {
 
     /// A GET when `body` is null.
     async fn call(&self, token: &str, route: &str, body: Value) -> (u16, Value) {
-        self.call_at(token, &format!("v1/{route}"), body).await
+        self.call_at(token, &format!("v2/{route}"), body).await
     }
 
     async fn call_at(&self, token: &str, path: &str, body: Value) -> (u16, Value) {

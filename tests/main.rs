@@ -10,6 +10,7 @@ mod control_plane;
 mod faults;
 mod from_disk;
 mod guided;
+mod hanging_up;
 mod images;
 mod importing;
 mod isolation;

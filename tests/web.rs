@@ -101,8 +101,16 @@ async fn a_whole_lab_is_done_by_typing_in_the_terminal_across_a_reload() {
     page.shows(TERMINAL, "RESTARTS").await;
     page.click("[data-tool=why]").await;
     page.shows("#why", "for want of memory").await;
+    for line in user.run("why --json").exits(0).json()["explanations"].as_array().unwrap() {
+        page.shows("#why", &line["meaning"].as_str().unwrap().replace('`', "")).await;
+    }
     page.click("[data-tool=usage]").await;
-    page.shows("#usage", "100Mi").await;
+    let node = user.run("top --json").exits(0).json()["nodes"][0].take();
+    let allocatable = node["memoryBytes"]["allocatable"].as_u64().unwrap();
+    page.shows("#usage", &format!("Node {}", node["name"].as_str().unwrap())).await;
+    page.shows("#usage .limit td:last-child", "100Mi").await;
+    let limit = page.evaluate("document.querySelector('#usage .limit td:last-child progress').value").await;
+    assert!(limit.as_u64().unwrap().abs_diff((100 << 20) * 1000 / allocatable) <= 1, "{limit} of {allocatable}");
 
     page.focus("#answer input").await;
     page.enter("1").await;

@@ -53,7 +53,7 @@ steps:
         says: The same pods are still there
         unchanged: {object: "pods -l app={{ app }}", fields: [metadata.uid]}
     hints:
-      - The pods have the same requests, and a request says nothing about use. Run `podlab top`.
+      - The pods have the same requests, and a request says nothing about use. `podlab top` shows it.
       - |
         Run `kubectl label pod {{ hungriest }} {{ label }}=memory`, and
         `kubectl create configmap usage --from-literal=memory={{ peak }}Mi`.

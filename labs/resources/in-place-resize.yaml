@@ -57,7 +57,7 @@ steps:
         unchanged: {object: "pod/{{ app }}", fields: [metadata.uid]}
     hints:
       - An ordinary edit of a pod's resources is refused. Look at `--subresource` in `kubectl patch --help`.
-      - {when: same-run, text: "The work in memory is gone. Run `podlab reset`, and change the pod without replacing it."}
+      - {when: same-run, text: "The work in memory is gone. Start again with `podlab reset`, and change the pod without replacing it."}
       - Run `kubectl edit pod {{ app }} --subresource=resize`, and raise both figures under `spec`.
     solutions:
       - name: resize the pod

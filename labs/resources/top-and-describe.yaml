@@ -44,7 +44,7 @@ steps:
         explain: The scheduler adds up requests, and never looks at use.
     hints:
       - One command shows what is used, and the other what is requested.
-      - Run `podlab top`, which draws both side by side.
+      - "`podlab top` draws both side by side."
   - id: fix
     text: |
       Bring the requests into line with the use:

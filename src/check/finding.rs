@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::object::KubeObject;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::syllabus::{Released, Syllabus, Topic};
+use super::syllabus::{ClassLab, Released, Syllabus};
 use crate::error::{Error, Result};
+use crate::remedy::Remedy;
 use crate::text::joined;
 
 /// The help that a learner gets only once the instructor has released it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "camelCase")]
 pub enum Withheld {
     Nothing,
@@ -16,12 +17,30 @@ pub enum Withheld {
     HintsAndSolutions,
 }
 
+/// The instructor's say in the help for one step.
+#[derive(Debug, Clone, Copy)]
+pub struct HelpRules {
+    pub withheld: Withheld,
+    pub released: Released,
+}
+
+impl HelpRules {
+    /// The rules of a learner who is in no class.
+    pub const FREE: Self = Self { withheld: Withheld::Nothing, released: Released { hints: 0, solution: false } };
+
+    pub fn of(labs: &[ClassLab], withheld: Withheld, lab: &str, step: &str) -> Self {
+        let step = labs.iter().find(|known| known.id == lab).and_then(|lab| lab.step(step));
+        Self { withheld, released: step.map(|step| step.released).unwrap_or_default() }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Message {
-    /// Counting from 1, across the class.
+    /// The class's first message has the number 1.
     pub number: u32,
     pub text: String,
-    /// One learner, or else everyone.
+    /// The one learner whom the message is for. `None` is everyone.
     pub to: Option<u32>,
 }
 
@@ -30,9 +49,9 @@ pub struct Message {
 pub struct Bulletin {
     pub labs: Syllabus,
     pub withheld: Withheld,
-    /// The latest few, oldest first.
+    /// The latest few messages, oldest first.
     pub messages: Vec<Message>,
-    /// In the help queue, counting from 1.
+    /// The learner's place in the help queue, where 1 is the front.
     pub place: Option<usize>,
     /// The labs that the server knows this learner to have finished.
     pub finished: Vec<String>,
@@ -43,27 +62,22 @@ pub struct Bulletin {
 }
 
 impl Bulletin {
-    pub fn topic(&self, lab: &str) -> Option<&Topic> {
-        self.labs.iter().find(|topic| topic.id == lab)
+    pub fn lab(&self, lab: &str) -> Option<&ClassLab> {
+        self.labs.iter().find(|class_lab| class_lab.id == lab)
     }
 
     pub fn is_locked(&self, lab: &str) -> bool {
-        self.topic(lab).is_some_and(|topic| !topic.is_open)
+        self.lab(lab).is_some_and(|class_lab| !class_lab.is_open)
     }
 
     pub fn require_open(&self, lab: &str) -> Result<()> {
-        let ids = || self.labs.iter().map(|topic| topic.id.as_str());
-        match self.topic(lab) {
-            Some(topic) if topic.is_open => Ok(()),
-            Some(_) => Err(Error::input(format!("the instructor has locked {lab}"))
-                .hint("`podlab class status` shows what is open")),
+        let ids = || self.labs.iter().map(|class_lab| class_lab.id.as_str());
+        match self.lab(lab) {
+            Some(class_lab) if class_lab.is_open => Ok(()),
+            Some(_) => Err(Error::input(format!("the instructor has locked {lab}")).remedy(Remedy::ChooseClassLab)),
             None => Err(Error::input(format!("`{lab}` is not one of the class's labs"))
                 .suggest(lab, ids())
                 .hint(format!("they are {}", joined(ids(), ", ")))),
         }
-    }
-
-    pub fn released(&self, lab: &str, step: &str) -> Released {
-        self.topic(lab).and_then(|topic| topic.stage(step)).map(|stage| stage.released).unwrap_or_default()
     }
 }

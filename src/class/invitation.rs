@@ -6,6 +6,7 @@ use qrcode::{EcLevel, QrCode};
 use serde::Serialize;
 
 use super::JoinCode;
+use super::limits::NAME_PLACEHOLDER;
 use crate::error::{Doing, Result};
 use crate::text::shell_word;
 
@@ -13,6 +14,7 @@ use crate::text::shell_word;
 pub const WORKSPACE_ROUTE: &str = "/learn/";
 
 #[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Invitation {
     pub join_command: String,
@@ -21,6 +23,7 @@ pub struct Invitation {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct JoinLink {
     pub url: String,
     /// Its QR code, as a `data:` URL.
@@ -44,7 +47,7 @@ impl JoinLink {
 impl Invitation {
     pub fn new(code: &JoinCode, takes_browsers: bool) -> Result<Self> {
         Ok(Self {
-            join_command: format!("podlab class join {} --name \"YOUR NAME\"", shell_word(&code.to_string())),
+            join_command: format!("podlab class join {} --name \"{NAME_PLACEHOLDER}\"", shell_word(&code.to_string())),
             join_link: takes_browsers.then(|| JoinLink::of(code)).transpose()?,
         })
     }

@@ -8,6 +8,8 @@ use crate::text::{printable, shorten};
 pub const MOST_LEARNERS: usize = 1000;
 pub const MOST_CONNECTIONS: usize = 8000;
 pub const LARGEST_BODY: usize = 128 << 10;
+/// Stands for the name in the join command that learners copy.
+pub const NAME_PLACEHOLDER: &str = "YOUR NAME";
 const LONGEST_NAME: usize = 60;
 pub const LONGEST_MESSAGE: usize = 500;
 /// Of a check's words, an answer or a request for help. The rest is cut off.
@@ -67,12 +69,13 @@ pub fn name(typed: &str) -> Result<String> {
     let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
     let is_invisible = |c: char| matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{3164}' | '\u{feff}');
     let problem = match name.chars().count() {
+        _ if name == NAME_PLACEHOLDER => format!("{NAME_PLACEHOLDER} stands for your own name"),
         _ if name.chars().all(is_invisible) => "the name is empty".to_owned(),
         count if count > LONGEST_NAME => format!("a name may have {LONGEST_NAME} characters at most"),
         _ if printable(&name) != name => "a name cannot hold control characters".to_owned(),
         _ => return Ok(name),
     };
-    Err(Error::input(problem).hint("give the name that your instructor knows you by: --name 'Ada Lovelace'"))
+    Err(Error::input(problem).hint("give the name that your instructor knows you by"))
 }
 
 #[cfg(test)]

@@ -3,28 +3,30 @@
 use serde::{Deserialize, Serialize};
 
 use super::limits::{MOST_CHECKS, clipped};
-use super::syllabus::{Question, Stage, Topic};
+use super::syllabus::{ClassLab, ClassStep, Question};
 use crate::catalog::Listed;
 use crate::check::Verdict;
 use crate::engine::{self, Home, Plan};
 use crate::error::Result;
 use crate::lab::{Lab, Role};
-use crate::store::{Answer, AttemptRecord, Purpose, Store};
+use crate::store::{Answer, AttemptRecord, Phase, Purpose, Store, now};
 
 /// Over all of a learner's attempts: the best points for each step, and all the help that they took.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LabResult {
     pub lab: String,
     pub steps: Vec<StepResult>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", default)]
 pub struct StepResult {
     pub id: String,
     /// `None` until it is passed.
     pub earned: Option<u32>,
-    /// What it took to pass it the first time.
+    /// The time that was spent on the step until it was first passed, or until its lab was last stopped.
     pub seconds: u32,
     pub hints: u32,
     pub saw_solution: bool,
@@ -34,6 +36,7 @@ pub struct StepResult {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct FirstAnswer {
     pub position: usize,
@@ -41,19 +44,23 @@ pub struct FirstAnswer {
     pub is_right: bool,
     /// Its place among the question's choices, whose words differ from seed to seed. The server adds this and the next.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub choice: Option<usize>,
     /// For this learner's seed, unless only their cluster knows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub expected: Option<Expected>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Expected {
     pub text: String,
     pub choice: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Whereabouts"))]
 pub struct Activity {
     pub lab: String,
     pub step: String,
@@ -64,6 +71,7 @@ pub struct Activity {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Obstacle {
     /// Within the step. The words differ from seed to seed, and this does not.
     pub position: usize,
@@ -77,17 +85,17 @@ pub struct Obstacle {
 
 impl LabResult {
     /// Without what the lab does not have, and with no more points than it gives.
-    pub fn fitted_to(&self, topic: &Topic) -> Self {
-        let fitted = |stage: &Stage| {
-            let step = self.steps.iter().find(|step| step.id == stage.id)?;
-            let answers = stage.questions.iter().filter_map(|question| {
+    pub fn fitted_to(&self, class_lab: &ClassLab) -> Self {
+        let fitted = |class_step: &ClassStep| {
+            let step = self.steps.iter().find(|step| step.id == class_step.id)?;
+            let answers = class_step.questions.iter().filter_map(|question| {
                 let answer = step.first_answers.iter().find(|answer| answer.position == question.position)?;
                 Some(FirstAnswer { text: clipped(&answer.text), ..answer.clone() })
             });
-            let earned = step.earned.map(|earned| earned.min(stage.possible));
-            Some(StepResult { id: stage.id.clone(), earned, first_answers: answers.collect(), ..*step })
+            let earned = step.earned.map(|earned| earned.min(class_step.possible));
+            Some(StepResult { id: class_step.id.clone(), earned, first_answers: answers.collect(), ..*step })
         };
-        Self { lab: topic.id.clone(), steps: topic.steps.iter().filter_map(fitted).collect() }
+        Self { lab: class_lab.id.clone(), steps: class_lab.steps.iter().filter_map(fitted).collect() }
     }
 
     pub fn has_answers(&self) -> bool {
@@ -120,22 +128,22 @@ impl LabResult {
     }
 
     /// This lab as far as the `room`'s results show it: each step is worth the most that anyone earned for it.
-    pub fn implied_topic<'a>(&self, room: impl Iterator<Item = &'a Self> + Clone) -> Topic {
-        let stage = |step: &StepResult| {
+    pub fn implied_lab<'a>(&self, room: impl Iterator<Item = &'a Self> + Clone) -> ClassLab {
+        let class_step = |step: &StepResult| {
             let all = room.clone().filter(|result| result.lab == self.lab).flat_map(|result| &result.steps);
             let most = all.filter(|other| other.id == step.id).filter_map(|other| other.earned).max();
-            Stage { id: step.id.clone(), possible: most.unwrap_or(0), ..Stage::default() }
+            ClassStep { id: step.id.clone(), possible: most.unwrap_or(0), ..ClassStep::default() }
         };
-        let steps = self.steps.iter().map(stage).collect();
-        Topic { id: self.lab.clone(), title: self.lab.clone(), is_open: false, steps }
+        let steps = self.steps.iter().map(class_step).collect();
+        ClassLab { id: self.lab.clone(), title: self.lab.clone(), is_open: false, steps }
     }
 
     pub fn has_passed(&self, step: &str) -> bool {
         self.steps.iter().any(|result| result.id == step && result.earned.is_some())
     }
 
-    pub fn is_finished(&self, topic: &Topic) -> bool {
-        topic.steps.iter().all(|stage| self.has_passed(&stage.id))
+    pub fn is_finished(&self, class_lab: &ClassLab) -> bool {
+        class_lab.steps.iter().all(|class_step| self.has_passed(&class_step.id))
     }
 }
 
@@ -187,7 +195,8 @@ fn step_result(store: &Store, attempts: &[&AttemptRecord], id: &str) -> Result<S
     for attempt in attempts {
         let record = store.step_record(attempt.id, id)?;
         if result.earned.is_none() {
-            result.seconds = record.seconds;
+            let is_interrupted = record.earned.is_none() && attempt.step == id;
+            result.seconds += if is_interrupted { store.paused_seconds(attempt)? } else { record.seconds };
         }
         result.earned = result.earned.max(record.earned);
         result.hints = result.hints.max(record.hints);
@@ -227,22 +236,32 @@ impl Scope {
     }
 
     /// How things stand. `graded` is the latest grading, which counts only if it is of the current step.
-    pub fn reports(self, home: &Home, syllabus: &[Topic], graded: Option<&engine::Report>) -> Result<Vec<Report>> {
-        let (store, attempts, mut reports) = (&home.store, self.attempts(&home.store)?, Vec::new());
-        for topic in syllabus {
-            let of_lab: Vec<_> = attempts.iter().filter(|attempt| attempt.lab == topic.id).collect();
+    pub fn reports(self, home: &Home, syllabus: &[ClassLab], graded: Option<&engine::Report>) -> Result<Vec<Report>> {
+        let store = &home.store;
+        let attempts = self.attempts(store)?;
+        let mut reports = Vec::new();
+        for class_lab in syllabus {
+            let of_lab: Vec<_> = attempts.iter().filter(|attempt| attempt.lab == class_lab.id).collect();
             if !of_lab.is_empty() {
-                let steps = topic.steps.iter().map(|stage| step_result(store, &of_lab, &stage.id));
-                reports.push(Report::Lab(LabResult { lab: topic.id.clone(), steps: steps.collect::<Result<_>>()? }));
+                let steps = class_lab.steps.iter().map(|class_step| step_result(store, &of_lab, &class_step.id));
+                reports
+                    .push(Report::Lab(LabResult { lab: class_lab.id.clone(), steps: steps.collect::<Result<_>>()? }));
             }
         }
-        let running = home.current_site()?.and_then(|site| attempts.iter().find(|attempt| attempt.id == site.attempt));
-        let running = running.filter(|it| !it.is_finished && syllabus.iter().any(|topic| topic.id == it.lab));
+        let site = home.current_site()?;
+        let running = site.as_ref().and_then(|site| attempts.iter().find(|attempt| attempt.id == site.attempt));
+        let running = running.filter(|it| !it.is_finished && syllabus.iter().any(|class_lab| class_lab.id == it.lab));
         let activity = |attempt: &AttemptRecord| -> Result<Activity> {
             let graded = graded.filter(|report| (&report.lab, &report.step) == (&attempt.lab, &attempt.step));
-            let (since, mut checks) = (store.step_started_at(attempt.id)?, graded.map(obstacles).unwrap_or_default());
-            let stage = syllabus.iter().find(|topic| topic.id == attempt.lab).and_then(|it| it.stage(&attempt.step));
-            let questions = stage.map_or(&[][..], |stage| &stage.questions);
+            let mut checks = graded.map(obstacles).unwrap_or_default();
+            // The step's clock stands while its lab is set up.
+            let since = match site.as_ref().map(|site| site.phase) {
+                Some(Phase::Ready) => store.step_started_at(attempt.id)?,
+                _ => now() - i64::from(store.paused_seconds(attempt)?),
+            };
+            let class_step =
+                syllabus.iter().find(|class_lab| class_lab.id == attempt.lab).and_then(|it| it.step(&attempt.step));
+            let questions = class_step.map_or(&[][..], |class_step| &class_step.questions);
             take_answers(&mut checks, questions, &store.answers(attempt.id, &attempt.step)?);
             Ok(Activity { lab: attempt.lab.clone(), step: attempt.step.clone(), since, checks }.clipped())
         };

@@ -1,12 +1,16 @@
-//! What a learner's podlab and the server say to each other, as JSON under `/v1`.
+//! What a learner's podlab and the server say to each other, as JSON below [`ROUTES`].
 
 use http::StatusCode;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Bulletin;
 pub use super::progress::Report;
 use crate::engine;
 use crate::error::{Error, ErrorKind};
+use crate::remedy::Remedy;
+
+/// The prefix of the routes, which holds their version.
+pub const ROUTES: &str = "/v2";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Join {
@@ -49,9 +53,21 @@ impl Batch {
 
 /// A grading, with what its own JSON leaves out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Graded {
     report: engine::Report,
     pending: Vec<bool>,
+}
+
+impl Graded {
+    /// Writes a field that holds a grading, and keeps which of its checks are pending.
+    pub fn write<S: Serializer>(report: &Option<engine::Report>, serializer: S) -> Result<S::Ok, S::Error> {
+        report.clone().map(Self::from).serialize(serializer)
+    }
+
+    pub fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<engine::Report>, D::Error> {
+        Ok(Option::<Self>::deserialize(deserializer)?.map(Into::into))
+    }
 }
 
 impl From<engine::Report> for Graded {
@@ -80,11 +96,13 @@ impl<T: Serialize> Tagged<T> {
     }
 }
 
-/// The body of every refusal.
-#[derive(Debug, Serialize, Deserialize)]
+/// What a podlab reads of a refusal.
+#[derive(Debug, Deserialize)]
 pub struct Problem {
     pub error: String,
     pub hints: Vec<String>,
+    #[serde(default)]
+    pub remedies: Vec<Remedy>,
 }
 
 #[derive(Debug)]

@@ -8,22 +8,24 @@ use crate::catalog::Listed;
 use crate::error::Result;
 use crate::lab::{Lab, Step};
 
-pub type Syllabus = Vec<Topic>;
+pub type Syllabus = Vec<ClassLab>;
 
 /// One lab.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Topic {
+pub struct ClassLab {
     pub id: String,
     pub title: String,
     pub is_open: bool,
-    pub steps: Vec<Stage>,
+    pub steps: Vec<ClassStep>,
 }
 
 /// One step, and the help that the instructor has released for it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Stage {
+pub struct ClassStep {
     pub id: String,
     pub possible: u32,
     pub hints: usize,
@@ -32,6 +34,7 @@ pub struct Stage {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Released {
     /// The first this many.
     pub hints: usize,
@@ -39,40 +42,41 @@ pub struct Released {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ClassQuestion"))]
 pub struct Question {
     pub position: usize,
     pub ask: String,
     pub choices: Vec<String>,
 }
 
-impl Topic {
+impl ClassLab {
     /// Its wording is that of seed 0.
     pub fn of(listed: &Listed, is_open: bool) -> Result<Self> {
         let lab = listed.example(0)?;
         Ok(Self {
             id: listed.id().to_owned(),
             is_open,
-            steps: lab.steps.iter().map(Stage::of).collect(),
+            steps: lab.steps.iter().map(ClassStep::of).collect(),
             title: lab.title,
         })
     }
 
-    pub fn stage(&self, id: &str) -> Option<&Stage> {
-        self.steps.iter().find(|stage| stage.id == id)
+    pub fn step(&self, id: &str) -> Option<&ClassStep> {
+        self.steps.iter().find(|class_step| class_step.id == id)
     }
 
     pub fn possible(&self) -> u32 {
-        self.steps.iter().map(|stage| stage.possible).sum()
+        self.steps.iter().map(|class_step| class_step.possible).sum()
     }
 
     /// Whether results from `lab` would mean the same.
     pub fn matches(&self, lab: &Lab) -> bool {
         let theirs = lab.steps.iter().map(|step| (&step.id, step.possible()));
-        self.steps.iter().map(|stage| (&stage.id, stage.possible)).eq(theirs)
+        self.steps.iter().map(|class_step| (&class_step.id, class_step.possible)).eq(theirs)
     }
 }
 
-impl Stage {
+impl ClassStep {
     fn of(step: &Step) -> Self {
         let questions = step.checks.iter().enumerate().filter(|(_, check)| check.is_question());
         let questions = questions.map(|(position, check)| Question {

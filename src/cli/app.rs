@@ -1,6 +1,6 @@
 //! What commands share: the global options, and what follows from them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::path::PathBuf;
 
@@ -8,11 +8,12 @@ use clap::builder::FalseyValueParser;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::engine::{Home, Link};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::paths::Paths;
 use crate::provider::{Settings, Target};
+use crate::remedy::Remedy;
 use crate::store::Store;
-use crate::tutor::{Session, Tutor};
+use crate::tutor::{Command, Ending, Session, Tutor};
 use crate::ui;
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -51,6 +52,7 @@ pub struct App {
     session: Session,
     /// Opened once, so that no signal falls between two waits.
     signals: RefCell<[Signal; 3]>,
+    has_hung_up: Cell<bool>,
 }
 
 impl Deref for App {
@@ -87,16 +89,18 @@ impl App {
             labs: global.labs,
             trusts_labs: global.trust,
             allows_cluster_changes: global.allow_cluster_changes,
-            shell_pod: None,
             confirm: |question| Box::pin(async move { ui::confirm(&question).await }),
             show_error: ui::show_error,
         };
-        Ok(Self { session, signals: signals.into() })
+        Ok(Self { session, signals: signals.into(), has_hung_up: Cell::new(false) })
     }
 
     async fn interruption(&self) {
         std::future::poll_fn(|context| {
-            let has_come = self.signals.borrow_mut().iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+            let [interrupt, terminate, hangup] = &mut *self.signals.borrow_mut();
+            let has_hung_up = hangup.poll_recv(context).is_ready();
+            self.has_hung_up.set(self.has_hung_up.get() || has_hung_up);
+            let has_come = has_hung_up || [interrupt, terminate].into_iter().any(|it| it.poll_recv(context).is_ready());
             if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
         })
         .await;
@@ -110,11 +114,29 @@ impl App {
         }
     }
 
-    /// Runs `work`, and closes the tutor however it ends. A second interruption cuts the closing short.
-    pub async fn then_close<T>(&self, tutor: &Tutor, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let result = self.until_interrupted(work).await;
-        let ending = result.as_ref().map(drop).map_err(Error::clone);
-        self.until_interrupted(tutor.close(ending)).await.and(result)
+    /// Runs a front end's `work`, and then has the tutor end its activity.
+    ///
+    /// A learner whose terminal has gone or has failed did not choose to leave, so their lab stays.
+    pub async fn then_leave<T>(&self, tutor: &Tutor, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let worked = self.until_interrupted(work).await;
+        let has_failed = worked.as_ref().is_err_and(|error| error.kind == ErrorKind::Environment);
+        tutor.send(if has_failed || self.has_hung_up.get() { Command::Detach } else { Command::Leave }).await?;
+        worked
+    }
+
+    /// Waits for the cleanup that follows `worked`. An interruption cuts it short.
+    pub async fn await_ending<T>(&self, tutor: &Tutor, worked: Result<T>) -> Result<(T, Option<Ending>)> {
+        // A terminal that closes sends more than one hang-up, and nobody is there to be impatient.
+        let ended =
+            if self.has_hung_up.get() { tutor.ended().await } else { self.until_interrupted(tutor.ended()).await };
+        let failure = match (worked, ended) {
+            (Ok(value), Ok(ending)) => return Ok((value, ending)),
+            (Err(failure), _) | (_, Err(failure)) => failure,
+        };
+        if tutor.view().ending == Some(Ending::LeftInPlace) {
+            return Err(failure.hint("the lab is left as it is").remedy(Remedy::Resume).remedy(Remedy::Stop));
+        }
+        Err(failure)
     }
 
     /// Runs work that sets labs up for itself, and removes them however it ends.

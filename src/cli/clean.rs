@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{App, Exit, class};
+use super::{App, Exit};
 use crate::book;
 use crate::engine::{Cleaned, Cleaner, InUse, Purge};
 use crate::error::{Error, Result};
@@ -50,7 +50,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
 
 async fn remove_everything(app: &App, cleaner: &Cleaner<'_>) -> Result<Exit> {
     let renderings = book::renderings_dir(&app.home.settings.paths.cache);
-    match cleaner.remove_everything(class::is_on_a_cluster(app)?, &[renderings]).await? {
+    match cleaner.remove_everything(crate::class::taught::is_on_a_cluster(&app.home)?, &[renderings]).await? {
         Purge::Done => {
             ui::print([Line::plain("Removed podlab's downloads. Your progress is kept.")]);
             Ok(Exit::Pass)

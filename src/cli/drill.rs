@@ -1,11 +1,11 @@
 //! `podlab drill`
 
-use super::run::{ScreenArgs, guide};
+use super::run::{ScreenArgs, guide, log};
 use super::{App, Exit};
 use crate::engine::Conditions;
 use crate::error::Result;
 use crate::exam::Domain;
-use crate::tutor::{DRILL_LENGTHS, DrillOptions, Tutor};
+use crate::tutor::{Activity, DRILL_LENGTHS, DrillOptions, Ending, at_terminal};
 use crate::ui;
 
 #[derive(Debug, clap::Args)]
@@ -29,8 +29,12 @@ pub struct Args {
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let conditions = Conditions { is_strict: args.strict, is_blind: args.blind };
     let options = DrillOptions { domain: args.domain, count: args.count as usize, conditions };
-    let tutor = app.until_interrupted(Tutor::for_drill(app, options)).await?;
-    let drilled = guide(app, &tutor, args.screen).await;
-    ui::print(ui::drill::summary(&tutor.view().drill.unwrap_or_default().results));
-    drilled.map(|()| Exit::Pass)
+    at_terminal(app, &log(app), async |tutor| {
+        let drilled = app.await_ending(tutor, guide(app, tutor, Activity::Drill(options), args.screen).await).await;
+        if let Some(Ending::Drill(results)) = tutor.view().ending {
+            ui::print(ui::drill::summary(&results));
+        }
+        drilled.map(|_| Exit::Pass)
+    })
+    .await
 }

@@ -6,7 +6,8 @@ use super::{App, Exit};
 use crate::check::{Verdict, parse_duration};
 use crate::engine::Report;
 use crate::error::Result;
-use crate::tutor::{self, Command, News, Reply, Status, Tutor, View};
+use crate::tui::pass_on_class_news;
+use crate::tutor::{self, Command, Reply, Status, Tutor, View, at_terminal};
 use crate::ui::{self, Line, Tone, markdown, step};
 
 #[derive(Debug, clap::Args)]
@@ -79,22 +80,22 @@ pub async fn run(app: &App, command: LabCommand) -> Result<Exit> {
         LabCommand::Reset => Command::Reset,
         LabCommand::Stop { wait } => Command::Stop { wait },
     };
-    let tutor = app.until_interrupted(Tutor::for_command(app, &command)).await?;
-    let exit = app.then_close(&tutor, send(app, &tutor, command, as_json, waits)).await;
-    // On standard error, since the command's own result may be JSON.
-    for news in tutor.view().news {
-        let lines = match news {
-            News::Message(text) => vec![step::message(&text)],
-            News::Handout(text) => markdown::render(&text, ui::width()),
-            News::Passed(_) | News::Finished(_) => Vec::new(),
+    at_terminal(app, &app.progress, async |tutor| {
+        let sending = async {
+            let exit = send(app, tutor, command, as_json, waits).await;
+            // On standard error, since the command's own result may be JSON. What is not noted as seen is shown again.
+            let note = |lines: Vec<Line>| lines.iter().for_each(|line| app.progress.note(line.paint(false)));
+            let _ = pass_on_class_news(tutor, note).await;
+            exit
         };
-        lines.iter().for_each(|line| app.progress.note(line.paint(false)));
-    }
-    exit
+        Ok(app.await_ending(tutor, app.then_leave(tutor, sending).await).await?.0)
+    })
+    .await
 }
 
 async fn send(app: &App, tutor: &Tutor, command: Command, as_json: bool, waits: bool) -> Result<Exit> {
-    let (is_check, width) = (matches!(command, Command::Check { .. }), ui::width());
+    let is_check = matches!(command, Command::Check { .. });
+    let width = ui::width();
     let reply = tutor.send(command).await;
     if let (Err(_), View { status: Status::Trouble(_), report: Some(report), .. }) = (&reply, tutor.view())
         && is_check

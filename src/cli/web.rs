@@ -1,10 +1,10 @@
 //! `podlab web`
 
 use super::{App, Exit};
-use crate::error::{ErrorKind, Result};
-use crate::tutor::Activities;
+use crate::error::Result;
+use crate::tutor::{Tutor, in_background};
 use crate::ui::{self, Line, Tone};
-use crate::web::workspace::Workspace;
+use crate::web::workspace::OwnWorkspace;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -21,21 +21,22 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         // Now, while somebody is at the terminal to be asked.
         app.until_interrupted(app.require_trust(&app.catalog()?.course()?)).await?;
     }
-    let activities = Activities::new(app)?;
-    let mut workspace = app.until_interrupted(Workspace::open(args.port, app, &activities)).await?;
+    in_background(app, async |tutor| {
+        let served = app.then_leave(tutor, serve(app, args, tutor)).await;
+        app.progress.awaiting("Cleaning up");
+        app.await_ending(tutor, served).await.map(|(exit, _)| exit)
+    })
+    .await
+}
+
+/// It serves until it is dropped.
+async fn serve(app: &App, args: &Args, tutor: &Tutor) -> Result<Exit> {
+    let workspace = OwnWorkspace::open(args.port, app, tutor).await?;
     ui::print([Line::plain("Your workspace, which is private:  ").and(Tone::Code, workspace.link())]);
     app.progress.note("Ctrl-C stops it, and removes the lab. Your progress is kept.");
     if !args.no_open {
         // Where there is no browser, the link above is the way in.
         let _ = open::that_detached(workspace.link_for_one_use());
     }
-    let mut serving = Box::pin(workspace.serve(&activities));
-    match app.until_interrupted(&mut serving).await {
-        Err(error) if error.kind == ErrorKind::Interrupted => {
-            app.progress.awaiting("Cleaning up");
-            activities.end();
-            app.until_interrupted(serving).await.and(Err(error))
-        }
-        ended => ended.map(|()| Exit::Pass),
-    }
+    std::future::pending().await
 }

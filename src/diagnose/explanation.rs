@@ -59,12 +59,14 @@ impl Cause {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     /// As kubectl takes it: `pod/web-7d9c`.
     pub object: String,
     /// Other replicas with the same cause.
     pub also: Vec<String>,
+    #[cfg_attr(test, ts(skip))]
     pub cause: Cause,
     /// False for what is only worth knowing.
     pub is_problem: bool,

@@ -95,7 +95,8 @@ impl Blocker {
     fn next_step(&self) -> String {
         match self {
             Self::Finalizer { object, .. } => {
-                Remedy::RemoveFinalizer { namespace: object.namespace(), object: object.reference() }.to_string()
+                Remedy::RemoveFinalizer { namespace: object.namespace().to_owned(), object: object.reference() }
+                    .to_string()
             }
             Self::BrokenNode(_) => Remedy::CleanOrReplaceCluster.to_string(),
             Self::StoppingPod(_) | Self::Other(_) => format!("the cluster goes on deleting it; {}", Remedy::CleanLater),

@@ -49,7 +49,7 @@ pub fn forget(home: &Home, site: &Site) -> Result<()> {
 }
 
 fn begin_leaving(home: &Home, site: &Site) -> Result<()> {
-    home.store.set_phase(&site.id, Phase::Leaving)?;
+    home.store.give_up_site(site)?;
     end_background(home, site)
 }
 
@@ -177,7 +177,7 @@ pub async fn clean_up(home: &Home, site: &Site, wait: RemovalWait, progress: &Pr
     if provider::open(&site.target, &home.settings).access()?.is_none() {
         return forget(home, site);
     }
-    let later = |error: Error| error.hint(Remedy::CleanOnceClusterAnswers);
+    let later = |error: Error| error.remedy(Remedy::CleanOnceClusterAnswers);
     let link = Link::existing(home, &site.target).await.map_err(later)?;
     if link.identity == site.cluster {
         return remove_site(home, &link, site, wait, progress).await;

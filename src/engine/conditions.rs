@@ -8,6 +8,7 @@ use crate::store::Store;
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Conditions {
     /// kubectl starts in `default`, so the learner has to choose the task's namespace.

@@ -163,7 +163,7 @@ impl Grader {
                 "the lab's namespace, {}, has been deleted",
                 self.observer.world.namespace
             ))
-            .hint(Remedy::Reset)),
+            .remedy(Remedy::Reset)),
             _ => Ok(seen),
         }
     }

@@ -83,9 +83,7 @@ impl Attempt {
     /// Records an answer to the open question. It returns the question, and whether the answer was right.
     /// `link` is awaited only if the cluster has to be asked.
     pub async fn answer(&self, link: impl Future<Output = Result<Link>>, typed: &str) -> Result<(&Check, bool)> {
-        let (position, question) = self.open_question()?.ok_or_else(|| {
-            Error::input(format!("the step `{}` has no open question", self.record.step)).hint(Remedy::Check)
-        })?;
+        let Some((position, question)) = self.open_question()? else { return self.answer_again(typed) };
         if typed.len() > LONGEST_ANSWER {
             return Err(Error::input(format!("an answer may have {LONGEST_ANSWER} bytes at most")));
         }
@@ -96,11 +94,23 @@ impl Attempt {
         }
         if right.is_empty() {
             return Err(Error::environment("the cluster does not show the answer, so yours cannot be judged")
-                .hint(Remedy::Reset));
+                .remedy(Remedy::Reset));
         }
         let is_right = right.iter().any(|right| question.same(right, &text));
         self.home.store.record_answer(self.record.id, &self.record.step, &Answer { position, text, is_right })?;
         Ok((question, is_right))
+    }
+
+    /// A right answer that is given once more is right again, and changes nothing.
+    fn answer_again(&self, typed: &str) -> Result<(&Check, bool)> {
+        let answers = self.home.store.answers(self.record.id, &self.record.step)?;
+        let repeated = answers.iter().filter(|answer| answer.is_right).find_map(|answer| {
+            let question = self.step().checks.get(answer.position)?;
+            question.same(&answer.text, &question.understand(typed).ok()?).then_some((question, true))
+        });
+        repeated.ok_or_else(|| {
+            Error::input(format!("the step `{}` has no open question", self.record.step)).remedy(Remedy::Check)
+        })
     }
 
     /// Answers the step's open questions as a learner who knows would, and returns the answers.

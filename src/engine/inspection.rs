@@ -23,7 +23,7 @@ impl Link {
         let known = self.cluster.list(&Namespace::all()).await.unwrap_or_default();
         Err(Error::input(format!("there is no namespace `{}`", shorten(name, 70)))
             .suggest(name, known.iter().map(Namespace::name))
-            .hint(Remedy::ListNamespaces))
+            .remedy(Remedy::ListNamespaces))
     }
 
     /// Explains the object `name`, or everything in the namespace.

@@ -43,7 +43,7 @@ impl Link {
     pub fn access(home: &Home, target: &Target) -> Result<Access> {
         provider::open(target, &home.settings)
             .access()?
-            .ok_or_else(|| Error::environment(format!("there is no {target} cluster")).hint(Remedy::StartCluster))
+            .ok_or_else(|| Error::environment(format!("there is no {target} cluster")).remedy(Remedy::StartCluster))
     }
 
     /// Connects to the very cluster that `site` was made on.
@@ -51,7 +51,7 @@ impl Link {
         let link = Self::existing(home, &site.target).await?;
         if link.identity != site.cluster {
             return Err(
-                Error::environment("the cluster has been replaced since this lab was set up").hint(Remedy::Reset)
+                Error::environment("the cluster has been replaced since this lab was set up").remedy(Remedy::Reset)
             );
         }
         Ok(link)
@@ -81,7 +81,7 @@ impl Link {
     pub fn require_living_nodes(&self) -> Result<()> {
         self.provider.dead_node().map_or(Ok(()), |node| {
             Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
-                .hint(if self.abilities.wreckable { Remedy::Reset } else { Remedy::ReplaceNode }))
+                .remedy(if self.abilities.wreckable { Remedy::Reset } else { Remedy::ReplaceNode }))
         })
     }
 

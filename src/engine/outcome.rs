@@ -83,7 +83,7 @@ impl Attempt {
                     "the lab did not reach \"{says}\" within {} s: {observed}",
                     limit.as_secs()
                 ))
-                .hint(Remedy::Reset));
+                .remedy(Remedy::Reset));
             }
         }
     }

@@ -6,12 +6,14 @@ use crate::check::{Finding, State, Verdict};
 use crate::lab::{Role, Step};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Score {
     pub earned: u32,
     pub possible: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CheckReport {
     pub says: String,
     pub verdict: Verdict,
@@ -25,6 +27,7 @@ pub struct CheckReport {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Report {
     pub lab: String,
     pub step: String,

@@ -39,7 +39,7 @@ pub async fn soon<T>(
         }
         Ok(found.map_or(Look::NotYet(()), Look::Done))
     });
-    last.await?.done_or(|()| Error::environment(format!("gave up waiting for {what}")).hint(Remedy::Doctor))
+    last.await?.done_or(|()| Error::environment(format!("gave up waiting for {what}")).remedy(Remedy::Doctor))
 }
 
 impl Attempt {
@@ -65,7 +65,6 @@ impl Attempt {
         };
         plan.conditions.keep(&home.store, site.attempt)?;
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
-        home.store.carry_step_clock(&site)?;
         let consent = survey.require(name, &[Need::ClusterWide]);
         Ok(Self { lock, consent, readings: survey.readings.clone(), ..Self::load(home, site)? })
     }
@@ -80,7 +79,6 @@ impl Attempt {
         };
         let lock = site_lock(&self.home, &site.id)?.map(Arc::new);
         self.home.store.add_site(&site, (LAB_NOTE, &self.rendered))?;
-        self.home.store.carry_step_clock(&site)?;
         Ok(Self { site, lock, ..self.clone() })
     }
 

@@ -8,6 +8,7 @@ use crate::lab::{Need, Topic};
 const TRACK: &str = "cka";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Domain {
     Troubleshooting,

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::addon::{Addon, drop_unusable};
 use super::disk::{self, Manifests};
 use super::facts::Facts;
-use super::model::{FORMAT, Lab, Step};
+use super::model::{FORMAT, Lab};
 use super::need::Need;
 use super::pictures::Pictures;
 use super::source::{Place, SourceFile};
@@ -17,7 +17,7 @@ use super::topic::Topic;
 use super::variables::Variable;
 use super::yaml::{self, Dialect};
 use super::{manifest, reach, rules};
-use crate::check::{Check, Short};
+use crate::check::Short;
 use crate::error::{Doing, Error, Result};
 use crate::object::{Fields, Object};
 
@@ -75,23 +75,6 @@ pub struct Rendered {
 impl Rendered {
     pub fn lab(&self) -> Result<Lab> {
         Lab::deserialize(&self.document).doing("read the stored lab")
-    }
-
-    /// What a learner reads of `lab`, with no answers, hints or solutions. The debrief waits until it is finished.
-    pub fn outline(lab: &Lab, pictures: &Pictures, is_finished: bool) -> Self {
-        let debrief = if is_finished { lab.debrief.as_str() } else { "" };
-        let check = |check: &Check| {
-            let choices: Vec<&str> = check.choices.iter().map(|choice| choice.written.as_str()).collect();
-            json!({"says": check.says(), "ask": check.ask, "choices": choices})
-        };
-        let step = |step: &Step| json!({"id": step.id, "text": step.text, "checks": step.checks.iter().map(check).collect::<Vec<_>>()});
-        let document = json!({
-            "format": FORMAT, "title": lab.title, "domain": lab.domain, "minutes": lab.minutes, "docs": lab.docs,
-            "steps": lab.steps.iter().map(step).collect::<Vec<_>>(),
-            "debrief": debrief,
-        });
-        let pictures = pictures.shown_in(lab.steps.iter().map(|step| step.text.as_str()).chain([debrief]));
-        Self { document, manifests: BTreeMap::new(), pictures }
     }
 }
 

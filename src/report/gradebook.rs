@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::class::room::{Learner, State};
-use crate::class::{StepResult, Topic};
+use crate::class::{ClassLab, StepResult};
 use crate::error::{Doing, Result};
 
 /// Without it, Excel reads UTF-8 as a Western code page.
@@ -84,13 +84,12 @@ impl Gradebook {
     pub fn of(state: &State) -> Self {
         let labs = state.graded_labs();
         let row = |learner: &Learner| {
-            let cell = |topic: &Topic| {
-                let steps =
-                    learner.results.get(&topic.id).map(|marks| marks.result.fitted_to(topic).steps).unwrap_or_default();
+            let cell = |class_lab: &ClassLab| {
+                let steps = learner.steps_of(class_lab);
                 Cell {
-                    id: topic.id.clone(),
-                    finished: learner.has_finished(state.class.topic(&topic.id).unwrap_or(topic)),
-                    total: Sum::of(steps.iter(), topic.possible()),
+                    id: class_lab.id.clone(),
+                    finished: learner.has_finished(state.class.lab(&class_lab.id).unwrap_or(class_lab)),
+                    total: Sum::of(steps.iter(), class_lab.possible()),
                     steps,
                 }
             };
@@ -100,12 +99,15 @@ impl Gradebook {
                 name: learner.name.clone(),
                 seed: learner.seed,
                 source: if state.class.shared.is_some() { "server-graded" } else { "self-reported" },
-                total: Sum::of(cells.iter().flat_map(|cell| &cell.steps), labs.iter().map(Topic::possible).sum()),
+                total: Sum::of(cells.iter().flat_map(|cell| &cell.steps), labs.iter().map(ClassLab::possible).sum()),
                 labs: cells,
             }
         };
-        let column =
-            |topic: &Topic| Column { id: topic.id.clone(), title: topic.title.clone(), possible: topic.possible() };
+        let column = |class_lab: &ClassLab| Column {
+            id: class_lab.id.clone(),
+            title: class_lab.title.clone(),
+            possible: class_lab.possible(),
+        };
         Self { format: 1, labs: labs.iter().map(column).collect(), learners: state.present().map(row).collect() }
     }
 

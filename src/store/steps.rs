@@ -1,10 +1,23 @@
 //! What a learner did, step by step.
 
-use super::{Help, Json, Phase, Site, Store, now};
+use serde::{Deserialize, Serialize};
+
+use super::{AttemptRecord, Help, Json, Phase, Purpose, Site, Store, now};
 use crate::error::Result;
 
-/// Ends the name of a site's note of the seconds that were spent on a step before a reset.
-const SPENT: &str = "/spent";
+const PAUSED_CLOCK_FORMAT: u32 = 1;
+
+/// The time that an attempt had spent on a step when its site was last given up.
+#[derive(Serialize, Deserialize)]
+struct PausedClock {
+    format: u32,
+    step: String,
+    seconds: u32,
+}
+
+fn clock_setting(attempt: i64) -> String {
+    format!("clock/{attempt}")
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct StepRecord {
@@ -33,26 +46,34 @@ impl Store {
         })
     }
 
-    /// Notes on a new site the time that its attempt has spent on the current step, on the site that it replaces.
-    pub fn carry_step_clock(&self, site: &Site) -> Result<()> {
-        let (name, mut spent) = (self.attempt(site.attempt)?.step + SPENT, None);
-        for (old, _) in self.sites()?.iter().filter(|(old, _)| old.attempt == site.attempt) {
-            spent = spent.max(match old.phase {
-                // A cluster that has been replaced may have been gone for days.
-                Phase::Ready if old.cluster == site.cluster => Some(now() - self.step_started_at(site.attempt)?),
-                Phase::Building => self.note(&old.id, &name)?,
-                _ => None,
-            });
+    /// Marks the site for removal, and pauses the clock of its attempt's step.
+    pub fn give_up_site(&self, site: &Site) -> Result<()> {
+        let is_timed = |(stored, purpose): &(Site, Purpose)| {
+            stored.id == site.id && stored.phase == Phase::Ready && *purpose == Purpose::Learner
+        };
+        if self.sites()?.iter().any(is_timed) {
+            let step = self.attempt(site.attempt)?.step;
+            let clock = PausedClock { format: PAUSED_CLOCK_FORMAT, step, seconds: self.running_seconds(site.attempt)? };
+            self.set_setting(&clock_setting(site.attempt), &clock)?;
         }
-        spent.map_or(Ok(()), |seconds| self.set_note(&site.id, &name, &seconds.max(0)))
+        self.set_phase(&site.id, Phase::Leaving)
     }
 
-    /// Time away from a lab, or waiting for it, does not count as time spent on it. Time before a reset does.
+    /// The time that the attempt spent on its current step before its last reset or stop.
+    pub fn paused_seconds(&self, attempt: &AttemptRecord) -> Result<u32> {
+        let clock = self.setting::<PausedClock>(&clock_setting(attempt.id))?;
+        Ok(clock.filter(|clock| clock.step == attempt.step).map_or(0, |clock| clock.seconds))
+    }
+
+    /// The time spent on the current step of an attempt whose site is ready.
+    pub fn running_seconds(&self, attempt: i64) -> Result<u32> {
+        Ok(u32::try_from(now() - self.step_started_at(attempt)?).unwrap_or(0))
+    }
+
+    /// Time away from a lab, or waiting for it, does not count as time spent on it. Time before a reset or a stop does.
     pub fn restart_step_clock(&self, attempt: i64) -> Result<()> {
-        let sql = "UPDATE attempts SET step_started_at = ?1 - (
-            SELECT coalesce(max(CAST(value AS INTEGER)), 0) FROM notes JOIN sites ON sites.id = site
-            WHERE attempt = attempts.id AND phase != ?2 AND name = step || ?3) WHERE id = ?4";
-        self.execute(sql, (now(), Json(Phase::Leaving), SPENT, attempt))
+        let started_at = now() - i64::from(self.paused_seconds(&self.attempt(attempt)?)?);
+        self.execute("UPDATE attempts SET step_started_at = ? WHERE id = ?", (started_at, attempt))
     }
 
     /// When the attempt's current step began.

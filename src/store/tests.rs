@@ -94,8 +94,7 @@ fn a_steps_time_outlives_resets_even_a_killed_one_and_does_not_reach_the_next_st
         let site =
             Site { id, attempt, target, cluster: String::new(), namespace: String::new(), phase: Phase::Building };
         store.add_site(&site, ("lab", &())).unwrap();
-        store.carry_step_clock(&site).unwrap();
-        old.iter().for_each(|(old, _)| store.set_phase(&old.id, Phase::Leaving).unwrap());
+        old.iter().for_each(|(old, _)| store.give_up_site(old).unwrap());
         store.set_phase(&site.id, phase).unwrap();
     };
     let wait_an_hour = || store.execute("UPDATE attempts SET step_started_at = step_started_at - 3600", []).unwrap();

@@ -2,7 +2,7 @@
 
 use super::page::{Page, lab_lines};
 use crate::error::Result;
-use crate::tutor::{Answered, Choice, Command, News, Reply, View};
+use crate::tutor::{Answered, Choice, Command, Receipt, Reply, View};
 use crate::ui::{Line, markdown};
 
 /// What a key or a click asks for.
@@ -38,7 +38,8 @@ pub struct Controls {
     /// The last right answer.
     pub lesson: Option<Answered>,
     pub scroll: usize,
-    news_shown: usize,
+    /// Names the released help on the open page, until the tutor has been told that it was drawn.
+    pub receipt: Option<Receipt>,
 }
 
 impl Controls {
@@ -47,12 +48,15 @@ impl Controls {
     }
 
     pub fn turn_to(&mut self, page: Option<Page>) {
-        (self.page, self.scroll) = (page, 0);
+        self.page = page;
+        self.scroll = 0;
+        self.receipt = None;
     }
 
     pub fn take_view(&mut self, before: &View, view: &View) {
         let place = |view: &View| view.lab.as_ref().map(|lab| (lab.namespace.clone(), lab.record.step.clone()));
-        let (was, is) = (place(before), place(view));
+        let was = place(before);
+        let is = place(view);
         if was != is {
             // What was about to be confirmed or answered belongs to the step that has gone.
             if !matches!(self.mode, Mode::Menu | Mode::Confirming(Request::Quit, _)) {
@@ -61,14 +65,13 @@ impl Controls {
             self.turn_to(None);
             self.lesson.take_if(|_| was.map(|(namespace, _)| namespace) != is.map(|(namespace, _)| namespace));
         }
-        for news in &view.news[self.news_shown..] {
-            match news {
-                News::Passed(report) => self.turn_to(Some(Page::Passed(report.clone()))),
-                News::Handout(text) => self.turn_to(Some(Page::Markdown(text.clone()))),
-                News::Message(_) | News::Finished(_) => {}
-            }
+        if let Some(report) = view.passed_since(before).last() {
+            self.turn_to(Some(Page::Passed(report.clone())));
         }
-        self.news_shown = view.news.len();
+        if let Some(handout) = view.handout.as_ref().filter(|_| view.handout != before.handout) {
+            self.turn_to(Some(Page::Markdown(handout.newest_first())));
+            self.receipt = Some(handout.receipt.clone());
+        }
     }
 
     pub fn take_reply(&mut self, reply: Result<Reply>, view: &View, width: usize) {

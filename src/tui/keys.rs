@@ -5,7 +5,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::controls::{Controls, Mode, Request};
 use super::page::Page;
 use crate::text::printable;
-use crate::tutor::{Action, Command, View};
+use crate::tutor::{Action, Command, ExamTask, Offer, View};
 use crate::ui::{self, Line, Tone};
 
 const PAGE_STEP: usize = 8;
@@ -85,7 +85,8 @@ impl Controls {
             (Mode::Menu, KeyCode::F(2) | KeyCode::Esc) => {}
             (_, KeyCode::F(number)) => return self.use_binding(view, |(.., key)| *key == Some(number)),
             (mode @ (Mode::Reading | Mode::Menu), code) if let Some(scroll) = moved(self.scroll, code) => {
-                (self.mode, self.scroll) = (mode, scroll);
+                self.mode = mode;
+                self.scroll = scroll;
             }
             (Mode::Reading | Mode::Menu, KeyCode::Enter) if view.is_over() => {
                 return self.apply(Effect::Tutor(Action::Next), view);
@@ -135,8 +136,6 @@ impl Controls {
     }
 
     fn apply(&mut self, effect: Effect, view: &View) -> Option<Request> {
-        let send = |command| Some(Request::Send(command));
-        let confirm = |command, question| Mode::Confirming(Request::Send(command), question);
         self.mode = match effect {
             Effect::Menu => Mode::Menu,
             Effect::Shell => return Some(Request::OpenShell),
@@ -152,32 +151,17 @@ impl Controls {
                 ),
             },
             Effect::Tutor(Action::Answer) => Mode::Answering(String::new()),
-            Effect::Tutor(Action::Hint) => return send(Command::Hint),
             Effect::Tutor(Action::Why) => return self.toggle(Command::Why, "Gathering evidence"),
             Effect::Tutor(Action::Top) => return self.toggle(Command::Top, "Measuring"),
-            Effect::Tutor(Action::Solution) => {
-                confirm(Command::Solution, "Show the solution? It is noted in your result.")
+            Effect::Tutor(Action::Labs) if let Some(exam) = &view.exam => {
+                let choice =
+                    |task: &ExamTask| (Request::Send(Command::Task(Some(task.number))), ui::exam::task_line(task));
+                Mode::Choosing(exam.tasks.iter().map(choice).collect(), exam.current.saturating_sub(1) as usize)
             }
-            Effect::Tutor(Action::Reset) => confirm(Command::Reset, "Set this step up afresh, and lose your changes?"),
-            Effect::Tutor(Action::Labs) => {
-                let Some(exam) = &view.exam else { return send(Command::Labs) };
-                let tasks = exam
-                    .tasks
-                    .iter()
-                    .map(|it| (Request::Send(Command::Task(Some(it.number))), ui::exam::task_line(it)));
-                Mode::Choosing(tasks.collect(), exam.current.saturating_sub(1) as usize)
-            }
-            Effect::Tutor(Action::Next) if view.drill.is_some() && view.is_working() => {
-                confirm(Command::Next, "Go on, with the points that you have now?")
-            }
-            Effect::Tutor(Action::Next) => return send(Command::Next),
-            Effect::Tutor(Action::Back) => return send(Command::Back),
-            Effect::Tutor(Action::Flag) => return send(Command::Flag(None)),
-            Effect::Tutor(Action::Finish) => {
-                confirm(Command::Finish { accept: false }, "Hand the exam in, and grade it?")
-            }
-            Effect::Tutor(Action::Hand) => return send(Command::Hand(String::new())),
-            Effect::Tutor(Action::Dismiss) => return send(Command::Dismiss),
+            Effect::Tutor(action) => match view.offer(action)? {
+                Offer { command, question: Some(question), .. } => Mode::Confirming(Request::Send(command), question),
+                Offer { command, .. } => return Some(Request::Send(command)),
+            },
         };
         None
     }

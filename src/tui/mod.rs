@@ -15,8 +15,9 @@ mod tests;
 
 use std::io::IsTerminal;
 
+pub use self::plain::pass_on_class_news;
 use crate::error::Result;
-use crate::progress::Progress;
+use crate::store::AttemptRecord;
 use crate::tutor::Tutor;
 
 /// Whether a person is at the keys of a terminal that can be drawn on.
@@ -26,7 +27,7 @@ pub fn has_screen() -> bool {
         && std::env::var("TERM").is_ok_and(|term| term != "dumb")
 }
 
-/// Returns when the learner quits, or the tutor has no more for them. `log` is told of waits where there is no screen.
-pub async fn run(tutor: &Tutor, wants_shell: bool, log: &Progress) -> Result<()> {
-    if has_screen() { screen::run(tutor, wants_shell).await } else { plain::run(tutor, log).await }
+/// Returns when the learner quits, or the activity has no more for them, with the results that went with the screen.
+pub async fn run(tutor: &Tutor, wants_shell: bool) -> Result<Vec<AttemptRecord>> {
+    if has_screen() { screen::run(tutor, wants_shell).await } else { plain::run(tutor).await.map(|()| Vec::new()) }
 }

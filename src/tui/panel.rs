@@ -121,20 +121,14 @@ fn checks(report: &Report, answer_key: &str, width: usize, rows: usize) -> Vec<L
 }
 
 fn status(view: &View, controls: &Controls) -> Option<String> {
-    Some(match (&view.status, &view.detail) {
-        (Status::Ready, _) => return None,
-        (Status::Busy(what), Some(detail)) => format!("{what}… {detail}"),
-        (Status::Busy(what) | Status::Waiting(what), _) => format!("{what}…"),
-        (Status::Locked, _) => "The instructor has locked this lab.".to_owned(),
-        (Status::Trouble(why), _) => {
-            format!("{why}. That is no mistake of yours: {} sets the step up afresh.", letter_key("r", controls))
-        }
-    })
+    let text = view.status_text()?;
+    let is_trouble = matches!(view.status, Status::Trouble(_));
+    Some(if is_trouble { format!("{text}: {} sets the step up afresh.", letter_key("r", controls)) } else { text })
 }
 
 /// The tasks' titles if there is room for them, and otherwise their numbers.
 fn exam_tasks(exam: &ExamView, width: usize, rows: usize) -> Vec<Line> {
-    let heading = rule(&format!("Tasks: {} flagged", exam.flagged.len()), width);
+    let heading = rule(&format!("Tasks: {} flagged", exam.tasks.iter().filter(|task| task.is_flagged).count()), width);
     if exam.tasks.len() < rows {
         return [vec![heading], ui::exam::task_list(exam, width)].concat();
     }
@@ -206,7 +200,7 @@ fn task(view: &View, width: usize) -> Vec<Line> {
 /// The instructor's messages, the open page and the task, as far as they fit in `rows`.
 pub fn text(view: &View, controls: &mut Controls, width: usize, rows: usize) -> Vec<Line> {
     let messages = view.class.iter().flat_map(|class| class.messages.iter().rev());
-    let mut lines: Vec<Line> = messages.map(|text| step::message(text)).collect();
+    let mut lines: Vec<Line> = messages.map(|message| step::message(&message.text)).collect();
     if !lines.is_empty() {
         lines.extend([keys(&[(&letter_key("x", controls), "dismiss")]), Line::default()]);
     }

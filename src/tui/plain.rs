@@ -5,8 +5,7 @@ use tokio::sync::mpsc;
 use super::page::{Page, lab_lines};
 use crate::engine::CheckReport;
 use crate::error::Result;
-use crate::progress::Progress;
-use crate::tutor::{Choice, Command, News, Reply, Status, Tutor, View};
+use crate::tutor::{Action, Choice, Command, Reply, State, Status, Tutor, View};
 use crate::ui::{self, Line, Tone, markdown, step};
 
 const USAGE: &str = "Type `answer TEXT`, `hint`, `why`, `solution`, `reset`, `list`, `open LAB` or `quit`. \
@@ -18,7 +17,7 @@ const DRILL_USAGE: &str =
 /// What has been printed so far.
 #[derive(Default)]
 struct Printed {
-    news: usize,
+    view: View,
     /// The namespace, the step, and whether the lab is finished.
     place: Option<(String, String, bool)>,
     checks: Vec<CheckReport>,
@@ -59,21 +58,6 @@ fn print_reply(reply: Result<Reply>) {
 }
 
 impl Printed {
-    fn print_news(&mut self, view: &View, width: usize) {
-        for news in &view.news[self.news..] {
-            match news {
-                News::Passed(report) => {
-                    self.print_checks(&report.checks, width);
-                    print_page(step::passed(report, None, width));
-                }
-                News::Message(text) => ui::print([step::message(text)]),
-                News::Handout(text) => print_page(markdown::render(text, width)),
-                News::Finished(_) => {}
-            }
-        }
-        self.news = view.news.len();
-    }
-
     fn print_checks(&mut self, checks: &[CheckReport], width: usize) {
         let is_news = |(position, check): &(usize, &CheckReport)| {
             !check.is_pending
@@ -85,7 +69,10 @@ impl Printed {
 
     fn catch_up(&mut self, view: &View) {
         let width = ui::width();
-        self.print_news(view, width);
+        for report in view.passed_since(&std::mem::replace(&mut self.view, view.clone())) {
+            self.print_checks(&report.checks, width);
+            print_page(step::passed(report, None, width));
+        }
         let wait = if let Status::Waiting(why) = &view.status { Some(format!("{why}…")) } else { None };
         if std::mem::replace(&mut self.wait, wait) != self.wait {
             ui::print(self.wait.iter().map(Line::plain));
@@ -109,37 +96,49 @@ impl Printed {
     }
 }
 
-pub async fn run(tutor: &Tutor, log: &Progress) -> Result<()> {
+/// Passes the instructor's messages and released help to `print`, and tells the tutor that they have been seen.
+pub async fn pass_on_class_news(tutor: &Tutor, print: impl Fn(Vec<Line>)) -> Result<()> {
+    let view = tutor.view();
+    print(view.class.iter().flat_map(|class| &class.messages).map(|message| step::message(&message.text)).collect());
+    if let Some(dismissal) = view.offer(Action::Dismiss) {
+        tutor.send(dismissal.command).await?;
+    }
+    let Some(handout) = view.handout else { return Ok(()) };
+    print(markdown::render(&handout.newest_first(), ui::width()));
+    tutor.send(Command::Shown(handout.receipt)).await.map(drop)
+}
+
+pub async fn run(tutor: &Tutor) -> Result<()> {
     let (sender, mut input) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut lines = std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty());
         lines.try_for_each(|line| sender.blocking_send(line))
     });
-    let (mut views, mut printed) = (tutor.watch(), Printed::default());
-    let attend = async {
-        loop {
-            let view = views.borrow_and_update().clone();
-            printed.catch_up(&view);
-            let command = match view.status {
-                // Nobody is here to mend it.
-                Status::Trouble(error) => return Err(error),
-                Status::Ready if view.is_over() => Command::Next,
-                // A script's lines are meant for a lab that is ready. When they run out, another terminal can go on.
-                status => tokio::select! {
-                    biased;
-                    _ = views.changed() => continue,
-                    Some(line) = input.recv(), if !matches!(status, Status::Busy(_)) => match understand(&line) {
-                        Some(command) => command,
-                        None => return Ok(()),
-                    },
-                },
-            };
-            print_reply(tutor.send(command).await);
+    let mut views = tutor.watch();
+    let mut printed = Printed::default();
+    loop {
+        let view = views.borrow_and_update().clone();
+        let has_news = (&view.class, &view.handout) != (&printed.view.class, &printed.view.handout);
+        printed.catch_up(&view);
+        if has_news {
+            // A server that is away is told later, when the same news is shown again.
+            let _ = pass_on_class_news(tutor, ui::print).await;
         }
-    };
-    tokio::select! {
-        biased;
-        ended = tutor.guide(log) => ended,
-        ended = attend => ended,
+        let command = match view.status {
+            _ if view.state != State::Working => return Ok(()),
+            // Nobody is here to mend it.
+            Status::Trouble(error) => return Err(error),
+            Status::Ready if view.is_over() => Command::Next,
+            // A script's lines are meant for a lab that is ready. When they run out, another terminal can go on.
+            status => tokio::select! {
+                biased;
+                _ = views.changed() => continue,
+                Some(line) = input.recv(), if !matches!(status, Status::Busy(_)) => match understand(&line) {
+                    Some(command) => command,
+                    None => return Ok(()),
+                },
+            },
+        };
+        print_reply(tutor.send(command).await);
     }
 }

@@ -16,8 +16,8 @@ use super::page::Page;
 use super::shell::{Shell, WHEEL_ROWS};
 use super::terminal::{self, RawTerminal};
 use crate::error::{Doing, Error, Result};
-use crate::progress::Progress;
-use crate::tutor::{Command, Reply, Tutor, View};
+use crate::store::AttemptRecord;
+use crate::tutor::{Command, Reply, State, Tutor, View};
 use crate::ui::{self, Line, Tone};
 
 /// The shortest time between two frames. A flood of output is drawn no more often.
@@ -52,6 +52,8 @@ struct Screen<'a> {
     awaited: FuturesUnordered<LocalBoxFuture<'a, Arrival>>,
     /// `None` once anything but the shell's output has changed.
     arrangement: Option<Arrangement>,
+    /// The labs that have been finished on this screen.
+    finished: Vec<AttemptRecord>,
 }
 
 impl Holder {
@@ -68,21 +70,28 @@ impl Holder {
     }
 }
 
-pub async fn run(tutor: &Tutor, wants_shell: bool) -> Result<()> {
-    let (view, controls, area, shell, has_asked_for_shell, awaited, arrangement) = Default::default();
-    let holder = Holder::Podlab(Box::new(RawTerminal::begin()?));
-    let mut screen =
-        Screen { tutor, view, controls, wants_shell, holder, area, shell, has_asked_for_shell, awaited, arrangement };
-    let silent = Progress::silent();
-    tokio::select! {
-        ended = tutor.guide(&silent) => ended,
-        ended = screen.attend() => ended,
-    }
+pub async fn run(tutor: &Tutor, wants_shell: bool) -> Result<Vec<AttemptRecord>> {
+    let mut screen = Screen {
+        tutor,
+        view: View::default(),
+        controls: Controls::default(),
+        wants_shell,
+        holder: Holder::Podlab(Box::new(RawTerminal::begin()?)),
+        area: Rect::default(),
+        shell: None,
+        has_asked_for_shell: false,
+        awaited: FuturesUnordered::new(),
+        arrangement: None,
+        finished: Vec::new(),
+    };
+    screen.attend().await.map(|()| screen.finished)
 }
 
 impl Screen<'_> {
     async fn attend(&mut self) -> Result<()> {
-        let (mut views, mut is_drawn, mut drawn_at) = (self.tutor.watch(), false, Instant::now() - FRAME);
+        let mut views = self.tutor.watch();
+        let mut is_drawn = false;
+        let mut drawn_at = Instant::now() - FRAME;
         let mut clock = tokio::time::interval(CLOCK_TICK);
         clock.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         self.measure()?;
@@ -90,20 +99,26 @@ impl Screen<'_> {
         loop {
             if !is_drawn && drawn_at.elapsed() >= FRAME {
                 self.draw()?;
-                (is_drawn, drawn_at) = (true, Instant::now());
+                is_drawn = true;
+                drawn_at = Instant::now();
             }
             let has_clock = self.view.exam.is_some() || self.view.drill.is_some();
             let scrolled_back = self.shell.as_ref().map(Shell::scrolled_back);
             tokio::select! {
                 event = self.holder.event() => {
-                    match event.map_or(Ok(Some(Request::Interrupt)), |event| self.take_event(event))? {
+                    match self.take_event(event.ok_or_else(|| Error::environment("the terminal has closed"))?)? {
                         Some(Request::Quit) => return Ok(()),
                         Some(Request::Interrupt) => return Err(Error::interrupted()),
                         Some(request) => self.serve(request),
                         None => {}
                     }
                 }
-                Ok(()) = views.changed() => self.take_view(views.borrow_and_update().clone()),
+                Ok(()) = views.changed() => {
+                    self.take_view(views.borrow_and_update().clone());
+                    if self.view.state != State::Working {
+                        return Ok(());
+                    }
+                }
                 Some(arrival) = self.awaited.next() => self.take_arrival(arrival),
                 Some(()) = OptionFuture::from(self.shell.as_mut().map(Shell::changed)) => {
                     is_drawn = false;
@@ -119,7 +134,8 @@ impl Screen<'_> {
 
     /// A workbench stays one when the terminal shrinks, or what is typed for the shell would be taken for podlab's keys.
     fn measure(&mut self) -> Result<()> {
-        (self.area, self.arrangement) = (terminal::area(), None);
+        self.area = terminal::area();
+        self.arrangement = None;
         self.controls.is_workbench |= self.wants_shell && fits_workbench(self.area);
         if let (Holder::Podlab(terminal), true) = (&self.holder, self.controls.is_workbench) {
             terminal.report_clicks()?;
@@ -156,12 +172,21 @@ impl Screen<'_> {
             self.arrangement.iter().for_each(|arrangement| arrangement.draw(frame.buffer_mut()));
             let cursor = self.shell.as_ref().and_then(|shell| shell.draw(frame.buffer_mut()));
             cursor.filter(|_| self.controls.shell_has_keys()).into_iter().for_each(|at| frame.set_cursor_position(at));
-        })
+        })?;
+        if !matches!(self.controls.mode, Mode::Choosing(..))
+            && let Some(receipt) = self.controls.receipt.take()
+        {
+            self.serve(Request::Send(Command::Shown(receipt)));
+        }
+        Ok(())
     }
 
     fn take_view(&mut self, view: View) {
         self.controls.take_view(&self.view, &view);
-        (self.view, self.arrangement) = (view, None);
+        let finished = view.lab.as_ref().map(|lab| &lab.record).filter(|record| record.is_finished);
+        self.finished.extend(finished.filter(|record| self.finished.iter().all(|it| it.id != record.id)).cloned());
+        self.view = view;
+        self.arrangement = None;
         self.start_shell_once();
     }
 
@@ -186,8 +211,8 @@ impl Screen<'_> {
             self.arrangement = None;
             return self.controls.press(key, &self.view);
         }
-        let (is_starting, page) =
-            (self.shell.is_none() && !self.awaited.is_empty(), self.arrangement().shell.height as isize / 2);
+        let is_starting = self.shell.is_none() && !self.awaited.is_empty();
+        let page = self.arrangement().shell.height as isize / 2;
         let scrolls = key.modifiers.intersects(KeyModifiers::ALT | KeyModifiers::SHIFT);
         match (&mut self.shell, key.code) {
             (Some(shell), KeyCode::PageUp) if scrolls => shell.scroll(page),
@@ -203,7 +228,8 @@ impl Screen<'_> {
 
     fn point(&mut self, mouse: MouseEvent) -> Option<Request> {
         let at = Position::new(mouse.column, mouse.row);
-        let (is_in_shell, tone) = (self.arrangement().shell.contains(at), self.arrangement().tone_at(at));
+        let is_in_shell = self.arrangement().shell.contains(at);
+        let tone = self.arrangement().tone_at(at);
         match mouse.kind {
             MouseEventKind::Down(_) if is_in_shell && !self.controls.shell_has_keys() => {
                 self.controls.mode = Mode::Reading
@@ -229,7 +255,8 @@ impl Screen<'_> {
         match request {
             Request::Send(command) => self.awaited.push(tutor.send(command).map(Arrival::Reply).boxed_local()),
             Request::OpenShell => {
-                (self.shell, self.has_asked_for_shell) = (None, self.controls.is_workbench);
+                self.shell = None;
+                self.has_asked_for_shell = self.controls.is_workbench;
                 self.awaited.push(tutor.shell().map(Arrival::Shell).boxed_local());
             }
             Request::Paste(command) => {

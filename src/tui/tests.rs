@@ -10,7 +10,7 @@ use super::draw::Arrangement;
 use crate::catalog::Catalog;
 use crate::engine::{Conditions, Report};
 use crate::store::{AttemptRecord, Purpose, Tally};
-use crate::tutor::{Action, Command, LabView, Status, View};
+use crate::tutor::{Command, LabView, Status, View};
 
 fn view_of(id: &str, step: usize) -> View {
     let lab = Catalog::open(None).unwrap().find(id).unwrap().example(0).unwrap();
@@ -19,18 +19,9 @@ fn view_of(id: &str, step: usize) -> View {
     let record =
         AttemptRecord { id: 1, lab: id.into(), purpose, seed: 0, step: step.id.clone(), is_finished: false, tally };
     View {
-        lab: Some(LabView::new(record, "ns", &lab, &Default::default(), Conditions::default()).unwrap()),
+        lab: Some(LabView::new(record, "ns", &lab, &Default::default(), Conditions::default())),
         report: Some(Report::unknown(id, step, "not seen")),
         status: Status::Ready,
-        allowed: vec![
-            Action::Answer,
-            Action::Hint,
-            Action::Why,
-            Action::Top,
-            Action::Solution,
-            Action::Reset,
-            Action::Labs,
-        ],
         ..View::default()
     }
 }

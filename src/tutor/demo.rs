@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::command::{Choice, Command, Reply};
-use super::local::{LabHost, Local};
+use super::command::Choice;
+use super::host::LabHost;
 use super::policy::Policy;
 use super::publisher::Publisher;
 use super::session::Session;
-use super::teaching::Tutor;
+use super::steps::Steps;
 use super::view::LabView;
 use crate::catalog::{Catalog, Listed};
 use crate::check::Verdict;
@@ -37,6 +37,7 @@ struct Demo {
     attempt: RefCell<Option<Attempt>>,
 }
 
+#[async_trait(?Send)]
 impl Policy for Demo {
     fn find(&self, id: &str) -> Result<Listed> {
         Catalog::open(None)?.find(id)
@@ -46,7 +47,7 @@ impl Policy for Demo {
         Ok(Plan::new(lab, Purpose::Demo, 0))
     }
 
-    fn hear(&self, attempt: &Attempt, _: &Report, _: bool) -> Result<()> {
+    async fn hear(&self, attempt: &Attempt, _: &Report, _: bool) -> Result<()> {
         self.attempt.replace(Some(attempt.clone()));
         Ok(())
     }
@@ -79,34 +80,35 @@ impl LabHost for Demo {
 /// Returns each lab's last verdict, and its record.
 pub async fn play_demo(session: &Session, link: &Link, show: &dyn Fn(Scene)) -> Result<Vec<(Verdict, AttemptRecord)>> {
     sweep(&session.home, link, RemovalWait::UntilVacant, &session.progress).await?;
-    let (home, survey, view) = (session.home.clone(), session.survey(link).await?, Publisher::default());
-    let demo = Rc::new(Demo { home, link: link.clone(), survey, attempt: RefCell::default() });
-    let runner = Local { host: demo.clone(), policy: demo.clone(), view: view.clone() };
-    let (tutor, mut results) = (Tutor::new(session, view, demo.clone(), runner), Vec::new());
+    let Session { home, progress, .. } = session;
+    let survey = session.survey(link).await?;
+    let demo = Rc::new(Demo { home: home.clone(), link: link.clone(), survey, attempt: RefCell::default() });
+    let steps = Steps { host: demo.clone(), policy: demo.clone(), view: Publisher::default() };
+    let mut results = Vec::new();
     for lab in Catalog::open(None)?.course()?.iter().filter(|lab| lab.file.header.demo) {
-        tutor.send(Command::Open(Choice::of(lab.id()))).await?;
+        steps.open(&Choice::of(lab.id()), progress).await?;
         let mut verdict = Verdict::Pass;
         while let Some(attempt) = demo.current()?.filter(|_| verdict == Verdict::Pass) {
             show(Scene::Lab(&LabView::of(&attempt)?));
             if attempt.record.is_finished {
                 break;
             }
-            verdict = play_step(&tutor, &attempt, link, &session.progress, show).await?;
+            verdict = play_step(&steps, &attempt, link, progress, show).await?;
         }
-        results.extend(tutor.view().lab.map(|lab| (verdict, lab.record)));
-        tutor.send(Command::Stop { wait: true }).await?;
+        results.push((verdict, steps.current()?.record));
+        demo.remove(true, progress).await?;
     }
     Ok(results)
 }
 
 async fn play_step(
-    tutor: &Tutor,
+    steps: &Steps,
     attempt: &Attempt,
     link: &Link,
     progress: &Progress,
     show: &dyn Fn(Scene),
 ) -> Result<Verdict> {
-    tutor.send(Command::AwaitStep).await?;
+    steps.await_step(progress).await?;
     let solution = attempt.solution()?;
     if let Some(script) = solution.scripts.first() {
         show(Scene::Typed(&script.run));
@@ -114,12 +116,10 @@ async fn play_step(
     }
     for answer in solution.answers.into_iter().flatten() {
         show(Scene::Typed(&format!("podlab answer {}", shell_word(&answer.text))));
-        tutor.send(Command::Answer(answer.text)).await?;
+        steps.answer(&answer.text).await?;
     }
     show(Scene::Typed("podlab check"));
-    let Reply::Graded(report) = tutor.send(Command::Check { wait: Some(attempt.wait_limit) }).await? else {
-        return Ok(Verdict::Unknown);
-    };
+    let report = steps.check(Some(attempt.wait_limit), progress).await?;
     show(Scene::Graded(&report));
     Ok(report.verdict)
 }

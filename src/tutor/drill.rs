@@ -1,19 +1,17 @@
 //! The policy of a drill: a few timed tasks, the weak and overdue ones first, each of which may be handed in unfinished.
 
 use std::cell::Cell;
-use std::ops::RangeInclusive;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use serde::Deserialize;
 
-use super::command::{Choice, Command, Reply};
+use super::command::{Choice, Command, DrillOptions, Reply};
+use super::place::Departure;
 use super::policy::{Goal, Policy};
 use super::publisher::Publisher;
 use super::session::Session;
-use super::view::{DrillResult, DrillView, Status, View};
-use crate::catalog::Listed;
-use crate::catalog::addons_of;
+use super::view::{DrillResult, DrillView, Ending, Status, View};
+use crate::catalog::{Listed, addons_of};
 use crate::check::Verdict;
 use crate::class::learner::{BRIEFLY, Enrolment};
 use crate::engine::{Conditions, Link, Plan, RemovalWait, Score, random_seed, sweep};
@@ -22,17 +20,6 @@ use crate::exam::{self, Domain, Task};
 use crate::paths::Lock;
 use crate::progress::Progress;
 use crate::store::{Phase, Practice, Purpose, now};
-
-/// In tasks.
-pub const DRILL_LENGTHS: RangeInclusive<i64> = 1..=100;
-
-#[derive(Debug, Clone, Copy, Deserialize)]
-pub struct DrillOptions {
-    pub domain: Option<Domain>,
-    pub count: usize,
-    #[serde(default)]
-    pub conditions: Conditions,
-}
 
 pub struct Drill {
     session: Session,
@@ -46,7 +33,8 @@ pub struct Drill {
 impl Drill {
     /// Chooses the tasks, and brings up a cluster that can run them.
     pub async fn begin(session: &Session, view: &Publisher, options: DrillOptions) -> Result<Self> {
-        let (course, progress) = (session.catalog()?.course()?, &session.progress);
+        let course = session.catalog()?.course()?;
+        let progress = &session.progress;
         let mut tasks = exam::tasks(&course);
         tasks.retain(|task| options.domain.is_none_or(|domain| domain == task.domain));
         let mut tasks = exam::most_due(&tasks, &session.home.store.history()?, now(), random_seed()?);
@@ -79,11 +67,8 @@ impl Drill {
 
     /// Counts the task on show, once: if it is finished, or if it `is_handed_in` and could be judged.
     fn count(&self, is_handed_in: bool) -> Result<()> {
-        let (View { lab: Some(lab), drill: Some(drill), report, .. }, store) =
-            (self.view.get(), &self.session.home.store)
-        else {
-            return Ok(());
-        };
+        let View { lab: Some(lab), drill: Some(drill), report, .. } = self.view.get() else { return Ok(()) };
+        let store = &self.session.home.store;
         let is_uncounted = |task: &Task| task.id() == lab.record.lab && drill.handed_in_after.is_none();
         let Some(task) = self.task(drill.number).filter(is_uncounted) else { return Ok(()) };
         let tally = store.attempt(lab.record.id)?.tally;
@@ -105,8 +90,9 @@ impl Drill {
             }
             _ => return Ok(()),
         };
-        let (lab, domain, target_seconds) = (task.id().to_owned(), task.domain, task.target_seconds());
-        self.update(|drill| drill.results.push(DrillResult { lab, domain, score, seconds, target_seconds }));
+        let lab = task.id().to_owned();
+        let result = DrillResult { lab, domain: task.domain, score, seconds, target_seconds: task.target_seconds() };
+        self.update(|drill| drill.results.push(result));
         Ok(())
     }
 
@@ -148,7 +134,8 @@ impl Policy for Drill {
         self.release()?;
         self.view.update(View::clear_lab);
         let Some(task) = self.task(drill.number + 1) else { return Ok(Goal::End) };
-        let (number, target_seconds) = (drill.number + 1, task.target_seconds());
+        let number = drill.number + 1;
+        let target_seconds = task.target_seconds();
         self.update(|shown| *shown = DrillView { number, target_seconds, began: None, handed_in_after: None, ..drill });
         let seed = exam::fresh_seed(&task, &self.session.home.store.history()?)?;
         Ok(Goal::Open(Choice { seed: Some(seed), ..Choice::of(task.id()) }))
@@ -175,9 +162,15 @@ impl Policy for Drill {
         Ok(Goal::End)
     }
 
-    async fn close(&self, _: bool) -> Result<()> {
+    async fn close(&self, departure: Departure) -> Result<()> {
         let home = &self.session.home;
-        self.count(false).and(self.release())?;
+        let counted = self.count(false);
+        self.view.set_ending(Ending::Drill(self.view.get().drill.unwrap_or_default().results));
+        if departure == Departure::Detached {
+            // The task stays, and `podlab` takes it up as a lab.
+            return counted;
+        }
+        counted.and(self.release())?;
         let swept = sweep(home, &self.link, RemovalWait::UntilGone, &self.session.progress).await;
         drop(self.lock.take());
         if let Some(enrolment) = Enrolment::find(home)?.filter(Enrolment::is_shared) {

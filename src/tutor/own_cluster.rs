@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
-use super::local::LabHost;
+use super::host::LabHost;
 use super::session::Session;
-use crate::catalog::addons_of;
-use crate::catalog::{Catalog, Listed};
+use crate::catalog::{Catalog, Listed, addons_of};
 use crate::cluster::Served;
 use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::lab::Need;
 use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
@@ -22,13 +21,13 @@ pub struct OwnCluster {
     session: Session,
     /// The link that the last setup made, which saves the wait for its step a connection.
     fresh_link: Cell<Option<Link>>,
-    /// The labs to remove on leaving. `None` where they are to stay.
-    to_remove: Option<RefCell<Vec<String>>>,
+    /// The labs that have been set up through this host.
+    opened: RefCell<Vec<String>>,
 }
 
 impl OwnCluster {
-    pub fn new(session: &Session, cleans_up: bool) -> Self {
-        Self { session: session.clone(), fresh_link: Cell::new(None), to_remove: cleans_up.then(RefCell::default) }
+    pub fn new(session: &Session) -> Self {
+        Self { session: session.clone(), fresh_link: Cell::new(None), opened: RefCell::default() }
     }
 }
 
@@ -36,10 +35,6 @@ impl OwnCluster {
 impl LabHost for OwnCluster {
     fn current(&self) -> Result<Option<Attempt>> {
         Attempt::running(&self.session.home)
-    }
-
-    fn is_current(&self, attempt: &Attempt) -> Result<bool> {
-        attempt.is_current()
     }
 
     async fn link(&self, attempt: &Attempt) -> Result<Link> {
@@ -50,7 +45,7 @@ impl LabHost for OwnCluster {
     }
 
     async fn set_up(&self, plan: &Plan<'_>, progress: &Progress) -> Result<()> {
-        self.to_remove.iter().for_each(|labs| labs.borrow_mut().push(plan.lab.id().to_owned()));
+        self.opened.borrow_mut().push(plan.lab.id().to_owned());
         let link = set_up(&self.session, plan, &self.session.target().await?, true, progress).await?;
         self.fresh_link.set(Some(link));
         Ok(())
@@ -80,24 +75,15 @@ impl LabHost for OwnCluster {
         Ok(Some(lab))
     }
 
-    async fn leave(&self, ending: Result<()>, progress: &Progress) -> Result<()> {
-        let (home, labs) = (&self.session.home, self.to_remove.as_ref().map(RefCell::take).unwrap_or_default());
-        if labs.is_empty() {
-            return ending;
-        }
-        if let Some(error) = ending.clone().err().filter(|error| error.kind == ErrorKind::Environment) {
-            // The cluster may be out of reach, and the learner's work is worth more than the room that it takes.
-            return Err(error.hint("the lab is left as it is: `podlab` resumes it, and `podlab stop` removes it"));
-        }
-        let removed = async {
-            for (site, purpose) in home.store.sites()? {
-                if purpose == Purpose::Learner && labs.contains(&home.store.attempt(site.attempt)?.lab) {
-                    clean_up(home, &site, RemovalWait::UntilGone, progress).await?;
-                }
+    async fn vacate(&self, progress: &Progress) -> Result<()> {
+        let home = &self.session.home;
+        let opened = self.opened.take();
+        for (site, purpose) in home.store.sites()? {
+            if purpose == Purpose::Learner && opened.contains(&home.store.attempt(site.attempt)?.lab) {
+                clean_up(home, &site, RemovalWait::UntilGone, progress).await?;
             }
-            Ok(())
-        };
-        ending.and(removed.await)
+        }
+        Ok(())
     }
 }
 
@@ -209,7 +195,11 @@ pub async fn stop_others(
         if Some(site.attempt) != continuing {
             progress.note(format!("Stopping {}. Its progress is kept.", home.store.attempt(site.attempt)?.lab));
         }
-        home.store.set_phase(&site.id, Phase::Leaving)?;
+        if site.target == link.target && site.cluster != link.identity {
+            // A cluster that has been replaced may have been gone for days, which is not time spent on the lab.
+            home.store.set_phase(&site.id, Phase::Leaving)?;
+        }
+        home.store.give_up_site(site)?;
         if site.target != link.target
             && let Err(error) = clean_up(home, site, RemovalWait::None, progress).await
         {

@@ -50,7 +50,6 @@ impl Session {
     }
 
     pub async fn kubectl(&self, progress: &Progress) -> Result<Kubectl> {
-        self.require_own_machine()?;
         let (home, (target, namespace)) = (&self.home, self.place().await?);
         if provider::open(&target, &home.settings).abilities().lent
             && let Some(class) = self.shared_class()?

@@ -3,15 +3,14 @@
 use async_trait::async_trait;
 
 use super::command::{Choice, Command, Reply};
+use super::place::Departure;
 use crate::catalog::Listed;
-use crate::class::Bulletin;
+use crate::class::HelpRules;
 use crate::engine::{Attempt, Plan, Report};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 
-pub const KEPT: &str = "Your progress is kept. `podlab` takes you back to this step.";
-
-/// What the tutor is to bring about.
+/// What the guide is to bring about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Goal {
     /// Whatever lab the learner had.
@@ -30,7 +29,12 @@ pub enum Goal {
 
 #[async_trait(?Send)]
 pub trait Policy {
-    /// Sees each command first. It refuses one, serves it, or leaves it to the tutor with `None`.
+    /// Sets up what has to be there before the first goal. `close` follows however it ends.
+    async fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Sees each command first. It refuses one, serves it, or leaves it to the guide with `None`.
     async fn serve(&self, _command: &Command, _: &Progress) -> Result<Option<Reply>> {
         Ok(None)
     }
@@ -48,13 +52,13 @@ pub trait Policy {
         Plan::chosen(lab, choice.seed, choice.step.clone())
     }
 
-    /// The instructor's say in which help is given.
-    fn bulletin(&self) -> Result<Option<Bulletin>> {
-        Ok(None)
+    /// The instructor's say in which help is given for the attempt's step.
+    fn help_rules(&self, _attempt: &Attempt) -> Result<HelpRules> {
+        Ok(HelpRules::FREE)
     }
 
-    /// Hears of each new grading, before the learner does.
-    fn hear(&self, _attempt: &Attempt, _report: &Report, _has_passed: bool) -> Result<()> {
+    /// Hears of each new grading. Of a pass, it hears before the learner does.
+    async fn hear(&self, _attempt: &Attempt, _report: &Report, _has_passed: bool) -> Result<()> {
         Ok(())
     }
 
@@ -63,13 +67,7 @@ pub trait Policy {
         std::future::pending().await
     }
 
-    /// Whether the tutor stays when there is no lab to go on with, as a server's must.
-    fn is_permanent(&self) -> bool {
-        false
-    }
-
-    /// Runs however the tutor ends.
-    async fn close(&self, _has_failed: bool) -> Result<()> {
+    async fn close(&self, _departure: Departure) -> Result<()> {
         Ok(())
     }
 }

@@ -1,10 +1,15 @@
 //! The one place where the view is changed, and its watchers are woken.
 
+use std::time::Duration;
+
 use tokio::sync::watch;
 
-use super::view::{Status, View};
+use super::view::{Ending, Status, View};
 use crate::error::Error;
 use crate::progress::{Progress, Update};
+
+/// The pause between two looks at the store, for what another podlab has done.
+pub const LOOK_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Default)]
 pub struct Publisher(watch::Sender<View>);
@@ -26,7 +31,6 @@ impl Publisher {
             if view.status != before.status {
                 view.detail = None;
             }
-            view.allowed = view.allowed_now();
             *view != before
         })
     }
@@ -35,17 +39,23 @@ impl Publisher {
         self.update(|view| view.status = status);
     }
 
+    pub fn set_ending(&self, ending: Ending) {
+        self.update(|view| view.ending = Some(ending));
+    }
+
     /// Shows why nothing can be judged, in place of verdicts that no longer hold.
     pub fn trouble(&self, error: &Error) {
         self.update(|view| {
             view.report = view.report.take().map(|report| report.unjudged(&error.cause));
-            (view.status, view.timeline) = (Status::Trouble(error.clone()), Vec::new());
+            view.status = Status::Trouble(error.clone());
+            view.timeline.clear();
         });
     }
 
     /// Shows what is awaited as the status, and passes it on to `log`.
     pub fn progress(&self, log: &Progress) -> Progress {
-        let (publisher, log) = (self.clone(), log.clone());
+        let publisher = self.clone();
+        let log = log.clone();
         Progress::new(move |update| match update {
             Update::Awaiting(what) => {
                 log.awaiting(&what);

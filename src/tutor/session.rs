@@ -1,11 +1,9 @@
 //! One run of podlab: its home, the labs and the cluster that the user chose, and how to ask them something.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use futures::future::LocalBoxFuture;
 
-use super::shell::ShellPod;
 use crate::catalog::{Catalog, Listed};
 use crate::engine::{Home, Link, Survey};
 use crate::error::{Error, Result};
@@ -15,6 +13,9 @@ use crate::provider::{self, ClusterSpec, Target};
 
 const PROVIDER_SETTING: &str = "provider";
 const LACKS_SETTING: &str = "lacks";
+
+type Confirm = fn(String) -> LocalBoxFuture<'static, Option<bool>>;
+pub const ASKS_NOBODY: Confirm = |_| Box::pin(std::future::ready(None));
 
 #[derive(Clone)]
 pub struct Session {
@@ -28,10 +29,8 @@ pub struct Session {
     pub labs: Option<PathBuf>,
     pub trusts_labs: bool,
     pub allows_cluster_changes: bool,
-    /// Only on a class's server, for a learner with just a browser. Nothing of theirs may run on this machine.
-    pub shell_pod: Option<Arc<ShellPod>>,
     /// Puts a question to the user. It gives `None` when there is nobody to ask.
-    pub confirm: fn(String) -> LocalBoxFuture<'static, Option<bool>>,
+    pub confirm: Confirm,
     /// Shows an error that does not end the command.
     pub show_error: fn(&Error),
 }
@@ -47,8 +46,7 @@ impl Session {
             labs: None,
             trusts_labs: false,
             allows_cluster_changes: false,
-            shell_pod: None,
-            confirm: |_| Box::pin(std::future::ready(None)),
+            confirm: ASKS_NOBODY,
             show_error: |_| {},
         }
     }
@@ -57,13 +55,7 @@ impl Session {
         Catalog::open(self.labs.as_deref())
     }
 
-    pub(super) fn require_own_machine(&self) -> Result<()> {
-        let refusal = || Error::input("only the class's labs can be done here").hint("install podlab for the rest");
-        self.shell_pod.is_none().then_some(()).ok_or_else(refusal)
-    }
-
     pub async fn target(&self) -> Result<Target> {
-        self.require_own_machine()?;
         match self.named_target.clone().or(self.home.store.setting(PROVIDER_SETTING)?) {
             Some(target) => Ok(target),
             None => Ok(provider::default_target().await),

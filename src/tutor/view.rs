@@ -1,91 +1,124 @@
-//! All that a front end shows of a learner's labs.
+//! All that a front end shows of a learner's labs. It holds nothing that the learner may not see.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+use super::command::{ActivityKind, Receipt};
 use crate::check::Verdict;
-use crate::class::Graded;
+use crate::class::{Graded, Message};
 use crate::engine::{Attempt, Conditions, Report, Score};
 use crate::error::{Error, Result};
 use crate::exam::{AssignedTask, Domain, Exam};
 use crate::lab::{Lab, Pictures};
 use crate::store::AttemptRecord;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
+    pub state: State,
+    pub activity: Option<ActivityKind>,
     pub lab: Option<LabView>,
-    #[serde(serialize_with = "with_pending_checks")]
+    #[serde(serialize_with = "Graded::write", deserialize_with = "Graded::read")]
     pub report: Option<Report>,
+    /// The gradings that passed the lab's earlier steps, in order.
+    pub passed: Vec<Report>,
     /// What the cluster has just done.
     pub timeline: Vec<String>,
+    /// With no activity, `Trouble` says why the last one failed.
     pub status: Status,
     /// The latest news of what the tutor is busy with.
     pub detail: Option<String>,
-    /// Markdown: the help that an instructor has released for this step.
-    pub handout: String,
-    /// It only grows, so a front end that misses a view misses none of these.
-    pub news: Vec<News>,
+    /// The hints and the solution that the learner has seen for this step, in Markdown.
+    pub help: Vec<String>,
+    pub handout: Option<Handout>,
     pub class: Option<ClassView>,
     pub drill: Option<DrillView>,
     pub exam: Option<ExamView>,
-    pub allowed: Vec<Action>,
-    /// What to tell a learner who leaves now.
-    pub farewell: Option<String>,
-    /// Only `Activities` sets this, and the next two.
-    pub is_active: bool,
-    /// Markdown: the hints and the solution that have been given for this step.
-    pub help: Vec<String>,
     pub ending: Option<Ending>,
 }
 
-/// How the last activity ended.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// How far the activity has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+pub enum State {
+    #[default]
+    Idle,
+    Preparing,
+    Working,
+    /// The activity has ended, and its cleanup waits until a terminal's screen has been given back.
+    Over,
+    Closing,
+}
+
+/// How the last activity ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Ending {
+    /// The lab is removed, and the learner's progress is kept.
+    Paused,
+    /// The lab is still on its cluster.
+    LeftInPlace,
+    /// The one lab that was asked for is finished.
+    LabDone,
     Farewell(String),
-    Failure(Error),
     Drill(Vec<DrillResult>),
+    /// The exam's clock runs on.
+    ExamGoesOn,
     /// `is_open` while some tasks are still to be judged.
-    #[serde(rename_all = "camelCase")]
     Exam {
         summary: String,
         is_open: bool,
     },
+    /// `strays` names what the exam left outside its tasks.
+    ExamAbandoned {
+        strays: Vec<String>,
+    },
+}
+
+/// Help that the instructor has released, and that the learner has yet to see.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Handout {
+    /// In Markdown, the oldest first.
+    pub texts: Vec<String>,
+    /// A front end sends this back in `Command::Shown`, once the texts are on its screen.
+    pub receipt: Receipt,
 }
 
 /// A lab at its current step, without anything that would give an answer away.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LabView {
     pub record: AttemptRecord,
     pub namespace: String,
     pub conditions: Conditions,
     pub title: String,
-    /// Counting from 1.
+    /// The first step has the number 1.
     pub step_number: usize,
     pub step_count: usize,
-    /// Markdown: the step's task, or the debrief once the lab is finished.
+    /// The step's task in Markdown, or the debrief once the lab is finished.
     pub text: String,
-    #[serde(skip)]
     pub pictures: Pictures,
     pub questions: Vec<Question>,
     pub docs: Option<String>,
-    /// Where the learner's shell finds its files.
+    /// Whether the lab gives the learner files.
+    pub has_files: bool,
+    /// Where the lab's files are. A path means nothing on another machine, so it is never sent.
+    #[serde(skip)]
     pub folder: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Question {
-    /// Among the checks of the step's report.
+    /// The question's place among the checks of the step's report.
     pub position: usize,
     pub says: String,
     pub choices: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Status {
     /// With what the tutor is doing.
@@ -99,28 +132,22 @@ pub enum Status {
     Trouble(Error),
 }
 
-/// Something to tell the learner once.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum News {
-    Passed(Report),
-    Finished(AttemptRecord),
-    Message(String),
-    Handout(String),
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ClassView {
     pub is_hand_up: bool,
-    /// In the help queue, once the server has said.
+    /// The learner's place in the help queue, once the server has said.
     pub place: Option<usize>,
     pub is_cut_off: bool,
-    /// From the instructor, until they are dismissed.
-    pub messages: Vec<String>,
+    /// The instructor's messages, until they are dismissed.
+    pub messages: Vec<Message>,
+    /// Changes whenever the class's list of labs does.
+    pub labs_tag: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct DrillView {
     pub number: usize,
@@ -133,7 +160,8 @@ pub struct DrillView {
     pub results: Vec<DrillResult>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct DrillResult {
     pub lab: String,
@@ -143,36 +171,25 @@ pub struct DrillResult {
     pub target_seconds: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ExamView {
     pub seed: u32,
     pub deadline: Option<Timestamp>,
     pub current: u32,
-    pub tasks: Vec<AssignedTask>,
-    pub flagged: Vec<u32>,
+    pub tasks: Vec<ExamTask>,
 }
 
-/// A kind of command that a front end may offer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub enum Action {
-    Answer,
-    Hint,
-    Why,
-    Top,
-    Solution,
-    Reset,
-    Labs,
-    Next,
-    Back,
-    Flag,
-    Finish,
-    Hand,
-    Dismiss,
-}
-
-fn with_pending_checks<S: Serializer>(report: &Option<Report>, serializer: S) -> Result<S::Ok, S::Error> {
-    report.clone().map(Graded::from).serialize(serializer)
+pub struct ExamTask {
+    pub number: u32,
+    pub title: String,
+    pub domain: Domain,
+    pub is_flagged: bool,
+    /// Why the task could not be set up.
+    pub problem: Option<String>,
 }
 
 impl Default for Status {
@@ -181,27 +198,24 @@ impl Default for Status {
     }
 }
 
+impl Handout {
+    /// One text with the newest help first, since a small screen shows only the top.
+    pub fn newest_first(&self) -> String {
+        crate::text::joined(self.texts.iter().rev(), "\n\n")
+    }
+}
+
 impl LabView {
     pub fn of(attempt: &Attempt) -> Result<Self> {
-        let lab = Self::new(
-            attempt.record.clone(),
-            &attempt.site.namespace,
-            &attempt.lab,
-            attempt.pictures(),
-            attempt.conditions()?,
-        )?;
+        let conditions = attempt.conditions()?;
+        let lab =
+            Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.pictures(), conditions);
         Ok(Self { folder: Some(attempt.folder()), ..lab })
     }
 
-    pub fn new(
-        record: AttemptRecord,
-        namespace: &str,
-        lab: &Lab,
-        pictures: &Pictures,
-        conditions: Conditions,
-    ) -> Result<Self> {
+    pub fn new(record: AttemptRecord, namespace: &str, lab: &Lab, pictures: &Pictures, conditions: Conditions) -> Self {
         let index = lab.steps.iter().position(|step| step.id == record.step).unwrap_or(0);
-        let step = lab.steps.get(index).ok_or_else(|| Error::environment("the class sent a lab with no steps"))?;
+        let step = &lab.steps[index];
         let asked = step.checks.iter().enumerate().filter(|(_, check)| check.is_question());
         let questions = asked.map(|(position, check)| Question {
             position,
@@ -213,7 +227,7 @@ impl LabView {
             (false, true) => format!("This task's namespace is `{namespace}`.\n\n{}", step.text),
             (false, false) => step.text.clone(),
         };
-        Ok(Self {
+        Self {
             record,
             namespace: namespace.to_owned(),
             conditions,
@@ -224,8 +238,9 @@ impl LabView {
             text,
             questions: questions.collect(),
             docs: lab.docs.clone(),
+            has_files: !lab.files.is_empty(),
             folder: None,
-        })
+        }
     }
 }
 
@@ -237,12 +252,18 @@ impl DrillView {
 
 impl ExamView {
     pub fn of(exam: &Exam) -> Self {
-        let tasks = exam.assigned_tasks.clone();
-        let flagged = tasks.iter().filter(|task| task.is_flagged).map(|task| task.number).collect();
-        Self { seed: exam.record.seed, deadline: exam.deadline(), current: exam.record.current, tasks, flagged }
+        let task = |task: &AssignedTask| ExamTask {
+            number: task.number,
+            title: task.title.clone(),
+            domain: task.domain,
+            is_flagged: task.is_flagged,
+            problem: task.problem.clone(),
+        };
+        let tasks = exam.assigned_tasks.iter().map(task).collect();
+        Self { seed: exam.record.seed, deadline: exam.deadline(), current: exam.record.current, tasks }
     }
 
-    pub fn task(&self) -> Option<&AssignedTask> {
+    pub fn task(&self) -> Option<&ExamTask> {
         self.tasks.iter().find(|task| task.number == self.current)
     }
 
@@ -286,33 +307,30 @@ impl View {
         self.lab.as_ref()?.questions.iter().find(is_open)
     }
 
-    pub fn allows(&self, action: Action) -> bool {
-        self.allowed.contains(&action)
+    /// The gradings that have passed steps of this attempt since the view was `before`.
+    pub fn passed_since(&self, before: &Self) -> &[Report] {
+        let attempt = |view: &Self| view.lab.as_ref().map(|lab| lab.record.id);
+        self.passed.get(before.passed.len()..).filter(|_| attempt(self) == attempt(before)).unwrap_or_default()
     }
 
-    pub(super) fn allowed_now(&self) -> Vec<Action> {
-        use Action::{Answer, Back, Dismiss, Finish, Flag, Hand, Hint, Labs, Next, Reset, Solution, Top, Why};
-        if self.exam.is_some() {
-            return vec![Top, Labs, Flag, Back, Next, Finish];
-        }
-        let (is_working, is_busy) = (self.is_working(), matches!(self.status, Status::Busy(_)));
-        let rules: [(&[Action], bool); 6] = [
-            (&[Answer], is_working && self.open_question().is_some()),
-            (&[Hint, Why, Top, Solution, Reset], is_working),
-            (&[Labs], self.lab.is_some() && self.drill.is_none()),
-            (&[Next], self.is_over() || is_working && self.drill.is_some() && !is_busy),
-            (&[Hand], self.class.is_some()),
-            (&[Dismiss], self.class.as_ref().is_some_and(|class| !class.messages.is_empty())),
-        ];
-        rules.into_iter().filter(|(_, holds)| *holds).flat_map(|(actions, _)| actions).copied().collect()
+    /// What podlab is waiting for, or why it cannot judge.
+    pub fn status_text(&self) -> Option<String> {
+        Some(match (&self.status, &self.detail) {
+            (Status::Ready, _) => return None,
+            (Status::Busy(what), Some(detail)) => format!("{what}… {detail}"),
+            (Status::Busy(what) | Status::Waiting(what), _) => format!("{what}…"),
+            (Status::Locked, _) => "The instructor has locked this lab.".to_owned(),
+            (Status::Trouble(why), _) if self.lab.is_none() => why.cause.clone(),
+            (Status::Trouble(why), _) => format!("{why}. That is no mistake of yours"),
+        })
     }
 
     pub(super) fn clear_lab(&mut self) {
-        (self.lab, self.report, self.timeline, self.handout) = Default::default();
-    }
-
-    pub(super) fn note_pass(&mut self, report: Report, record: &AttemptRecord) {
-        self.news.push(News::Passed(report));
-        self.news.extend(record.is_finished.then(|| News::Finished(record.clone())));
+        self.lab = None;
+        self.report = None;
+        self.handout = None;
+        self.passed.clear();
+        self.timeline.clear();
+        self.help.clear();
     }
 }

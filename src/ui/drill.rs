@@ -8,6 +8,8 @@ use crate::exam::{Domain, by_domain};
 use crate::text::minutes_and_seconds;
 use crate::tutor::{DrillResult, DrillView};
 
+pub const NOTHING_COUNTED: &str = "No task was finished, so none is counted.";
+
 /// "task 2/5  1:07 of 4:00"
 pub fn pace(drill: &DrillView, seconds: u32) -> String {
     let clock = |seconds: u32| format!("{}:{:02}", seconds / 60, seconds % 60);
@@ -16,7 +18,7 @@ pub fn pace(drill: &DrillView, seconds: u32) -> String {
 
 pub fn summary(done: &[DrillResult]) -> Vec<Line> {
     if done.is_empty() {
-        return vec![Line::plain("No task was finished, so none is counted.")];
+        return vec![Line::plain(NOTHING_COUNTED)];
     }
     let pace = |seconds: u32, target: u32| {
         let (tone, word) = if seconds > target { (Tone::Unsure, "over") } else { (Tone::Plain, "within") };

@@ -2,10 +2,12 @@
 
 use super::{Line, Tone, markdown, step};
 use crate::check::Verdict;
-use crate::exam::{AssignedTask, DomainScore, Marks, TaskMarks};
+use crate::exam::{DomainScore, Marks, TaskMarks};
 use crate::text::{counted, minutes_and_seconds};
 use crate::tutor::exam_gate::{WAY_ON, strays_text};
-use crate::tutor::{ExamView, LabView};
+use crate::tutor::{ExamTask, ExamView, LabView};
+
+pub const ABANDONED: &str = "The exam is abandoned, and does not count.";
 
 const BAR_WIDTH: u32 = 20;
 
@@ -29,22 +31,20 @@ pub fn clock(exam: &ExamView) -> Line {
     Line::new(if left < 10 * 60 { Tone::Unsure } else { Tone::Plain }, format!("{} left", minutes_and_seconds(left)))
 }
 
-pub fn task_line(assigned: &AssignedTask) -> Line {
-    let note = match (&assigned.problem, assigned.is_flagged) {
+pub fn task_line(task: &ExamTask) -> Line {
+    let note = match (&task.problem, task.is_flagged) {
         (Some(_), _) => "left out",
         (None, true) => "flagged",
         (None, false) => "",
     };
-    Line::new(Tone::Code, format!("{:>2}  ", assigned.number))
+    Line::new(Tone::Code, format!("{:>2}  ", task.number))
         .and(Tone::Unsure, format!("{note:<9}"))
-        .and(Tone::Plain, &assigned.title)
+        .and(Tone::Plain, &task.title)
 }
 
 pub fn task_list(exam: &ExamView, width: usize) -> Vec<Line> {
-    let row = |assigned: &AssignedTask| {
-        Line::new(Tone::Strong, if assigned.number == exam.current { "> " } else { "  " })
-            .then(task_line(assigned))
-            .clip(width)
+    let row = |task: &ExamTask| {
+        Line::new(Tone::Strong, if task.number == exam.current { "> " } else { "  " }).then(task_line(task)).clip(width)
     };
     exam.tasks.iter().map(row).collect()
 }

@@ -1,8 +1,8 @@
 //! Labs to choose from, as lines.
 
 use super::{Line, Tone, step};
-use crate::class::{Bulletin, Topic};
-use crate::tutor::{LabRow, Standing};
+use crate::class::{Bulletin, ClassLab};
+use crate::tutor::{LabProgress, LabRow};
 
 pub fn id_width(rows: &[LabRow]) -> usize {
     rows.iter().map(|row| row.id.len()).max().unwrap_or(0)
@@ -11,11 +11,11 @@ pub fn id_width(rows: &[LabRow]) -> usize {
 /// One line of at most `width`, after a column of ids `id_width` wide.
 pub fn line(row: &LabRow, id_width: usize, width: usize) -> Line {
     let (tone, mark, note) = match &row.progress {
-        Some(Standing { finished: true, tally, .. }) => {
+        Some(LabProgress { finished: true, tally, .. }) => {
             (Tone::Good, "✓", format!("{}/{}", tally.earned, tally.possible))
         }
         _ if row.lack.is_some() => (Tone::Faint, "-", "not here".to_owned()),
-        Some(standing) => (Tone::Unsure, "…", format!("at {}", standing.step)),
+        Some(progress) => (Tone::Unsure, "…", format!("at {}", progress.step)),
         None if row.unverified => (Tone::Plain, " ", "unverified".to_owned()),
         None => (Tone::Plain, " ", format!("{} min", row.minutes)),
     };
@@ -27,12 +27,13 @@ pub fn line(row: &LabRow, id_width: usize, width: usize) -> Line {
         .and(Tone::Faint, format!("  {note}"))
 }
 
-pub fn class_line(topic: &Topic, bulletin: &Bulletin) -> Line {
-    let width = bulletin.labs.iter().map(|topic| topic.id.len()).max().unwrap_or(0);
-    let mark = if bulletin.finished.contains(&topic.id) { Line::new(Tone::Good, "✓ ") } else { Line::plain("  ") };
-    mark.and(Tone::Code, format!("{:width$}  ", topic.id))
-        .and(Tone::Plain, &topic.title)
-        .and(Tone::Unsure, if topic.is_open { "" } else { "  (locked)" })
+pub fn class_line(class_lab: &ClassLab, bulletin: &Bulletin) -> Line {
+    let width = bulletin.labs.iter().map(|class_lab| class_lab.id.len()).max().unwrap_or(0);
+    let mark =
+        if bulletin.finished.contains(&class_lab.id) { Line::new(Tone::Good, "✓ ") } else { Line::plain("  ") };
+    mark.and(Tone::Code, format!("{:width$}  ", class_lab.id))
+        .and(Tone::Plain, &class_lab.title)
+        .and(Tone::Unsure, if class_lab.is_open { "" } else { "  (locked)" })
 }
 
 pub fn by_track(rows: &[LabRow], width: usize) -> Vec<Line> {
@@ -50,7 +51,7 @@ pub fn by_track(rows: &[LabRow], width: usize) -> Vec<Line> {
         for row in of_track() {
             lines.push(line(row, id_width, width));
             let detail = match (&row.progress, &row.lack) {
-                (Some(standing), _) if standing.finished => Some(step::tally(&standing.tally)),
+                (Some(progress), _) if progress.finished => Some(step::tally(&progress.tally)),
                 (_, lack) => lack.clone(),
             };
             lines.extend(

@@ -68,7 +68,7 @@ fn show(tone: Tone, label: &str, error: &Error) {
             &Line::new(tone, format!("{:1$}", if index == 0 { label } else { "" }, label.len())).and(Tone::Plain, text),
         );
     }
-    for hint in &error.hints {
+    for hint in error.next_steps() {
         tell(&Line::new(Tone::Code, "hint: ").and(Tone::Plain, hint));
     }
 }

@@ -105,7 +105,7 @@ pub fn answered(answered: &Answered, width: usize) -> Vec<Line> {
 
 /// Why a request could not be met.
 pub fn refusal(error: &Error, width: usize) -> Vec<Line> {
-    let hints = error.hints.iter().map(|hint| Line::new(Tone::Faint, hint));
+    let hints = error.next_steps().map(|hint| Line::new(Tone::Faint, hint));
     [Line::new(Tone::Unsure, &error.cause)].into_iter().chain(hints).flat_map(|line| line.wrap(width, 0)).collect()
 }
 

@@ -8,8 +8,9 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::failure::Failure;
+use crate::class::Refusal;
 use crate::class::limits::LARGEST_BODY;
-use crate::class::{Problem, Refusal};
 use crate::error::Error;
 use crate::text::shorten;
 
@@ -53,7 +54,7 @@ impl<T: Serialize> IntoResponse for Json<T> {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (self.0, Json(Problem { error: self.1.cause, hints: self.1.hints })).into_response()
+        (self.0, Json(Failure::from(self.1))).into_response()
     }
 }
 

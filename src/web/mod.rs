@@ -2,7 +2,10 @@
 
 pub mod class;
 mod extract;
+mod failure;
 mod feed;
 mod page;
 mod threads;
+#[cfg(test)]
+mod typescript;
 pub mod workspace;

@@ -148,8 +148,10 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     bo.lacks("#watched", "watching").await;
     runs(&cy, "echo '<i>'seen $((6 * 7))", "seen 42").await;
     dashboard.shows("#watched", "<i>seen 42").await;
-    dashboard.press(ESCAPE).await;
-    cy.lacks("#watched", "watching").await;
+    bo.click("[data-key=hint]").await;
+    bo.shows("#help", "Hint 1").await;
+    bo.click("#class [aria-label=Dismiss]").await;
+    bo.lacks("#class", "Ten minutes").await;
 
     drop(class);
     ada.shows("#link", "Connection lost").await;
@@ -157,6 +159,16 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     cy.shows("#class", "You are number 1").await;
     cy.lacks(TERMINAL, "seen 42").await;
     cy.shows(TERMINAL, "(settings) ~ $").await;
+    runs(&cy, "echo again $((6 * 7))", "again 42").await;
+    dashboard.shows("#watched", "again 42").await;
+    cy.shows("#watched", "The instructor is watching").await;
+    dashboard.press(ESCAPE).await;
+    cy.lacks("#watched", "watching").await;
+    for (token, messages) in [(&ada_token, 1), (&bo_token, 0)] {
+        let state = class.call_at(token, "learn/v1/state", Value::Null).await.1;
+        assert_eq!(state["class"]["messages"].as_array().unwrap().len(), messages);
+        assert!(state["help"][0]["html"].as_str().unwrap().contains("Hint 1"), "{state}");
+    }
     runs(&cy, "vim lab/settings.yaml", "size: small").await;
     cy.enter(":%s/small/large/ | wq").await;
     cy.shows(TERMINAL, "(settings) ~ $").await;
@@ -169,7 +181,10 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     ada.shows(TERMINAL, "(settings) ~ $").await;
     assert_eq!(class.call_at(&ada_token, "learn/v1/state", Value::Null).await.1["lab"]["namespace"], ada_lab);
     ada.click("[data-tool=why]").await;
-    ada.shows("#why", "pod").await;
+    ada.shows("#why", &format!("Found nothing wrong with the 1 pod in namespace {ada_lab}")).await;
+    ada.click("[data-tool=usage]").await;
+    ada.shows("#usage caption", "web BestEffort").await;
+    ada.lacks("#usage", "shell").await;
     ada.click("[data-tool=files]").await;
     ada.shows(".cm-content", "made").await;
     let seen = class.call_at(&ada_token, "learn/v1/files/read", json!("lab/settings.yaml")).await.1;
@@ -183,6 +198,13 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     assert_eq!(column(instructor, "earned"), json!([1, 0, 1, 1]));
 
     let mut bo_socket = Socket::open(&workspace, &bo_token, 1).await;
+    bo.click_and_confirm("#leaving button").await;
+    bo.shows("#tracks", "settings").await;
+    class.order(json!({"order": "say", "text": "Come back", "to": 2})).await;
+    bo.shows("#class", "Ask the instructor for help Dismiss Instructor: Come back").await;
+    dashboard.click("#grid [data-learner='2']").await;
+    dashboard.click("#watch").await;
+    bo.shows("#watched", "The instructor is watching").await;
     class.order(json!({"order": "remove", "learner": 2})).await;
     bo.shows("#ending", "removed you").await;
     bo_socket.closes().await;

@@ -37,6 +37,22 @@ impl Workspace {
         (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap_or_default())
     }
 
+    /// Reads the feed until a state `is_wanted`.
+    pub async fn state_with(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let request = http().get(format!("http://{}/v1/feed", self.host)).bearer_auth(&self.key);
+        let mut feed = request.timeout(std::time::Duration::from_mins(2)).send().await.unwrap();
+        let mut unread = Vec::new();
+        loop {
+            unread.extend(feed.chunk().await.expect("the state to come").unwrap());
+            while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
+                let state = serde_json::from_slice(unread.drain(..=end).as_slice()).unwrap();
+                if is_wanted(&state) {
+                    return state;
+                }
+            }
+        }
+    }
+
     pub async fn terminal(&self, number: u32) -> Socket {
         Socket::open(&self.host, &self.key, number).await
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::class::limits::LONGEST_POLL;
-use crate::class::{JoinCode, Problem, Tagged, tls};
+use crate::class::{JoinCode, Problem, ROUTES, Tagged, tls};
 use crate::error::{Doing, Error, Result, root_cause};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(5);
@@ -68,7 +68,7 @@ impl Client {
     }
 
     fn url(&self, route: &str) -> String {
-        format!("{}/v1/{route}", self.origin)
+        format!("{}{ROUTES}/{route}", self.origin)
     }
 
     async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
@@ -94,13 +94,14 @@ impl Client {
         if status.is_success() {
             return Ok(body);
         }
-        let Problem { error, hints } = serde_json::from_slice(&body).map_err(|_| self.strange())?;
+        let Problem { error, hints, remedies } = serde_json::from_slice(&body).map_err(|_| self.strange())?;
         let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
-        Err(Error { hints, ..if is_passing { Error::environment(error) } else { Error::input(error) } })
+        Err(Error { hints, remedies, ..if is_passing { Error::environment(error) } else { Error::input(error) } })
     }
 
     fn unreachable(&self, error: &reqwest::Error) -> Error {
-        let (origin, cause) = (&self.origin, root_cause(error));
+        let origin = &self.origin;
+        let cause = root_cause(error);
         if cause.contains(tls::MISMATCH) {
             return Error::environment(format!("{origin} is not the class's server: {}", tls::MISMATCH))
                 .hint("ask the instructor for the present code, and join again");
@@ -111,7 +112,8 @@ impl Client {
 
     /// The request may have arrived, so this must not read as if nothing had happened.
     fn unanswered(&self, error: &reqwest::Error) -> Error {
-        let (origin, cause) = (&self.origin, root_cause(error));
+        let origin = &self.origin;
+        let cause = root_cause(error);
         Error::environment(format!("the class at {origin} did not answer, and may still act on the request: {cause}"))
             .hint("run the command again once the class answers")
     }

@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Client;
-use crate::class::bulletin::Message;
-use crate::class::shared::{Credentials, CurrentLab};
+use crate::class::shared::Credentials;
 use crate::class::syllabus::PICTURE;
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
 use crate::cluster::{Access, Endpoint};
@@ -24,7 +23,6 @@ const MEMBER: &str = "member";
 const AFTER: &str = "after";
 const BULLETIN: &str = "bulletin";
 const MESSAGES_READ: &str = "messages-read";
-const HANDOUT: &str = "handout";
 const FILES_OF: &str = "files-of";
 const FILES_FOLDER: &str = "class-files";
 const LEFT: &str = "You have left the class.";
@@ -111,7 +109,8 @@ impl Enrolment {
 
     /// Joining the same class again, perhaps at a new address, keeps the learner's place. Another class replaces it.
     pub async fn join(home: &Home, code: JoinCode, name: &str) -> Result<Self> {
-        let (name, database) = (limits::name(name)?, open_database(home)?);
+        let name = limits::name(name)?;
+        let database = open_database(home)?;
         let token = lasting(&database, "token", &code, secret(32)?)?;
         let after = lasting(&database, AFTER, &code, home.store.learner_attempts()?.last().map_or(0, |last| last.id))?;
         let client = Client::new(&code, &token)?;
@@ -124,12 +123,6 @@ impl Enrolment {
         let enrolment = Self { home: home.clone(), member, client, database };
         enrolment.remember(MEMBER, &enrolment.member)?;
         Ok(enrolment)
-    }
-
-    /// For the server's own use, on behalf of a learner who has joined with a browser.
-    pub fn record_joined(home: &Home, code: JoinCode, token: &str, welcome: Welcome) -> Result<()> {
-        let member = Member { code, token: token.to_owned(), scope: Scope { seed: welcome.seed, after: 0 }, welcome };
-        set_fact(&open_database(home)?, MEMBER, &member)
     }
 
     /// False once another podlab has left the class, or has joined another.
@@ -166,19 +159,22 @@ impl Enrolment {
         set_fact(&self.database, name, value)
     }
 
-    /// The last that was heard.
+    /// The last bulletin that was heard.
     pub fn bulletin(&self) -> Result<Bulletin> {
+        if !self.still_stands()? {
+            return Ok(Bulletin { farewell: Some(LEFT.to_owned()), ..Bulletin::default() });
+        }
         Ok(self.recall(BULLETIN)?.unwrap_or_default())
     }
 
     /// Waits for a bulletin other than the one with `tag`, and writes it down.
     pub async fn hear(&self, tag: &str) -> Result<Tagged> {
-        let (heard, known) = (self.client.poll::<Bulletin>("bulletin", tag).await, self.bulletin()?);
+        let heard = self.client.poll::<Bulletin>("bulletin", tag).await;
+        let known = self.bulletin()?;
         if !self.still_stands()? {
-            return Ok(Tagged::new(Bulletin { farewell: Some(LEFT.to_owned()), ..Bulletin::default() }));
+            return Ok(Tagged::new(known));
         }
         let heard = heard?;
-
         if heard.value.edition != known.edition && !heard.value.edition.is_empty() {
             self.keep_labs(&self.client.get("labs").await?)?;
         }
@@ -188,21 +184,13 @@ impl Enrolment {
         Ok(heard)
     }
 
-    /// The instructor's messages that have not been shown. They count as shown from now on.
-    pub fn unread(&self) -> Result<Vec<Message>> {
-        let (mut messages, read) = (self.bulletin()?.messages, self.recall(MESSAGES_READ)?.unwrap_or(0));
-        messages.retain(|message| message.number > read);
-        messages.last().map_or(Ok(()), |last| self.remember(MESSAGES_READ, &last.number))?;
-        Ok(messages)
+    /// The number of the last message that the learner has dismissed.
+    pub fn dismissed(&self) -> Result<u32> {
+        Ok(self.recall(MESSAGES_READ)?.unwrap_or(0))
     }
 
-    /// Whether `text` has not been shown before. From now on it has.
-    pub fn is_new_handout(&self, text: &str) -> Result<bool> {
-        let is_new = !text.is_empty() && self.recall::<String>(HANDOUT)?.as_deref() != Some(text);
-        if is_new {
-            self.remember(HANDOUT, &text)?;
-        }
-        Ok(is_new)
+    pub fn dismiss(&self, through: u32) -> Result<()> {
+        self.remember(MESSAGES_READ, &through)
     }
 
     /// A folder for each class, since trust is given by folder.
@@ -226,25 +214,21 @@ impl Enrolment {
         self.home.settings.paths.home.join(FILES_FOLDER)
     }
 
-    pub async fn fetch_files(&self, lab: &CurrentLab) -> Result<LabFiles> {
-        if lab.has_files { self.client.get("files").await } else { Ok(LabFiles::new()) }
-    }
-
-    /// Once for each setting up of the lab, so that the learner's changes stay.
-    pub async fn keep_files(&self, lab: &CurrentLab) -> Result<()> {
-        if !lab.has_files || self.recall(FILES_OF)?.as_ref() == Some(&lab.namespace) {
+    /// Fetches the files of the lab in `namespace`, only once, so that the learner's changes stay.
+    pub async fn keep_files(&self, namespace: &str) -> Result<()> {
+        if self.recall::<String>(FILES_OF)?.as_deref() == Some(namespace) {
             return Ok(());
         }
-        replace_files(&self.files_folder(), &self.fetch_files(lab).await?, |_| true)?;
-        self.remember(FILES_OF, &lab.namespace)
+        replace_files(&self.files_folder(), &self.client.get("files").await?, |_| true)?;
+        self.remember(FILES_OF, &namespace)
     }
 
     /// Fetches credentials for the shared cluster, and returns the namespace of the learner's lab.
     pub async fn borrow_cluster(&self) -> Result<Option<String>> {
-        let Credentials { server_name, authority, token, namespace } = self.client.get("pass").await?;
+        let Credentials { server_name, authority, token, namespace } = self.client.get("token").await?;
         let endpoint = Endpoint { address: self.member.code.address.to_string(), name: server_name, authority };
-        let (access, paths) = (Access::to(&endpoint, &token, "default")?, &self.home.settings.paths);
-        access.write(&class_kubeconfig(paths), namespace.as_deref())?;
+        let access = Access::to(&endpoint, &token, "default")?;
+        access.write(&class_kubeconfig(&self.home.settings.paths), namespace.as_deref())?;
         // Shells that are open read this one, and a drill or an exam has them pointed at its own cluster.
         if !self.home.is_drilling()? && self.home.store.unfinished_exam()?.is_none() {
             crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref())?;

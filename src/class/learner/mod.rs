@@ -3,10 +3,9 @@
 mod client;
 mod enrolment;
 mod outbox;
-mod sync;
 #[cfg(test)]
 mod tests;
 
 pub use client::Client;
 pub use enrolment::Enrolment;
-pub use sync::{BRIEFLY, ClassSync, Contact};
+pub use outbox::BRIEFLY;

@@ -1,13 +1,17 @@
 //! Reports on their way to the server. They are worked out from the learner's own store, so none can be lost.
 
+use std::time::Duration;
+
 use super::Enrolment;
-use crate::class::Batch;
 use crate::class::limits::clipped;
 use crate::class::protocol::{Entry, Graded, Report};
+use crate::class::{Batch, JoinCode};
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Json, now};
 
+/// How long a command waits for a server that may be away, when it can do without.
+pub const BRIEFLY: Duration = Duration::from_secs(2);
 /// Few enough for the largest reports to fit in one body.
 const BATCH: usize = 8;
 const PUT: &str = "INSERT OR REPLACE INTO outbox (subject, report) VALUES (?, ?)";
@@ -36,11 +40,6 @@ impl Enrolment {
                 Ok(reports) => reports,
                 Err(error) => return Ok(Err(error)),
             };
-            // An older server drops a report on a lab that has left the class, so it is sent afresh if the lab returns.
-            let subjects = Json(reports.iter().map(Report::subject).collect::<Vec<_>>());
-            let sql = "DELETE FROM outbox WHERE is_delivered AND subject GLOB 'lab/*'
-                AND subject NOT IN (SELECT value FROM json_each(?))";
-            connection.execute(sql, [subjects])?;
             let mut is_known = connection.prepare("SELECT 1 FROM outbox WHERE subject = ? AND report = ?")?;
             for report in &reports {
                 if !is_known.exists((report.subject(), Json(report)))? {
@@ -94,6 +93,33 @@ impl Enrolment {
         }
         self.gather()?;
         self.send_outbox().await
+    }
+
+    /// Sends what is waiting, and hears what is new.
+    pub async fn catch_up(&self) -> Result<()> {
+        let exchange = async {
+            let (delivered, heard) = tokio::join!(self.deliver(), self.hear(""));
+            heard.and(delivered)
+        };
+        let silence = |_| Err(Error::environment("the class does not answer"));
+        tokio::time::timeout(BRIEFLY, exchange).await.unwrap_or_else(silence)
+    }
+
+    /// Fails while some results have not reached a class that could still take them.
+    pub async fn require_delivered(&self) -> Result<()> {
+        if self.catch_up().await.is_err() && self.bulletin()?.farewell.is_none() && self.has_undelivered_results()? {
+            return Err(Error::environment("some of your results have not reached the class that you are in")
+                .hint("try again when its server is back, or give them up with `podlab class leave --force`"));
+        }
+        Ok(())
+    }
+
+    /// As `join`, and it keeps the learner in their present class while some of its results are undelivered.
+    pub async fn change_class(home: &engine::Home, code: JoinCode, name: &str) -> Result<Self> {
+        if let Some(before) = Self::find(home)?.filter(|before| before.member.code.secret != code.secret) {
+            before.require_delivered().await?;
+        }
+        Self::join(home, code, name).await
     }
 
     /// Tells the server that the learner wants no more help and, unless it grades them itself, is in no lab.

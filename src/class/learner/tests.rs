@@ -1,9 +1,8 @@
 use super::Enrolment;
 use crate::catalog::Catalog;
 use crate::class::protocol::Report;
-use crate::class::{Bulletin, LabFiles, Topic};
+use crate::class::{Bulletin, ClassLab, LabFiles};
 use crate::engine::Home;
-use crate::lab::{Facts, Rendered};
 use crate::paths::Paths;
 use crate::provider::Settings;
 use crate::store::{Answer, Purpose, Store};
@@ -27,7 +26,7 @@ fn enrolled() -> (Enrolment, tempfile::TempDir) {
     let database = super::enrolment::open_database(&home).unwrap();
     let enrolment = Enrolment::of(&home, database, serde_json::from_value(member).unwrap()).unwrap();
     enrolment.remember("member", &enrolment.member).unwrap();
-    let labs = vec![Topic::of(&Catalog::open(None).unwrap().find("memory-hog").unwrap(), true).unwrap()];
+    let labs = vec![ClassLab::of(&Catalog::open(None).unwrap().find("memory-hog").unwrap(), true).unwrap()];
     enrolment.remember("bulletin", &Bulletin { labs, ..Bulletin::default() }).unwrap();
     (enrolment, folder)
 }
@@ -63,14 +62,6 @@ fn a_class_cannot_write_outside_its_folder_of_labs() {
     keep("labs/own/x.yaml").unwrap();
 }
 
-#[test]
-fn what_a_shared_class_sends_of_a_lab_has_no_answer_hint_or_solution() {
-    let listed = Catalog::open(None).unwrap().find("memory-hog").unwrap();
-    let lab = listed.render(0, &Facts::example(&[])).unwrap().lab().unwrap();
-    let sent = serde_json::to_string(&Rendered::outline(&lab, &Default::default(), false)).unwrap();
-    assert!(sent.contains("Which exit code") && !sent.contains("137") && !sent.contains("200Mi"), "{sent}");
-}
-
 fn pass_a_step(enrolment: &Enrolment) {
     let attempt = enrolment.home.store.begin_attempt("memory-hog", Purpose::Learner, SEED, 3, "observe").unwrap();
     enrolment.home.store.pass_step(attempt, "observe", 1, Some("fix")).unwrap();
@@ -85,20 +76,6 @@ async fn a_screen_that_is_still_open_after_leaving_sends_nothing_and_is_told_to_
     screen.deliver().await.unwrap();
     assert!(screen.undelivered().unwrap().is_empty());
     assert_eq!(screen.hear("").await.unwrap().value.farewell.as_deref(), Some("You have left the class."));
-}
-
-#[test]
-fn a_lab_that_leaves_the_class_and_returns_is_reported_again() {
-    let (enrolment, _folder) = enrolled();
-    let with_the_lab = enrolment.bulletin().unwrap();
-    pass_a_step(&enrolment);
-    enrolment.gather().unwrap();
-    enrolment.database.execute("UPDATE outbox SET is_delivered = 1", []).unwrap();
-    for bulletin in [Bulletin::default(), with_the_lab] {
-        enrolment.remember("bulletin", &bulletin).unwrap();
-        enrolment.gather().unwrap();
-    }
-    assert!(enrolment.has_undelivered_results().unwrap());
 }
 
 #[test]
@@ -154,8 +131,4 @@ fn a_labs_copied_folder_and_pictures_reach_a_learner_and_a_shared_class_keeps_th
     enrolment.keep_labs(&crate::class::syllabus::own_files(&[find(instructor.path())], 0).unwrap()).unwrap();
     assert_eq!(find(&enrolment.labs_path()).rendered_example(0).unwrap(), original);
     assert_eq!(original.pictures.address("before.png").unwrap(), "data:image/png;base64,iQ0K");
-
-    let sent =
-        |is_finished| Rendered::outline(&original.lab().unwrap(), &original.pictures, is_finished).pictures.0.len();
-    assert_eq!([sent(false), sent(true)], [1, 2]);
 }

@@ -15,6 +15,7 @@ use crate::engine::random_seed;
 use crate::error::Error;
 use crate::store::now;
 
+const HEARING_PAUSE_SECONDS: i64 = 15;
 const TOKEN_LENGTHS: std::ops::RangeInclusive<usize> = 32..=128;
 
 fn forbidden(cause: impl std::fmt::Display) -> Refusal {
@@ -39,7 +40,7 @@ impl State {
         Ok(number)
     }
 
-    pub fn welcome(&self, number: u32) -> Option<Welcome> {
+    fn welcome(&self, number: u32) -> Option<Welcome> {
         let Learner { name, seed, .. } = self.learners.get(&number)?;
         Some(Welcome { number, name: name.clone(), seed: *seed, is_shared: self.class.shared.is_some() })
     }
@@ -118,6 +119,16 @@ impl Room {
         spend(learner)?;
         self.changed.send_replace(());
         Ok(learner.number)
+    }
+
+    /// Notes that the learner's page is still open, since its feed is one long request.
+    pub fn hear_from(&self, number: u32) {
+        let mut state = self.state();
+        let is_due = state.learners.get(&number).is_some_and(|it| now() - it.heard_at >= HEARING_PAUSE_SECONDS);
+        if is_due && let Some(learner) = state.touch(number) {
+            learner.heard_at = now();
+            self.changed.send_replace(());
+        }
     }
 
     pub fn require_present(&self, number: u32) -> Result<(), Refusal> {

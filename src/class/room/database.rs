@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
 use super::Class;
-use super::state::{Learner, Marks, State};
+use super::state::{Learner, ReportedResult, State};
 use crate::error::{Doing, Error, Result};
 use crate::store::{Database, Json};
 
@@ -34,8 +34,8 @@ impl Record {
         Self::new(format!("learner/{}", learner.number), learner)
     }
 
-    pub fn result(marks: &Marks) -> Result<Self> {
-        Self::new(format!("result/{}/{}", marks.learner, marks.result.lab), marks)
+    pub fn result(reported: &ReportedResult) -> Result<Self> {
+        Self::new(format!("result/{}/{}", reported.learner, reported.result.lab), reported)
     }
 }
 

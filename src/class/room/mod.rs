@@ -15,6 +15,8 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use database::{classes, read};
+#[cfg(test)]
+pub use feed::Frame;
 pub use orders::Order;
 pub use settings::{Class, Sharing};
 pub use state::{Learner, State};

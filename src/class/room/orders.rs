@@ -7,13 +7,14 @@ use super::database::Record;
 use super::state::{Hand, Learner, State};
 use crate::class::bulletin::Message;
 use crate::class::limits::LONGEST_MESSAGE;
-use crate::class::syllabus::Stage;
+use crate::class::syllabus::ClassStep;
 use crate::error::{Error, Result};
 use crate::text::{printable, shorten};
 
 const MESSAGES_KEPT: usize = 200;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "order", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Order {
     /// With no lab, all of them.
@@ -59,9 +60,10 @@ fn missing(what: &str, name: impl ToString) -> Error {
 }
 
 impl State {
-    fn stage(&mut self, lab: &str, step: &str) -> Result<&mut Stage> {
-        let topic = self.class.labs.iter_mut().find(|topic| topic.id == lab).ok_or_else(|| missing("lab", lab))?;
-        topic.steps.iter_mut().find(|stage| stage.id == step).ok_or_else(|| missing("step", step))
+    fn step(&mut self, lab: &str, step: &str) -> Result<&mut ClassStep> {
+        let class_lab =
+            self.class.labs.iter_mut().find(|class_lab| class_lab.id == lab).ok_or_else(|| missing("lab", lab))?;
+        class_lab.steps.iter_mut().find(|class_step| class_step.id == step).ok_or_else(|| missing("step", step))
     }
 
     fn change_learner(&mut self, number: u32, change: impl FnOnce(&mut Learner)) -> Result<Record> {
@@ -113,19 +115,20 @@ impl State {
         match order {
             Order::LowerHand { learner } => return self.change_learner(learner, |learner| learner.hand = None),
             Order::Remove { learner } => return self.change_learner(learner, |learner| learner.is_removed = true),
-            Order::SetOpen { lab: Some(lab), .. } if self.class.topic(&lab).is_none() => {
+            Order::SetOpen { lab: Some(lab), .. } if self.class.lab(&lab).is_none() => {
                 return Err(missing("lab", lab));
             }
             Order::SetOpen { lab, is_open } => {
-                let named = self.class.labs.iter_mut().filter(|topic| lab.as_ref().is_none_or(|lab| *lab == topic.id));
-                named.for_each(|topic| topic.is_open = is_open);
+                let named =
+                    self.class.labs.iter_mut().filter(|class_lab| lab.as_ref().is_none_or(|lab| *lab == class_lab.id));
+                named.for_each(|class_lab| class_lab.is_open = is_open);
             }
             Order::Say { text, to } => self.say(&text, to)?,
             Order::ReleaseHints { lab, step, count } => {
-                let stage = self.stage(&lab, &step)?;
-                stage.released.hints = stage.released.hints.max(count).min(stage.hints);
+                let class_step = self.step(&lab, &step)?;
+                class_step.released.hints = class_step.released.hints.max(count).min(class_step.hints);
             }
-            Order::ReleaseSolution { lab, step } => self.stage(&lab, &step)?.released.solution = true,
+            Order::ReleaseSolution { lab, step } => self.step(&lab, &step)?.released.solution = true,
             Order::SetJoinable { is_joinable } => self.class.is_joinable = is_joinable,
             Order::End => self.class.has_ended = true,
         }

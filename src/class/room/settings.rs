@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::class::bulletin::Message;
 use crate::class::code::SECRET_BYTES;
-use crate::class::{Address, JoinCode, Syllabus, Topic, Withheld, secret};
+use crate::class::{Address, ClassLab, JoinCode, Syllabus, Withheld, secret};
 use crate::error::Result;
 use crate::provider::Target;
 use crate::quantity::Quantity;
@@ -89,13 +89,13 @@ impl Class {
         })
     }
 
-    pub fn topic(&self, lab: &str) -> Option<&Topic> {
-        self.labs.iter().find(|topic| topic.id == lab)
+    pub fn lab(&self, lab: &str) -> Option<&ClassLab> {
+        self.labs.iter().find(|class_lab| class_lab.id == lab)
     }
 
     /// A lab with every step that it has had in this class, whether or not it is still taught.
-    pub fn ever_taught(&self, lab: &str) -> Option<Topic> {
-        let mut parts = self.labs.iter().chain(&self.former_labs).filter(|topic| topic.id == lab).cloned();
+    pub fn ever_taught(&self, lab: &str) -> Option<ClassLab> {
+        let mut parts = self.labs.iter().chain(&self.former_labs).filter(|class_lab| class_lab.id == lab).cloned();
         let mut whole = parts.next()?;
         whole.steps.extend(parts.flat_map(|former| former.steps));
         Some(whole)
@@ -103,28 +103,30 @@ impl Class {
 
     /// The labs that it teaches, and then those that it once did.
     pub fn all_ever_taught(&self) -> Syllabus {
-        let left = self.former_labs.iter().filter(|former| self.topic(&former.id).is_none());
-        self.labs.iter().chain(left).filter_map(|topic| self.ever_taught(&topic.id)).collect()
+        let left = self.former_labs.iter().filter(|former| self.lab(&former.id).is_none());
+        self.labs.iter().chain(left).filter_map(|class_lab| self.ever_taught(&class_lab.id)).collect()
     }
 
     pub fn teaches(&self, lab: &str, step: &str) -> bool {
-        self.topic(lab).is_some_and(|topic| topic.stage(step).is_some())
+        self.lab(lab).is_some_and(|class_lab| class_lab.step(step).is_some())
     }
 
     /// Takes these labs in place of its own. One that it had already stays locked or open, with its released help.
     pub fn teach(&mut self, mut labs: Syllabus) {
-        for (topic, before) in labs.iter_mut().filter_map(|topic| self.topic(&topic.id).map(|before| (topic, before))) {
-            topic.is_open = before.is_open;
-            for stage in &mut topic.steps {
-                stage.released = before.stage(&stage.id).map(|before| before.released).unwrap_or_default();
+        for (class_lab, before) in
+            labs.iter_mut().filter_map(|class_lab| self.lab(&class_lab.id).map(|before| (class_lab, before)))
+        {
+            class_lab.is_open = before.is_open;
+            for class_step in &mut class_lab.steps {
+                class_step.released = before.step(&class_step.id).map(|before| before.released).unwrap_or_default();
             }
         }
         let mut former = self.all_ever_taught();
         self.labs = labs;
-        for topic in &mut former {
-            topic.steps.retain(|stage| !self.teaches(&topic.id, &stage.id));
+        for class_lab in &mut former {
+            class_lab.steps.retain(|class_step| !self.teaches(&class_lab.id, &class_step.id));
         }
-        former.retain(|topic| !topic.steps.is_empty());
+        former.retain(|class_lab| !class_lab.steps.is_empty());
         self.former_labs = former;
     }
 }

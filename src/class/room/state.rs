@@ -8,7 +8,7 @@ use super::Class;
 use crate::class::limits::{Allowance, clipped};
 use crate::class::progress::Activity;
 use crate::class::protocol::{Entry, Report};
-use crate::class::{Bulletin, LabResult, Syllabus, Topic};
+use crate::class::{Bulletin, ClassLab, LabResult, StepResult, Syllabus};
 
 const MESSAGES_SHOWN: usize = 10;
 
@@ -25,28 +25,47 @@ pub struct Learner {
     pub activity_sequence: i64,
     pub hand: Option<Hand>,
     pub hand_sequence: i64,
-    /// By lab. Each is a record of its own.
+    /// The learner's results by lab. Each is stored as a record of its own.
     #[serde(skip)]
-    pub results: BTreeMap<String, Marks>,
+    pub results: BTreeMap<String, ReportedResult>,
     #[serde(skip)]
     pub allowance: Allowance,
-    /// The state's, when this last changed.
+    /// The room's revision at this learner's last change. A dashboard is sent only newer learners.
     #[serde(skip)]
     pub revision: u64,
 }
 
 impl Learner {
-    pub fn has_finished(&self, topic: &Topic) -> bool {
-        self.results.get(&topic.id).is_some_and(|marks| marks.result.is_finished(topic))
+    pub fn has_finished(&self, class_lab: &ClassLab) -> bool {
+        self.results.get(&class_lab.id).is_some_and(|reported| reported.result.is_finished(class_lab))
     }
 
-    /// The highest of any report on their labs.
+    /// The learner's results in `lab`, with the time that they have spent so far on a step that is under way.
+    pub fn steps_of(&self, lab: &ClassLab) -> Vec<StepResult> {
+        let mut steps =
+            self.results.get(&lab.id).map(|reported| reported.result.fitted_to(lab).steps).unwrap_or_default();
+        if let Some(activity) = self.activity.as_ref().filter(|activity| activity.lab == lab.id)
+            && let Some(step) = steps.iter_mut().find(|step| step.id == activity.step && step.earned.is_none())
+        {
+            step.seconds = step.seconds.max(u32::try_from(self.heard_at - activity.since).unwrap_or(0));
+        }
+        steps
+    }
+
+    /// The learner's points in every lab that the class has ever taught.
+    pub fn points(&self, class: &Class) -> u32 {
+        let labs = self.results.keys().filter_map(|lab| class.ever_taught(lab));
+        labs.flat_map(|lab| self.steps_of(&lab)).filter_map(|step| step.earned).sum()
+    }
+
+    /// The highest sequence number of any report on their labs.
     pub fn last_sequence(&self) -> i64 {
-        self.results.values().map(|marks| marks.sequence).fold(self.activity_sequence, i64::max)
+        self.results.values().map(|reported| reported.sequence).fold(self.activity_sequence, i64::max)
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Hand {
     pub since: i64,
     /// Higher for one that was raised later.
@@ -55,7 +74,7 @@ pub struct Hand {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Marks {
+pub struct ReportedResult {
     pub learner: u32,
     pub sequence: i64,
     pub result: LabResult,
@@ -74,18 +93,18 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(mut class: Class, learners: Vec<Learner>, results: Vec<Marks>) -> Self {
+    pub fn new(mut class: Class, learners: Vec<Learner>, results: Vec<ReportedResult>) -> Self {
         // podlab 0.1.0 kept the results of a lab that left the class, and nothing else about it.
-        for Marks { result, .. } in &results {
+        for ReportedResult { result, .. } in &results {
             if class.ever_taught(&result.lab).is_none() {
-                class.former_labs.push(result.implied_topic(results.iter().map(|marks| &marks.result)));
+                class.former_labs.push(result.implied_lab(results.iter().map(|reported| &reported.result)));
             }
         }
         let by_token = learners.iter().map(|learner| (learner.token_digest.clone(), learner.number)).collect();
         let mut learners: BTreeMap<_, _> = learners.into_iter().map(|learner| (learner.number, learner)).collect();
-        for marks in results {
-            if let Some(learner) = learners.get_mut(&marks.learner) {
-                learner.results.insert(marks.result.lab.clone(), marks);
+        for reported in results {
+            if let Some(learner) = learners.get_mut(&reported.learner) {
+                learner.results.insert(reported.result.lab.clone(), reported);
             }
         }
         Self { class, learners, by_token, revision: 0, class_revision: 0 }
@@ -98,14 +117,15 @@ impl State {
     /// What the grade book covers: the class's labs, and any former lab or step in which a learner has points.
     pub fn graded_labs(&self) -> Syllabus {
         let has_points = |lab: &str, step: &str| {
-            self.present().any(|learner| learner.results.get(lab).is_some_and(|marks| marks.result.has_passed(step)))
+            self.present()
+                .any(|learner| learner.results.get(lab).is_some_and(|reported| reported.result.has_passed(step)))
         };
         let mut labs = self.class.all_ever_taught();
-        labs.retain_mut(|Topic { id, steps, .. }| {
-            if self.class.topic(id).is_none() {
-                return steps.iter().any(|stage| has_points(id, &stage.id));
+        labs.retain_mut(|ClassLab { id, steps, .. }| {
+            if self.class.lab(id).is_none() {
+                return steps.iter().any(|class_step| has_points(id, &class_step.id));
             }
-            steps.retain(|stage| self.class.teaches(id, &stage.id) || has_points(id, &stage.id));
+            steps.retain(|class_step| self.class.teaches(id, &class_step.id) || has_points(id, &class_step.id));
             true
         });
         labs
@@ -131,12 +151,12 @@ impl State {
                 let mut result = result.fitted_to(&self.class.ever_taught(&result.lab)?);
                 let learner = self.touch(number)?;
                 let before = learner.results.get(&result.lab);
-                if before.is_none_or(|marks| marks.sequence < sequence) {
+                if before.is_none_or(|reported| reported.sequence < sequence) {
                     if let Some(before) = before {
                         result.keep_points_of(&before.result);
                     }
-                    let marks = Marks { learner: number, sequence, result, revision: learner.revision };
-                    learner.results.insert(marks.result.lab.clone(), marks);
+                    let reported = ReportedResult { learner: number, sequence, result, revision: learner.revision };
+                    learner.results.insert(reported.result.lab.clone(), reported);
                 }
             }
             Report::Activity(activity) => {
@@ -144,7 +164,8 @@ impl State {
                 let learner = self.touch(number).filter(|learner| learner.activity_sequence < sequence)?;
                 let on_time =
                     |it: Activity| Activity { since: it.since.saturating_sub(ahead).clamp(0, now), ..it.clipped() };
-                (learner.activity, learner.activity_sequence) = (activity.map(on_time), sequence);
+                learner.activity = activity.map(on_time);
+                learner.activity_sequence = sequence;
             }
             Report::Hand(note) => {
                 let ticket = self.hands().map(|hand| hand.ticket).max().unwrap_or(0) + 1;
@@ -172,8 +193,8 @@ impl State {
                 .class
                 .labs
                 .iter()
-                .filter(|topic| learner.has_finished(topic))
-                .map(|topic| topic.id.clone())
+                .filter(|class_lab| learner.has_finished(class_lab))
+                .map(|class_lab| class_lab.id.clone())
                 .collect(),
             farewell: self.class.has_ended.then(|| "The class has ended.".to_owned()),
             edition: edition.to_owned(),

@@ -8,13 +8,13 @@ use super::*;
 use crate::catalog::Catalog;
 use crate::class::limits::{MOST_LEARNERS, REQUESTS, WRONG_CODES};
 use crate::class::protocol::Entry;
-use crate::class::{Join, Topic};
+use crate::class::{ClassLab, Join};
 
 const ROOM: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 0, 0, 1));
 
 fn state(learners: u32) -> State {
     let lab = Catalog::open(None).unwrap().find("memory-hog").unwrap();
-    let class = Class { labs: vec![Topic::of(&lab, true).unwrap()], ..Class::new().unwrap() };
+    let class = Class { labs: vec![ClassLab::of(&lab, true).unwrap()], ..Class::new().unwrap() };
     State::new(class, (1..=learners).map(|number| Learner { number, ..Learner::default() }).collect(), Vec::new())
 }
 
@@ -41,7 +41,7 @@ fn a_report_cannot_claim_more_than_the_lab_gives() {
     let steps = json!([{"id": "fix", "earned": 99}, {"id": "fix", "earned": 2}, {"id": "bonus", "earned": 5}]);
     state.take(1, entry(1, json!({"lab": {"lab": "memory-hog", "steps": steps}})), 0, 0);
     state.take(1, entry(2, json!({"lab": {"lab": "another", "steps": steps}})), 0, 0);
-    let results = state.learners[&1].results.values().flat_map(|marks| &marks.result.steps);
+    let results = state.learners[&1].results.values().flat_map(|reported| &reported.result.steps);
     assert_eq!(results.map(|step| step.earned).collect::<Vec<_>>(), [Some(2)]);
 }
 
@@ -188,4 +188,30 @@ proptest! {
         prop_assert!((0..=1000).contains(&kept.since) && kept.checks.len() == 16);
         prop_assert!(kept.checks.iter().all(|check| check.observed.chars().count() <= 301 && !check.says.contains(char::is_control)));
     }
+}
+
+#[test]
+fn the_dashboards_points_and_the_grade_books_both_count_a_former_lab() {
+    let mut state = state(1);
+    state.take(1, entry(1, json!({"lab": {"lab": "memory-hog", "steps": [{"id": "fix", "earned": 2}]}})), 0, 0);
+    state.class.teach(Vec::new());
+    let frame = serde_json::to_value(state.frame(None, &Invitation::default(), 0)).unwrap();
+    let book = serde_json::to_value(crate::report::gradebook::Gradebook::of(&state)).unwrap();
+    assert_eq!([&frame["learners"][0]["points"], &book["learners"][0]["earned"]], [2, 2]);
+}
+
+#[test]
+fn a_step_that_is_under_way_counts_its_time_until_the_learner_was_last_heard() {
+    let mut state = state(1);
+    let steps = json!([{"id": "observe", "earned": 1, "seconds": 20}, {"id": "fix"}]);
+    state.take(1, entry(1, json!({"lab": {"lab": "memory-hog", "steps": steps}})), 1000, 0);
+    state.take(
+        1,
+        entry(2, json!({"activity": {"lab": "memory-hog", "step": "fix", "since": 900, "checks": []}})),
+        1000,
+        0,
+    );
+    state.touch(1).unwrap().heard_at = 1200;
+    let book = serde_json::to_value(crate::report::gradebook::Gradebook::of(&state)).unwrap();
+    assert_eq!(book["learners"][0]["seconds"], 320);
 }

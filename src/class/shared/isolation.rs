@@ -22,6 +22,7 @@ use crate::progress::Progress;
 const CLASS_LABEL: &str = "podlab/class";
 const TOKEN_LIFE: Duration = Duration::from_hours(4);
 
+#[derive(Clone)]
 pub struct LearnerIsolation {
     pub cluster: Cluster,
     pub class_id: String,

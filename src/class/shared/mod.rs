@@ -1,9 +1,9 @@
-//! A class on one cluster: which labs it can take, how learners are kept apart, and what they are told of their labs.
+//! A class on one cluster: which labs it can take, and how its learners are kept apart.
 
 mod cluster;
+mod credentials;
 mod fitness;
 mod isolation;
-mod lab_state;
 mod policy;
 mod removal;
 mod rights;
@@ -12,8 +12,8 @@ mod shells;
 use std::path::{Path, PathBuf};
 
 pub use cluster::{SharedCluster, sift};
+pub use credentials::{Credentials, TOKEN_RENEWAL};
 pub use isolation::LearnerIsolation;
-pub use lab_state::{Credentials, CurrentLab, LabCommand, LabState, Reply, Status, no_lab};
 pub use removal::clear_away;
 pub use shells::{SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME};
 

@@ -1,7 +1,8 @@
 //! `podlab class export`
 
-use super::{App, Exit, no_class};
+use super::{App, Exit};
 use crate::class::room;
+use crate::class::taught::no_class;
 use crate::error::{Error, Result};
 use crate::report::gradebook::{BYTE_ORDER_MARK, Gradebook};
 use crate::text::joined;

@@ -1,9 +1,9 @@
 //! `podlab class join`
 
-use super::{App, Exit, leave};
+use super::{App, Exit};
 use crate::class::JoinCode;
 use crate::class::learner::Enrolment;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text::counted;
 use crate::ui::{self, Line, Tone};
 
@@ -26,14 +26,8 @@ pub struct Args {
 
 pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let code: JoinCode = args.code.parse()?;
-    if args.name.trim() == "YOUR NAME" {
-        return Err(Error::input("YOUR NAME stands for your own name").hint("put yours between the quotes"));
-    }
-    if let Some(before) = Enrolment::find(&app.home)?.filter(|before| before.member.code.secret != code.secret) {
-        leave::require_delivered(&before).await?;
-    }
     app.progress.awaiting("Joining the class");
-    let enrolment = Enrolment::join(&app.home, code, &args.name).await?;
+    let enrolment = Enrolment::change_class(&app.home, code, &args.name).await?;
     // The learner has joined by now, and the next command asks for the labs again.
     let class = match enrolment.hear("").await {
         Ok(heard) => format!("a class of {}", counted(heard.value.labs.len(), "lab")),

@@ -1,22 +1,17 @@
 //! `podlab class`
 
-mod browsers;
 mod end;
 mod export;
 mod hand;
 mod join;
 mod leave;
-mod listening;
 mod serve;
 mod status;
-mod taught;
 
 use super::{App, Exit};
 use crate::error::Result;
 
 use status::enrolment;
-pub use taught::is_on_a_cluster;
-use taught::{latest_class, lock_path, no_class, try_lock};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {

@@ -15,17 +15,18 @@ pub async fn run(app: &App) -> Result<Exit> {
     app.progress.awaiting("Asking the class's server");
     let delivered = enrolment.deliver().await;
     let heard = enrolment.hear("").await;
-    let (bulletin, member) = (enrolment.bulletin()?, &enrolment.member);
+    let bulletin = enrolment.bulletin()?;
+    let member = &enrolment.member;
     if let Some(farewell) = enrolment.part()? {
         ui::print([Line::plain(farewell)]);
         return Ok(Exit::Pass);
     }
-    enrolment.unread()?;
+    bulletin.messages.last().map_or(Ok(()), |last| enrolment.dismiss(last.number))?;
     let mut lines = vec![
         Line::plain(format!("You are in the class at {}, as ", member.code.address))
             .and(Tone::Strong, &member.welcome.name),
     ];
-    lines.extend(bulletin.labs.iter().map(|topic| ui::labs::class_line(topic, &bulletin)));
+    lines.extend(bulletin.labs.iter().map(|class_lab| ui::labs::class_line(class_lab, &bulletin)));
     lines.extend(bulletin.messages.iter().map(|message| step::message(&message.text)));
     lines.extend(bulletin.place.map(|place| Line::plain(format!("You are number {place} in the help queue."))));
     lines.push(match enrolment.has_undelivered_results()? {

@@ -37,11 +37,6 @@ fn last(app: &App) -> Result<Marks> {
     latest_marks(app)?.ok_or_else(no_exam)
 }
 
-/// Whether the latest marks are those of this exam.
-pub fn are_of(app: &App, exam: i64) -> Result<bool> {
-    Ok(latest_marks(app)?.is_some_and(|marks| marks.id == exam))
-}
-
 pub fn report(app: &App, args: &Args) -> Result<Exit> {
     let marks = last(app)?;
     let own = app.home.settings.paths.home.join(format!("reports/exam-{}.html", marks.id));

@@ -186,7 +186,7 @@ impl Survey {
         let node = nodes
             .first()
             .cloned()
-            .ok_or_else(|| Error::environment("no node of the cluster takes pods").hint(Remedy::LookAtTaints))?;
+            .ok_or_else(|| Error::environment("no node of the cluster takes pods").remedy(Remedy::LookAtTaints))?;
         let largest =
             |resource| self.nodes.iter().map(|node| pod::allocatable(node, resource)).max().unwrap_or_default();
         Ok(Facts {

@@ -1,54 +1,49 @@
-//! Passes each learner's requests to their tutor.
+//! Keeps one tutor for each learner of a shared class. A laptop and a browser both reach that same tutor.
 //!
 //! Each tutor has a thread to itself. SQLite blocks, and one learner's store must not hold up another's grading.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
-use serde_json::{Value, json};
 use tokio::runtime::Handle;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::learner::ServedLearner;
-use super::relay::{PendingCommand, Relay};
+use super::host::{SharedHost, given_files};
+use super::place::ServedPlace;
 use super::resources::Resources;
-use crate::class::learner::Enrolment;
 use crate::class::room::Room;
-use crate::class::shared::{
-    Credentials, CurrentLab, LabCommand, LabState, LearnerIsolation, Reply, SharedCluster, Status, learner_home,
-    learners_folder,
-};
+use crate::class::shared::{Credentials, SharedCluster, learner_home, learners_folder};
 use crate::class::{LabFiles, Scope};
-use crate::cluster::{Cluster, Endpoint};
-use crate::engine::{Home, LabFolder};
+use crate::cluster::Endpoint;
+use crate::engine::Home;
 use crate::error::{Doing, Error, Result};
-use crate::object::{Fields, Object};
+use crate::object::Object;
 use crate::paths::Paths;
 use crate::progress::Progress;
-use crate::tutor::publisher::Publisher;
-use crate::tutor::session::Session;
+use crate::tutor::command::{Activity, Command};
+use crate::tutor::handle::{Inbox, Request, Tutor};
+use crate::tutor::host::LabHost;
+use crate::tutor::lifecycle::{Lifecycle, Mode};
 use crate::tutor::shell::ShellPod;
+use crate::tutor::view::{Ending, LabView, Status, View};
+
+type ShellPodSlot = watch::Sender<Option<Arc<ShellPod>>>;
 
 struct TutorThread {
-    commands: mpsc::Sender<PendingCommand>,
-    lab_state: watch::Receiver<LabState>,
+    tutor: Tutor,
+    shell_pod: ShellPodSlot,
     thread: JoinHandle<()>,
 }
 
-/// All that a learner's thread needs of the class.
-#[derive(Clone)]
-struct Common {
+pub struct SharedClass {
     class: Arc<Resources>,
     instructor: Home,
     learners_folder: PathBuf,
     progress: Progress,
-}
-
-pub struct SharedClass {
-    common: Common,
     /// The runtime that drives the connections to the cluster.
     runtime: Handle,
     tutors: Mutex<HashMap<u32, TutorThread>>,
@@ -66,35 +61,6 @@ impl Drop for Running {
     }
 }
 
-impl Common {
-    async fn teach(
-        &self,
-        number: u32,
-        mut commands: mpsc::Receiver<PendingCommand>,
-        lab_state: watch::Sender<LabState>,
-    ) -> Result<()> {
-        const UNREADABLE: &str = "the server cannot read your progress";
-        let home = loop {
-            match learner_home(&self.instructor, self.learners_folder.join(number.to_string())) {
-                Ok(home) => break home,
-                Err(error) => self.progress.note(format!("Learner {number}: {}", error.in_one_line())),
-            }
-            lab_state.send_modify(|lab_state| lab_state.status = Status::Trouble(UNREADABLE.to_owned()));
-            tokio::select! {
-                () = self.class.removal_of(number) => return Ok(self.class.cluster.isolation.expel(number).await?),
-                Some((_, reply)) = commands.recv() => {
-                    let _ = reply.send(Err(Error::environment(UNREADABLE).hint("tell the instructor")));
-                }
-            }
-        };
-        let seed = self.class.room.state().learners.get(&number).map_or(0, |learner| learner.seed);
-        let (class, scope) = (self.class.clone(), Scope { seed, after: 0 });
-        Relay::new(ServedLearner { class, number, scope, home, view: Publisher::default() }, &lab_state)
-            .run(&mut commands)
-            .await
-    }
-}
-
 impl SharedClass {
     pub fn open(
         cluster: SharedCluster,
@@ -104,27 +70,32 @@ impl SharedClass {
         progress: &Progress,
     ) -> Result<(Arc<Self>, Running)> {
         let known: Vec<u32> = room.state().learners.keys().copied().collect();
-        let common = Common {
+        let class = Arc::new(Self {
             class: Arc::new(Resources::new(room, cluster)),
             instructor: home.clone(),
             learners_folder: learners_folder(folder),
             progress: progress.clone(),
-        };
-        let (tutors, stopping) = Default::default();
-        let class = Arc::new(Self { common, runtime: Handle::current(), tutors, stopping });
+            runtime: Handle::current(),
+            tutors: Mutex::default(),
+            stopping: CancellationToken::new(),
+        });
         let running = Running(class.clone());
-        for number in known.into_iter().filter(|number| learners_folder(folder).join(number.to_string()).is_dir()) {
-            class.lab_state(number)?;
+        for number in known.into_iter().filter(|number| class.folder_of(*number).is_dir()) {
+            class.tutor(number)?;
         }
         Ok((class, running))
     }
 
     pub fn endpoint(&self) -> &Endpoint {
-        &self.common.class.cluster.endpoint
+        &self.class.cluster.endpoint
     }
 
     pub fn paths(&self) -> &Paths {
-        &self.common.instructor.settings.paths
+        &self.instructor.settings.paths
+    }
+
+    fn folder_of(&self, number: u32) -> PathBuf {
+        self.learners_folder.join(number.to_string())
     }
 
     fn tutors(&self) -> MutexGuard<'_, HashMap<u32, TutorThread>> {
@@ -132,101 +103,122 @@ impl SharedClass {
     }
 
     /// Starts the learner's tutor if it is not running.
-    fn tutor_of(&self, number: u32) -> Result<(mpsc::Sender<PendingCommand>, watch::Receiver<LabState>)> {
+    fn tutor_and_slot(self: &Arc<Self>, number: u32) -> Result<(Tutor, ShellPodSlot)> {
         let mut tutors = self.tutors();
         if self.stopping.is_cancelled() {
             return Err(Error::environment("the class's server is stopping"));
         }
-        if let Some(tutor) = tutors.get(&number).filter(|tutor| !tutor.thread.is_finished()) {
-            return Ok((tutor.commands.clone(), tutor.lab_state.clone()));
+        if let Some(running) = tutors.get(&number).filter(|running| !running.thread.is_finished()) {
+            return Ok((running.tutor.clone(), running.shell_pod.clone()));
         }
-        let ((commands, inbox), (shown, lab_state)) = (mpsc::channel(4), watch::channel(LabState::default()));
-        let (common, runtime, stopping) = (self.common.clone(), self.runtime.clone(), self.stopping.clone());
+        let (tutor, inbox) = Tutor::new();
+        let shell_pod = ShellPodSlot::default();
+        let slot = shell_pod.subscribe();
+        let class = self.clone();
         let thread = std::thread::Builder::new().spawn(move || {
-            let teaching = Box::pin(stopping.run_until_cancelled(common.teach(number, inbox, shown)));
-            if let Some(Err(error)) = runtime.block_on(teaching) {
-                common.progress.note(format!("Learner {number}: {error}"));
+            if let Err(error) = class.runtime.block_on(class.teach(number, inbox, slot)) {
+                class.progress.note(format!("Learner {number}: {error}"));
             }
         });
         let thread = thread.doing("start a tutor for you")?;
-        tutors.insert(number, TutorThread { commands: commands.clone(), lab_state: lab_state.clone(), thread });
-        Ok((commands, lab_state))
+        tutors.insert(number, TutorThread { tutor: tutor.clone(), shell_pod: shell_pod.clone(), thread });
+        Ok((tutor, shell_pod))
     }
 
-    pub fn lab_state(&self, number: u32) -> Result<watch::Receiver<LabState>> {
-        Ok(self.tutor_of(number)?.1)
+    pub fn tutor(self: &Arc<Self>, number: u32) -> Result<Tutor> {
+        Ok(self.tutor_and_slot(number)?.0)
     }
 
-    pub async fn act(&self, number: u32, act: LabCommand) -> Result<Reply> {
-        let (reply, replied) = oneshot::channel();
-        let busy = || Error::environment("the server cannot see to your lab just now").hint("try again in a moment");
-        self.tutor_of(number)?.0.try_send((act, reply)).map_err(|_| busy())?;
-        replied.await.map_err(|_| busy())?
+    /// Gives a learner with only a browser a shell on the cluster, and has their tutor follow the class.
+    pub async fn attach_browser(self: &Arc<Self>, number: u32, shell_image: &str) -> Result<(Tutor, Arc<ShellPod>)> {
+        let (tutor, slot) = self.tutor_and_slot(number)?;
+        let isolation = self.class.cluster.isolation.clone();
+        let pod = Arc::new(ShellPod::new(isolation, number, shell_image, self.class.shell_starts.clone()));
+        slot.send_replace(Some(pod.clone()));
+        tutor.send(Command::Begin(Activity::Labs(None))).await?;
+        Ok((tutor, pod))
     }
 
-    async fn current(&self, number: u32) -> Option<CurrentLab> {
-        let mut lab_states = self.lab_state(number).ok()?;
+    /// Runs the learner's tutor until they are removed, or the server stops.
+    async fn teach(
+        &self,
+        number: u32,
+        mut inbox: Inbox,
+        shell_pod: watch::Receiver<Option<Arc<ShellPod>>>,
+    ) -> Result<()> {
+        let mut host = None;
+        let teaching = async {
+            let home = self.open_home(number, &mut inbox).await;
+            let seed = self.class.room.state().learners.get(&number).map_or(0, |learner| learner.seed);
+            let scope = Scope { seed, after: 0 };
+            let host = host.insert(Rc::new(SharedHost { class: self.class.clone(), number, scope, home, shell_pod }));
+            let place = ServedPlace::new(host.clone(), &inbox.view);
+            let lifecycle = Lifecycle::new(&place, Mode::Background, &inbox.view);
+            tokio::select! {
+                biased;
+                failed = lifecycle.run(&mut inbox.requests) => failed,
+                never = host.keep_shell() => match never {},
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.stopping.cancelled() => {}
+            Err(error) = Box::pin(teaching) => return Err(error),
+            () = self.class.removal_of(number) => {}
+        }
+        if let Some(farewell) = self.class.room.bulletin(number).farewell {
+            let ending = Some(Ending::Farewell(farewell));
+            inbox.view.update(|view| *view = View { status: Status::Ready, ending, ..View::default() });
+        }
+        drop(inbox);
+        let removing = async {
+            self.class.cluster.isolation.expel(number).await?;
+            let Some(host) = host else { return Ok(()) };
+            host.remove(true, &Progress::silent()).await.map(drop)
+        };
+        self.stopping.run_until_cancelled(Box::pin(removing)).await.unwrap_or(Ok(()))
+    }
+
+    /// While the learner's store cannot be read, each of their commands is refused and has it tried again.
+    async fn open_home(&self, number: u32, inbox: &mut Inbox) -> Home {
+        let unreadable = Error::environment("the server cannot read your progress").hint("tell the instructor");
+        loop {
+            match learner_home(&self.instructor, self.folder_of(number)) {
+                Ok(home) => {
+                    inbox.view.set_status(Status::default());
+                    return home;
+                }
+                Err(error) => self.progress.note(format!("Learner {number}: {}", error.in_one_line())),
+            }
+            inbox.view.set_status(Status::Trouble(unreadable.clone()));
+            match inbox.requests.recv().await {
+                Some(Request::Command(_, reply)) => drop(reply.send(Err(unreadable.clone()))),
+                Some(Request::Shell(_)) => {}
+                None => std::future::pending().await,
+            }
+        }
+    }
+
+    async fn lab(self: &Arc<Self>, number: u32) -> Option<LabView> {
         // A tutor that has only just started has not said yet whether there is a lab.
-        lab_states.wait_for(|lab_state| lab_state.status != Status::default()).await.ok()?.current.clone()
+        self.tutor(number).ok()?.shows(|view| view.status != Status::default()).await.ok()?.lab
     }
 
-    async fn namespace(&self, number: u32) -> Option<String> {
-        Some(self.current(number).await?.namespace)
+    pub async fn lab_files(self: &Arc<Self>, number: u32) -> Result<LabFiles> {
+        let folder = self.lab(number).await.filter(|lab| lab.has_files).and_then(|lab| lab.folder);
+        folder.map_or(Ok(LabFiles::new()), |folder| given_files(&folder))
     }
 
-    /// As the lab's setup has left them, apart from those that are not text.
-    pub async fn lab_files(&self, number: u32) -> Result<LabFiles> {
-        let Some(lab) = self.current(number).await.filter(|lab| lab.has_files) else { return Ok(LabFiles::new()) };
-        // A reset removes the folder a moment before the next lab is announced.
-        let Ok(folder) = LabFolder::open(&lab.folder) else { return Ok(LabFiles::new()) };
-        let with_text = |name: String| Some((name.clone(), folder.read(&name).ok()??.text));
-        Ok(folder.list()?.into_iter().filter_map(with_text).collect())
+    pub async fn credentials(self: &Arc<Self>, number: u32) -> Result<Credentials> {
+        Ok(Credentials {
+            server_name: self.endpoint().name.clone(),
+            authority: self.endpoint().authority.clone(),
+            token: self.class.cluster.isolation.token(number).await?,
+            namespace: self.lab(number).await.map(|lab| lab.namespace),
+        })
     }
 
-    /// With a connection of its own, since it is used from threads that end when the learner is removed.
-    pub async fn shell_pod(&self, number: u32, image: &str) -> Result<ShellPod> {
-        let SharedCluster { link, isolation, .. } = &self.common.class.cluster;
-        let (cluster, class_id) = (Cluster::connect(&link.access).await?, isolation.class_id.clone());
-        Ok(ShellPod::new(LearnerIsolation { cluster, class_id }, number, image, self.common.class.shell_starts.clone()))
-    }
-
-    /// Stands in for the podlab of a learner with only a browser. It asks this server as theirs would, with their token.
-    pub fn session_for(&self, number: u32, token: &str, shell_pod: Arc<ShellPod>) -> Result<Session> {
-        let Common { class, instructor, learners_folder, .. } = &self.common;
-        let (code, welcome) = {
-            let state = class.room.state();
-            (state.class.listening.nearby.clone(), state.welcome(number))
-        };
-        let (code, welcome) = code.zip(welcome).ok_or_else(|| Error::environment("the class does not know you"))?;
-        let home = learner_home(instructor, learners_folder.join(number.to_string()).join("browser"))?;
-        Enrolment::record_joined(&home, code, token, welcome)?;
-        Ok(Session { shell_pod: Some(shell_pod), ..Session::unattended(home) })
-    }
-
-    /// Returns once the instructor has removed the learner.
-    pub async fn removal_of(&self, number: u32) {
-        self.common.class.removal_of(number).await;
-    }
-
-    /// Why the learner's class is over, if it is.
-    pub fn farewell(&self, number: u32) -> Option<String> {
-        self.common.class.room.bulletin(number).farewell
-    }
-
-    pub async fn pass(&self, number: u32) -> Result<Credentials> {
-        let token = self.common.class.cluster.isolation.token(number).await?;
-        let (server_name, authority) = (self.endpoint().name.clone(), self.endpoint().authority.clone());
-        Ok(Credentials { server_name, authority, token, namespace: self.namespace(number).await })
-    }
-
-    /// The kubelets' figures with the learner's pods only. The right to ask a kubelet would reach every pod on its node.
-    pub async fn summaries(&self, number: u32) -> Result<Vec<Object>> {
-        let (namespace, cluster) = (self.namespace(number).await, &self.common.class.cluster);
-        let is_own = |pod: &&Value| Some(pod["podRef"]["namespace"].text()) == namespace.as_deref();
-        let own = |summary: &Object| {
-            let pods: Vec<_> = summary["pods"].items().iter().filter(is_own).collect();
-            Object(json!({"node": summary["node"], "pods": pods}))
-        };
-        Ok(cluster.survey.readings.summaries(&cluster.link.cluster).await?.iter().map(own).collect())
+    pub async fn summaries(self: &Arc<Self>, number: u32) -> Result<Vec<Object>> {
+        self.class.summaries(self.lab(number).await.map(|lab| lab.namespace).as_deref()).await
     }
 }

@@ -1,8 +1,11 @@
-//! A shared class's server runs a tutor for each learner. The learner only borrows a namespace.
+//! A class's server: how it opens, and the tutor that it keeps for each learner on a shared cluster.
 
 mod class;
-mod learner;
-mod relay;
+mod classroom;
+mod host;
+mod opening;
+mod place;
 mod resources;
 
 pub use class::SharedClass;
+pub use opening::{ChosenClass, ClassOptions, OpenClass};

@@ -9,7 +9,7 @@ use tokio::sync::{Mutex, Semaphore, watch};
 use super::{VIMINIT, exports};
 use crate::check::Instance;
 use crate::class::LabFiles;
-use crate::class::shared::{LearnerIsolation, SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME, no_lab};
+use crate::class::shared::{LearnerIsolation, SHELL_AUTHORITY, SHELL_FILES, SHELL_HOME};
 use crate::cluster::{Access, Ran, Served};
 use crate::engine::{LARGEST_TEXT, MOST_LISTED, Saving, TextFile};
 use crate::error::{Error, Result};
@@ -18,6 +18,7 @@ use crate::paths::stays_below;
 use crate::progress::Progress;
 use crate::pty::OpenTerminal;
 use crate::text::{gist, joined, shell_word};
+use crate::tutor::place::no_lab;
 
 /// Exit codes of the script that reads a file.
 const ABSENT: i32 = 44;
@@ -87,6 +88,12 @@ impl ShellPod {
         let cluster = json!({"server": format!("https://{host}"), "certificate-authority": SHELL_AUTHORITY});
         let user = json!({"tokenFile": format!("{SHELL_FILES}/token")});
         Ok(Access::learners_kubeconfig(&cluster, &user, namespace).to_string())
+    }
+
+    /// Returns once the pod runs.
+    pub async fn start(&self, progress: &Progress) -> Result<()> {
+        self.isolation.prepare_for_shell(self.learner).await?;
+        self.isolation.running_shell(self.learner, &self.image, &self.starts, progress).await.map(drop)
     }
 
     /// Starts the pod if need be, and gives it a fresh token. Only a new `namespace` changes its kubeconfig and `files`.

@@ -8,7 +8,7 @@ podlab() {
         "$@"
     else
         echo "In this class, use the page, which checks your work as you go." >&2
-        echo "It has the answer box, Hint, Why and Usage." >&2
+        echo "It has the answer box, Hint, Reset, Why and Usage." >&2
         return 2
     fi
 }

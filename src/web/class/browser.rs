@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::post;
+use futures::StreamExt;
 
 use super::callers::Present;
 use super::learner::join;
 use super::state::ServerState;
 use crate::class::Refusal;
 use crate::error::{Error, Result};
-use crate::web::extract::bearer;
 use crate::web::workspace::{HostedWorkspaces, routes as workspace};
 
 pub fn routes(server: &ServerState, workspaces: &HostedWorkspaces) -> Result<Router> {
@@ -38,7 +39,10 @@ async fn with_workspace(
         StatusCode::UNAUTHORIZED => Refusal(status, Error::input(error.cause).hint("open the instructor's join link")),
         _ => Refusal(status, error),
     })?;
-    let workspace = workspaces(server)?.of(number, bearer(request.headers()).to_owned()).await?;
-    request.extensions_mut().insert(workspace);
-    Ok(next.run(request).await)
+    let room = server.room.clone();
+    request.extensions_mut().insert(workspaces(server)?.of(number).await?);
+    let is_feed = request.uri().path().ends_with("/feed");
+    let response = next.run(request).await;
+    let noting = |body: Body| Body::from_stream(body.into_data_stream().inspect(move |_| room.hear_from(number)));
+    Ok(if is_feed { response.map(noting) } else { response })
 }

@@ -16,12 +16,13 @@ use super::callers::{Known, Present};
 use super::listener::Peer;
 use super::state::ServerState;
 use crate::class::limits::LONGEST_POLL;
-use crate::class::shared::{Credentials, LabCommand, LabState, Reply};
+use crate::class::shared::Credentials;
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
 use crate::error::{Doing, Error};
 use crate::object::Object;
 use crate::provider::lend_kubectl;
-use crate::tutor::SharedClass;
+use crate::tutor::server::SharedClass;
+use crate::tutor::{Command, Outcome, View};
 use crate::web::extract::{Answer, Json};
 
 pub fn routes() -> Router<ServerState> {
@@ -30,9 +31,10 @@ pub fn routes() -> Router<ServerState> {
         .route("/bulletin", get(bulletin))
         .route("/labs", get(labs))
         .route("/reports", post(reports))
-        .route("/desk", get(lab_state).post(act))
+        .route("/view", get(view))
+        .route("/commands", post(command))
         .route("/files", get(lab_files))
-        .route("/pass", get(pass))
+        .route("/token", get(token))
         .route("/summaries", get(summaries))
         .route("/kubectl", get(kubectl))
 }
@@ -81,28 +83,26 @@ fn shared_class(server: ServerState) -> Result<Arc<SharedClass>, Refusal> {
     server.shared_class.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, Error::input("this class has no shared cluster")))
 }
 
-async fn lab_state(
-    State(server): State<ServerState>,
-    Present(number): Present,
-    headers: HeaderMap,
-) -> Answer<Tagged<LabState>> {
-    Ok(news(&headers, shared_class(server)?.lab_state(number)?, |lab_state| lab_state.borrow().clone()).await)
+async fn view(State(server): State<ServerState>, Present(number): Present, headers: HeaderMap) -> Answer<Tagged<View>> {
+    Ok(news(&headers, shared_class(server)?.tutor(number)?.watch(), |view| view.borrow().clone()).await)
 }
 
-async fn act(
+async fn command(
     State(server): State<ServerState>,
     Present(number): Present,
-    Json(act): Json<LabCommand>,
-) -> Answer<Reply> {
-    Ok(Json(shared_class(server)?.act(number, act).await?))
+    Json(command): Json<Command>,
+) -> Answer<Outcome> {
+    let tutor = shared_class(server)?.tutor(number)?;
+    let reply = tutor.send(command).await?;
+    Ok(Json(Outcome { reply, view: Tagged::new(tutor.view()) }))
 }
 
 async fn lab_files(State(server): State<ServerState>, Present(number): Present) -> Answer<LabFiles> {
     Ok(Json(shared_class(server)?.lab_files(number).await?))
 }
 
-async fn pass(State(server): State<ServerState>, Present(number): Present) -> Answer<Credentials> {
-    Ok(Json(shared_class(server)?.pass(number).await?))
+async fn token(State(server): State<ServerState>, Present(number): Present) -> Answer<Credentials> {
+    Ok(Json(shared_class(server)?.credentials(number).await?))
 }
 
 async fn summaries(State(server): State<ServerState>, Present(number): Present) -> Answer<Vec<Object>> {

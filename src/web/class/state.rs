@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::class::room::Room;
-use crate::tutor::SharedClass;
+use crate::tutor::server::SharedClass;
 use crate::web::workspace::HostedWorkspaces;
 
 #[derive(Clone)]

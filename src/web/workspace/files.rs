@@ -8,7 +8,7 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use serde::Deserialize;
 
-use super::shared::Shared;
+use super::state::Workspace;
 use crate::class::Refusal;
 use crate::engine::{LARGEST_TEXT, LabFolder, Saving, TextFile};
 use crate::error::{Doing, Error, Result};
@@ -35,34 +35,34 @@ pub fn routes() -> Router {
 
 /// On a thread of its own, so that a large file holds up no terminal.
 async fn in_folder<T: Send + 'static>(
-    shared: &Shared,
+    workspace: &Workspace,
     work: impl FnOnce(LabFolder) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let folder = shared.view.borrow().lab.as_ref().and_then(|lab| lab.folder.clone());
+    let folder = workspace.tutor.view().lab.and_then(|lab| lab.folder);
     let folder = folder.ok_or_else(|| Error::input("no lab with files on this machine is running"))?;
     tokio::task::spawn_blocking(move || work(LabFolder::open(&folder)?)).await.doing("use the lab's folder")?
 }
 
-async fn list(Extension(shared): Extension<Arc<Shared>>) -> Answer<Vec<String>> {
-    Ok(Json(match &shared.shell_pod {
+async fn list(Extension(workspace): Extension<Arc<Workspace>>) -> Answer<Vec<String>> {
+    Ok(Json(match &workspace.shell_pod {
         Some(pod) => pod.list().await?,
-        None => in_folder(&shared, |folder| folder.list()).await?,
+        None => in_folder(&workspace, |folder| folder.list()).await?,
     }))
 }
 
-async fn read(Extension(shared): Extension<Arc<Shared>>, Json(name): Json<String>) -> Answer<Option<TextFile>> {
-    Ok(Json(match &shared.shell_pod {
+async fn read(Extension(workspace): Extension<Arc<Workspace>>, Json(name): Json<String>) -> Answer<Option<TextFile>> {
+    Ok(Json(match &workspace.shell_pod {
         Some(pod) => pod.read(&name).await?,
-        None => in_folder(&shared, move |folder| folder.read(&name)).await?,
+        None => in_folder(&workspace, move |folder| folder.read(&name)).await?,
     }))
 }
 
 /// Answers with the file's new version.
-async fn save(Extension(shared): Extension<Arc<Shared>>, request: Request) -> Answer<String> {
+async fn save(Extension(workspace): Extension<Arc<Workspace>>, request: Request) -> Answer<String> {
     let Edited { name, text, version } = read_json(request, LARGEST_BODY).await?;
-    let saving = match &shared.shell_pod {
+    let saving = match &workspace.shell_pod {
         Some(pod) => pod.save(&name, &text, version.as_deref()).await?,
-        None => in_folder(&shared, move |folder| folder.save(&name, &text, version.as_deref())).await?,
+        None => in_folder(&workspace, move |folder| folder.save(&name, &text, version.as_deref())).await?,
     };
     match saving {
         Saving::Saved(version) => Ok(Json(version)),

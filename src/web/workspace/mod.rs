@@ -2,17 +2,19 @@
 
 mod access;
 mod book;
-mod calls;
 mod files;
 mod hosted;
 pub mod libraries;
 mod own;
+mod replies;
 pub mod routes;
 mod screen;
-mod shared;
 mod socket;
+mod state;
 mod terminal;
 mod watcher;
 
 pub use self::hosted::HostedWorkspaces;
-pub use self::own::Workspace;
+pub use self::own::OwnWorkspace;
+#[cfg(test)]
+pub use self::{replies::PageReply, screen::Screen, socket::ToPage, watcher::Watched};

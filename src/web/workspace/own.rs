@@ -14,12 +14,13 @@ use axum::{Extension, Router};
 
 use super::access::{Keys, require_loopback};
 use super::book::Book;
-use super::calls::Calls;
-use super::shared::Shared;
+use super::state::Workspace;
 use super::{libraries, routes};
 use crate::class::Refusal;
 use crate::error::{Doing, Result};
-use crate::tutor::{Activities, Session};
+use crate::report::exam_page;
+use crate::tutor::exam_gate::latest_marks;
+use crate::tutor::{Session, Tutor, no_exam};
 use crate::web::extract::{Answer, Json};
 use crate::web::threads::Threads;
 
@@ -27,33 +28,33 @@ use crate::web::threads::Threads;
 struct Extras {
     keys: Keys,
     book: Book,
+    session: Session,
 }
 
 /// It serves until it is dropped.
-pub struct Workspace {
-    shared: Arc<Shared>,
+pub struct OwnWorkspace {
+    workspace: Arc<Workspace>,
     extras: Arc<Extras>,
-    calls: Calls,
     origin: String,
     _threads: Threads,
 }
 
-impl Workspace {
+impl OwnWorkspace {
     /// `session` is told of the download of the page's libraries.
-    pub async fn open(port: u16, session: &Session, activities: &Activities) -> Result<Self> {
+    pub async fn open(port: u16, session: &Session, tutor: &Tutor) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).doing(format!("listen on port {port}"));
         let listener =
             listener.map_err(|error| error.hint("choose another with --port, or any free one with `--port 0`"))?;
         let origin = format!("http://{}", listener.local_addr().doing("find the workspace's address")?);
         let libraries = libraries::get(&session.home.settings.paths, &session.progress).await?;
-        let (shared, calls) = Shared::new(activities);
-        let extras = Arc::new(Extras { keys: Keys::new()?, book: Book::new(session) });
-        let routes = all_routes(shared.clone(), &extras, &libraries)?;
+        let workspace = Workspace::open(tutor.clone(), None);
+        let extras = Arc::new(Extras { keys: Keys::new()?, book: Book::new(session), session: session.clone() });
+        let routes = all_routes(workspace.clone(), &extras, &libraries)?;
         let _threads = Threads::serve(listener, |listener| {
             // Without this, an echo can wait 40 ms for the packet before it to be acknowledged.
             axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes).into_future()
         })?;
-        Ok(Self { shared, extras, calls, origin, _threads })
+        Ok(Self { workspace, extras, origin, _threads })
     }
 
     pub fn link(&self) -> String {
@@ -64,22 +65,19 @@ impl Workspace {
     pub fn link_for_one_use(&self) -> String {
         format!("{}/#key={}", self.origin, self.extras.keys.for_one_use().unwrap_or_default())
     }
-
-    /// Returns once `activities` has been told to end, and has cleaned up.
-    pub async fn serve(&mut self, activities: &Activities) -> Result<()> {
-        self.shared.serve(&mut self.calls, activities).await
-    }
 }
 
-impl Drop for Workspace {
+impl Drop for OwnWorkspace {
     fn drop(&mut self) {
+        self.workspace.terminals.close();
         self.extras.book.remove();
     }
 }
 
-fn all_routes(shared: Arc<Shared>, extras: &Arc<Extras>, libraries: &Path) -> Result<Router> {
+fn all_routes(workspace: Arc<Workspace>, extras: &Arc<Extras>, libraries: &Path) -> Result<Router> {
     let keyed = routes::of_learner().route("/v1/book", get(book).with_state(extras.clone()));
-    let keyed = keyed.layer(Extension(shared)).layer(from_fn_with_state(extras.clone(), with_key));
+    let keyed = keyed.route("/v1/report", get(report).with_state(extras.clone()));
+    let keyed = keyed.layer(Extension(workspace)).layer(from_fn_with_state(extras.clone(), with_key));
     let router = keyed.route("/v1/key", get(key).with_state(extras.clone()));
     Ok(routes::with_page(router, libraries, "own")?.layer(from_fn(on_loopback)))
 }
@@ -100,4 +98,8 @@ async fn key(State(extras): State<Arc<Extras>>, headers: HeaderMap) -> Answer<St
 
 async fn book(State(extras): State<Arc<Extras>>) -> Answer<String> {
     Ok(Json(extras.book.url().await?.clone()))
+}
+
+async fn report(State(extras): State<Arc<Extras>>) -> Answer<String> {
+    Ok(Json(exam_page(&latest_marks(&extras.session)?.ok_or_else(no_exam)?)))
 }

@@ -10,24 +10,23 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tower_http::services::ServeDir;
 
 use super::access::require_own_origin;
-use super::screen::{self, Screen};
-use super::shared::Shared;
+use super::replies::PageReply;
+use super::screen::Screen;
+use super::state::Workspace;
 use super::{files, libraries, socket};
 use crate::class::Refusal;
 use crate::error::{Doing, Error, Result};
-use crate::report::exam_page;
-use crate::tutor;
+use crate::tutor::Command;
 use crate::web::extract::{Answer, Json};
 use crate::web::feed::feed;
 use crate::web::page;
 
 const PAGE: &str = "workspace";
-/// They explain a command's pieces.
+/// These files of the book's theme explain a command's pieces.
 const FROM_THE_BOOK: [&str; 2] = ["commands.js", "commands.css"];
 
 /// The caller adds a layer that checks the request's key, and gives it the workspace that the key is for.
@@ -37,7 +36,6 @@ pub fn of_learner() -> Router {
         .route("/v1/feed", get(states))
         .route("/v1/commands", post(command))
         .route("/v1/terminal", get(socket::connect))
-        .route("/v1/report", get(report))
         .merge(files::routes())
         .fallback(async || Refusal(StatusCode::NOT_FOUND, Error::input("the workspace has no such route")))
 }
@@ -63,25 +61,21 @@ async fn from_own_page(request: Request, next: Next) -> Result<Response, Refusal
     Ok(next.run(request).await)
 }
 
-async fn state(Extension(shared): Extension<Arc<Shared>>) -> Json<Screen> {
-    Json(shared.screen())
+async fn state(Extension(workspace): Extension<Arc<Workspace>>) -> Answer<Screen> {
+    Ok(Json(workspace.screen()?))
 }
 
 /// It ends after the last frame of a workspace that has closed, so that the page asks again and is told why.
-async fn states(Extension(shared): Extension<Arc<Shared>>) -> impl IntoResponse {
+async fn states(Extension(workspace): Extension<Arc<Workspace>>) -> impl IntoResponse {
     let mut has_sent_last = false;
-    feed(shared.changed.subscribe(), move || {
-        if std::mem::replace(&mut has_sent_last, shared.is_closed()) {
+    feed(workspace.changed.subscribe(), move || {
+        if std::mem::replace(&mut has_sent_last, workspace.tutor.is_closed()) {
             return Err(Error::environment("the workspace has closed"));
         }
-        Ok(serde_json::to_string(&shared.screen()).doing("describe the lab")? + "\n")
+        Ok(serde_json::to_string(&workspace.screen()?).doing("describe the lab")? + "\n")
     })
 }
 
-async fn command(Extension(shared): Extension<Arc<Shared>>, Json(request): Json<tutor::Request>) -> Answer<Value> {
-    Ok(Json(screen::reply(shared.tutor.send(request).await?)))
-}
-
-async fn report(Extension(shared): Extension<Arc<Shared>>) -> Answer<String> {
-    Ok(Json(exam_page(&shared.tutor.marks().await?)))
+async fn command(Extension(workspace): Extension<Arc<Workspace>>, Json(command): Json<Command>) -> Answer<PageReply> {
+    Ok(Json(workspace.send(command).await?))
 }

@@ -1,106 +1,109 @@
-//! The tutor's view and replies, as the page takes them. It leaves out whatever the learner is not to see yet.
+//! The tutor's view, as the page takes it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::book::illustrated;
-use crate::check::Verdict;
 use crate::class::Graded;
 use crate::engine::Report;
-use crate::exam::Domain;
+use crate::error::Error;
 use crate::lab::Pictures;
 use crate::tutor::{
-    Action, ClassView, DrillView, Ending, ExamView, LabRow, LabView, News, Question, Reply, Status, View,
+    Action, ClassView, DrillResult, DrillView, Ending, ExamView, LabView, Offer, Question, Receipt, State, Status, View,
 };
-use crate::ui::{markdown, step, why};
+use crate::ui::{markdown, step};
+use crate::web::failure::Failure;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Screen {
-    now: Timestamp,
-    is_active: bool,
-    status: Status,
-    detail: Option<String>,
-    allowed: Vec<Action>,
-    lab: Option<Lab>,
-    checks: Option<Graded>,
-    question: Option<Question>,
-    timeline: Vec<String>,
-    help: Vec<Text>,
+    pub now: Timestamp,
+    pub is_active: bool,
+    /// For programs. The page shows `waiting` and `trouble`.
+    #[cfg_attr(test, ts(skip))]
+    pub status: Status,
+    pub waiting: Option<String>,
+    pub trouble: Option<Failure>,
+    pub allowed: Vec<Action>,
+    /// The command for each allowed action that has one.
+    pub offers: Vec<(Action, Offer)>,
+    pub way_out: Option<Offer>,
+    pub lab: Option<ShownLab>,
+    pub checks: Option<Graded>,
+    pub question: Option<Question>,
+    pub timeline: Vec<String>,
+    pub help: Vec<LabText>,
+    /// What to send back once all of `help` is on the screen.
+    pub receipt: Option<Receipt>,
     /// The step that was passed just before this one.
-    passed: Option<Report>,
-    class: Option<ClassView>,
-    drill: Option<DrillView>,
-    exam: Option<Exam>,
-    ending: Option<Ending>,
-    #[serde(flatten)]
-    standing: Standing,
-}
-
-/// What the workspace knows, and its tutor does not.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Standing {
+    pub passed: Option<Report>,
+    pub class: Option<ClassView>,
+    pub drill: Option<DrillView>,
+    pub exam: Option<ExamView>,
+    pub ending: Option<ShownEnding>,
     pub terminals: Vec<u32>,
-    /// The instructor sees the terminal.
+    /// Whether the instructor sees the terminal.
     pub is_watched: bool,
     pub is_closed: bool,
 }
 
 /// A lab's Markdown, as HTML in which its own markup stays text.
 #[derive(Serialize)]
-struct Text {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LabText {
     html: String,
+    /// The commands that are for a shell.
     commands: Vec<String>,
+    /// The actions that the text names, by their command lines.
+    offers: BTreeMap<String, Offer>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-struct Lab {
+pub struct ShownLab {
     id: String,
     title: String,
     namespace: String,
     step_number: usize,
     step_count: usize,
     points: u32,
-    text: Text,
+    text: LabText,
     is_over: bool,
-    /// In words, once it is finished.
+    /// The learner's result in words, once the lab is finished.
     result: Option<String>,
     folder: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Exam {
-    deadline: Option<Timestamp>,
-    current: u32,
-    tasks: Vec<Task>,
-}
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-struct Task {
-    number: u32,
-    title: String,
-    domain: Domain,
-    is_flagged: bool,
-    problem: Option<String>,
+pub struct ShownEnding {
+    text: String,
+    drill: Vec<DrillResult>,
+    has_report: bool,
+    offers: Vec<Offer>,
 }
 
-impl Text {
+impl LabText {
     fn of(markdown: &str, pictures: &Pictures) -> Self {
-        Self { html: illustrated(markdown, pictures), commands: markdown::commands(markdown) }
+        let mut commands = markdown::commands(markdown);
+        let offers: BTreeMap<_, _> =
+            commands.iter().filter_map(|it| Some((it.clone(), Offer::named_by(it)?))).collect();
+        commands.retain(|command| !offers.contains_key(command));
+        Self { html: illustrated(markdown, pictures), commands, offers }
     }
 }
 
-impl Lab {
+impl ShownLab {
     fn of(lab: LabView, is_over: bool) -> Self {
         let docs = lab.docs.filter(|_| lab.record.is_finished).map(|url| format!("\n\nRead more: <{url}>"));
         Self {
-            text: Text::of(&(lab.text + &docs.unwrap_or_default()), &lab.pictures),
+            text: LabText::of(&(lab.text + &docs.unwrap_or_default()), &lab.pictures),
             result: lab.record.is_finished.then(|| step::tally(&lab.record.tally)),
             points: lab.record.tally.possible,
             id: lab.record.lab,
@@ -114,69 +117,56 @@ impl Lab {
     }
 }
 
-impl Exam {
-    /// The view's own tasks hold their solutions.
-    fn of(exam: ExamView) -> Self {
-        let tasks = exam.tasks.into_iter().map(|task| Task {
-            number: task.number,
-            title: task.title,
-            domain: task.domain,
-            is_flagged: task.is_flagged,
-            problem: task.problem,
-        });
-        Self { deadline: exam.deadline, current: exam.current, tasks: tasks.collect() }
+impl ShownEnding {
+    /// `None` where the catalogue says enough.
+    fn of(ending: Ending) -> Option<Self> {
+        let saying = |text: &str| Self { text: text.to_owned(), ..Self::default() };
+        let offers = ending.offers();
+        Some(match ending {
+            Ending::Paused | Ending::LeftInPlace | Ending::LabDone | Ending::ExamGoesOn => return None,
+            Ending::Farewell(text) => saying(&text),
+            Ending::Drill(drill) if drill.is_empty() => saying(crate::ui::drill::NOTHING_COUNTED),
+            Ending::Drill(drill) => Self { drill, ..saying("Your drill:") },
+            Ending::Exam { summary, .. } => Self { has_report: true, offers, ..saying(&summary) },
+            Ending::ExamAbandoned { .. } => saying(crate::ui::exam::ABANDONED),
+        })
     }
 }
 
 impl Screen {
-    pub fn of(view: View, standing: Standing) -> Self {
-        let is_before = |report: &Report| {
-            let lab = view.lab.as_ref().filter(|lab| lab.step_number > 1 && view.is_working());
-            report.verdict == Verdict::Pass && lab.is_some_and(|lab| lab.record.lab == report.lab)
+    /// It has no terminals, and is neither watched nor closed.
+    pub fn of(view: View) -> Self {
+        let is_over = view.is_over();
+        let allowed = view.allowed();
+        let released = view.handout.iter().flat_map(|handout| &handout.texts);
+        let (waiting, trouble) = match (view.status_text(), &view.status) {
+            (Some(cause), Status::Trouble(error)) => (None, Some(Failure::from(Error { cause, ..error.clone() }))),
+            (text, _) => (text, None),
         };
-        let passed = view.news.iter().rev().find_map(|news| match news {
-            News::Passed(report) => Some(report),
-            _ => None,
-        });
-        let (is_over, handout) = (view.is_over(), Some(&view.handout).filter(|text| !text.is_empty()));
         Self {
             now: Timestamp::now(),
+            is_active: view.state != State::Idle,
+            waiting,
+            trouble,
+            offers: allowed.iter().filter_map(|action| Some((*action, view.offer(*action)?))).collect(),
+            allowed,
+            way_out: view.way_out(),
             checks: view.checks().cloned().map(Graded::from),
             question: view.open_question().filter(|_| view.allows(Action::Answer)).cloned(),
             timeline: if view.is_working() { view.timeline.clone() } else { Vec::new() },
-            help: view.help.iter().chain(handout).map(|text| Text::of(text, &Pictures::default())).collect(),
-            passed: passed.filter(|report| is_before(report)).cloned(),
-            lab: view.lab.map(|lab| Lab::of(lab, is_over)),
-            exam: view.exam.map(Exam::of),
-            is_active: view.is_active,
+            help: view.help.iter().chain(released).map(|text| LabText::of(text, &Pictures::default())).collect(),
+            passed: view.passed.last().filter(|_| view.is_working()).cloned(),
+            receipt: view.handout.map(|handout| handout.receipt),
+            // A lab that is being removed is no longer there to be worked on.
+            lab: view.lab.filter(|_| view.state != State::Closing).map(|lab| ShownLab::of(lab, is_over)),
             status: view.status,
-            detail: view.detail,
-            allowed: view.allowed,
             class: view.class,
             drill: view.drill,
-            ending: view.ending,
-            standing,
+            exam: view.exam,
+            ending: view.ending.and_then(ShownEnding::of),
+            terminals: Vec::new(),
+            is_watched: false,
+            is_closed: false,
         }
-    }
-}
-
-/// With what the terminal's front end words for itself, and `--json` therefore lacks.
-pub fn reply(reply: Reply) -> Value {
-    let entry = |row: &LabRow| {
-        let result = row.progress.as_ref().filter(|it| it.finished).map(|it| step::tally(&it.tally));
-        json!({"id": row.id, "title": row.title, "track": row.track, "minutes": row.minutes,
-            "isBegun": row.progress.is_some(), "result": result, "lack": row.lack})
-    };
-    match reply {
-        Reply::Labs(rows) => json!({"labs": rows.iter().map(entry).collect::<Vec<_>>()}),
-        Reply::ClassLabs(class) => {
-            let entries = class.labs.iter().map(|lab| {
-                json!({"id": lab.id, "title": lab.title, "track": "class", "lack": class.require_open(&lab.id).err().map(|it| it.cause),
-                    "result": class.finished.contains(&lab.id).then_some("finished")})
-            });
-            json!({"labs": entries.collect::<Vec<_>>()})
-        }
-        Reply::Diagnosis(diagnosis) => json!({"allClear": why::nothing_found(&diagnosis), "diagnosis": diagnosis}),
-        reply => json!(reply),
     }
 }

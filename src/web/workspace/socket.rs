@@ -8,10 +8,11 @@ use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 
-use super::shared::Shared;
+use super::state::Workspace;
 use super::terminal::{Output, Viewer};
 use crate::error::{Error, Result};
 use crate::pty::{self, Modes};
+use crate::web::failure::Failure;
 
 /// A page names this protocol, and then its key as another.
 const SOCKET_PROTOCOL: &str = "podlab";
@@ -41,12 +42,13 @@ enum FromPage {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-enum ToPage {
+pub enum ToPage {
     /// The next bytes are old, and are for a cleared screen.
     Replay,
     Ended,
-    Refused(Error),
+    Refused(Failure),
 }
 
 impl Default for Wanted {
@@ -56,7 +58,7 @@ impl Default for Wanted {
 }
 
 pub async fn connect(
-    Extension(shared): Extension<Arc<Shared>>,
+    Extension(workspace): Extension<Arc<Workspace>>,
     Query(wanted): Query<Wanted>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -64,9 +66,11 @@ pub async fn connect(
         upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(READ_BUFFER);
     upgrade.protocols([SOCKET_PROTOCOL]).on_upgrade(move |mut socket| async move {
         // A connection that fails concerns only the page that made it, which makes another.
-        let _ = match shared.terminal(wanted.number, [wanted.rows, wanted.columns]).await {
+        let _ = match workspace.terminal(wanted.number, [wanted.rows, wanted.columns]).await {
             Ok(viewer) => relay(&mut socket, viewer).await,
-            Err(error) => tell(&mut socket, ToPage::Refused(error)).await.and(tell(&mut socket, ToPage::Ended).await),
+            Err(error) => {
+                tell(&mut socket, ToPage::Refused(error.into())).await.and(tell(&mut socket, ToPage::Ended).await)
+            }
         };
     })
 }
@@ -82,7 +86,7 @@ async fn relay(socket: &mut WebSocket, mut viewer: Viewer) -> Result<(), axum::E
             message = socket.recv() => {
                 let Some(message) = message.transpose()? else { return Ok(()) };
                 if let Err(error) = take(message, &mut viewer) {
-                    tell(socket, ToPage::Refused(error)).await?;
+                    tell(socket, ToPage::Refused(error.into())).await?;
                 }
             }
             output = viewer.next() => match output {

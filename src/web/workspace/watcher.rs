@@ -5,29 +5,30 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::shared::Shared;
+use super::state::Workspace;
 use super::terminal::{Output, Position};
 
 pub struct Watcher {
-    shared: Arc<Shared>,
+    workspace: Arc<Workspace>,
     parser: vt100::Parser,
     read: Option<Position>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Watched {
     text: String,
 }
 
 impl Watcher {
-    pub fn of(shared: Arc<Shared>) -> Self {
-        shared.watchers.send_modify(|count| *count += 1);
-        Self { shared, parser: vt100::Parser::default(), read: None }
+    pub fn of(workspace: Arc<Workspace>) -> Self {
+        workspace.watchers.send_modify(|count| *count += 1);
+        Self { workspace, parser: vt100::Parser::default(), read: None }
     }
 
-    /// Of the terminal that was last typed in.
+    /// The screen of the terminal that was last typed in.
     pub fn screen(&mut self) -> Option<Watched> {
-        let (position, output) = self.shared.terminals.peek(self.read.take())?;
+        let (position, output) = self.workspace.terminals.peek(self.read.take())?;
         let [rows, columns] = position.size;
         match output {
             Output::More(bytes) => self.parser.process(&bytes),
@@ -45,6 +46,6 @@ impl Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.shared.watchers.send_modify(|count| *count -= 1);
+        self.workspace.watchers.send_modify(|count| *count -= 1);
     }
 }

@@ -1,7 +1,7 @@
 // Buttons and forms that ask something of the server, once for each time that it was meant.
 
 import { el, show } from "./dom.js";
-import { reason } from "./server.js";
+import { Refusal, reason } from "./server.js";
 
 /**
  * A button that carries a request for the server, with a question to ask first if there is one.
@@ -13,6 +13,9 @@ export const requestButton = (label, description, request, question = "") =>
     { type: "button", "aria-label": description, "data-request": JSON.stringify(request), "data-question": question },
     label,
   );
+
+/** @param {import("../types.js").Offer} offer */
+export const offerButton = ({ label, command, question }) => requestButton(label, label, command, question ?? "");
 
 /** `send` is given the request of a `requestButton`. @type {(send: (request: any) => void, act: (button: HTMLButtonElement) => void) => void} */
 export function onClick(send, act) {
@@ -45,9 +48,9 @@ export function onSubmit(act) {
 /** Whether it worked. If not, `notice` says why. @type {(notice: Element, work: () => Promise<unknown>) => Promise<boolean>} */
 export async function attempt(notice, work) {
   const failure = await work().then(
-    () => "",
-    (error) => `That was not done: ${reason(error)}.`,
+    () => [],
+    (error) => [`That was not done: ${reason(error)}. `, ...(error instanceof Refusal ? error.offers.map(offerButton) : [])],
   );
-  show(notice, [failure]);
-  return !failure;
+  show(notice, failure);
+  return !failure.length;
 }

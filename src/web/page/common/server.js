@@ -1,6 +1,10 @@
 // A page's side of its server's routes.
 
+/** @import {Failure, Offer} from "../types.js" */
+
 const RETRY_MS = 1000;
+/** The version of the routes, which the page's HTML names. */
+const ROUTES = document.documentElement.dataset.routes;
 /** The server sends a frame every 5 s. */
 const SILENCE_MS = 12000;
 
@@ -24,15 +28,21 @@ export function keepKey(text) {
 
 export class Refusal extends Error {
   status = 0;
+  /** @type {Offer[]} */
+  offers = [];
 }
+
+/** @param {Failure} failure */
+export const inWords = ({ error, hints }) => [error, ...hints].join(": ");
 
 /** @type {(route: string, options?: RequestInit) => Promise<Response>} */
 export async function ask(route, options = {}) {
   const headers = { authorization: `Bearer ${key()}` };
-  const response = await fetch(`v1/${route}`, { ...options, headers });
+  const response = await fetch(`${ROUTES}/${route}`, { ...options, headers });
   if (response.ok) return response;
-  const { error, hints } = await response.json();
-  throw Object.assign(new Refusal([error, ...hints].join(": ")), { status: response.status });
+  /** @type {Failure} */
+  const failure = await response.json();
+  throw Object.assign(new Refusal(inWords(failure)), { status: response.status, offers: failure.offers });
 }
 
 /** Gives the answer's JSON. @type {(route: string, body: unknown) => Promise<any>} */
@@ -47,7 +57,8 @@ export const reason = (error) => (error instanceof Refusal ? error.message : "th
  */
 export async function read(route, onFrame, stop = new AbortController()) {
   const giveUpLater = () => setTimeout(() => stop.abort(), SILENCE_MS);
-  let [watchdog, rest] = [giveUpLater(), ""];
+  let watchdog = giveUpLater();
+  let rest = "";
   const reader = (await ask(route, { signal: stop.signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let chunk; (chunk = (await reader?.read())?.value);) {
     clearTimeout(watchdog);
@@ -58,6 +69,8 @@ export async function read(route, onFrame, stop = new AbortController()) {
   }
 }
 
+export const pauseBeforeRetry = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+
 /**
  * Follows the server for as long as the page is open. The first frame of each connection is whole.
  * @param {(frame: any) => void} onFrame
@@ -67,6 +80,6 @@ export async function follow(onFrame, onLoss) {
   for (;;) {
     const error = await read("feed", onFrame).catch((/** @type {unknown} */ thrown) => thrown);
     onLoss(error instanceof Refusal ? `Refused: ${error.message}` : "Connection lost. Reconnecting…");
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pauseBeforeRetry();
   }
 }

@@ -3,7 +3,8 @@
 import { bar, counted, el, empty, find, show, words } from "../common/dom.js";
 import { resultOf } from "./room.js";
 
-/** @import {Answer, Lab, Question, Room, Step} from "./room.js" */
+/** @import {ClassQuestion as Question, FirstAnswer as Answer} from "../types.js" */
+/** @import {Lab, Room, Step} from "./room.js" */
 /** @typedef {{text: string, given: number, rightFor: number}} Bar How many gave an answer, and for how many it is right. */
 
 const MOST_ANSWERS = 6;

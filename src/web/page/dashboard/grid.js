@@ -21,7 +21,7 @@ function comparing(room, order) {
   const rank = (learner) =>
     ({
       need: [learner.hand?.ticket ?? Infinity, learner.activity?.since ?? Infinity],
-      points: [-room.points(learner), 0],
+      points: [-learner.points, 0],
     })[order] ?? [0, 0];
   const ranks = new Map(room.learners.map((learner) => [learner, rank(learner)]));
   const by = (/** @type {Learner} */ learner, /** @type {number} */ index) => ranks.get(learner)?.[index] ?? 0;
@@ -98,7 +98,7 @@ function row(room, learner, labs, { time, isLong, silence, isTabStop }) {
     el("th", { scope: "row" }, el("button", opener, ...nameOf(room, learner)), ...tags),
     el("td", { class: isLong ? "figure long" : "figure" }, time),
     whyCell(room, learner),
-    el("td", { class: "figure" }, String(room.points(learner))),
+    el("td", { class: "figure" }, String(learner.points)),
     ...labs.flatMap((lab) => lab.steps.map((step) => stepCell(room, learner, lab, step))),
   );
 }

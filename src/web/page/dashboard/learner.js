@@ -11,7 +11,7 @@ export const nameOf = (room, learner) => [el("bdi", {}, learner.name), room.suff
 /** @type {(learner: Learner, lab: Lab) => HTMLElement} */
 function labLine(learner, lab) {
   const results = lab.steps.flatMap((step) => resultOf(learner, lab.id, step.id) ?? []);
-  const sum = (/** @type {(result: import("./room.js").StepResult) => number} */ of) =>
+  const sum = (/** @type {(result: import("../types.js").StepResult) => number} */ of) =>
     results.reduce((total, result) => total + of(result), 0);
   const facts = [
     `${sum(({ earned }) => earned ?? 0)} of ${counted(

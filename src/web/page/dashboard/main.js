@@ -164,7 +164,7 @@ document.addEventListener("input", drawSoon);
 setInterval(drawSoon, 1000);
 draw();
 follow(
-  (/** @type {import("./room.js").Frame} */ frame) => {
+  (/** @type {import("../types.js").Frame} */ frame) => {
     room.take(frame);
     if (room.class.hasEnded) lastGradebook ??= fetchGradebook().catch(() => null);
     // What failed while the server was away no longer would.

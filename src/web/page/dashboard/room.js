@@ -1,30 +1,16 @@
 // The room as the server has described it, and what can be worked out from that.
 
-/**
- * @typedef {{position: number, ask: string, choices: string[]}} Question
- * @typedef {{id: string, possible: number, hints: number, questions: Question[],
- *   released: {hints: number, solution: boolean}}} Step
- * @typedef {{id: string, title: string, isOpen: boolean, steps: Step[]}} Lab
- * @typedef {{joinCommand: string, labs: Lab[], messages: {text: string, to: number | null}[], isShared: boolean,
- *   isJoinable: boolean, hasEnded: boolean, joinLink?: {url: string, picture: string} | null}} Class
- * @typedef {{position: number, role: string, verdict: "fail" | "unknown" | null, says: string, expected: string,
- *   observed: string}} Check
- * @typedef {{position: number, text: string, isRight: boolean, choice?: number,
- *   expected?: {text: string, choice: number | null}}} Answer
- * @typedef {{id: string, earned: number | null, seconds: number, hints: number, sawSolution: boolean,
- *   wrongAnswers: number, firstAnswers: Answer[]}} StepResult
- * @typedef {{number: number, name: string, seed: number, isRemoved: boolean, heardAt: number,
- *   activity: {lab: string, step: string, since: number, checks: Check[]} | null,
- *   hand: {since: number, ticket: number, note: string} | null, results: {lab: string, steps: StepResult[]}[]}} Learner
- * @typedef {{now: number, class?: Class, learners: Learner[]}} Frame
- */
+/** @typedef {import("../types.js").ClassLab} Lab */
+/** @typedef {import("../types.js").ClassStep} Step */
+/** @typedef {import("../types.js").LearnerFrame} Learner */
+/** @import {ClassFrame, Frame, StepResult} from "../types.js" */
 
 /** A guided screen is heard from every 20 s. */
 const SILENT_AFTER = 120;
 
 export class Room {
-  /** @type {Class} */
-  class = { joinCommand: "", labs: [], messages: [], isShared: false, isJoinable: true, hasEnded: false };
+  /** @type {ClassFrame} */
+  class = { joinCommand: "", joinLink: null, labs: [], messages: [], isShared: false, isJoinable: true, hasEnded: false };
   /** @type {Learner[]} */
   learners = [];
   /** @type {Map<number, Learner>} */
@@ -73,12 +59,6 @@ export class Room {
   /** @type {(lab: Lab, step: Step) => Learner[]} */
   at(lab, step) {
     return this.learners.filter(({ activity }) => activity?.lab === lab.id && activity.step === step.id);
-  }
-
-  /** @param {Learner} learner */
-  points(learner) {
-    const steps = this.class.labs.flatMap((lab) => lab.steps.map((step) => resultOf(learner, lab.id, step.id)));
-    return steps.reduce((sum, step) => sum + (step?.earned ?? 0), 0);
   }
 
   /** @param {Learner} learner */

@@ -1,22 +1,19 @@
 // What `why` finds, and the picture of what is used against what is requested.
 
 import { bar, el, find, show, words } from "../common/dom.js";
-import { post } from "../common/server.js";
 import { usesOf } from "./text.js";
+import { askTutor } from "./tutor.js";
 
-/**
- * @typedef {{object: string, isProblem: boolean, summary: string, evidence: string[], meaning: string,
- *   commands: string[]}} Explanation
- * @typedef {{used: number | null, requested: number, limit: number, allocatable: number | null}} Figures
- * @typedef {{name: string, cpuMillicores: Figures, memoryBytes: Figures}} Consumer
- * @typedef {Consumer & {node: string | null, throttling: {periods: number, throttledPeriods: number} | null}} Pod
- */
+/** @import {Consumer, Explanation, Gauge, Weight} from "../types.js" */
+
+/** @type {Record<Weight, string>} */
+const CLASSES = { faint: "faint", plain: "", unsure: "unknown", bad: "fail" };
 
 /** @param {string[]} gaps */
 const gapLines = (gaps) => gaps.map((gap) => el("p", { class: "unknown" }, `? Could not read ${gap}`));
 
 /** @param {Explanation} explanation */
-const article = ({ object, isProblem, summary, evidence, meaning, commands }) =>
+const article = ({ object, also, isProblem, summary, evidence, meaning, commands }) =>
   el(
     "article",
     {},
@@ -31,60 +28,40 @@ const article = ({ object, isProblem, summary, evidence, meaning, commands }) =>
       "ul",
       {},
       ...evidence.map((fact) => el("li", {}, ...words(fact))),
-      el("li", { class: "faint" }, ...words(meaning)),
+      also.length > 0 && el("li", {}, `Also: ${also.join(", ")}`),
+      meaning && el("li", { class: "faint" }, ...words(meaning)),
       ...commands.map((command) => el("li", {}, el("code", {}, command), usesOf(command))),
     ),
   );
 
 export async function refreshWhy() {
-  const { allClear, diagnosis } = await post("commands", "why");
-  show(find("#why"), [
-    allClear && el("p", {}, allClear),
-    ...diagnosis.explanations.map(article),
-    ...gapLines(diagnosis.gaps),
-  ]);
+  /** @type {import("./tutor.js").ReplyOf<"why">} */
+  const { why } = await askTutor("why");
+  show(find("#why"), [why.allClear && el("p", {}, why.allClear), ...why.explanations.map(article), ...gapLines(why.gaps)]);
 }
 
-/** A node's bars end at what it offers, and a pod's at its own largest figure. @type {(caption: string, of: Consumer, isNode: boolean) => HTMLElement} */
-function picture(caption, { cpuMillicores, memoryBytes }, isNode) {
-  /** @type {[Figures, (amount: number) => string][]} */
-  const resources = [
-    [cpuMillicores, (amount) => `${amount}m`],
-    [memoryBytes, (amount) => `${Math.round(amount / 2 ** 20)}Mi`],
-  ];
-  const row = (/** @type {keyof Figures} */ name) => {
-    const cells = resources.map(([figures, spell]) => {
-      const whole = isNode ? (figures.allocatable ?? 0) : Math.max(figures.used ?? 0, figures.requested, figures.limit);
-      const amount = figures[name];
-      const text = amount === null ? "unknown" : amount === 0 && name !== "used" ? "none" : spell(amount);
-      return el("td", {}, el("span", {}, bar(amount ?? 0, whole), el("span", { class: "figure" }, text)));
-    });
-    return el("tr", { class: name }, el("th", { scope: "row" }, name), ...cells);
-  };
-  const heads = el("tr", {}, el("td"), el("th", { scope: "col" }, "CPU"), el("th", { scope: "col" }, "memory"));
+/** @param {Gauge} gauge */
+const cell = ({ thousandths, amount, percent, isFull }) =>
+  el(
+    "td",
+    {},
+    el("span", {}, bar(thousandths, 1000), el("span", { class: isFull ? "figure fail" : "figure" }, `${amount} ${percent}`)),
+  );
+
+/** @param {Consumer} consumer */
+function picture({ name, remarks, titles, rows }) {
+  const notes = remarks.flatMap(({ text, weight }) => [" ", el("span", { class: CLASSES[weight] }, text)]);
   return el(
     "table",
     {},
-    el("caption", {}, caption),
-    heads,
-    row("used"),
-    row("requested"),
-    row(isNode ? "allocatable" : "limit"),
+    el("caption", {}, el("b", {}, name), ...notes),
+    rows.length > 0 && el("tr", {}, el("td"), ...titles.map((title) => el("th", { scope: "col" }, title))),
+    ...rows.map(([label, gauges]) => el("tr", { class: label }, el("th", { scope: "row" }, label), ...gauges.map(cell))),
   );
 }
 
-/** @param {Pod} pod */
-function captionOf({ name, node, throttling }) {
-  const share = throttling && Math.round((100 * throttling.throttledPeriods) / Math.max(throttling.periods, 1));
-  return `pod/${name}${node ? "" : ", Pending"}${share ? `, throttled in ${share}% of its periods` : ""}`;
-}
-
 export async function refreshUsage() {
-  /** @type {{nodes: Consumer[], pods: Pod[], gaps: string[]}} */
-  const { nodes, pods, gaps } = (await post("commands", "top")).usage;
-  show(find("#usage"), [
-    ...pods.map((pod) => picture(captionOf(pod), pod, false)),
-    ...nodes.map((node) => picture(`node/${node.name}`, node, true)),
-    ...gapLines(gaps),
-  ]);
+  /** @type {import("./tutor.js").ReplyOf<"usage">} */
+  const { usage } = await askTutor("top");
+  show(find("#usage"), [...usage.pods.map(picture), ...usage.nodes.map(picture), ...gapLines(usage.gaps)]);
 }

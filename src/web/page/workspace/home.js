@@ -1,18 +1,14 @@
 // The catalogue, the ways into a drill and an exam, and how the last of them ended.
 
-import { requestButton } from "../common/controls.js";
+import { offerButton, requestButton } from "../common/controls.js";
 import { clock, el, find, show, words } from "../common/dom.js";
 import { ask } from "../common/server.js";
 import { nodesOf } from "./text.js";
-import { inWords, send, statusOf } from "./tutor.js";
+import { send, statusOf } from "./tutor.js";
 
-/** @import {Ending, State} from "./tutor.js" */
-/**
- * @typedef {{id: string, title: string, track: string, minutes?: number, isBegun?: boolean, result: string | null,
- *   lack: string | null}} Entry
- */
+/** @import {LabEntry, Screen, ShownEnding} from "../types.js" */
 
-/** @type {Entry[]} */
+/** @type {LabEntry[]} */
 let labs = [];
 
 export async function loadCatalogue() {
@@ -20,7 +16,7 @@ export async function loadCatalogue() {
   showCatalogue();
 }
 
-/** @param {Entry} lab */
+/** @param {LabEntry} lab */
 function entry({ id, title, minutes, isBegun, result, lack }) {
   const button = requestButton(title, `Start ${id}: ${title}`, { begin: { labs: id } });
   button.ariaDisabled = String(Boolean(lack));
@@ -48,19 +44,8 @@ export function showCatalogue() {
   show(find("#tracks"), [...tracks, sought && !found.length && el("p", { class: "empty" }, "No lab matches.")]);
 }
 
-/** @param {Ending} ending */
-function endingOf({ farewell, failure, drill, exam }) {
-  if (failure) return [el("p", { class: "fail" }, ...words(inWords(failure)))];
-  if (exam) {
-    return [
-      el("p", {}, ...words(exam.summary)),
-      el("button", { type: "button", class: "main", "data-opens": "report" }, "Read the report"),
-      exam.isOpen && requestButton("Judge the rest", "Judge the rest", { begin: { marking: { accept: false } } }),
-      exam.isOpen &&
-        requestButton("Close it as it stands", "Close it as it stands", { begin: { marking: { accept: true } } }),
-    ];
-  }
-  if (!drill) return [el("p", {}, ...words(farewell ?? ""))];
+/** @param {ShownEnding} ending */
+function endingOf({ text, drill, hasReport, offers }) {
   const results = drill.map(({ lab, score, seconds, targetSeconds }) => {
     const isWhole = score.earned === score.possible;
     const pace = `${score.earned} of ${score.possible} in ${clock(seconds)}, against a target of ${clock(targetSeconds)}`;
@@ -73,31 +58,39 @@ function endingOf({ farewell, failure, drill, exam }) {
     );
   });
   return [
-    el("h2", {}, drill.length ? "Your drill" : "No task was finished, so none is counted."),
+    el("p", {}, ...words(text)),
     el("ul", {}, ...results),
+    hasReport && el("button", { type: "button", class: "main", "data-opens": "report" }, "Read the report"),
+    ...offers.map(offerButton),
   ];
 }
 
-/** @param {State} state */
+/** @param {Screen} state */
 export function showHome(state) {
   const isWaiting = state.isActive && !state.lab;
-  find("#ending").hidden = !state.ending;
-  show(find("#ending"), state.ending ? endingOf(state.ending) : []);
+  const failure = !state.isActive && state.trouble && el("p", { class: "fail" }, ...statusOf(state));
+  find("#ending").hidden = !state.ending && !failure;
+  show(find("#ending"), [failure, ...(state.ending ? endingOf(state.ending) : [])]);
   find("#waiting").hidden = !isWaiting;
-  show(find("#waiting"), [isWaiting && el("h2", {}, ...words(statusOf(state)))]);
+  show(find("#waiting"), [isWaiting && el("h2", {}, ...statusOf(state))]);
 }
 
-/** What each form asks for, by its id. @type {Record<string, (fields: FormData) => unknown>} */
+/** What each form asks for, by its id. @type {Record<string, (fields: FormData) => import("../types.js").Activity>} */
 export const practice = {
   drill: (fields) => ({
-    domain: fields.get("domain") || null,
-    count: Number(fields.get("count")),
-    conditions: { isStrict: fields.has("isStrict"), isBlind: fields.has("isBlind") },
+    drill: {
+      domain: /** @type {import("../types.js").Domain | ""} */ (fields.get("domain")) || null,
+      count: Number(fields.get("count")),
+      conditions: { isStrict: fields.has("isStrict"), isBlind: fields.has("isBlind") },
+    },
   }),
   exam: (fields) => ({
-    minutes: Number(fields.get("minutes")),
-    isStrict: fields.has("isStrict"),
-    hasControlPlanes: fields.has("hasControlPlanes"),
+    exam: {
+      seed: null,
+      minutes: Number(fields.get("minutes")),
+      isStrict: fields.has("isStrict"),
+      hasControlPlanes: fields.has("hasControlPlanes"),
+    },
   }),
 };
 

@@ -1,40 +1,35 @@
 // The task, its help, its question and its live checks.
 
-import { requestButton } from "../common/controls.js";
+import { offerButton, requestButton } from "../common/controls.js";
 import { checkEntry, counted, el, empty, find, show, words } from "../common/dom.js";
 import { showTexts } from "./text.js";
-import { send, statusOf } from "./tutor.js";
+import { askTutor, send, statusOf } from "./tutor.js";
 
-/** @import {Exam, Lab, State} from "./tutor.js" */
+/** @import {Action, ExamView, Screen, ShownLab} from "../types.js" */
+
+/** The actions that have their buttons beside the checks. @type {Action[]} */
+const BESIDE_CHECKS = ["hint", "solution", "reset", "back", "flag", "next", "finish"];
 
 /** The lab and the step on show, and the explanation of its last right answer, which outlasts that step. */
-const seen = { namespace: "", step: "", lesson: "" };
+const seen = { namespace: "", step: "", lesson: "", receipt: "" };
 
-/** @type {(state: State, lab: Lab) => HTMLElement[]} */
-function actions({ allowed, drill, exam }, lab) {
-  const isFlagged = exam?.tasks.some((task) => task.number === exam.current && task.isFlagged);
-  const next = lab.isOver ? "Go on" : exam ? "Next" : "Hand in";
-  /** Each has its label, its command, and any question to ask first. @type {Record<string, [string, unknown, string?]>} */
-  const buttons = {
-    hint: ["Hint", "hint"],
-    solution: ["Solution", "solution", "Show the solution? That is noted with your result."],
-    reset: ["Reset", "reset", "Set this step up afresh? What you have changed is lost."],
-    back: ["Back", "back"],
-    flag: [isFlagged ? "Unflag" : "Flag", { flag: null }],
-    next: [next, "next", drill && !lab.isOver ? "Hand this task in as it stands?" : ""],
-    finish: ["Hand in…", { finish: { accept: false } }, "Hand the exam in? It is graded as it stands."],
-  };
-  return Object.entries(buttons)
-    .filter(([action]) => allowed.includes(action))
-    .map(([action, [label, command, question]]) => {
-      const button = requestButton(label, label, command, question);
-      button.dataset.key = action;
-      button.classList.toggle("main", action === "next" && lab.isOver);
-      return button;
-    });
+/** @type {(state: Screen, lab: ShownLab) => HTMLElement[]} */
+const actions = ({ offers }, lab) =>
+  BESIDE_CHECKS.flatMap((wanted) => offers.filter(([action]) => action === wanted)).map(([action, offer]) => {
+    const button = offerButton(offer);
+    button.dataset.key = action;
+    button.classList.toggle("main", action === "next" && lab.isOver);
+    return button;
+  });
+
+/** Released help counts as taken only once it has been in front of the learner. @param {Screen} state */
+function acknowledge({ receipt }) {
+  if (!receipt || document.hidden || seen.receipt === JSON.stringify(receipt)) return;
+  seen.receipt = JSON.stringify(receipt);
+  askTutor({ shown: receipt }).catch(() => (seen.receipt = ""));
 }
 
-/** @param {Exam} exam */
+/** @param {ExamView} exam */
 const taskList = (exam) =>
   exam.tasks.map(({ number, title, isFlagged }) => {
     const label = `${number}. ${title}${isFlagged ? " ⚑" : ""}`;
@@ -43,7 +38,7 @@ const taskList = (exam) =>
     return el("li", { class: "exam-task", "data-key": number }, button);
   });
 
-/** @param {State["question"]} question */
+/** @param {Screen["question"]} question */
 function showQuestion(question) {
   const form = find("#answer", HTMLFormElement);
   const asked = JSON.stringify(question);
@@ -67,15 +62,16 @@ function showQuestion(question) {
   );
 }
 
-/** @param {FormData} fields */
-export async function answer(fields) {
-  const answered = (await send({ answer: fields.get("text") }))?.answered;
+/** @param {string} text */
+export async function answer(text) {
+  /** @type {import("../types.js").Answered | undefined} */
+  const answered = (await send({ answer: text }))?.answered;
   if (!answered) return;
   if (answered.isRight) seen.lesson = answered.explanation ?? "";
   show(find("#answered"), answered.isRight ? [] : [el("b", { class: "fail" }, "✗ That is not right. Look again.")]);
 }
 
-/** @type {(state: State, lab: Lab) => void} */
+/** @type {(state: Screen, lab: ShownLab) => void} */
 function showChecks({ checks, exam, question, timeline }, lab) {
   const score = checks && `Checks: ${checks.report.score.earned} of ${counted(checks.report.score.possible, "point")}`;
   const flagged = exam && `Tasks: ${exam.tasks.filter(({ isFlagged }) => isFlagged).length} flagged`;
@@ -93,7 +89,7 @@ function showChecks({ checks, exam, question, timeline }, lab) {
   );
 }
 
-/** @type {(state: State, lab: Lab) => void} */
+/** @type {(state: Screen, lab: ShownLab) => void} */
 export function showLab(state, lab) {
   const step = `${lab.namespace}/${lab.stepNumber}/${lab.isOver}`;
   if (seen.namespace !== lab.namespace) seen.lesson = "";
@@ -116,8 +112,9 @@ export function showLab(state, lab) {
   );
   showTexts(find("#task"), task?.problem ? [] : [lab.text]);
   showTexts(find("#help"), state.help)?.scrollIntoView({ block: "nearest" });
+  acknowledge(state);
   show(find("#actions"), actions(state, lab));
-  show(find("#status"), words(statusOf(state)));
+  show(find("#status"), statusOf(state));
   showQuestion(state.question);
   showChecks(state, lab);
 }

@@ -10,10 +10,12 @@ import { join } from "./join.js";
 import { answer, showLab } from "./lab.js";
 import "./panes.js";
 import { addTerminal, bringToFront, showTerminals, terminal } from "./terminals.js";
-import { showTools, toggleTool } from "./tools.js";
+import { openTool, showTools, toggleTool } from "./tools.js";
 import { send } from "./tutor.js";
 
-/** @type {import("./tutor.js").State | null} */
+/** @import {Command, Screen} from "../types.js" */
+
+/** @type {Screen | null} */
 let state = null;
 const view = {
   /** The catalogue is in front of a lab that is running. */
@@ -31,26 +33,30 @@ function draw() {
   view.isBrowsing &&= mayBrowse;
   const isAtHome = !lab || view.isBrowsing;
   Object.assign(find("#browse"), { hidden: !mayBrowse, ariaPressed: String(view.isBrowsing) });
-  [find("#home").hidden, find("#lab").hidden] = [!isAtHome, isAtHome];
+  find("#home").hidden = !isAtHome;
+  find("#lab").hidden = isAtHome;
   showHeading(state);
   showClock(state, Date.now() - view.clockAhead);
   find("#catalogue").hidden = state.isClosed;
-  const listed = isAtHome && !state.isClosed ? JSON.stringify([isActive, lab?.result, Boolean(state.class)]) : "";
+  const listed = isAtHome && !state.isClosed ? JSON.stringify([isActive, lab?.result, state.class?.labsTag]) : "";
   if (listed && listed !== view.listed) loadCatalogue();
   view.listed = listed;
   if (isAtHome) return showHome(state);
   showLab(state, lab);
   showTools(state);
   showTerminals(state.terminals);
-  show(find("#watched"), [state.isWatched && "The instructor is watching your terminal."]);
 }
 
 /** @param {() => Promise<unknown>} work */
 const doing = (work) => attempt(find("#notice"), work);
 
-/** @param {any} command */
+/** The page has a place of its own for some commands' replies. @param {Command} command */
 async function request(command) {
-  if ((await send(command)) && command.begin) view.isBrowsing = false;
+  if (command === "labs") view.isBrowsing = true;
+  else if (command === "why") openTool("why");
+  else if (command === "top") openTool("usage");
+  else if (command instanceof Object && "answer" in command) await answer(command.answer);
+  else if ((await send(command)) && command instanceof Object && "begin" in command) view.isBrowsing = false;
   draw();
 }
 
@@ -96,11 +102,11 @@ onClick(request, (button) => {
 });
 
 onSubmit(async ({ id }, fields) => {
-  if (id === "answer") await answer(fields);
-  else if (id in practice) await request({ begin: { [id]: practice[id](fields) } });
-  draw();
+  if (id === "answer") await request({ answer: String(fields.get("text")) });
+  else if (id in practice) await request({ begin: practice[id](fields) });
 });
 
+document.addEventListener("visibilitychange", draw);
 find("#search").addEventListener("input", showCatalogue);
 find("#file").addEventListener("change", () => doing(() => openFile(find("#file", HTMLSelectElement).value)));
 
@@ -131,8 +137,9 @@ if (document.body.classList.contains("hosted")) {
     () => {},
   );
 }
-follow((/** @type {import("./tutor.js").State} */ frame) => {
-  [state, view.clockAhead] = [frame, Date.now() - Date.parse(frame.now)];
+follow((/** @type {Screen} */ frame) => {
+  state = frame;
+  view.clockAhead = Date.now() - Date.parse(frame.now);
   showLink("");
   draw();
 }, showLink);

@@ -36,7 +36,7 @@ export class Terminal {
   /**
    * @param {number} number
    * @param {HTMLElement} parent
-   * @param {{onEnd: () => void, onRefusal: (failure: import("./tutor.js").Failure) => void}} listeners
+   * @param {{onEnd: () => void, onRefusal: (failure: import("../types.js").Failure) => void}} listeners
    */
   constructor(number, parent, listeners) {
     this.number = number;

@@ -1,8 +1,8 @@
 // The terminals' tabs. Every page shows the same terminals, and chooses for itself which one is in front.
 
 import { el, find, show } from "../common/dom.js";
+import { inWords } from "../common/server.js";
 import { Terminal } from "./terminal.js";
-import { inWords } from "./tutor.js";
 
 /** What a touch screen's keyboard lacks. */
 const TOUCH_KEYS = {
@@ -50,7 +50,7 @@ function add(number) {
     showTabs();
     if (hadFocus) (terminal() ?? find("#new-terminal", HTMLButtonElement)).focus();
   };
-  const onRefusal = (/** @type {import("./tutor.js").Failure} */ failure) => show(find("#notice"), [inWords(failure)]);
+  const onRefusal = (/** @type {import("../types.js").Failure} */ failure) => show(find("#notice"), [inWords(failure)]);
   terminals.set(number, new Terminal(number, find("#terminals"), { onEnd, onRefusal }));
   hasHadOne = true;
 }

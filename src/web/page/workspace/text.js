@@ -1,5 +1,6 @@
-// A lab's text, with buttons beside its commands.
+// A lab's text, with buttons beside its commands, and in place of the actions that it names.
 
+import { offerButton } from "../common/controls.js";
 import { el } from "../common/dom.js";
 
 /** The server has made this HTML, and has kept a lab's own markup as text. @param {string} html */
@@ -29,12 +30,14 @@ function addToEachLine(code, commands) {
   code.replaceChildren(...lines);
 }
 
-/** @param {import("./tutor.js").LabText} text */
-function render({ html, commands }) {
+/** @param {import("../types.js").LabText} text */
+function render({ html, commands, offers }) {
   const text = el("div", { class: "text" }, ...nodesOf(html));
   for (const code of text.querySelectorAll("code")) {
     const written = code.textContent?.trim() ?? "";
-    if (code.closest("pre") && !(written.includes("\n") && commands.includes(written))) addToEachLine(code, commands);
+    const offer = Object.hasOwn(offers, written) && offers[written];
+    if (offer) (code.closest("pre") ?? code).replaceWith(offerButton(offer));
+    else if (code.closest("pre") && !(written.includes("\n") && commands.includes(written))) addToEachLine(code, commands);
     else if (commands.includes(written)) (code.closest("pre") ?? code).after(usesOf(written));
   }
   document.dispatchEvent(new CustomEvent("podlab-text", { detail: text }));
@@ -47,7 +50,7 @@ const shown = new WeakMap();
 /**
  * Leaves the texts that are there already untouched, with their selection and their open explanation.
  * It returns the first that is new.
- * @type {(parent: Element, texts: import("./tutor.js").LabText[]) => Element | undefined}
+ * @type {(parent: Element, texts: import("../types.js").LabText[]) => Element | undefined}
  */
 export function showTexts(parent, texts) {
   const before = shown.get(parent) ?? new Map();

@@ -5,9 +5,9 @@ import { reason } from "../common/server.js";
 import { refreshUsage, refreshWhy } from "./evidence.js";
 import { refreshFiles } from "./files.js";
 
-/** @import {State} from "./tutor.js" */
+/** @import {Screen} from "../types.js" */
 
-/** By the id of its element. @type {Record<string, {label: string, pauseMs: number, refresh: () => Promise<void>, isOffered: (state: State) => boolean}>} */
+/** By the id of its element. @type {Record<string, {label: string, pauseMs: number, refresh: () => Promise<void>, isOffered: (state: Screen) => boolean}>} */
 const TOOLS = {
   files: { label: "Files", pauseMs: 1000, refresh: refreshFiles, isOffered: ({ lab }) => Boolean(lab?.folder) },
   why: { label: "Why", pauseMs: 5000, refresh: refreshWhy, isOffered: ({ allowed }) => allowed.includes("why") },
@@ -20,7 +20,8 @@ const kept = new Set();
 
 /** @param {string} id */
 async function keepFresh(id) {
-  const [{ refresh, pauseMs }, element] = [TOOLS[id], find(`#${id}`)];
+  const { refresh, pauseMs } = TOOLS[id];
+  const element = find(`#${id}`);
   const say = (/** @type {string} */ text) =>
     show(id === "files" ? find("#saved") : element, [el("span", { class: "unknown" }, text)]);
   kept.add(id);
@@ -35,7 +36,10 @@ async function keepFresh(id) {
 /** @param {string} id */
 export const toggleTool = (id) => (chosen = chosen === id ? "" : id);
 
-/** @param {State} state */
+/** @param {string} id */
+export const openTool = (id) => (chosen = id);
+
+/** @param {Screen} state */
 export function showTools(state) {
   const offered = Object.entries(TOOLS).filter(([, { isOffered }]) => isOffered(state));
   const open = offered.some(([id]) => id === chosen) ? chosen : "";

@@ -1,4 +1,4 @@
-//! Where a learner stands in each lab.
+//! The labs, and how far a learner has come in each.
 
 use serde::Serialize;
 
@@ -18,14 +18,14 @@ pub struct LabRow {
     pub needs: Vec<Need>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
-    pub progress: Option<Standing>,
+    pub progress: Option<LabProgress>,
     /// Why the cluster that was last used cannot run it.
     #[serde(skip)]
     pub lack: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Standing {
+pub struct LabProgress {
     pub finished: bool,
     pub step: String,
     attempts: usize,
@@ -34,10 +34,10 @@ pub struct Standing {
     pub tally: Tally,
 }
 
-fn standing(attempts: &[&AttemptRecord]) -> Option<Standing> {
+fn lab_progress(attempts: &[&AttemptRecord]) -> Option<LabProgress> {
     let best = attempts.iter().filter(|attempt| attempt.is_finished).max_by_key(|attempt| attempt.tally.earned);
     let shown = best.or(attempts.last())?;
-    Some(Standing {
+    Some(LabProgress {
         finished: shown.is_finished,
         step: shown.step.clone(),
         attempts: attempts.len(),
@@ -55,7 +55,7 @@ pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a 
         minutes: header.minutes,
         needs: header.needs.clone(),
         unverified: header.unverified,
-        progress: standing(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
+        progress: lab_progress(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
         lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
     };
     Ok(course.map(row).collect())
@@ -70,6 +70,6 @@ pub fn catalogue(session: &Session) -> Result<Vec<LabRow>> {
 
 impl LabRow {
     pub fn is_finished(&self) -> bool {
-        self.progress.as_ref().is_some_and(|standing| standing.finished)
+        self.progress.as_ref().is_some_and(|progress| progress.finished)
     }
 }

@@ -12,7 +12,7 @@ const PORT: u16 = 8138;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-pub struct Args {
+pub struct Options {
     /// Where to listen, such as 0.0.0.0 for every network. Beyond loopback it uses TLS [default: 127.0.0.1:8138]
     #[arg(long, value_name = "IP[:PORT]")]
     listen: Option<Address>,
@@ -61,14 +61,14 @@ fn bind(wanted: Option<&Address>, before: Option<SocketAddr>) -> Result<TcpListe
         .map_err(|error| error.hint("choose another with --listen IP:PORT"))
 }
 
-/// What `args` leave out is as it was the last time that this class was served.
-pub fn open(args: &Args, class: &mut Class, folder: &Path) -> Result<Opened> {
+/// What `options` leave out is as it was the last time that this class was served.
+pub fn open(options: &Options, class: &mut Class, folder: &Path) -> Result<Opened> {
     let listening = &mut class.listening;
-    let listener = bind(args.listen.as_ref(), listening.listen)?;
+    let listener = bind(options.listen.as_ref(), listening.listen)?;
     let bound = listener.local_addr().doing("find the class's port")?;
     listening.listen = Some(bound);
-    listening.advertise = args.advertise.clone().or(listening.advertise.take());
-    if let Some((cert, key)) = args.cert.as_ref().zip(args.key.as_ref()) {
+    listening.advertise = options.advertise.clone().or(listening.advertise.take());
+    if let Some((cert, key)) = options.cert.as_ref().zip(options.key.as_ref()) {
         let absolute = |path| std::path::absolute(path).doing("find the certificate");
         listening.certificate = Some((absolute(cert)?, absolute(key)?));
     }
