@@ -73,7 +73,7 @@ async fn learner(workspace: &str, secret: &str, number: usize) -> Socket {
     let mut feed = http.get(format!("http://{workspace}/v1/feed")).bearer_auth(&token).send().await.unwrap();
     let mut frame = Value::Null;
     while frame["lab"].is_null() {
-        assert!(frame["ending"].is_null(), "{frame}");
+        assert!(frame["ending"].is_null() && frame["trouble"].is_null(), "{frame}");
         frame = serde_json::from_slice(&feed.chunk().await.unwrap().unwrap()).unwrap_or_default();
     }
     let mut terminal = Socket::open(workspace, &token, 1).await;
@@ -90,7 +90,8 @@ pub fn class_shells(bench: &mut Bench) {
     let (server, link) = Server::start(&mut serve, "learners open:  http://");
     let (workspace, secret) = link.split_once("/#join=").unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let (ready, times) = runtime.block_on(async {
+    let before = megabytes(server.0.id(), "RssAnon:");
+    let (ready, times, after) = runtime.block_on(async {
         let began = Instant::now();
         let mut terminals = join_all((1..=LEARNERS).map(|number| learner(workspace, secret, number))).await;
         let ready = began.elapsed();
@@ -101,7 +102,8 @@ pub fn class_shells(bench: &mut Bench) {
             terminal.type_in("#").await;
             terminal.shows("#").await;
         }
-        (ready, join_all(terminals.iter_mut().map(echoes)).await.concat())
+        let times = join_all(terminals.iter_mut().map(echoes)).await.concat();
+        (ready, times, megabytes(server.0.id(), "RssAnon:"))
     });
     let memory = megabytes(server.0.id(), "VmHWM:");
     let running = instructor
@@ -111,7 +113,9 @@ pub fn class_shells(bench: &mut Bench) {
 
     let echo = percentile(95, times);
     let measured = format!(
-        "{running}, all ready in {ready:.0?}, with an echo's p95 at {echo:.0?} and the server at {memory:.0} MB"
+        "{running}, all ready in {ready:.0?}, with an echo's p95 at {echo:.0?} and the server at {memory:.0} MB, of which \
+         each learner adds {:.2} MB",
+        (after - before) / LEARNERS as f64
     );
     bench.report("a class's shells at once on two nodes", &measured, &LEARNERS.to_string(), running == LEARNERS);
     bench.owner.run("class end --yes").exits(0);
