@@ -37,7 +37,8 @@ impl Hold {
             last_sampled_at: now,
         });
         if sample > stretch.last_sample {
-            (stretch.last_sample, stretch.last_sampled_at) = (sample, now);
+            stretch.last_sample = sample;
+            stretch.last_sampled_at = now;
         }
         // An old sample says nothing about the time since it was taken.
         let held = if samples.is_some() { stretch.last_sampled_at } else { now }.saturating_sub(stretch.began);

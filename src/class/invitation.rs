@@ -18,7 +18,7 @@ pub const WORKSPACE_ROUTE: &str = "/learn/";
 #[serde(rename_all = "camelCase")]
 pub struct Invitation {
     pub join_command: String,
-    /// Only where a browser is enough.
+    /// `None` unless learners can join with only a browser.
     pub join_link: Option<JoinLink>,
 }
 
@@ -26,9 +26,9 @@ pub struct Invitation {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct JoinLink {
     pub url: String,
-    /// Its QR code, as a `data:` URL.
+    /// The link's QR code, as a `data:` URL.
     picture: String,
-    /// The same in block characters, which stand for the light parts, as suits a dark terminal.
+    /// The QR code in block characters, which stand for the light parts, as suits a dark terminal.
     #[serde(skip)]
     pub blocks: String,
 }

@@ -12,7 +12,7 @@ pub const LARGEST_BODY: usize = 128 << 10;
 pub const NAME_PLACEHOLDER: &str = "YOUR NAME";
 const LONGEST_NAME: usize = 60;
 pub const LONGEST_MESSAGE: usize = 500;
-/// Of a check's words, an answer or a request for help. The rest is cut off.
+/// The most that is kept of a check's words, an answer or a request for help. The rest is cut off.
 const LONGEST_EVIDENCE: usize = 300;
 pub const MOST_CHECKS: usize = 16;
 /// A request that waits for news is answered after this long, so that a dead connection shows.
@@ -24,9 +24,9 @@ pub struct Rate {
     pub per_second: u32,
 }
 
-/// By token, so that it does not matter how many learners share an address.
+/// Requests are counted by token, so that it does not matter how many learners share an address.
 pub const REQUESTS: Rate = Rate { burst: 60, per_second: 10 };
-/// By address. Right codes are not counted, so a whole room can join at once.
+/// Wrong codes are counted by address. Right codes are not counted, so a whole room can join at once.
 pub const WRONG_CODES: Rate = Rate { burst: 100, per_second: 1 };
 
 /// A token bucket.

@@ -42,11 +42,11 @@ pub struct FirstAnswer {
     pub position: usize,
     pub text: String,
     pub is_right: bool,
-    /// Its place among the question's choices, whose words differ from seed to seed. The server adds this and the next.
+    /// The answer's place among the choices, whose words differ from seed to seed. The server adds this and `expected`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub choice: Option<usize>,
-    /// For this learner's seed, unless only their cluster knows.
+    /// The right answer for this learner's seed, unless only their cluster knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub expected: Option<Expected>,
@@ -73,7 +73,7 @@ pub struct Activity {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Obstacle {
-    /// Within the step. The words differ from seed to seed, and this does not.
+    /// The check's place in its step. The words differ from seed to seed, and this does not.
     pub position: usize,
     pub role: Role,
     /// `None` while it is on its way.
@@ -84,7 +84,7 @@ pub struct Obstacle {
 }
 
 impl LabResult {
-    /// Without what the lab does not have, and with no more points than it gives.
+    /// This result without the steps that the lab lacks, and with no more points than it gives.
     pub fn fitted_to(&self, class_lab: &ClassLab) -> Self {
         let fitted = |class_step: &ClassStep| {
             let step = self.steps.iter().find(|step| step.id == class_step.id)?;
@@ -204,7 +204,9 @@ fn step_result(store: &Store, attempts: &[&AttemptRecord], id: &str) -> Result<S
         for answer in store.answers(attempt.id, id)? {
             result.wrong_answers += u32::from(!answer.is_right);
             if result.first_answers.iter().all(|first| first.position != answer.position) {
-                let (position, text, is_right) = (answer.position, clipped(&answer.text), answer.is_right);
+                let position = answer.position;
+                let text = clipped(&answer.text);
+                let is_right = answer.is_right;
                 result.first_answers.push(FirstAnswer { position, text, is_right, ..FirstAnswer::default() });
             }
         }
@@ -225,7 +227,7 @@ impl Scope {
         attempt.seed == self.seed && attempt.id > self.after
     }
 
-    /// Oldest first.
+    /// The class's attempts, oldest first.
     pub fn attempts(self, store: &Store) -> Result<Vec<AttemptRecord>> {
         Ok(store.learner_attempts()?.into_iter().filter(|attempt| self.holds(attempt)).collect())
     }

@@ -39,7 +39,7 @@ pub struct Entry {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Batch {
-    /// By the sender's clock, so that the server can allow for one that is wrong.
+    /// The time by the sender's clock, so that the server can allow for one that is wrong.
     pub sent_at: i64,
     pub entries: Vec<Entry>,
 }

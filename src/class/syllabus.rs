@@ -10,7 +10,7 @@ use crate::lab::{Lab, Step};
 
 pub type Syllabus = Vec<ClassLab>;
 
-/// One lab.
+/// One lab of a class, and whether it is open.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -36,7 +36,7 @@ pub struct ClassStep {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Released {
-    /// The first this many.
+    /// How many of the hints are released, from the first on.
     pub hints: usize,
     pub solution: bool,
 }
@@ -50,7 +50,7 @@ pub struct Question {
 }
 
 impl ClassLab {
-    /// Its wording is that of seed 0.
+    /// The lab's title and questions are worded as for seed 0.
     pub fn of(listed: &Listed, is_open: bool) -> Result<Self> {
         let lab = listed.example(0)?;
         Ok(Self {
@@ -109,5 +109,5 @@ pub fn own_files(labs: &[Listed], seed: u32) -> Result<LabFiles> {
 /// Ends the path of a file that is sent in Base64.
 pub const PICTURE: &str = ".podlab-picture";
 
-/// By path within a folder of labs.
+/// Files' texts, by their paths within a folder.
 pub type LabFiles = BTreeMap<String, String>;

@@ -25,7 +25,8 @@ pub async fn run(app: &App) -> Result<Exit> {
 }
 
 fn lines(scene: Scene) -> Vec<Line> {
-    let (width, gap) = (ui::width(), vec![Line::default()]);
+    let width = ui::width();
+    let gap = vec![Line::default()];
     match scene {
         Scene::Lab(lab) if lab.record.is_finished => [markdown::render(&lab.text, width), gap].concat(),
         Scene::Lab(lab) => step::introduction(lab, width),

@@ -7,7 +7,8 @@ use crate::provider::{self, Requirement, Status};
 use crate::ui::{self, Line, Tone};
 
 pub async fn run(app: &App) -> Result<Exit> {
-    let (target, paths) = (app.target().await?, &app.home.settings.paths);
+    let target = app.target().await?;
+    let paths = &app.home.settings.paths;
     let provider = provider::open(&target, &app.home.settings);
     let mut requirements = provider.requirements().await;
     requirements.push(provider::kubectl_requirement(&target, &app.home.settings).await);

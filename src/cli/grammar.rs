@@ -116,7 +116,7 @@ impl Command {
     }
 }
 
-/// With its examples.
+/// The command line's grammar, with its examples.
 pub fn grammar() -> clap::Command {
     examples::add_to(Cli::command())
 }

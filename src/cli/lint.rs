@@ -27,8 +27,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if entries.is_empty() {
         return Err(Error::input("there are no labs to lint").hint("labs are the files `labs/TRACK/ID.yaml`"));
     }
-    let (built_in, mut first_with_id) = (Library::BuiltIn.entries()?, HashMap::new());
-    let (mut problems, mut warnings) = (Vec::new(), Vec::new());
+    let built_in = Library::BuiltIn.entries()?;
+    let mut first_with_id = HashMap::new();
+    let mut problems = Vec::new();
+    let mut warnings = Vec::new();
     for entry in &entries {
         let first: &Entry = first_with_id.entry((entry.library.root(), &entry.id)).or_insert(entry);
         let clash = built_in.iter().find(|other| other.id == entry.id && other.track != entry.track);
@@ -53,7 +55,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     warnings.iter().for_each(ui::show_warning);
     problems.iter().for_each(ui::show_error);
     let warned = if warnings.is_empty() { String::new() } else { format!(", {}", counted(warnings.len(), "warning")) };
-    let (labs, found) = (counted(entries.len(), "lab"), counted(problems.len(), "problem"));
+    let labs = counted(entries.len(), "lab");
+    let found = counted(problems.len(), "problem");
     ui::print([Line::plain(format!("{labs}, {found}{warned}"))]);
     Ok(if problems.is_empty() { Exit::Pass } else { Exit::BadInput })
 }

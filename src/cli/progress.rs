@@ -14,7 +14,8 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<Exit> {
-    let (course, store) = (app.catalog()?.course()?, &app.home.store);
+    let course = app.catalog()?.course()?;
+    let store = &app.home.store;
     let now = now();
     let readiness = Readiness::of(&exam::tasks(&course), &store.history()?, &store.exam_marks()?, now);
     if args.json {

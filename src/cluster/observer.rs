@@ -97,7 +97,9 @@ impl Observer {
         self.samplers.retain(|probe, _| wants.probes.contains(probe));
         self.world.samples.retain(|probe, _| wants.probes.contains(probe));
         for probe in wants.probes {
-            let (cluster, direct, sender) = (self.cluster.clone(), self.direct.clone(), self.sender.clone());
+            let cluster = self.cluster.clone();
+            let direct = self.direct.clone();
+            let sender = self.sender.clone();
             self.samplers.entry(probe.clone()).or_insert_with(|| {
                 AbortOnDropHandle::new(tokio::spawn(async move {
                     let tell = |reading| drop(sender.send(Update::Sampled(probe.clone(), reading)));
@@ -111,7 +113,10 @@ impl Observer {
     }
 
     fn watch(&mut self, source: Source) {
-        let (cluster, sender, round, watched) = (self.cluster.clone(), self.sender.clone(), self.round, source.clone());
+        let cluster = self.cluster.clone();
+        let sender = self.sender.clone();
+        let round = self.round;
+        let watched = source.clone();
         let task = tokio::spawn(async move {
             cluster.follow(&watched, |news| drop(sender.send(Update::Watched(round, watched.clone(), news)))).await;
         });

@@ -33,7 +33,8 @@ fn output_of(result: ApiResult<(i32, String)>) -> ApiResult<Reading> {
 }
 
 async fn next_sample(output: &mut BufReader<impl AsyncRead + Unpin>) -> ApiResult<Counters> {
-    let (mut text, mut limited) = (String::new(), output.take(MOST_OUTPUT));
+    let mut text = String::new();
+    let mut limited = output.take(MOST_OUTPUT);
     while !text.ends_with(&format!("{END_OF_SAMPLE}\n")) {
         if limited.read_line(&mut text).await.map_err(failure)? == 0 {
             return Err(failure("the container has ended, or has no `sh`"));

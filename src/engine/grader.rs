@@ -52,11 +52,13 @@ impl Tracked {
         let wants = scene.into_wants();
         let mut lag = self.check.lag();
         if self.is_wreckable && finding.awaits_controller() {
-            (finding.state, lag) = (State::Lagging, lag.max(CONTROLLER_LAG));
+            finding.state = State::Lagging;
+            lag = lag.max(CONTROLLER_LAG);
         }
         match finding.state {
             State::Fail | State::Missing | State::Lagging if let Some(what) = under_way => {
-                (finding.state, self.lagging_since) = (State::Waiting, None);
+                finding.state = State::Waiting;
+                self.lagging_since = None;
                 finding.observed = what.to_owned();
             }
             State::Lagging => {

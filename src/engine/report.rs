@@ -93,8 +93,10 @@ impl Report {
     /// The same checks, for when none of them can be judged.
     pub fn unjudged(mut self, why: &str) -> Self {
         for check in &mut self.checks {
-            (check.verdict, check.observed, check.object, check.is_pending) =
-                (Verdict::Unknown, why.to_owned(), None, false);
+            check.verdict = Verdict::Unknown;
+            check.observed = why.to_owned();
+            check.object = None;
+            check.is_pending = false;
         }
         Self { verdict: Verdict::Unknown, score: Score { earned: 0, ..self.score }, remarks: Vec::new(), ..self }
     }
@@ -103,7 +105,8 @@ impl Report {
     pub fn conceal(&mut self, step: &Step) {
         let marked = self.checks.iter_mut().zip(step.graded()).filter(|(_, (_, check))| check.conceal);
         for (check, _) in marked.filter(|(check, _)| check.verdict != Verdict::Pass || check.role == Role::Guard) {
-            (check.expected, check.object) = ("what the task asks you to find".to_owned(), None);
+            check.expected = "what the task asks you to find".to_owned();
+            check.object = None;
             check.observed = match check.verdict {
                 Verdict::Pass => "as it should be",
                 Verdict::Fail => "something else",

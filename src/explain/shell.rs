@@ -161,7 +161,8 @@ impl<'a> Reader<'a> {
                 self.pipelines(depth + 1);
             }
         }
-        (self.source, self.at) = (whole, end + lines.next().map_or(0, str::len));
+        self.source = whole;
+        self.at = end + lines.next().map_or(0, str::len);
     }
 
     fn word(&mut self, depth: usize) -> Token {

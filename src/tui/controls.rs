@@ -24,7 +24,7 @@ pub enum Mode {
     /// The workbench's panel has the keys, which do what they do on the one-pane screen.
     Menu,
     Answering(String),
-    /// Before something that cannot be taken back.
+    /// Asks before a request that cannot be taken back.
     Confirming(Request, &'static str),
     Choosing(Vec<(Request, Line)>, usize),
 }
@@ -97,7 +97,7 @@ impl Controls {
         }
     }
 
-    /// Those of the open page, and then those of the task.
+    /// The open page's commands, and then the task's.
     pub fn commands(&self, view: &View) -> Vec<String> {
         let of_task = view.lab.iter().flat_map(|lab| markdown::commands(&lab.text));
         let mut commands = Vec::new();

@@ -60,7 +60,7 @@ pub fn is_reserved(key: KeyEvent) -> bool {
 }
 
 impl Controls {
-    /// Those that have an effect now.
+    /// The bindings that have an effect now.
     pub fn bindings(&self, view: &View) -> Vec<Binding> {
         let has_effect = |(effect, ..): &Binding| match *effect {
             Effect::Tutor(action) => view.allows(action),

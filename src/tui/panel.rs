@@ -10,7 +10,7 @@ use crate::text::counted;
 use crate::tutor::{Action, ClassView, ExamView, Status, View};
 use crate::ui::{self, Line, Tone, markdown, step};
 
-/// Wrapped to at most `rows`, with a mark where the rest was cut.
+/// The line wrapped to at most `rows`, with a mark where the rest was cut.
 fn within_rows(line: &Line, width: usize, hang: usize, rows: usize) -> Vec<Line> {
     let mut lines = line.wrap(width, hang);
     let is_cut = lines.len() > rows;
@@ -85,7 +85,7 @@ pub fn footer(view: &View, controls: &Controls, width: usize) -> Line {
     }
 }
 
-/// With as much evidence as fits in `rows`.
+/// The checks, with as much evidence as fits in `rows`.
 fn checks(report: &Report, answer_key: &str, width: usize, rows: usize) -> Vec<Line> {
     let with_evidence_rows = |most: usize| -> Vec<Line> {
         let of_check = |check: &CheckReport| {
@@ -230,10 +230,11 @@ pub fn text(view: &View, controls: &mut Controls, width: usize, rows: usize) -> 
     lines.into_iter().skip(controls.scroll).take(shown).chain([Line::new(Tone::Unsure, more)]).collect()
 }
 
-/// On one line of `width`, with the place or the clock at its right end.
+/// The heading, on one line of `width`, with the place or the clock at its right end.
 pub fn heading(view: &View, width: usize) -> Line {
     let Some(lab) = &view.lab else { return Line::new(Tone::Strong, "podlab") };
-    let (title, faint) = (Line::new(Tone::Strong, &lab.title), |text: String| Line::new(Tone::Faint, text));
+    let title = Line::new(Tone::Strong, &lab.title);
+    let faint = |text: String| Line::new(Tone::Faint, text);
     let (title, place) = match (&view.exam, &view.drill) {
         (Some(exam), _) => (ui::exam::task_title(exam), ui::exam::clock(exam)),
         (_, Some(drill)) if view.is_finished() => (title, faint(ui::drill::pace(drill, lab.record.tally.seconds))),

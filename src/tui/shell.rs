@@ -150,7 +150,7 @@ impl Shell {
         self.screen().scrollback()
     }
 
-    /// For an event within the shell's pane.
+    /// Takes a mouse event that is within the shell's pane.
     pub fn point(&mut self, MouseEvent { kind, column, row, .. }: MouseEvent) {
         let screen = self.screen();
         if screen.mouse_protocol_mode() != MouseProtocolMode::None
@@ -173,7 +173,8 @@ impl Shell {
 
     /// Returns where the cursor is, if it is to be shown.
     pub fn draw(&self, buffer: &mut Buffer) -> Option<Position> {
-        let (screen, area) = (self.screen(), self.area.intersection(buffer.area));
+        let screen = self.screen();
+        let area = self.area.intersection(buffer.area);
         for at in area.positions() {
             if let Some(cell) = screen.cell(at.y - area.y, at.x - area.x).filter(|cell| !cell.is_wide_continuation()) {
                 buffer[at].set_symbol(if cell.has_contents() { cell.contents() } else { " " }).set_style(style(cell));

@@ -72,7 +72,8 @@ impl RawTerminal {
             }));
         });
         ui::stop_spinner();
-        let (backend, area) = (CrosstermBackend::new(BufWriter::with_capacity(64 << 10, stdout())), area());
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(64 << 10, stdout()));
+        let area = area();
         let terminal =
             Terminal::with_options(backend, TerminalOptions { viewport: Viewport::Fixed(area) }).doing(ACTIVITY)?;
         terminal::enable_raw_mode().doing(ACTIVITY)?;

@@ -27,9 +27,7 @@ fn view_of(id: &str, step: usize) -> View {
 }
 
 fn controls(is_workbench: bool) -> Controls {
-    let mut controls = Controls::default();
-    controls.is_workbench = is_workbench;
-    controls
+    Controls { is_workbench, ..Controls::default() }
 }
 
 fn rows(view: &View, controls: &mut Controls, width: u16, height: u16) -> Vec<String> {

@@ -29,7 +29,7 @@ pub struct LabProgress {
     pub finished: bool,
     pub step: String,
     attempts: usize,
-    /// Of the best finished attempt, or else of the latest.
+    /// The tally of the best finished attempt, or else of the latest.
     #[serde(flatten)]
     pub tally: Tally,
 }
@@ -46,7 +46,8 @@ fn lab_progress(attempts: &[&AttemptRecord]) -> Option<LabProgress> {
 }
 
 pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a Header)>) -> Result<Vec<LabRow>> {
-    let (attempts, lacks) = (session.home.store.learner_attempts()?, session.known_lacks()?);
+    let attempts = session.home.store.learner_attempts()?;
+    let lacks = session.known_lacks()?;
     let row = |(lab, header): (&Entry, &Header)| LabRow {
         id: lab.id.clone(),
         title: header.title.clone(),

@@ -15,16 +15,16 @@ pub const WAY_ON: &str =
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DuringExam {
-    /// It would give help, or set up something else.
+    /// The command would give help, or set up something else.
     Barred,
     /// The candidate works with it, so it must not act once the time is up.
     Tool,
     Free,
-    /// It ends the exam itself.
+    /// The command ends the exam itself.
     Ending,
 }
 
-/// Those of the exam that is handed in, or else of the last that is closed.
+/// The marks of the exam that is handed in, or else of the last that is closed.
 pub fn latest_marks(session: &Session) -> Result<Option<Marks>> {
     match Exam::open(&session.home)?.and_then(|exam| exam.handed_in) {
         Some(marks) => Ok(Some(marks)),

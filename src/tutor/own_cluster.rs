@@ -56,12 +56,14 @@ impl LabHost for OwnCluster {
         let mut plan = Plan::continuing(&lab, &attempt.record);
         if !attempt.lab.replays_to(&attempt.record.step) {
             progress.note(format!("{} has no solutions to replay, so it begins again at its first step.", lab.id()));
-            (plan.step, plan.continuing) = (None, None);
+            plan.step = None;
+            plan.continuing = None;
         }
         plan.validate()?;
         if plan.purpose != Purpose::Learner {
             // What a killed demo left becomes the learner's own attempt.
-            (plan.purpose, plan.continuing) = (Purpose::Learner, None);
+            plan.purpose = Purpose::Learner;
+            plan.continuing = None;
         }
         self.fresh_link.set(Some(set_up(&self.session, &plan, &attempt.site.target.chosen(), false, progress).await?));
         Ok(())
@@ -95,7 +97,8 @@ pub fn lab_of(home: &Home, record: &AttemptRecord) -> Result<Listed> {
 
 /// Gives the learner the lab of `plan`, in place of any other. With `reuse`, a site that its attempt still has is kept.
 async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool, progress: &Progress) -> Result<Link> {
-    let (home, before) = (&session.home, session.home.current_site()?);
+    let home = &session.home;
+    let before = session.home.current_site()?;
     let _turn = home.lock_setup(progress).await?;
     let running = Attempt::running(home)?.filter(|attempt| attempt.record.purpose == Purpose::Learner);
     // Another podlab has set it up while this one waited, so it is as new.
@@ -123,7 +126,8 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);
     }
-    let (mut survey, mut placeholder) = (session.survey(&link).await?, None);
+    let mut survey = session.survey(&link).await?;
+    let mut placeholder = None;
     if needs.contains(&Need::TwoNodes) && survey.has_node_out_of_service() {
         // That may be the last lab's doing, which its removal mends.
         placeholder = running.map(|attempt| attempt.placeholder(Some(&link))).transpose()?;

@@ -36,7 +36,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// With nothing chosen, and nobody to ask or tell.
+    /// A session with nothing chosen, and nobody to ask or tell.
     pub fn unattended(home: Home) -> Self {
         Self {
             home,

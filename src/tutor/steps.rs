@@ -15,6 +15,7 @@ use crate::check::Verdict;
 use crate::class::Graded;
 use crate::engine::{Attempt, Link, Report, timeline};
 use crate::error::{Error, ErrorKind, Result};
+use crate::lab::Role;
 use crate::progress::Progress;
 use crate::remedy::Remedy;
 use crate::store::{Help, Phase};
@@ -150,9 +151,13 @@ impl Steps {
         let recorded = attempt.recorded()?;
         self.view.update(|view| {
             // The next grading may be a long way off, as while a pod starts, so the answer is shown now.
-            for report in view.report.iter_mut().filter(|report| report.step == recorded.step) {
-                for question in view.lab.iter().flat_map(|lab| &lab.questions) {
-                    report.checks[question.position] = recorded.checks[question.position].clone();
+            if let Some(report) =
+                view.report.as_mut().filter(|it| (&it.lab, &it.step) == (&recorded.lab, &recorded.step))
+            {
+                for (shown, recorded) in report.checks.iter_mut().zip(&recorded.checks) {
+                    if recorded.role == Role::Question {
+                        shown.clone_from(recorded);
+                    }
                 }
                 if view.status == Status::Ready {
                     view.status = Status::Busy("Grading your answer".to_owned());

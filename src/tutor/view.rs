@@ -80,7 +80,7 @@ pub enum Ending {
 /// Help that the instructor has released, and that the learner has yet to see.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Handout {
-    /// In Markdown, the oldest first.
+    /// The hints and the solution in Markdown, the oldest first.
     pub texts: Vec<String>,
     /// A front end sends this back in `Command::Shown`, once the texts are on its screen.
     pub receipt: Receipt,
@@ -121,14 +121,14 @@ pub struct Question {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Status {
-    /// With what the tutor is doing.
+    /// Says what the tutor is doing.
     Busy(String),
     Ready,
-    /// With what somebody else has to do first.
+    /// Says what somebody else has to do first.
     Waiting(String),
     /// The instructor has locked the lab, so it is not graded.
     Locked,
-    /// With why nothing can be judged.
+    /// Says why nothing can be judged.
     Trouble(Error),
 }
 

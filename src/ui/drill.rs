@@ -31,7 +31,8 @@ pub fn summary(done: &[DrillResult]) -> Vec<Line> {
             .and(Tone::Plain, format!("{} of {} in ", score.earned, score.possible))
             .then(pace(*seconds, *target_seconds))
     };
-    let (seconds, target) = (done.iter().map(|it| it.seconds).sum(), done.iter().map(|it| it.target_seconds).sum());
+    let seconds = done.iter().map(|it| it.seconds).sum();
+    let target = done.iter().map(|it| it.target_seconds).sum();
     let scores: Vec<(Domain, Score)> = done.iter().map(|it| (it.domain, it.score)).collect();
     let mut lines: Vec<Line> = done.iter().map(row).collect();
     lines.extend([Line::new(Tone::Strong, "In all: ").then(pace(seconds, target)), Line::default()]);

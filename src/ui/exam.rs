@@ -60,7 +60,7 @@ pub fn task_title(exam: &ExamView) -> Line {
         .and(Tone::Unsure, if task.is_flagged { "  flagged" } else { "" })
 }
 
-/// Its domain and its points.
+/// The current task's domain and points.
 pub fn task_worth(exam: &ExamView, lab: &LabView) -> Line {
     let domain = exam.task().map_or("", |task| task.domain.title());
     Line::new(Tone::Faint, format!("{domain}, {}. ", counted(lab.record.tally.possible as usize, "point")))

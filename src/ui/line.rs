@@ -90,9 +90,11 @@ impl Line {
 
     /// Breaks at spaces, and within a word only when it is wider than a line. Later lines are indented by `hang`.
     pub fn wrap(&self, width: usize, hang: usize) -> Vec<Self> {
-        let (width, hang) = (width.max(2), hang.min(width / 2));
+        let hang = hang.min(width / 2);
+        let width = width.max(2);
         let mut lines = Vec::new();
-        let (mut line, mut used) = (Self::default(), 0);
+        let mut line = Self::default();
+        let mut used = 0;
         for word in self.words() {
             let is_space = |(_, c): &&(Tone, char)| *c == ' ';
             let ink: usize = word.iter().filter(|piece| !is_space(piece)).map(|(_, c)| char_width(*c)).sum();
@@ -100,7 +102,8 @@ impl Line {
             for (tone, c) in word {
                 if c != ' ' && (must_break || used + char_width(c) > width) {
                     lines.push(std::mem::replace(&mut line, Self::plain(" ".repeat(hang))).trimmed());
-                    (used, must_break) = (hang, false);
+                    used = hang;
+                    must_break = false;
                 }
                 line.push(tone, c.encode_utf8(&mut [0; 4]));
                 used += char_width(c);
@@ -116,7 +119,8 @@ impl Line {
         if whole.width() <= width {
             return whole;
         }
-        let (mut line, mut used) = (Self::default(), 0);
+        let mut line = Self::default();
+        let mut used = 0;
         for (tone, c) in self.words().concat() {
             used += char_width(c);
             if used >= width {
@@ -127,7 +131,7 @@ impl Line {
         line.and(Tone::Faint, if width > 0 { "…" } else { "" })
     }
 
-    /// Each with the spaces that follow it.
+    /// The line's words, each with the spaces that follow it.
     fn words(&self) -> Vec<Vec<(Tone, char)>> {
         let pieces: Vec<(Tone, char)> =
             self.0.iter().flat_map(|(tone, text)| text.chars().map(|c| (*tone, c))).collect();

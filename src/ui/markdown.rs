@@ -72,14 +72,16 @@ pub fn render(markdown: &str, width: usize) -> Vec<Line> {
     lay_out(markdown, width).lines
 }
 
-/// Those that `render` marks, in order.
+/// The commands that `render` marks, in order.
 pub fn commands(markdown: &str) -> Vec<String> {
     lay_out(markdown, usize::MAX).commands
 }
 
 fn lay_out(markdown: &str, width: usize) -> Page {
     let mut page = Page { width, ..Page::default() };
-    let (mut tone, mut lists, mut link) = (Tone::Plain, Vec::new(), String::new());
+    let mut tone = Tone::Plain;
+    let mut lists = Vec::new();
+    let mut link = String::new();
     // The code of the block that is being read, and whether it is a shell's.
     let mut block: Option<(String, bool)> = None;
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
@@ -125,7 +127,8 @@ fn lay_out(markdown: &str, width: usize) -> Page {
             ) => {
                 block.take().into_iter().for_each(|(code, is_script)| page.add_block(&code, is_script));
                 page.end_block();
-                (tone, page.hang) = (Tone::Plain, 0);
+                tone = Tone::Plain;
+                page.hang = 0;
                 if matches!(end, TagEnd::List(_)) {
                     lists.pop();
                 }

@@ -16,7 +16,8 @@ impl Threads {
         const ACTIVITY: &str = "start the server";
         let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build().doing(ACTIVITY)?;
         let handle = runtime.handle().clone();
-        let (threads, _within) = (Self(Some(runtime)), handle.enter());
+        let threads = Self(Some(runtime));
+        let _within = handle.enter();
         listener.set_nonblocking(true).doing(ACTIVITY)?;
         handle.spawn(serve(TcpListener::from_std(listener).doing(ACTIVITY)?));
         Ok(threads)

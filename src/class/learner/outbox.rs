@@ -12,7 +12,7 @@ use crate::store::{Json, now};
 
 /// How long a command waits for a server that may be away, when it can do without.
 pub const BRIEFLY: Duration = Duration::from_secs(2);
-/// Few enough for the largest reports to fit in one body.
+/// The most reports in one request, which is few enough for the largest ones to fit.
 const BATCH: usize = 8;
 const PUT: &str = "INSERT OR REPLACE INTO outbox (subject, report) VALUES (?, ?)";
 const GRADED: &str = "graded";

@@ -60,7 +60,8 @@ impl Room {
     /// An address that has guessed too often is refused even when it is right, or the refusals would slow nothing.
     fn check_code(&self, from: IpAddr, secret: &str) -> Result<(), Refusal> {
         let is_right = digest(secret) == digest(&self.state().class.secret);
-        let (mut guessers, now) = (self.guessers.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let mut guessers = self.guessers.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
         guessers.retain(|_, allowance| !allowance.is_whole(now));
         if guessers.get(&from).is_some_and(|allowance| allowance.is_spent(WRONG_CODES, now)) {
             let cause = format!("more than {} wrong join codes have come from this address", WRONG_CODES.burst);
@@ -86,7 +87,8 @@ impl Room {
             return Err(Error::input("a token has from 32 to 128 characters").into());
         }
         let (welcome, former_name, written) = {
-            let (mut state, token_digest) = (self.state(), digest(&join.token));
+            let mut state = self.state();
+            let token_digest = digest(&join.token);
             if state.class.has_ended {
                 return Err(forbidden("the class has ended"));
             }
@@ -108,7 +110,8 @@ impl Room {
 
     /// The number of the learner whose token this is. They may have been removed, and the class may have ended.
     pub fn recognise(&self, token: &str) -> Result<u32, Refusal> {
-        let (token_digest, mut state) = (digest(token), self.state());
+        let token_digest = digest(token);
+        let mut state = self.state();
         let learner = state.by_token.get(&token_digest).copied().and_then(|number| state.touch(number));
         let stranger = || {
             let error = Error::input("the class at this address does not know you")

@@ -58,7 +58,8 @@ pub fn read(folder: &Path) -> Result<Option<State>> {
     let database = Database::open(folder, FILE, &MIGRATIONS)?;
     let (class, learners, results, journal_mode) = database.with(|connection| {
         let snapshot = connection.transaction()?;
-        let (learners, results) = (all(&snapshot, "learner/*")?, all(&snapshot, "result/*")?);
+        let learners = all(&snapshot, "learner/*")?;
+        let results = all(&snapshot, "result/*")?;
         let journal_mode: String = snapshot.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
         Ok((all(&snapshot, "class")?.pop(), learners, results, journal_mode))
     })?;

@@ -11,7 +11,7 @@ use crate::class::{ClassLab, Invitation, LabResult};
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Frame<'a> {
-    /// By the server's clock, which every time in a frame is.
+    /// The time by the server's clock, which every time in a frame uses.
     now: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
@@ -48,7 +48,7 @@ struct LearnerFrame<'a> {
 }
 
 impl State {
-    /// For a dashboard that has `seen` a revision, or has seen nothing.
+    /// The frame for a dashboard that has `seen` a revision, or has seen nothing.
     pub(super) fn frame<'a>(&'a self, seen: Option<u64>, invitation: &'a Invitation, now: i64) -> Frame<'a> {
         let class = &self.class;
         let is_new = |revision: u64| seen.is_none_or(|seen| revision > seen);

@@ -40,9 +40,9 @@ pub struct Room {
     guessers: Mutex<HashMap<IpAddr, Allowance>>,
     /// One order at a time, so that taking one back undoes no other.
     orders: tokio::sync::Mutex<()>,
-    /// Anything that a dashboard shows.
+    /// Changes with anything that a dashboard shows.
     changed: watch::Sender<()>,
-    /// Anything that is in a bulletin.
+    /// Changes with anything that is in a bulletin.
     announced: watch::Sender<()>,
 }
 
@@ -108,7 +108,9 @@ impl Room {
                 result.compare_answers_with(self.as_seen_by(number, &result.lab).as_ref());
             }
         }
-        let (mut labs, mut has_hand, now) = (BTreeSet::new(), false, now());
+        let mut labs = BTreeSet::new();
+        let mut has_hand = false;
+        let now = now();
         let written = {
             let mut state = self.state();
             for entry in batch.entries {

@@ -17,7 +17,7 @@ const MESSAGES_KEPT: usize = 200;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "order", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Order {
-    /// With no lab, all of them.
+    /// Opens or locks one lab, or every lab when none is named.
     SetOpen {
         lab: Option<String>,
         is_open: bool,
@@ -26,7 +26,7 @@ pub enum Order {
         text: String,
         to: Option<u32>,
     },
-    /// The first `count`, so that a click that arrives twice releases one.
+    /// Releases the first `count` hints, so that a click that arrives twice releases one.
     ReleaseHints {
         lab: String,
         step: String,

@@ -15,7 +15,7 @@ use crate::quantity::Quantity;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Class {
-    /// In the names of what it makes on a shared cluster.
+    /// This is part of the names of what the class makes on a shared cluster.
     pub id: String,
     pub secret: String,
     pub instructor_key: String,
@@ -52,7 +52,7 @@ pub struct Sharing {
     /// The most that one pod may ask for, in millicores and MiB.
     pub most_cpu: u32,
     pub most_memory: u32,
-    /// For the shells of learners with only a browser, in place of podlab's own.
+    /// The image for the shells of learners with only a browser, in place of podlab's own.
     #[serde(default)]
     pub shell_image: Option<String>,
     /// The class has ended, and has been seen to leave nothing on the cluster.

@@ -68,7 +68,7 @@ impl Learner {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Hand {
     pub since: i64,
-    /// Higher for one that was raised later.
+    /// A hand that was raised later has a higher ticket.
     pub ticket: u32,
     pub note: String,
 }

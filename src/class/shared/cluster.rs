@@ -27,7 +27,8 @@ pub struct SharedCluster {
 
 impl SharedCluster {
     pub async fn prepare(link: &Link, class: &Class, sharing: &Sharing) -> Result<Self> {
-        let (mut survey, endpoint) = (Survey::take(link, false).await?, link.access.endpoint().await?);
+        let mut survey = Survey::take(link, false).await?;
+        let endpoint = link.access.endpoint().await?;
         survey.is_shared = true;
         let isolation = LearnerIsolation { cluster: link.cluster.clone(), class_id: class.id.clone() };
         isolation.install(sharing, survey.facts("", Path::new(""))?.largest_cpu).await?;

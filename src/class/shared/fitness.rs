@@ -12,7 +12,8 @@ use crate::progress::Progress;
 
 /// What the lab's checks would look at.
 fn wants(lab: &Lab, namespace: &str) -> Wants {
-    let (world, baseline) = (World { namespace: namespace.to_owned(), ..World::default() }, Baseline::new());
+    let world = World { namespace: namespace.to_owned(), ..World::default() };
+    let baseline = Baseline::new();
     let scene = Scene::new(&world, &baseline);
     for (_, check) in lab.steps.iter().flat_map(Step::graded) {
         drop((check.judge(&scene), check.live_answers(&scene)));
@@ -29,7 +30,8 @@ fn opens_ports(rendered: &Rendered, lab: &Lab) -> bool {
 
 fn reaches_out(rendered: &Rendered, namespace: &str) -> Result<Option<String>> {
     let lab = rendered.lab()?;
-    let (learner, wants) = (&lab.learner, wants(&lab, namespace));
+    let learner = &lab.learner;
+    let wants = wants(&lab, namespace);
     let changes_nodes = !(lab.nodes.is_empty()
         && learner.nodes.is_empty()
         && learner.node_labels.is_empty()
@@ -71,8 +73,8 @@ pub async fn unfit_here(lab: &Listed, survey: &Survey, isolation: &LearnerIsolat
     if let Some(reason) = survey.lack(&lab.file.header.needs) {
         return Ok(Some(reason));
     }
-    let (cluster, rendered) =
-        (&isolation.cluster, lab.render(0, &survey.facts(&isolation.name(), std::path::Path::new(""))?)?);
+    let cluster = &isolation.cluster;
+    let rendered = lab.render(0, &survey.facts(&isolation.name(), std::path::Path::new(""))?)?;
     let objects = || rendered.manifests.values().flatten();
     let mut resources = Vec::new();
     for object in objects() {
@@ -112,7 +114,8 @@ pub async fn unfit_here(lab: &Listed, survey: &Survey, isolation: &LearnerIsolat
 
 /// Refuses each lab that has a reason. Where the instructor `named` the labs, or none is left, that ends the start.
 pub fn sift(labs: Vec<Listed>, reasons: &[Option<String>], named: bool, progress: &Progress) -> Result<Vec<Listed>> {
-    let (mut fit, mut refused) = (Vec::new(), Vec::new());
+    let mut fit = Vec::new();
+    let mut refused = Vec::new();
     for (lab, reason) in labs.into_iter().zip(reasons) {
         match reason {
             Some(reason) => refused.push(format!("{}: {reason}", lab.id())),

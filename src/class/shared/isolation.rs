@@ -18,7 +18,7 @@ use crate::object::{
 };
 use crate::progress::Progress;
 
-/// On the namespaces that the admission policy applies to.
+/// This label marks the namespaces that the admission policy applies to.
 const CLASS_LABEL: &str = "podlab/class";
 const TOKEN_LIFE: Duration = Duration::from_hours(4);
 
@@ -37,14 +37,15 @@ fn cluster_role(name: &str) -> Value {
 }
 
 impl LearnerIsolation {
-    /// Of its own namespace, which holds the learners' ServiceAccounts and is out of their reach.
+    /// The name of the class's own namespace, which holds the learners' ServiceAccounts and is out of their reach.
     pub fn name(&self) -> String {
         format!("podlab-class-{}", self.class_id)
     }
 
     /// Collections and names, in the order in which they are made.
     fn parts(&self) -> [(ApiPath, String); 6] {
-        let (name, nodes) = (self.name(), format!("{}-nodes", self.name()));
+        let name = self.name();
+        let nodes = format!("{}-nodes", self.name());
         [
             (Namespace::all().read_as(), name.clone()),
             (ValidatingAdmissionPolicy::all().read_as(), name.clone()),
@@ -140,7 +141,8 @@ impl LearnerIsolation {
     }
 
     pub async fn token(&self, learner: u32) -> ApiResult<String> {
-        let (accounts, name) = (self.accounts(), format!("learner-{learner}"));
+        let accounts = self.accounts();
+        let name = format!("learner-{learner}");
         match self.put(&accounts, &name, json!({})).await {
             // Two of the learner's commands asked at once.
             Err(error) if error.is(409) => {}

@@ -35,7 +35,8 @@ impl Policy<'_> {
         let Sharing { most_cpu, most_memory, .. } = *self.sharing;
         // Half a millicore more, since a sum of floats may miss by a hair.
         let cores = |millis: f64| format!("{:.4}", (millis + 0.5) / 1000.0);
-        let (cpu, unplaceable) = (cores(most_cpu.into()), cores(self.largest_node_cpu as f64));
+        let cpu = cores(most_cpu.into());
+        let unplaceable = cores(self.largest_node_cpu as f64);
         let memory = format!("{}.0", u64::from(most_memory) << 20);
         let cpu_fits = format!(
             "{}.all(n, n <= {cpu} || n > {unplaceable}) && {}.all(n, n <= {cpu})",

@@ -22,7 +22,8 @@ pub async fn clear_away(home: &Home, folder: &Path, class: &Class, progress: &Pr
     let Some(Sharing { target, .. }) = &class.shared else { return Ok(()) };
     let entries = std::fs::read_dir(learners_folder(folder)).into_iter().flatten().flatten();
     let learners: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    let (mut sites, mut troubles) = (Vec::new(), Vec::new());
+    let mut sites = Vec::new();
+    let mut troubles = Vec::new();
     for learner in &learners {
         match learner_home(home, learner.clone()).and_then(|home| Ok((home.store.sites()?, home))) {
             Ok((own, home)) => sites.extend(own.into_iter().map(|(site, _)| (home.clone(), site))),

@@ -22,7 +22,7 @@ pub const SHELL_FILES: &str = "/podlab";
 pub const SHELL_AUTHORITY: &str = "/authority/ca.crt";
 const NAME: &str = "shell";
 const LABEL: &str = "podlab/shell";
-/// It covers a node's first pull of the image.
+/// The wait for a shell, which covers a node's first pull of the image.
 const START_LIMIT: Duration = Duration::from_mins(10);
 const USER: u32 = 1000;
 /// What an image must have, besides `sh` and the basic file tools.

@@ -158,7 +158,8 @@ impl ShellPod {
 
     /// `None` if there is no such file. A link may lead anywhere in the pod, as the learner's shell may.
     pub async fn read(&self, name: &str) -> Result<Option<TextFile>> {
-        let (path, most) = (shell_word(&in_home(name)?.to_string_lossy()), LARGEST_TEXT + 1);
+        let path = shell_word(&in_home(name)?.to_string_lossy());
+        let most = LARGEST_TEXT + 1;
         let script =
             format!("[ -e {path} ] || exit {ABSENT}\n[ -f {path} ] || exit {NOT_A_FILE}\nhead -c {most} {path}");
         match self.run(&script).await? {

@@ -43,7 +43,8 @@ pub struct ClassListener {
 
 /// The usual allowance of 1,024 or 256 open files would stop a class at a few hundred learners.
 pub fn allow_many_connections() {
-    let (limit, wanted) = (getrlimit(Resource::Nofile), MOST_CONNECTIONS as u64 + 2000);
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = MOST_CONNECTIONS as u64 + 2000;
     if limit.current.is_some_and(|current| current < wanted) {
         let _ =
             setrlimit(Resource::Nofile, Rlimit { current: Some(limit.maximum.unwrap_or(wanted).min(wanted)), ..limit });
@@ -52,7 +53,8 @@ pub fn allow_many_connections() {
 
 /// The client's hello, and the bytes that it came in.
 async fn read_hello(stream: &mut TcpStream) -> io::Result<(Accepted, Vec<u8>)> {
-    let (mut acceptor, mut bytes) = (Acceptor::default(), Vec::new());
+    let mut acceptor = Acceptor::default();
+    let mut bytes = Vec::new();
     while bytes.len() < LARGEST_HEAD {
         let before = bytes.len();
         if stream.read_buf(&mut bytes).await? == 0 {
@@ -69,7 +71,8 @@ async fn read_hello(stream: &mut TcpStream) -> io::Result<(Accepted, Vec<u8>)> {
 
 impl ClassListener {
     pub async fn run(self, mut listener: TcpListener) {
-        let (class_listener, places) = (Arc::new(self), Arc::new(Semaphore::new(MOST_CONNECTIONS)));
+        let class_listener = Arc::new(self);
+        let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
         while let Ok(place) = places.clone().acquire_owned().await {
             let ((stream, from), class_listener) =
                 (axum::serve::Listener::accept(&mut listener).await, class_listener.clone());

@@ -19,13 +19,15 @@ pub struct Book {
 
 impl Book {
     pub fn new(session: &Session) -> Self {
-        let (url, pages) = Default::default();
+        let url = Default::default();
+        let pages = Default::default();
         Self { labs: session.labs.clone(), cache: session.home.settings.paths.cache.clone(), url, pages }
     }
 
     pub async fn url(&self) -> Result<&String> {
         let serve = async || {
-            let (labs, cache) = (self.labs.clone(), self.cache.clone());
+            let labs = self.labs.clone();
+            let cache = self.cache.clone();
             let render = move || Pages::render(&Catalog::open(labs.as_deref())?.course()?, &cache);
             let pages = tokio::task::spawn_blocking(render).await.doing("render the book")??;
             let server = Server::bind(0).await?;

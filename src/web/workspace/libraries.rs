@@ -11,7 +11,7 @@ use crate::provider::npm::{self, Package};
 
 pub const ROUTE: &str = "/libraries";
 
-/// With every package that they import.
+/// The page's libraries, with every package that they import.
 const PACKAGES: &[Package] = &[
     Package {
         name: "@xterm/xterm",

@@ -30,9 +30,9 @@ pub struct Wanted {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum FromPage {
-    /// Rows and columns.
+    /// The terminal's new rows and columns.
     Size([u16; 2]),
-    /// This many more bytes.
+    /// The page has shown this many more bytes.
     Shown(u64),
     OnPrompt {
         command: String,

@@ -24,7 +24,7 @@ struct Streams {
     written: u64,
     shown: u64,
     input: VecDeque<u8>,
-    /// Rows and columns.
+    /// The terminal's rows and columns.
     size: [u16; 2],
     viewers: usize,
     has_ended: bool,
@@ -81,8 +81,7 @@ pub struct Position {
 
 impl Terminals {
     pub fn new(most: u32) -> Self {
-        let (table, activity, starting) = Default::default();
-        Self { table, most, activity, starting }
+        Self { table: watch::Sender::default(), most, activity: watch::Sender::default(), starting: Mutex::default() }
     }
 
     pub fn numbers(&self) -> Vec<u32> {
@@ -103,7 +102,8 @@ impl Terminals {
 
     /// The news of the terminal that was last typed in. Its program never waits for such a reader.
     pub fn peek(&self, read: Option<Position>) -> Option<(Position, Output)> {
-        let (latest, table) = (*self.activity.borrow(), self.table.borrow().clone());
+        let latest = *self.activity.borrow();
+        let table = self.table.borrow().clone();
         let streams = table.get(&latest).or(table.values().next())?;
         let now = streams.borrow();
         let read = read.filter(|read| read.streams.same_channel(streams) && read.size == now.size);
@@ -123,8 +123,11 @@ impl Terminals {
         if let Some(streams) = self.table.borrow().get(&number) {
             return Viewer::of(streams.clone(), number, self.activity.clone());
         }
-        let (size, table, activity) = (bounded(size), self.table.clone(), self.activity.clone());
-        let (terminal, streams) = (start(size).await?, watch::Sender::new(Streams { size, ..Streams::default() }));
+        let size = bounded(size);
+        let table = self.table.clone();
+        let activity = self.activity.clone();
+        let terminal = start(size).await?;
+        let streams = watch::Sender::new(Streams { size, ..Streams::default() });
         table.send_modify(|table| drop(table.insert(number, streams.clone())));
         let viewer = Viewer::of(streams.clone(), number, activity.clone());
         tokio::spawn(async move {
@@ -144,7 +147,8 @@ async fn carry(
     streams: &watch::Sender<Streams>,
     activity: &watch::Sender<u32>,
 ) {
-    let (mut changes, mut output) = (streams.subscribe(), vec![0; CHUNK]);
+    let mut changes = streams.subscribe();
+    let mut output = vec![0; CHUNK];
     loop {
         let (input, has_room, is_shown, wanted_size) = match &*changes.borrow_and_update() {
             Streams { has_ended: true, .. } => return,
@@ -208,12 +212,14 @@ impl Viewer {
 
     /// It is cancel-safe. A page that has fallen too far behind a faster one starts afresh.
     pub async fn next(&mut self) -> Output {
-        let (sent, has_room) = (self.sent, self.unshown < KEPT as u64);
+        let sent = self.sent;
+        let has_room = self.unshown < KEPT as u64;
         let has_news = |now: &Streams| now.has_ended || has_room && sent != Some(now.written);
         let Ok(now) = self.changes.wait_for(has_news).await else { return Output::Ended };
         let output = now.after(sent);
         if let Output::More(bytes) | Output::Replay(bytes) = &output {
-            (self.sent, self.unshown) = (Some(now.written), self.unshown + bytes.len() as u64);
+            self.sent = Some(now.written);
+            self.unshown += bytes.len() as u64;
         }
         output
     }
