@@ -1,17 +1,15 @@
 //! The API server stalls, restarts or expires a watch during a `holds`: no false pass, and no false fail.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Signal, kill_process};
 
-use crate::support::{Group, Leg, Ran, Relay, User, Wire, eventually, owner, processes, reserve_port, shared, turn};
+use crate::support::{Group, Leg, Ran, Relay, User, Wire, eventually, owner, processes, shared, turn};
 
 const HOLD: Duration = Duration::from_secs(6);
-const RESTARTED_LOG: &str = "restarted-api-server.log";
 const EXPIRED: &str = r#"{"type": "ERROR", "object": {"kind": "Status", "status": "Failure", "reason": "Expired", "message": "too old resource version", "code": 410}}"#;
 
 #[test]
@@ -95,46 +93,13 @@ fn an_expired_watch_begins_the_hold_again_and_hides_no_fault() {
     grade_across_an_expiry(&wire, &[("state", "bad")]).0.exits(1).says("bad");
 }
 
-/// An API server that a test started, and so one that is not confined. No other test may get it.
-struct Restarted(Child);
-
-impl Restarted {
-    #[track_caller]
-    fn await_readiness(&mut self) {
-        let output = || std::fs::read_to_string(owner().path(RESTARTED_LOG)).unwrap();
-        eventually(|| {
-            assert_eq!(self.0.try_wait().unwrap(), None, "the API server ended:\n{}", output());
-            let asked = owner().run("kubectl get --raw /readyz");
-            if asked.code == 0 { Ok(()) } else { Err(format!("{}\n{}", asked.stderr, output())) }
-        });
-    }
-}
-
-impl Drop for Restarted {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-        owner().run("cluster down");
-    }
-}
-
-/// Kills the API server, and starts it as it was. The cluster finds it again by its environment.
-fn restart_the_api_server() -> Restarted {
-    let (pid, line) = processes().into_iter().find(|(_, line)| line.starts_with("assets/bin/kube-apiserver")).unwrap();
-    let of = |name: &str| format!("/proc/{}/{name}", pid.as_raw_nonzero());
-    let folder = std::fs::read_link(of("cwd")).unwrap();
-    let variables = std::fs::read_to_string(of("environ")).unwrap();
-    let words: Vec<&str> = line.split_terminator('\0').collect();
-    let port = words.iter().find_map(|word| word.strip_prefix("--secure-port=")).unwrap().parse().unwrap();
-    kill_process(pid, Signal::KILL).unwrap();
-    // A killed process is down to its last thread well before it closes its port, since it frees its memory first.
-    // The new server exits if it finds the port in use, whether by the old one or by whoever asked for a free one.
-    eventually(|| reserve_port(port).map(drop).map_err(|error| format!("port {port}: {error}")));
-
-    let log = std::fs::File::create(owner().path(RESTARTED_LOG)).unwrap();
-    let mut server = Command::new(folder.join(words[0]));
-    server.arg0(words[0]).args(&words[1..]).current_dir(folder).env_clear();
-    server.envs(variables.split('\0').filter_map(|setting| setting.split_once('=')));
-    Restarted(server.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap())
+/// Kills the API server, and has podlab start it again in the same cluster.
+fn restart_the_api_server() {
+    let find = || processes().into_iter().find(|(_, line)| line.starts_with("assets/bin/kube-apiserver"));
+    kill_process(find().unwrap().0, Signal::KILL).unwrap();
+    eventually(|| find().map_or(Ok(()), |(pid, _)| Err(format!("{pid:?} lives"))));
+    let up = owner().run("cluster up").exits(0).says("Starting kube-apiserver again");
+    assert!(!up.stderr.contains("Replacing"), "{up:?}");
 }
 
 #[test]
@@ -144,12 +109,13 @@ fn a_restart_of_the_api_server_fails_no_right_answer_and_passes_no_wrong_one() {
     set(&wrong, "state", "bad");
     let (waiting, once) = (wrong.run_until("check --wait 30s", "Grading"), begin_grading(&right));
     let restarted = Instant::now();
-    let mut server = restart_the_api_server();
+    let restart = std::thread::spawn(restart_the_api_server);
     let ran = Ran::from(once.wait_with_output().unwrap());
-    assert!(ran.code == 3 || ran.code == 0 && restarted.elapsed() >= HOLD, "{ran:?}");
+    let took = restarted.elapsed();
+    restart.join().unwrap();
+    assert!(ran.code == 3 || ran.code == 0 && took >= HOLD, "{ran:?}");
     assert!([1, 3].contains(&Ran::from(waiting.wait_with_output().unwrap()).code));
 
-    server.await_readiness();
     right.run("check").exits(0);
     wrong.run("check").exits(1);
     for user in [right, wrong] {

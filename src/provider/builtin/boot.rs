@@ -1,11 +1,13 @@
 //! Starts the light cluster in an empty folder, afresh or from a saved guest, and adds or removes its second node.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::daemons::{Daemon, Role, THIS_PODLAB};
 use super::guests::{BOOT_LIMIT, Guests, WAKE_LIMIT};
 use super::machine::{Machine, SSH_PORT};
-use super::network::PortSet;
+use super::network::{PortSet, ReservedPort};
 use super::node::{BOOT_FILES, FIRST, Node, SECOND};
 use super::pki::Authority;
 use super::saved::{self, Saved};
@@ -17,6 +19,8 @@ use crate::error::{Doing, Result};
 use crate::object;
 use crate::paths::Paths;
 use crate::provider::ready;
+
+const PORT_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn machine(node: Node, ports: PortSet) -> Machine {
     let kubelet = ports.kubelets[node.index()];
@@ -97,6 +101,11 @@ async fn start_processes(guests: &Guests, resumes: bool) -> Result<(Access, Clus
 pub async fn start_stateless(guests: &Guests, cluster: &Cluster, roles: &[Role]) -> Result<()> {
     let Guests { daemons, ports, progress, .. } = guests;
     let start = |daemon: Daemon| if roles.contains(&daemon.role) { daemons.start(daemon) } else { Ok(()) };
+    if roles.contains(&Role::ApiServer) {
+        // A killed server holds its port until its memory is freed, and a new one exits if it finds the port in use.
+        let in_use = || async { ReservedPort::new(ports.api).err().map(|error| error.in_one_line()) };
+        ready::until_clear(PORT_LIMIT, progress, in_use).await?;
+    }
     start(control_plane::api_server(*ports))?;
     let obstacle = || async { cluster.require_ready().await.err().map(|_| "the API server is not ready".into()) };
     let wait = ready::until_clear(WAKE_LIMIT, progress, obstacle);
