@@ -155,6 +155,9 @@ impl View {
                 Offer::new("End the drill…", Command::Leave).asking("End the drill? This task is not counted.")
             }
             _ if self.lab.is_some() => Offer::stop(),
+            // A lab that has been locked is out of sight, and still holds the learner's work.
+            _ if matches!(self.status, Status::Waiting(_)) => Offer::new("Stop waiting…", Command::Leave)
+                .asking("Stop waiting? A lab that is set up is removed. The steps that you passed are kept."),
             _ => Offer::new("Cancel", Command::Leave),
         })
     }

@@ -29,6 +29,8 @@ struct Record {
 
 #[derive(Serialize, Deserialize)]
 struct Ports {
+    /// Format 1 has this beside `all`, which holds it too.
+    api: u16,
     /// The shell's port of each node that has finished starting.
     shells: Vec<u16>,
     all: Option<PortSet>,
@@ -73,7 +75,7 @@ impl State {
     }
 
     pub fn started(&self) -> Result<Option<Started>> {
-        let Some(Record { marker, ports: Some(Ports { shells, all: Some(ports) }) }) = record::read(&self.folder)?
+        let Some(Record { marker, ports: Some(Ports { shells, all: Some(ports), .. }) }) = record::read(&self.folder)?
         else {
             return Ok(None);
         };
@@ -87,7 +89,7 @@ impl State {
     }
 
     pub fn record_nodes(&self, daemons: &Daemons, ports: PortSet, nodes: usize) -> Result<()> {
-        let ports = Ports { shells: ports.shells.into_iter().take(nodes).collect(), all: Some(ports) };
+        let ports = Ports { api: ports.api, shells: ports.shells.into_iter().take(nodes).collect(), all: Some(ports) };
         record::write(&self.folder, &Record { marker: daemons.marker.clone(), ports: Some(ports) })
     }
 

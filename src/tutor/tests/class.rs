@@ -122,7 +122,8 @@ async fn a_lock_moves_on_a_learner_who_follows_the_class_and_holds_one_who_chose
 
             begin(tutor, Activity::Labs(None), "b").await;
             set_open(&school, 1, false);
-            shows(tutor, |view| matches!(view.status, Status::Waiting(_)) && view.lab.is_none()).await;
+            let waiting = shows(tutor, |view| matches!(view.status, Status::Waiting(_)) && view.lab.is_none()).await;
+            assert!(waiting.way_out().unwrap().question.is_some(), "one click would remove the locked lab");
             set_open(&school, 1, true);
             shows(tutor, fails("b")).await;
             assert_eq!(school.setups.get(), 2, "the locked lab was set up again");

@@ -45,7 +45,13 @@ const cell = ({ thousandths, amount, percent, isFull }) =>
   el(
     "td",
     {},
-    el("span", {}, bar(thousandths, 1000), el("span", { class: isFull ? "figure fail" : "figure" }, `${amount} ${percent}`)),
+    el(
+      "span",
+      {},
+      bar(thousandths, 1000),
+      el("span", { class: isFull ? "figure fail" : "figure" }, amount),
+      el("span", { class: "figure faint" }, percent),
+    ),
   );
 
 /** @param {Consumer} consumer */
