@@ -2,7 +2,7 @@
 
 use super::{App, Exit};
 use crate::error::Result;
-use crate::tutor::{Tutor, in_background};
+use crate::tutor::in_background;
 use crate::ui::{self, Line, Tone};
 use crate::web::workspace::OwnWorkspace;
 
@@ -22,7 +22,9 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         app.until_interrupted(app.require_trust(&app.catalog()?.course()?)).await?;
     }
     in_background(app, async |tutor| {
-        let served = app.then_leave(tutor, serve(app, args, tutor)).await;
+        // Until the learner has been told what Ctrl-C does, it leaves the lab alone.
+        let workspace = app.until_interrupted(OwnWorkspace::open(args.port, app, tutor)).await?;
+        let served = app.then_leave(tutor, serve(app, args, workspace)).await;
         app.progress.awaiting("Cleaning up");
         app.await_ending(tutor, served).await.map(|(exit, _)| exit)
     })
@@ -30,8 +32,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
 }
 
 /// It serves until it is dropped.
-async fn serve(app: &App, args: &Args, tutor: &Tutor) -> Result<Exit> {
-    let workspace = OwnWorkspace::open(args.port, app, tutor).await?;
+async fn serve(app: &App, args: &Args, workspace: OwnWorkspace) -> Result<Exit> {
     ui::print([Line::plain("Your workspace, which is private:  ").and(Tone::Code, workspace.link())]);
     app.progress.note("Ctrl-C stops it, and removes the lab. Your progress is kept.");
     if !args.no_open {

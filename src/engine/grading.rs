@@ -81,8 +81,10 @@ impl Attempt {
         Ok(Report::new(&self.record.lab, self.step(), &findings, &self.open_checks()?))
     }
 
+    /// Only a drill can hand a blind task in, so one that has outlived its drill shows its checks.
     pub fn conditions(&self) -> Result<Conditions> {
-        Conditions::of(&self.home.store, self.record.id)
+        let stored = Conditions::of(&self.home.store, self.record.id)?;
+        Ok(Conditions { is_blind: stored.is_blind && self.home.is_drilling()?, ..stored })
     }
 
     fn open_checks(&self) -> Result<Vec<usize>> {

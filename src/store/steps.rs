@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{AttemptRecord, Help, Json, Phase, Purpose, Site, Store, now};
 use crate::error::Result;
 
-const PAUSED_CLOCK_FORMAT: u32 = 1;
+const CLOCK_FORMAT: u32 = 1;
+/// A podlab that grades live says so more often than this, unless it has gone or its computer sleeps.
+const LONGEST_SILENCE_SECONDS: i64 = 90;
 
 /// The time that an attempt had spent on a step when its site was last given up.
 #[derive(Serialize, Deserialize)]
@@ -13,6 +15,14 @@ struct PausedClock {
     format: u32,
     step: String,
     seconds: u32,
+}
+
+/// When a podlab last said that it was grading an attempt live.
+#[derive(Serialize, Deserialize)]
+struct Watched {
+    format: u32,
+    /// `None` for a learner who works with single commands, whose clock runs between them.
+    at: Option<i64>,
 }
 
 fn clock_setting(attempt: i64) -> String {
@@ -52,11 +62,24 @@ impl Store {
             stored.id == site.id && stored.phase == Phase::Ready && *purpose == Purpose::Learner
         };
         if self.sites()?.iter().any(is_timed) {
+            self.wind_clock(site.attempt, false)?;
             let step = self.attempt(site.attempt)?.step;
-            let clock = PausedClock { format: PAUSED_CLOCK_FORMAT, step, seconds: self.running_seconds(site.attempt)? };
+            let clock = PausedClock { format: CLOCK_FORMAT, step, seconds: self.running_seconds(site.attempt)? };
             self.set_setting(&clock_setting(site.attempt), &clock)?;
         }
         self.set_phase(&site.id, Phase::Leaving)
+    }
+
+    /// Takes the time since a live podlab fell silent off the step's clock, and notes whether one `is_live` now.
+    pub fn wind_clock(&self, attempt: i64, is_live: bool) -> Result<()> {
+        let name = format!("watched/{attempt}");
+        let last = self.setting::<Watched>(&name)?.and_then(|watched| watched.at);
+        if last.is_some() || is_live {
+            self.set_setting(&name, &Watched { format: CLOCK_FORMAT, at: is_live.then(now) })?;
+        }
+        let Some(silence) = last.map(|at| now() - at).filter(|it| *it > LONGEST_SILENCE_SECONDS) else { return Ok(()) };
+        let sql = "UPDATE attempts SET step_started_at = min(step_started_at + ?, ?) WHERE id = ?";
+        self.execute(sql, (silence, now(), attempt))
     }
 
     /// The time that the attempt spent on its current step before its last reset or stop.

@@ -152,12 +152,19 @@ impl Policy for ClassPolicy {
                 view.is_working() && view.lab.as_ref().is_some_and(|lab| bulletin.is_locked(&lab.record.lab));
             match (is_locked, view.status == Status::Locked) {
                 _ if bulletin.farewell.is_some() => return Ok(Goal::End),
-                (true, _) if view.activity == Some(ActivityKind::Labs) => {
+                (true, was_locked)
+                    if view.activity == Some(ActivityKind::Labs)
+                        && (was_locked || self.classroom.is_with_learner()) =>
+                {
                     self.view.update(View::clear_lab);
                     return Ok(Goal::Next);
                 }
                 (true, false) => {
-                    self.view.set_status(Status::Locked);
+                    // Moving on removes the lab, so it waits until a laptop that is there asks to follow the class again.
+                    self.view.update(|view| {
+                        view.status = Status::Locked;
+                        view.activity = Some(ActivityKind::OneLab);
+                    });
                     return Ok(Goal::Pause);
                 }
                 (false, true) => return Ok(Goal::AsBefore),

@@ -35,6 +35,11 @@ pub trait Classroom {
         false
     }
 
+    /// Whether the tutor runs where the learner is. A server cannot tell a laptop that is there from one that sleeps.
+    fn is_with_learner(&self) -> bool {
+        true
+    }
+
     /// Hears the class's news, and reports the learner's progress.
     async fn keep_in_touch(&self) -> Infallible;
 

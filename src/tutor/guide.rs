@@ -14,7 +14,7 @@ use super::place::{Departure, Lesson};
 use super::policy::{Goal, Policy};
 use super::publisher::Publisher;
 use super::steps::Steps;
-use super::view::{Ending, Status};
+use super::view::{Ending, State, Status};
 use crate::check::Verdict;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
@@ -107,7 +107,13 @@ impl Guide {
         self.view.update(|view| {
             view.status = Status::Busy("Getting your lab ready".to_owned());
             match goal {
-                Goal::Open(_) | Goal::Stop { .. } => view.clear_lab(),
+                Goal::Open(_) => view.clear_lab(),
+                // A stop ends the activity, so whatever is asked for meanwhile has to begin another.
+                Goal::Stop { .. } => {
+                    view.clear_lab();
+                    view.state = State::Closing;
+                    view.status = Status::Busy("Removing the lab".to_owned());
+                }
                 // The verdicts are of work that is being thrown away, and would invite a fix before the lab is ready.
                 Goal::Reset => {
                     view.report = None;
@@ -204,7 +210,7 @@ impl Lesson for Guide {
         self.progress.replace(log.clone());
         let progress = self.view.progress(log);
         let mut work = Box::pin(self.work(self.goal.take().unwrap_or(Goal::Next), &progress));
-        let mut showing_help = Box::pin(self.steps.follow_help());
+        let mut tending = Box::pin(self.steps.tend());
         loop {
             tokio::select! {
                 biased;
@@ -218,7 +224,7 @@ impl Lesson for Guide {
                     goal => self.set_goal(goal),
                 },
                 ending = &mut work => return ending,
-                Err(error) = &mut showing_help => return Err(error),
+                Err(error) = &mut tending => return Err(error),
             }
         }
     }

@@ -83,7 +83,7 @@ impl<'a> Lifecycle<'a> {
         loop {
             match self.next.send_replace(None) {
                 Some(Next::Begin(activity)) => self.pursue(activity).await?,
-                Some(Next::Depart(departure)) => self.close(departure, Ok(())).await,
+                Some(Next::Depart(departure)) => _ = self.close(departure, Ok(())).await,
                 None => match self.unattended()? {
                     Some(activity) => self.pursue(activity).await?,
                     None if self.view.get().status == Status::default() => self.view.set_status(Status::Ready),
@@ -118,9 +118,9 @@ impl<'a> Lifecycle<'a> {
             (_, Some(Next::Depart(departure))) => *departure,
             _ => Departure::Left,
         };
+        let has_failed = self.close(departure, worked).await;
         // An exam's clock runs on, so the candidate is kept from it only when it has failed.
-        let goes_on = kind == ActivityKind::Exam && worked.is_ok();
-        self.close(departure, worked).await;
+        let goes_on = kind == ActivityKind::Exam && !has_failed;
         if !self.is_at_terminal() {
             self.passed_over.replace(self.place.under_way()?.filter(|_| !goes_on).map(|(name, _)| name));
         }
@@ -150,19 +150,23 @@ impl<'a> Lifecycle<'a> {
         }
     }
 
-    async fn close(&self, departure: Departure, worked: Result<()>) {
+    /// Returns whether the activity or its cleanup has failed.
+    async fn close(&self, departure: Departure, worked: Result<()>) -> bool {
         self.show_closing();
         let closed = match self.lesson.take() {
             Some(lesson) => lesson.close(departure).await,
             None => Ok(()),
         };
         self.next.send_if_modified(|next| next.take_if(|next| matches!(next, Next::Depart(_))).is_some());
+        let failure = worked.and(closed).err();
+        let has_failed = failure.is_some();
         if self.next.borrow().is_none() {
-            let status = worked.and(closed).err().map_or(Status::Ready, Status::Trouble);
+            let status = failure.map_or(Status::Ready, Status::Trouble);
             self.view.update(|view| {
                 *view = View { status, class: view.class.take(), ending: view.ending.take(), ..View::default() };
             });
         }
+        has_failed
     }
 
     fn show_closing(&self) {

@@ -242,7 +242,7 @@ impl Remote {
                     self.view.set_ending(ending.clone());
                     return Ok(());
                 }
-                // A server that has been restarted no longer knows that the learner follows the class.
+                // After a restart or a lock, the server waits to hear that the learner still follows the class.
                 _ if follows_class && view.activity != Some(ActivityKind::Labs) => {
                     let _ = self.forward(&Command::Begin(Activity::Labs(None))).await;
                 }

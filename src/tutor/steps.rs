@@ -20,6 +20,9 @@ use crate::progress::Progress;
 use crate::remedy::Remedy;
 use crate::store::{Help, Phase};
 
+/// The clock is wound twice a minute.
+const LOOKS_TO_A_WINDING: u64 = 60;
+
 /// Each method puts what came of it in the view.
 pub struct Steps {
     pub host: Rc<dyn LabHost>,
@@ -62,8 +65,16 @@ impl Steps {
         self.host.current()?.ok_or_else(no_lab)
     }
 
+    fn wind_clock(&self, attempt: &Attempt) -> Result<()> {
+        if attempt.record.is_finished {
+            return Ok(());
+        }
+        attempt.home.store.wind_clock(attempt.record.id, self.view.get().activity.is_some())
+    }
+
     /// Shows what is on record of the attempt's step.
     fn show(&self, attempt: &Attempt) -> Result<()> {
+        self.wind_clock(attempt)?;
         let lab = LabView::of(attempt)?;
         let report = attempt.recorded()?;
         let passed = passes(attempt)?;
@@ -129,6 +140,7 @@ impl Steps {
     }
 
     async fn take_pass(&self, attempt: &mut Attempt, report: &Report) -> Result<()> {
+        self.wind_clock(attempt)?;
         record_pass(attempt, report)?;
         attempt.advance(report.score.earned)?;
         self.policy.hear(attempt, report, true).await?;
@@ -202,16 +214,20 @@ impl Steps {
         Ok(())
     }
 
-    /// Shows the help that another podlab gives, and that the instructor releases.
-    pub async fn follow_help(&self) -> Result<Infallible> {
+    /// Keeps the step's clock wound, and shows the help that another podlab gives or that the instructor releases.
+    pub async fn tend(&self) -> Result<Infallible> {
         let mut views = self.view.watch();
         loop {
             let _ = views.wait_for(|view| view.is_working() && view.exam.is_none()).await;
             let shown = self.view.get().lab;
             let attempt = self.host.current().ok().flatten();
-            while views.borrow().lab == shown {
+            for look in 1.. {
                 attempt.iter().try_for_each(|attempt| self.show_help_for(attempt))?;
                 tokio::time::sleep(LOOK_PAUSE).await;
+                if views.borrow().lab != shown {
+                    break;
+                }
+                attempt.iter().filter(|_| look % LOOKS_TO_A_WINDING == 0).try_for_each(|it| self.wind_clock(it))?;
             }
         }
     }

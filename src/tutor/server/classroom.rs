@@ -89,6 +89,10 @@ impl Classroom for ServedClassroom {
         self.room().announcements()
     }
 
+    fn is_with_learner(&self) -> bool {
+        self.host.shell_pod.borrow().is_some()
+    }
+
     async fn keep_in_touch(&self) -> Infallible {
         let mut views = self.view.clone();
         loop {

@@ -184,3 +184,38 @@ fn every_podlab_command_in_a_built_in_labs_texts_is_an_action_unless_it_needs_a_
     assert!(named >= 4);
     assert_eq!(Offer::named_by("podlab answer 'a b'").unwrap().command, Command::Answer("a b".to_owned()));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_lock_keeps_the_lab_of_a_laptop_that_is_away_until_it_asks_to_go_on() {
+    let school = School::with(&[("a", &[IS_GOOD]), ("b", &[IS_GOOD])]).await;
+    school.is_with_learner.set(false);
+    school
+        .teach(async |tutor| {
+            begin(tutor, Activity::Labs(None), "a").await;
+            set_open(&school, 0, false);
+            sleep(A_WHILE).await;
+            assert_eq!((tutor.view().status, school.attempt().record.lab.as_str()), (Status::Locked, "a"));
+            begin(tutor, Activity::Labs(None), "b").await;
+        })
+        .await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_night_after_a_hang_up_is_no_time_on_the_step() {
+    for is_stopped in [false, true] {
+        let school = School::with(&[("a", &[IS_GOOD])]).await;
+        let store = &school.it.home.store;
+        school.teach(async |tutor| drop(begin(tutor, only("a"), "a").await)).await;
+        store.execute("UPDATE attempts SET step_started_at = step_started_at - 51000", []).unwrap();
+        let sql =
+            "UPDATE settings SET value = json_set(value, '$.at', (value ->> 'at') - 50000) WHERE name GLOB 'watched/*'";
+        store.execute(sql, []).unwrap();
+        if is_stopped {
+            store.give_up_site(&school.attempt().site).unwrap();
+        } else {
+            school.solve();
+            school.teach(async |tutor| drop(shows(tutor, View::is_finished).await)).await;
+        }
+        assert_eq!(reported(&school).seconds / 1000, 1);
+    }
+}

@@ -191,3 +191,45 @@ async fn an_exam_stays_open_with_no_verdict_until_it_is_handed_in_or_its_time_is
         at_terminal(&session, &session.progress, candidate).await.unwrap();
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn going_on_right_after_a_stop_sets_the_lab_up_again() {
+    let school = School::with(&[("a", &[IS_GOOD])]).await;
+    school
+        .teach(async |tutor| {
+            begin(tutor, only("a"), "a").await;
+            tutor.send(Command::Stop { wait: false }).await.unwrap();
+            tutor.send(Command::Begin(Activity::Labs(None))).await.unwrap();
+            shows(tutor, fails("a")).await;
+            assert_eq!(school.setups.get(), 2);
+        })
+        .await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_blind_task_is_graded_in_the_open_once_its_drill_has_gone() {
+    let school = School::with(&[("a", &[IS_GOOD])]).await;
+    let drill = school.it.home.lock_drill(&Progress::silent()).await.unwrap();
+    let lab = school.find("a").unwrap();
+    let conditions = crate::engine::Conditions { is_strict: false, is_blind: true };
+    let plan = Plan { conditions, ..Plan::chosen(&lab, Some(7), None).unwrap() };
+    school.set_up(&plan, &Progress::silent()).await.unwrap();
+    assert!(school.attempt().conditions().unwrap().is_blind);
+    drop(drill);
+    school.teach(async |tutor| drop(shows(tutor, fails("a")).await)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_exam_that_cannot_be_graded_stays_on_its_error_in_the_background() {
+    let room = Room::with(&["checks: [{object: configmap/it, exists: true}]".to_owned()]).await;
+    let candidate = async |tutor: &Tutor| {
+        shows(tutor, |view| view.exam.is_some()).await;
+        // The room's cluster is in no kubeconfig, so only the room's own link reaches it.
+        tutor.send(Command::Finish { accept: false }).await?;
+        shows(tutor, |view| view.state == State::Idle && matches!(view.status, Status::Trouble(_))).await;
+        let retaken = tokio::time::timeout(A_WHILE, tutor.shows(|view| view.state != State::Idle)).await;
+        assert!(retaken.is_err(), "{retaken:#?}");
+        Ok(())
+    };
+    in_background(&Session::unattended(room.it.home.clone()), candidate).await.unwrap();
+}

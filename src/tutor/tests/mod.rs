@@ -43,6 +43,7 @@ struct School {
     /// How many setups have begun, and whether they fail.
     setups: Cell<u32>,
     setups_fail: Cell<bool>,
+    is_with_learner: Cell<bool>,
 }
 
 impl School {
@@ -55,6 +56,7 @@ impl School {
             dismissed: Cell::new(0),
             setups: Cell::new(0),
             setups_fail: Cell::new(false),
+            is_with_learner: Cell::new(true),
         };
         for (id, steps) in labs {
             let step = |(number, keys)| format!("{{id: s{number}, text: t, {keys}}}");
@@ -127,7 +129,10 @@ impl LabHost for School {
 
     async fn remove(&self, _: bool, _: &Progress) -> Result<Option<String>> {
         let Some(attempt) = self.current()? else { return Ok(None) };
-        self.it.home.store.give_up_site(&attempt.site).map(|()| Some(attempt.record.lab))
+        self.it.home.store.give_up_site(&attempt.site)?;
+        // Its pods take a moment to go.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        Ok(Some(attempt.record.lab))
     }
 }
 
@@ -143,6 +148,10 @@ impl Classroom for School {
 
     fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
+    }
+
+    fn is_with_learner(&self) -> bool {
+        self.is_with_learner.get()
     }
 
     async fn keep_in_touch(&self) -> Infallible {
