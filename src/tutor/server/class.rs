@@ -133,7 +133,10 @@ impl SharedClass {
     pub async fn attach_browser(self: &Arc<Self>, number: u32, shell_image: &str) -> Result<(Tutor, Arc<ShellPod>)> {
         let (tutor, slot) = self.tutor_and_slot(number)?;
         let isolation = self.class.cluster.isolation.clone();
-        let pod = Arc::new(ShellPod::new(isolation, number, shell_image, self.class.shell_starts.clone()));
+        // A page that is reloaded while it attaches does so again, and the tutor has taken up the first pod by then.
+        let known = slot.borrow().clone();
+        let new = || Arc::new(ShellPod::new(isolation, number, shell_image, self.class.shell_starts.clone()));
+        let pod = known.unwrap_or_else(new);
         slot.send_replace(Some(pod.clone()));
         tutor.send(Command::Begin(Activity::Labs(None))).await?;
         Ok((tutor, pod))
@@ -220,5 +223,36 @@ impl SharedClass {
 
     pub async fn summaries(self: &Arc<Self>, number: u32) -> Result<Vec<Object>> {
         self.class.summaries(self.lab(number).await.map(|lab| lab.namespace).as_deref()).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::class::Invitation;
+    use crate::class::room::{Class, Learner, State};
+    use crate::class::shared::LearnerIsolation;
+    use crate::engine::Survey;
+    use crate::engine::tests::Fixture;
+
+    #[tokio::test]
+    async fn a_browser_that_attaches_again_gets_the_shell_that_the_tutor_keeps() {
+        let it = Fixture::new().await;
+        let folder = tempfile::tempdir().unwrap();
+        let state = State::new(Class::new().unwrap(), vec![Learner { number: 1, ..Learner::default() }], Vec::new());
+        let room = Room::open(folder.path(), state, Vec::new(), Invitation::default()).await.unwrap();
+        let cluster = SharedCluster {
+            link: it.link.clone(),
+            survey: Survey::take(&it.link, false).await.unwrap(),
+            isolation: LearnerIsolation { cluster: it.link.cluster.clone(), class_id: "class".to_owned() },
+            endpoint: Endpoint { address: String::new(), name: String::new(), authority: String::new() },
+        };
+        let (class, _running) =
+            SharedClass::open(cluster, Arc::new(room), &it.home, folder.path(), &it.progress).unwrap();
+
+        let (_, first) = class.attach_browser(1, "image").await.unwrap();
+        let (_, second) = class.attach_browser(1, "image").await.unwrap();
+
+        assert!(Arc::ptr_eq(&first, &second));
     }
 }
