@@ -77,11 +77,19 @@ impl ExamPolicy {
             Activity::Abandoning => Some(Conclusion::Abandon),
             _ => None,
         };
+        let exam_id = match activity {
+            Activity::Exam(_) => None,
+            // The deadline may have closed the exam first, and handing it in then gives that result.
+            Activity::Marking { .. } if Exam::open(&session.home)?.is_none() => {
+                Some(latest_marks(session)?.ok_or_else(no_exam)?.id)
+            }
+            _ => Some(session.exam_under_way()?.record.id),
+        };
         Ok(Self {
             session: session.clone(),
             view: view.clone(),
             options,
-            exam_id: Cell::new(if options.is_some() { None } else { Some(session.exam_under_way()?.record.id) }),
+            exam_id: Cell::new(exam_id),
             unswept: Cell::default(),
             conclusion: Cell::new(conclusion),
             has_concluded: Notify::new(),
