@@ -26,8 +26,6 @@ const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 pub struct Guide {
     steps: Steps,
-    view: Publisher,
-    policy: Rc<dyn Policy>,
     /// Where a command says what it waits for.
     progress: RefCell<Progress>,
     /// Where the cleanup says what it waits for.
@@ -53,9 +51,7 @@ impl Guide {
             None => Goal::Next,
         });
         Self {
-            steps: Steps { host, policy: policy.clone(), view: view.clone() },
-            view: view.clone(),
-            policy,
+            steps: Steps { host, policy, view: view.clone() },
             progress: RefCell::new(progress.clone()),
             closing_progress: progress.clone(),
             is_guiding: Cell::new(false),
@@ -65,14 +61,14 @@ impl Guide {
     }
 
     async fn serve(&self, command: Command, progress: &Progress) -> Result<Reply> {
-        if let Some(reply) = self.policy.serve(&command, progress).await? {
+        if let Some(reply) = self.steps.policy.serve(&command, progress).await? {
             return Ok(reply);
         }
         match command {
             Command::Open(choice) => self.change(Goal::Open(choice), progress).await,
             Command::Reset => self.change(Goal::Reset, progress).await,
             Command::Stop { wait } => self.change(Goal::Stop { wait }, progress).await,
-            Command::Next if self.view.get().allows(Action::Next) => self.change(Goal::Next, progress).await,
+            Command::Next if self.steps.view.get().allows(Action::Next) => self.change(Goal::Next, progress).await,
             Command::Next => Err(Error::input("only a drill's task can be passed over; `open LAB` takes another lab")),
             Command::AwaitStep => self.steps.await_step(progress).await.map(|()| Reply::Done),
             Command::Check { wait } => {
@@ -104,7 +100,7 @@ impl Guide {
     }
 
     fn show_setting_out_for(&self, goal: &Goal) {
-        self.view.update(|view| {
+        self.steps.view.update(|view| {
             view.status = Status::Busy("Getting your lab ready".to_owned());
             match goal {
                 Goal::Open(_) => view.clear_lab(),
@@ -141,7 +137,7 @@ impl Guide {
         loop {
             let result = self.pursue(std::mem::replace(&mut goal, Goal::AsBefore), progress).await;
             match &result {
-                Err(error) if self.view.get().lab.is_some() => self.view.trouble(error),
+                Err(error) if self.steps.view.get().lab.is_some() => self.steps.view.trouble(error),
                 _ => return result,
             }
             // A setup that failed would fail again, a namespace at a time. The learner can ask for another.
@@ -167,15 +163,15 @@ impl Guide {
     }
 
     async fn next_goal(&self, progress: &Progress) -> Result<Goal> {
-        let view = self.view.get();
+        let view = self.steps.view.get();
         if view.activity == Some(ActivityKind::OneLab) {
-            self.view.set_ending(Ending::LabDone);
+            self.steps.view.set_ending(Ending::LabDone);
             return Ok(Goal::End);
         }
         // A drill's task is graded as it is handed in, since the live verdicts may not be in yet.
         if view.drill.is_some() && view.is_working() {
             match self.steps.grade(None, progress).await {
-                Ok(report) if report.verdict == Verdict::Pass && self.view.get().is_working() => {
+                Ok(report) if report.verdict == Verdict::Pass && self.steps.view.get().is_working() => {
                     return Ok(Goal::AsBefore);
                 }
                 // A task that cannot be judged is not counted, and must not hold the learner.
@@ -183,17 +179,17 @@ impl Guide {
                 _ => {}
             }
         }
-        self.policy.next().await
+        self.steps.policy.next().await
     }
 
     async fn close_labs(&self, departure: Departure) -> Result<()> {
         if departure == Departure::Left {
-            self.view.set_ending(self.view.get().ending.unwrap_or(Ending::Paused));
+            self.steps.view.set_ending(self.steps.view.get().ending.unwrap_or(Ending::Paused));
             return self.steps.host.vacate(&self.closing_progress).await;
         }
         // The learner's work is worth more than the room that it takes.
         if self.steps.host.current()?.is_some() {
-            self.view.set_ending(Ending::LeftInPlace);
+            self.steps.view.set_ending(Ending::LeftInPlace);
         }
         Ok(())
     }
@@ -202,13 +198,13 @@ impl Guide {
 #[async_trait(?Send)]
 impl Lesson for Guide {
     async fn prepare(&self) -> Result<()> {
-        self.policy.prepare().await
+        self.steps.policy.prepare().await
     }
 
     async fn guide(&self, log: &Progress) -> Result<()> {
         self.is_guiding.set(true);
         self.progress.replace(log.clone());
-        let progress = self.view.progress(log);
+        let progress = self.steps.view.progress(log);
         let mut work = Box::pin(self.work(self.goal.take().unwrap_or(Goal::Next), &progress));
         let mut tending = Box::pin(self.steps.tend());
         loop {
@@ -219,7 +215,7 @@ impl Lesson for Guide {
                         work = Box::pin(self.work(goal, &progress));
                     }
                 }
-                goal = self.policy.follow() => match goal? {
+                goal = self.steps.policy.follow() => match goal? {
                     Goal::End => return Ok(()),
                     goal => self.set_goal(goal),
                 },
@@ -237,8 +233,8 @@ impl Lesson for Guide {
     }
 
     async fn close(&self, departure: Departure) -> Result<()> {
-        let is_of_labs = self.view.get().activity.is_some_and(ActivityKind::is_of_labs);
+        let is_of_labs = self.steps.view.get().activity.is_some_and(ActivityKind::is_of_labs);
         let removed = if is_of_labs { self.close_labs(departure).await } else { Ok(()) };
-        removed.and(self.policy.close(departure).await)
+        removed.and(self.steps.policy.close(departure).await)
     }
 }
