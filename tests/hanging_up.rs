@@ -19,6 +19,13 @@ fn work_in_folder(user: &User) -> PathBuf {
     file
 }
 
+/// Returns once the podlab whose id is in the file `pid` has ended.
+fn close(terminal: Terminal, user: &User) {
+    let process = format!("/proc/{}/exe", std::fs::read_to_string(user.path("pid")).unwrap().trim());
+    drop(terminal);
+    eventually(|| std::fs::read_link(&process).map_or(Ok(()), |_| Err("podlab still runs".to_owned())));
+}
+
 fn is_as_it_was(user: &User, namespace: &str, file: &PathBuf) {
     assert_eq!(std::fs::read_to_string(file).unwrap(), "mine");
     user.run("check").exits(1).says("It is edited");
@@ -34,9 +41,7 @@ async fn closing_the_terminal_leaves_the_lab_and_its_files_to_a_browser_that_has
         let workspace = Workspace::serve(&user, "--no-open");
         let namespace = user.namespace();
         let file = work_in_folder(&user);
-        let process = format!("/proc/{}/exe", std::fs::read_to_string(user.path("pid")).unwrap().trim());
-        drop(terminal);
-        eventually(|| std::fs::read_link(&process).map_or(Ok(()), |_| Err("podlab still runs".to_owned())));
+        close(terminal, &user);
         is_as_it_was(&user, &namespace, &file);
         assert_eq!(workspace.state_with(|state| !state["lab"].is_null()).await["lab"]["namespace"], namespace);
     }
@@ -58,4 +63,20 @@ async fn a_hang_up_leaves_the_lab_of_podlab_web_and_of_a_podlab_with_no_terminal
     signal(&plain.0, Signal::HUP);
     plain.0.wait().unwrap();
     is_as_it_was(&user, &namespace, &file);
+}
+
+#[test]
+fn a_hang_up_leaves_a_drills_task_also_while_it_cannot_be_judged() {
+    let (user, api) = on_fake();
+    user.write("labs/cka/task.yaml", crate::starting::TASK);
+    user.hide_built_in_storage_tasks();
+    let terminal = Terminal::open(&user);
+    terminal.enter("sh -c 'echo $$ >pid; exec podlab --labs . --trust drill --domain storage --count 1'").shows("✗");
+    let namespace = user.namespace();
+    api.set_faults(|_| Some(crate::support::Fault::Refuse(500)));
+    terminal.shows("That is no mistake");
+    close(terminal, &user);
+    api.set_faults(|_| None);
+    user.run("check").exits(1);
+    assert_eq!(user.namespace(), namespace);
 }

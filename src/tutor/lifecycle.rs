@@ -220,9 +220,6 @@ impl<'a> Lifecycle<'a> {
             }
             (Command::Begin(activity), _) => Ok(self.ask_for(Next::Begin(activity))),
             (Command::Leave, _) => Ok(self.ask_for(Next::Depart(Departure::Left))),
-            (Command::Detach, _) if matches!(view.status, Status::Trouble(_)) => {
-                Ok(self.ask_for(Next::Depart(Departure::Failed)))
-            }
             (Command::Detach, _) => Ok(self.ask_for(Next::Depart(Departure::Detached))),
             (Command::Hand(note), _) => self.class_panel.toggle_hand(&*classroom()?, &note).await,
             (Command::Dismiss(through), _) => self.class_panel.dismiss(&*classroom()?, through),
