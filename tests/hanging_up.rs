@@ -71,11 +71,15 @@ fn a_hang_up_leaves_a_drills_task_also_while_it_cannot_be_judged() {
     user.write("labs/cka/task.yaml", crate::starting::TASK);
     user.hide_built_in_storage_tasks();
     let terminal = Terminal::open(&user);
-    terminal.enter("sh -c 'echo $$ >pid; exec podlab --labs . --trust drill --domain storage --count 1'").shows("✗");
+    terminal
+        .enter("sh -c 'echo $$ >pid; exec podlab --labs . --trust drill --domain storage --count 1'; echo ended $?")
+        .shows("✗");
     let namespace = user.namespace();
     api.set_faults(|_| Some(crate::support::Fault::Refuse(500)));
     terminal.shows("That is no mistake");
-    close(terminal, &user);
+    // One signal, since a terminal that closes may end podlab before its cleanup has begun.
+    assert!(user.program("sh").args(["-c", "kill -HUP $(cat pid)"]).status().unwrap().success());
+    terminal.shows("ended 130");
     api.set_faults(|_| None);
     user.run("check").exits(1);
     assert_eq!(user.namespace(), namespace);
