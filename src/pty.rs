@@ -1,10 +1,11 @@
 //! A shell on a pseudo-terminal, and what podlab types into one.
 
 use std::os::fd::AsFd;
+use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use pty_process::{Pty, Size};
-use rustix::termios::{Winsize, tcsetwinsize};
+use rustix::termios::{InputModes, OptionalActions, Winsize, tcgetattr, tcgetpgrp, tcsetattr, tcsetwinsize};
 use serde::Deserialize;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Child;
@@ -25,10 +26,17 @@ pub fn start(mut program: std::process::Command, rows: u16, columns: u16) -> Res
     const ACTIVITY: &str = "start your shell";
     let (pty, terminal) = pty_process::open().doing(ACTIVITY)?;
     pty.resize(Size::new(rows, columns)).doing(ACTIVITY)?;
+    // With flow control, a Ctrl-S that was meant to save would freeze the terminal.
+    let mut modes = tcgetattr(&terminal).doing(ACTIVITY)?;
+    modes.input_modes -= InputModes::IXON;
+    tcsetattr(&terminal, OptionalActions::Now, &modes).doing(ACTIVITY)?;
     program.env("TERM", "xterm-256color").env_remove("LINES").env_remove("COLUMNS");
     let child = pty_process::Command::from(tokio::process::Command::from(program)).spawn(terminal);
     Ok((pty, child.doing(ACTIVITY).map_err(|error| error.hint("check that SHELL names one"))?))
 }
+
+/// Tells whether a shell has given its terminal to another program.
+pub type BusyProbe = Arc<dyn Fn() -> BoxFuture<'static, bool> + Send + Sync>;
 
 /// A program on a terminal, here or in a pod. Dropping it closes the terminal.
 pub struct OpenTerminal {
@@ -37,17 +45,26 @@ pub struct OpenTerminal {
     /// Takes rows and columns.
     pub resize: Box<dyn FnMut([u16; 2]) + Send>,
     pub ended: BoxFuture<'static, ()>,
+    pub is_busy: BusyProbe,
 }
 
 pub fn open(program: std::process::Command, [rows, columns]: [u16; 2]) -> Result<OpenTerminal> {
     let (pty, mut child) = start(program, rows, columns)?;
-    let (for_size, (output, input)) = (pty.as_fd().try_clone_to_owned().doing("start your shell")?, pty.into_split());
+    let control = Arc::new(pty.as_fd().try_clone_to_owned().doing("start your shell")?);
+    let (output, input) = pty.into_split();
+    // The probe outlives the terminal, and must not keep it open.
+    let probed = Arc::downgrade(&control);
+    let shell = child.id();
+    let is_busy: BusyProbe = Arc::new(move || {
+        let in_front = probed.upgrade().and_then(|control| tcgetpgrp(&control).ok());
+        Box::pin(std::future::ready(in_front.is_some_and(|group| u32::try_from(group.as_raw_pid()).ok() != shell)))
+    });
     // It fails only when the shell has gone.
     let resize = move |[ws_row, ws_col]: [u16; 2]| {
-        _ = tcsetwinsize(&for_size, Winsize { ws_row, ws_col, ws_xpixel: 0, ws_ypixel: 0 })
+        _ = tcsetwinsize(&control, Winsize { ws_row, ws_col, ws_xpixel: 0, ws_ypixel: 0 })
     };
     let ended = Box::pin(async move { _ = child.wait().await });
-    Ok(OpenTerminal { output: Box::new(output), input: Box::new(input), resize: Box::new(resize), ended })
+    Ok(OpenTerminal { output: Box::new(output), input: Box::new(input), resize: Box::new(resize), ended, is_busy })
 }
 
 /// An escape in the text could end the brackets early, and have the rest run as if it were typed.

@@ -1,5 +1,7 @@
 //! `podlab web`: its guards, and the workspace in Chromium on a real cluster.
 
+mod typing;
+
 use std::os::unix::fs::PermissionsExt;
 
 use futures::{SinkExt, StreamExt};
@@ -13,6 +15,7 @@ use crate::support::browser::{Browser, ENTER, ESCAPE, F2, HOME, LEFT, TAB};
 use crate::support::{Socket, User, Workspace, eventually, http, on_fake, shared, signal};
 
 const TERMINAL: &str = ".xterm-rows";
+const QUIZ: &str = "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}]";
 
 async fn open(user: &User, arguments: &str) -> (Workspace, Browser) {
     let (workspace, page) =
@@ -246,4 +249,48 @@ async fn a_labs_picture_is_drawn_in_its_task() {
     let width = "(picture => picture.decode().then(() => picture.naturalWidth))(document.querySelector('#task img'))";
     assert_eq!(page.evaluate(width).await, 123);
     user.run("stop --wait").exits(0);
+}
+
+#[tokio::test]
+async fn why_names_the_other_pods_that_have_the_same_trouble() {
+    let (user, api) = on_fake();
+    let user = user.with_lab("quiz", QUIZ);
+    user.run("start quiz").exits(0);
+    let namespace = user.namespace();
+    let unplaced = json!({"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "no room"});
+    for name in ["web-a", "web-b"] {
+        let owner =
+            json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web", "uid": "1", "controller": true});
+        let pod = json!({
+            "metadata": {"ownerReferences": [owner]},
+            "spec": {"containers": [{"name": "web", "image": "busybox:1.37"}]},
+            "status": {"phase": "Pending", "conditions": [unplaced]},
+        });
+        api.put(&format!("/api/v1/namespaces/{namespace}/pods/{name}"), pod);
+    }
+    let (_workspace, page) = open(&user, "").await;
+    page.shows("#tools", "Why").await;
+    page.click("[data-tool=why]").await;
+    page.shows("#why h3", "pod/web-a").await;
+    page.shows("#why", "Also: pod/web-b").await;
+}
+
+#[test]
+fn ctrl_c_before_the_workspace_is_up_removes_nothing() {
+    let (user, _api) = on_fake();
+    let user = user.with_lab("quiz", QUIZ);
+    user.run("start quiz").exits(0);
+    let before = user.lab_namespaces();
+    // It takes the connection and never answers, so the page's libraries stay on their way.
+    let registry = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut command = user.command("web --port 0 --no-open");
+    command.env("PODLAB_NPM_MIRROR", format!("http://{}", registry.local_addr().unwrap()));
+    let mut server = command.env("PODLAB_CACHE", user.path("cache")).env("NO_PROXY", "*").spawn().unwrap();
+    let _download = registry.accept().unwrap();
+
+    signal(&server, Signal::INT);
+
+    assert_eq!(server.wait().unwrap().code(), Some(130));
+    assert_eq!((before.len(), user.lab_namespaces()), (1, before));
+    user.run("answer a").exits(0);
 }

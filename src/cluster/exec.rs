@@ -8,7 +8,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::{ApiError, ApiResult, Cluster};
 use crate::check::Instance;
-use crate::pty::OpenTerminal;
+use crate::pty::{BusyProbe, OpenTerminal};
 
 /// A command in a throttled container on an emulated node is slow.
 const EXEC_LIMIT: Duration = Duration::from_secs(20);
@@ -99,7 +99,13 @@ impl Cluster {
         .await
     }
 
-    pub async fn open_terminal(&self, instance: &Instance, script: &str, size: [u16; 2]) -> ApiResult<OpenTerminal> {
+    pub async fn open_terminal(
+        &self,
+        instance: &Instance,
+        script: &str,
+        size: [u16; 2],
+        is_busy: BusyProbe,
+    ) -> ApiResult<OpenTerminal> {
         let streams = AttachParams::interactive_tty().max_stdin_buf_size(BUFFER).max_stdout_buf_size(BUFFER);
         let mut process =
             within(SHELL_LIMIT, self.attach(instance, &["sh", "-c", script].map(str::to_owned), streams)).await?;
@@ -115,6 +121,6 @@ impl Cluster {
             let _process = process;
             status.await;
         });
-        Ok(OpenTerminal { output: Box::new(output), input: Box::new(input), resize: Box::new(resize), ended })
+        Ok(OpenTerminal { output: Box::new(output), input: Box::new(input), resize: Box::new(resize), ended, is_busy })
     }
 }

@@ -10,6 +10,8 @@ use super::{Server, http, reserve_port};
 
 pub const TAB: &str = "\u{e004}";
 pub const ENTER: &str = "\u{e007}";
+pub const CONTROL: &str = "\u{e009}";
+pub const ALT: &str = "\u{e00a}";
 pub const ESCAPE: &str = "\u{e00c}";
 pub const END: &str = "\u{e010}";
 pub const HOME: &str = "\u{e011}";
@@ -102,6 +104,33 @@ impl Browser {
         let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
         let keyboard = json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
         self.post("/actions", json!({"actions": [keyboard]})).await;
+    }
+
+    /// Holds all the keys down, in this order, and then lets them go.
+    pub async fn press_together(&self, keys: &[&str]) {
+        let down = keys.iter().map(|key| json!({"type": "keyDown", "value": key}));
+        let strokes: Vec<_> = down.chain(keys.iter().rev().map(|key| json!({"type": "keyUp", "value": key}))).collect();
+        self.post("/actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]})).await;
+    }
+
+    pub async fn put_on_clipboard(&self, text: &str) {
+        let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
+        self.devtools("Browser.grantPermissions", json!({"permissions": permissions})).await;
+        self.evaluate(&format!("navigator.clipboard.writeText({})", json!(text))).await;
+    }
+
+    /// Waits for the page to ask, and returns its question.
+    pub async fn answer(&self, agrees: bool) -> String {
+        let began = Instant::now();
+        loop {
+            let response = self.client.get(format!("{}/alert/text", self.session)).send().await.unwrap();
+            if response.status().is_success() {
+                self.post(if agrees { "/alert/accept" } else { "/alert/dismiss" }, json!({})).await;
+                return response.text().await.unwrap();
+            }
+            assert!(began.elapsed() < Duration::from_mins(2), "the page asked nothing");
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
     }
 
     pub async fn enter(&self, line: &str) {

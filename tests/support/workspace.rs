@@ -70,6 +70,10 @@ impl Socket {
         self.0.send(Message::binary(text.to_owned())).await.unwrap();
     }
 
+    pub async fn resize(&mut self, rows: u16, columns: u16) {
+        self.0.send(Message::text(json!({"size": [rows, columns]}).to_string())).await.unwrap();
+    }
+
     pub async fn closes(&mut self) {
         let closed = async { while self.0.next().await.is_some_and(|message| message.is_ok()) {} };
         tokio::time::timeout(std::time::Duration::from_mins(2), closed).await.expect("the terminal to be closed");

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::object::Service;
 use crate::paths::stays_below;
 use crate::progress::Progress;
-use crate::pty::OpenTerminal;
+use crate::pty::{BusyProbe, OpenTerminal};
 use crate::text::{gist, joined, shell_word};
 use crate::tutor::place::no_lab;
 
@@ -142,7 +142,22 @@ impl ShellPod {
             "read -r last 2>/dev/null <{id_file} && kill -HUP \"$last\" 2>/dev/null; echo $$ >{id_file}
              TERM=xterm-256color exec bash --rcfile {SHELL_FILES}/bashrc"
         );
-        Ok(self.isolation.cluster.open_terminal(&instance, &script, size).await?)
+        let is_busy = self.busy_probe(instance.clone(), &id_file);
+        Ok(self.isolation.cluster.open_terminal(&instance, &script, size, is_busy).await?)
+    }
+
+    /// `id_file` holds the shell's process id. A shell that cannot be looked at counts as busy.
+    fn busy_probe(&self, instance: Instance, id_file: &str) -> BusyProbe {
+        let cluster = self.isolation.cluster.clone();
+        // After a process's name come its state, parent, group, session and terminal, and that terminal's front group.
+        let is_idle =
+            format!(r#"read -r id <{id_file}; read -r stat </proc/"$id"/stat; set -- ${{stat##*) }}; [ "$3" = "$6" ]"#);
+        Arc::new(move || {
+            let cluster = cluster.clone();
+            let instance = instance.clone();
+            let command = ["sh", "-ec", &is_idle].map(str::to_owned);
+            Box::pin(async move { !matches!(cluster.exec(&instance, &command).await, Ok((0, _))) })
+        })
     }
 
     /// All of the learner's files but the hidden ones.

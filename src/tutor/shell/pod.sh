@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 export EDITOR=vim
 PS1='\w \$ '
+# With flow control, a Ctrl-S that was meant to save would freeze the terminal.
+stty -ixon 2>/dev/null
 
 # Labs name podlab's commands, and here the page stands in for them.
 podlab() {

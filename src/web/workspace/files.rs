@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::extract::Request;
+use axum::extract::{Query, Request};
 use axum::http::StatusCode;
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use serde::Deserialize;
@@ -25,12 +27,35 @@ struct Edited {
     version: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct Meant {
+    lab: Option<String>,
+}
+
 pub fn routes() -> Router {
     Router::new()
         .route("/v1/files", get(list))
         .route("/v1/files/read", post(read))
         .route("/v1/files/save", post(save))
+        .route_layer(from_fn(for_the_lab_meant))
         .route("/v1/yaml", post(find_mistake))
+}
+
+/// A page hears of a change of lab a moment late. Until then, it must not be given the new lab's files for the old one's.
+async fn for_the_lab_meant(
+    Extension(workspace): Extension<Arc<Workspace>>,
+    Query(meant): Query<Meant>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let require_running = || {
+        let running = workspace.tutor.view().lab.map(|lab| lab.record.lab);
+        let gone = || Refusal(StatusCode::GONE, Error::input("that lab is no longer running"));
+        (meant.lab.is_none() || meant.lab == running).then_some(()).ok_or_else(gone)
+    };
+    require_running()?;
+    let response = next.run(request).await;
+    require_running().map(|()| response)
 }
 
 /// On a thread of its own, so that a large file holds up no terminal.

@@ -46,7 +46,7 @@ impl HostedWorkspaces {
         let workspace = slot.lock().await.clone();
         let workspace = workspace.ok_or_else(|| Error::input("this learner has no terminal in a browser"))?;
         let changes = workspace.terminals.activity();
-        let mut watcher = Watcher::of(workspace);
+        let watcher = Watcher::of(workspace);
         Ok(feed(changes, move || Ok(serde_json::to_string(&watcher.screen()).doing("describe the terminal")? + "\n")))
     }
 }

@@ -26,6 +26,12 @@ const PACKAGES: &[Package] = &[
         sha256: "26003b4517a132b64e4ff228fd88a5fda3fff5e606c76093f6dcff772e9ecec0",
     },
     Package {
+        name: "@xterm/addon-unicode11",
+        version: "0.9.0",
+        files: &["lib/addon-unicode11.mjs"],
+        sha256: "b665667792f916873fe946ba98cc98a1a742af08e163fb66e1c0809c120ca42e",
+    },
+    Package {
         name: "@codemirror/commands",
         version: "6.10.0",
         files: &["dist/index.js"],

@@ -5,6 +5,7 @@ mod book;
 mod files;
 mod hosted;
 pub mod libraries;
+mod mirror;
 mod own;
 mod replies;
 pub mod routes;

@@ -9,7 +9,7 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 
 use super::state::Workspace;
-use super::terminal::{Output, Viewer};
+use super::terminal::{Output, TerminalSize, Viewer};
 use crate::error::{Error, Result};
 use crate::pty::{self, Modes};
 use crate::web::failure::Failure;
@@ -38,6 +38,8 @@ enum FromPage {
         command: String,
         modes: Modes,
     },
+    /// Hangs the shell up, unless a program runs in it.
+    Close,
     HangUp,
 }
 
@@ -47,6 +49,9 @@ enum FromPage {
 pub enum ToPage {
     /// The next bytes are old, and are for a cleared screen.
     Replay,
+    Size(TerminalSize),
+    /// The terminal was not closed, since a program runs in it.
+    Busy,
     Ended,
     Refused(Failure),
 }
@@ -85,11 +90,13 @@ async fn relay(socket: &mut WebSocket, mut viewer: Viewer) -> Result<(), axum::E
             biased;
             message = socket.recv() => {
                 let Some(message) = message.transpose()? else { return Ok(()) };
-                if let Err(error) = take(message, &mut viewer) {
-                    tell(socket, ToPage::Refused(error.into())).await?;
+                let answer = take(message, &mut viewer).await;
+                if let Some(news) = answer.unwrap_or_else(|error| Some(ToPage::Refused(error.into()))) {
+                    tell(socket, news).await?;
                 }
             }
             output = viewer.next() => match output {
+                Output::Size(size) => tell(socket, ToPage::Size(size)).await?,
                 Output::More(bytes) => socket.send(Message::binary(bytes)).await?,
                 Output::Replay(bytes) => {
                     tell(socket, ToPage::Replay).await?;
@@ -101,16 +108,17 @@ async fn relay(socket: &mut WebSocket, mut viewer: Viewer) -> Result<(), axum::E
     }
 }
 
-fn take(message: Message, viewer: &mut Viewer) -> Result<()> {
+async fn take(message: Message, viewer: &mut Viewer) -> Result<Option<ToPage>> {
     match message {
         Message::Binary(bytes) => viewer.type_in(&bytes)?,
         Message::Text(text) => match serde_json::from_str(&text).map_err(Error::input)? {
-            FromPage::Size(size) => viewer.resize(size),
+            FromPage::Size(size) => viewer.lead(size),
             FromPage::Shown(count) => viewer.take_shown(count),
             FromPage::OnPrompt { command, modes } => viewer.type_in(&pty::on_prompt(&command, modes)?)?,
-            FromPage::HangUp => viewer.hang_up(),
+            FromPage::Close if viewer.is_busy().await => return Ok(Some(ToPage::Busy)),
+            FromPage::Close | FromPage::HangUp => viewer.hang_up(),
         },
         _ => {}
     }
-    Ok(())
+    Ok(None)
 }

@@ -1,54 +1,99 @@
-//! Shells that outlive their connections. Each keeps its latest output, and waits for a page that cannot keep up.
+//! Shells that outlive their connections. Each keeps its screen, and waits for a page that cannot keep up.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use futures::future::BoxFuture;
+use serde::Serialize;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::{Mutex, watch};
 
+use super::mirror::Mirror;
 use crate::error::{Error, Result};
-use crate::pty::OpenTerminal;
+use crate::pty::{BusyProbe, OpenTerminal};
 
 const MOST_VIEWERS: usize = 8;
-/// This much of the latest output is kept, for a page that comes back. These four are in bytes.
+/// This much of the latest output is kept, for a page that is slower than another. These four are in bytes.
 const KEPT: usize = 256 << 10;
 /// The program waits once it is this far ahead of what the fastest page has shown.
 const MOST_AHEAD: u64 = 128 << 10;
 const MOST_UNREAD: usize = 1 << 20;
 const CHUNK: usize = 8 << 10;
 
-#[derive(Default)]
 struct Streams {
     output: VecDeque<u8>,
     /// How much has ever been written. The other positions count from the same start.
     written: u64,
     shown: u64,
     input: VecDeque<u8>,
-    /// The terminal's rows and columns.
-    size: [u16; 2],
+    mirror: Mirror,
     viewers: usize,
+    /// The id of the viewer that came last.
+    last_viewer: u64,
+    /// The id of the viewer that set the terminal's size, while it is there.
+    leader: Option<u64>,
+    is_busy: BusyProbe,
     has_ended: bool,
 }
 
+/// A terminal has one size, which every page shows it at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TerminalSize {
+    rows: u16,
+    columns: u16,
+    leader: Leader,
+}
+
+/// The page that set a terminal's size. It alone answers what a program asks of the terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+enum Leader {
+    You,
+    Another,
+    Nobody,
+}
+
 impl Streams {
+    fn new(mirror: Mirror, is_busy: BusyProbe) -> Self {
+        Self {
+            output: VecDeque::new(),
+            written: 0,
+            shown: 0,
+            input: VecDeque::new(),
+            mirror,
+            viewers: 0,
+            last_viewer: 0,
+            leader: None,
+            is_busy,
+            has_ended: false,
+        }
+    }
+
     fn oldest(&self) -> u64 {
         self.written - self.output.len() as u64
     }
 
-    /// What follows the first `sent` bytes, or else all that is kept.
+    /// What follows the first `sent` bytes, or else the whole state.
     fn after(&self, sent: Option<u64>) -> Output {
-        let skipped = sent.and_then(|sent| sent.checked_sub(self.oldest()));
-        let bytes = || self.output.range(skipped.unwrap_or(0) as usize..).copied().collect();
-        match skipped {
+        match sent.and_then(|sent| sent.checked_sub(self.oldest())) {
             _ if self.has_ended => Output::Ended,
-            Some(_) => Output::More(bytes()),
-            None => Output::Replay(bytes()),
+            Some(skipped) => Output::More(self.output.range(skipped as usize..).copied().collect()),
+            None => Output::Replay(self.mirror.replay()),
         }
+    }
+
+    fn size_for(&self, viewer: u64) -> TerminalSize {
+        let [rows, columns] = self.mirror.size();
+        let leader = self.leader.map_or(Leader::Nobody, |id| if id == viewer { Leader::You } else { Leader::Another });
+        TerminalSize { rows, columns, leader }
     }
 
     fn write(&mut self, bytes: &[u8]) {
         self.output.drain(..(self.output.len() + bytes.len()).saturating_sub(KEPT));
         self.output.extend(bytes);
+        self.mirror.write(bytes);
         self.written += bytes.len() as u64;
         if self.viewers == 0 {
             self.shown = self.written;
@@ -58,11 +103,6 @@ impl Streams {
 
 type Table = BTreeMap<u32, watch::Sender<Streams>>;
 
-/// The size comes from a page, and a watcher keeps a screen of that size.
-fn bounded([rows, columns]: [u16; 2]) -> [u16; 2] {
-    [rows.clamp(2, 300), columns.clamp(2, 600)]
-}
-
 pub struct Terminals {
     table: watch::Sender<Table>,
     most: u32,
@@ -70,13 +110,6 @@ pub struct Terminals {
     activity: watch::Sender<u32>,
     /// So that two tabs do not both start one terminal.
     starting: Mutex<()>,
-}
-
-/// How far a terminal has been read.
-pub struct Position {
-    pub size: [u16; 2],
-    streams: watch::Sender<Streams>,
-    written: u64,
 }
 
 impl Terminals {
@@ -100,15 +133,12 @@ impl Terminals {
         self.table.borrow().values().for_each(|streams| streams.send_modify(|streams| streams.has_ended = true));
     }
 
-    /// The news of the terminal that was last typed in. Its program never waits for such a reader.
-    pub fn peek(&self, read: Option<Position>) -> Option<(Position, Output)> {
+    /// The screen of the terminal that was last typed in.
+    pub fn latest_text(&self) -> Option<String> {
         let latest = *self.activity.borrow();
         let table = self.table.borrow().clone();
-        let streams = table.get(&latest).or(table.values().next())?;
-        let now = streams.borrow();
-        let read = read.filter(|read| read.streams.same_channel(streams) && read.size == now.size);
-        let position = Position { size: now.size, streams: streams.clone(), written: now.written };
-        Some((position, now.after(read.map(|read| read.written))))
+        let now = table.get(&latest).or(table.values().next())?.borrow();
+        (!now.has_ended).then(|| now.mirror.text())
     }
 
     /// Calls `start` unless the terminal of that number runs.
@@ -123,11 +153,12 @@ impl Terminals {
         if let Some(streams) = self.table.borrow().get(&number) {
             return Viewer::of(streams.clone(), number, self.activity.clone());
         }
-        let size = bounded(size);
+        let mirror = Mirror::new(size);
+        let size = mirror.size();
         let table = self.table.clone();
         let activity = self.activity.clone();
         let terminal = start(size).await?;
-        let streams = watch::Sender::new(Streams { size, ..Streams::default() });
+        let streams = watch::Sender::new(Streams::new(mirror, terminal.is_busy.clone()));
         table.send_modify(|table| drop(table.insert(number, streams.clone())));
         let viewer = Viewer::of(streams.clone(), number, activity.clone());
         tokio::spawn(async move {
@@ -154,7 +185,7 @@ async fn carry(
             Streams { has_ended: true, .. } => return,
             now => {
                 let input: Vec<u8> = now.input.iter().take(CHUNK).copied().collect();
-                (input, now.viewers == 0 || now.written - now.shown < MOST_AHEAD, now.viewers > 0, now.size)
+                (input, now.viewers == 0 || now.written - now.shown < MOST_AHEAD, now.viewers > 0, now.mirror.size())
             }
         };
         if std::mem::replace(&mut size, wanted_size) != size {
@@ -180,7 +211,8 @@ async fn carry(
 }
 
 pub enum Output {
-    /// All that is kept, for a screen that starts afresh.
+    Size(TerminalSize),
+    /// The whole state, for a screen that starts afresh.
     Replay(Vec<u8>),
     More(Vec<u8>),
     Ended,
@@ -190,8 +222,11 @@ pub enum Output {
 pub struct Viewer {
     streams: watch::Sender<Streams>,
     changes: watch::Receiver<Streams>,
+    id: u64,
     number: u32,
     activity: watch::Sender<u32>,
+    /// The size that it was last told of.
+    size: Option<TerminalSize>,
     /// How far it has been sent the output.
     sent: Option<u64>,
     /// How much of that its page has yet to show.
@@ -200,8 +235,14 @@ pub struct Viewer {
 
 impl Viewer {
     fn of(streams: watch::Sender<Streams>, number: u32, activity: watch::Sender<u32>) -> Result<Self> {
-        streams.send_modify(|streams| streams.viewers += 1);
-        let viewer = Self { changes: streams.subscribe(), streams, number, activity, sent: None, unshown: 0 };
+        let mut id = 0;
+        streams.send_modify(|streams| {
+            streams.viewers += 1;
+            streams.last_viewer += 1;
+            id = streams.last_viewer;
+        });
+        let changes = streams.subscribe();
+        let viewer = Self { changes, streams, id, number, activity, size: None, sent: None, unshown: 0 };
         if viewer.changes.borrow().viewers > MOST_VIEWERS {
             return Err(
                 Error::input(format!("a terminal may be open in {MOST_VIEWERS} tabs at most")).hint("close one")
@@ -214,8 +255,12 @@ impl Viewer {
     pub async fn next(&mut self) -> Output {
         let sent = self.sent;
         let has_room = self.unshown < KEPT as u64;
-        let has_news = |now: &Streams| now.has_ended || has_room && sent != Some(now.written);
+        let is_resized = |now: &Streams| self.size != Some(now.size_for(self.id));
+        let has_news = |now: &Streams| now.has_ended || is_resized(now) || has_room && sent != Some(now.written);
         let Ok(now) = self.changes.wait_for(has_news).await else { return Output::Ended };
+        if is_resized(&now) {
+            return Output::Size(*self.size.insert(now.size_for(self.id)));
+        }
         let output = now.after(sent);
         if let Output::More(bytes) | Output::Replay(bytes) = &output {
             self.sent = Some(now.written);
@@ -242,8 +287,16 @@ impl Viewer {
         has_room.then_some(()).ok_or_else(error)
     }
 
-    pub fn resize(&self, size: [u16; 2]) {
-        self.streams.send_modify(|streams| streams.size = bounded(size));
+    /// Gives the terminal this page's size.
+    pub fn lead(&self, size: [u16; 2]) {
+        self.streams.send_modify(|streams| {
+            streams.mirror.resize(size);
+            streams.leader = Some(self.id);
+        });
+    }
+
+    pub fn is_busy(&self) -> BoxFuture<'static, bool> {
+        (self.streams.borrow().is_busy)()
     }
 
     pub fn hang_up(&self) {
@@ -253,7 +306,10 @@ impl Viewer {
 
 impl Drop for Viewer {
     fn drop(&mut self) {
-        self.streams.send_modify(|streams| streams.viewers -= 1);
+        self.streams.send_modify(|streams| {
+            streams.viewers -= 1;
+            streams.leader.take_if(|leader| *leader == self.id);
+        });
     }
 }
 
@@ -271,20 +327,44 @@ mod tests {
     async fn a_flood_waits_for_the_fastest_page_and_a_slower_one_starts_afresh() {
         let terminals = Terminals::new(2);
         let (mut fast, mut slow) = (view(&terminals, 1, "yes").await.unwrap(), view(&terminals, 1, "").await.unwrap());
-        assert!(matches!(slow.next().await, Output::Replay(_)));
-        let mut shown = 0;
-        while shown < 4 * KEPT as u64 {
+        for viewer in [&mut fast, &mut slow] {
+            assert!(matches!(viewer.next().await, Output::Size(_)));
+            assert!(matches!(viewer.next().await, Output::Replay(_)));
+        }
+        fast.take_shown(fast.unshown);
+        let mut shown = fast.sent.unwrap();
+        while shown < 2 * KEPT as u64 {
             let mut streams = fast.streams.subscribe();
             let written = streams.wait_for(|now| now.written >= shown + MOST_AHEAD).await.unwrap().written;
             assert!(written < shown + MOST_AHEAD + CHUNK as u64 && streams.borrow().output.len() <= KEPT);
-            let (Output::Replay(bytes) | Output::More(bytes)) = fast.next().await else { panic!() };
+            let Output::More(bytes) = fast.next().await else { panic!() };
             shown += bytes.len() as u64;
             assert_eq!(shown, written, "the program did not wait, or output was lost");
             fast.take_shown(bytes.len() as u64);
         }
-        assert!(matches!(slow.next().await, Output::Replay(bytes) if bytes.len() == KEPT));
+        assert!(matches!(slow.next().await, Output::Replay(bytes) if bytes.starts_with(b"y\r\ny\r\n")));
         slow.hang_up();
         assert!(matches!(fast.next().await, Output::Ended));
+    }
+
+    async fn next_size(viewer: &mut Viewer) -> (u16, u16, Leader) {
+        loop {
+            if let Output::Size(TerminalSize { rows, columns, leader }) = viewer.next().await {
+                return (rows, columns, leader);
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn every_page_is_told_the_one_size_and_who_set_it() {
+        let terminals = Terminals::new(1);
+        let mut first = view(&terminals, 1, "cat").await.unwrap();
+        let mut second = view(&terminals, 1, "").await.unwrap();
+        second.lead([10, u16::MAX]);
+        assert_eq!(next_size(&mut first).await, (10, 600, Leader::Another));
+        assert_eq!(next_size(&mut second).await, (10, 600, Leader::You));
+        drop(second);
+        assert_eq!(next_size(&mut first).await, (10, 600, Leader::Nobody));
     }
 
     #[tokio::test]

@@ -1,7 +1,7 @@
 // CodeMirror, set up for YAML. Its mistakes are found by the server, which reads a manifest as kubectl does.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { LRLanguage, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { LRLanguage, indentService, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, linter } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
@@ -29,8 +29,21 @@ async function mistakes({ state }) {
   ];
 }
 
+/**
+ * The column at which a new line begins: under the key of the line above, or further in if that key opens a block.
+ * @type {(context: any, position: number) => number}
+ */
+function indentation(context, position) {
+  const above = context.lineAt(position, -1).text.replace(/\s#.*/, "");
+  const [, spaces, dashes, rest] = /^( *)((?:- +)*)(.*)/.exec(above) ?? ["", "", "", ""];
+  const isKey = /^[^#].*:(\s|$)/.test(rest);
+  const opensBlock = isKey && /:(\s+[|>][-+]?)?\s*$/.test(rest);
+  return spaces.length + (isKey ? dashes.length : 0) + (opensBlock ? context.unit : 0);
+}
+
 const yaml = [
   LRLanguage.define({ parser }),
+  indentService.of(indentation),
   syntaxHighlighting(classHighlighter),
   linter(mistakes, { delay: 300 }),
   lintGutter(),
@@ -42,7 +55,7 @@ export function edit(name, text, onChange) {
     lineNumbers(),
     history(),
     indentUnit.of("  "),
-    keymap.of([...defaultKeymap, ...historyKeymap]),
+    keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
     EditorView.contentAttributes.of({ "aria-label": `The text of ${name}` }),
     EditorView.updateListener.of((/** @type {any} */ update) => update.docChanged && onChange()),
     /\.ya?ml$/i.test(name) ? yaml : [],

@@ -3,7 +3,7 @@
 import { attempt, onClick, onSubmit } from "../common/controls.js";
 import { find, show } from "../common/dom.js";
 import { ask, follow, keepKey } from "../common/server.js";
-import { dropChanges, newFile, openFile, save } from "./files.js";
+import { dropChanges, newFile, openFile, save, turnToLab } from "./files.js";
 import { showClock, showHeading } from "./heading.js";
 import { loadCatalogue, openReport, practice, showCatalogue, showHome } from "./home.js";
 import { join } from "./join.js";
@@ -43,6 +43,7 @@ function draw() {
   view.listed = listed;
   if (isAtHome) return showHome(state);
   showLab(state, lab);
+  turnToLab(lab.id);
   showTools(state);
   showTerminals(state.terminals);
 }
@@ -77,12 +78,13 @@ const actions = {
   report: () => doing(openReport),
   "report-close": () => find("#report-page", HTMLDialogElement).close(),
   "new-terminal": addTerminal,
-  "close-terminal": () => terminal()?.hangUp(),
+  "close-terminal": () => terminal()?.close(),
   "new-file": () => doing(newFile),
   "enter-folder": () => terminal()?.putOnPrompt(`cd '${state?.lab?.folder?.replaceAll("'", "'\\''")}'`),
   save: () => doing(() => save(false)),
   "keep-mine": () => doing(() => save(true)),
   "take-theirs": () => doing(dropChanges),
+  revert: () => doing(dropChanges),
 };
 
 /** By the name of the button's `data-` attribute. @type {Record<string, (value: string) => unknown>} */
