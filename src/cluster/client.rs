@@ -13,7 +13,7 @@ use super::news::SharedWatches;
 use super::{Access, ApiError, ApiPath, ApiResult, Served};
 use crate::error::{Doing, Result};
 use crate::object::kinds::Kind;
-use crate::object::{Fields, FromJson, KubeObject, Namespace, Object, ServiceAccount};
+use crate::object::{Fields, FromJson, KubeObject, Namespace, Object, Observed, ServiceAccount};
 
 /// Longer than any healthy answer, and short enough to report a dead server within 15 s.
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
@@ -159,11 +159,27 @@ impl Cluster {
 
     /// Deletes the object at `path` only if it is still the one with this UID.
     pub async fn delete<K>(&self, path: &ApiPath<K>, uid: &str) -> ApiResult<()> {
-        let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"});
+        self.delete_with(path, json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"})).await
+    }
+
+    /// As `delete`, for a pod that gets only `grace` to stop. With none, it leaves the API before its kubelet has acted.
+    pub async fn delete_within<K>(&self, path: &ApiPath<K>, uid: &str, grace: Duration) -> ApiResult<()> {
+        self.delete_with(path, json!({"preconditions": {"uid": uid}, "gracePeriodSeconds": grace.as_secs()})).await
+    }
+
+    async fn delete_with<K>(&self, path: &ApiPath<K>, options: Value) -> ApiResult<()> {
         match self.send(Method::DELETE, &path.to_string(), Some(&options)).await {
             Err(error) if error.is(404) || error.is(409) => Ok(()),
             result => result.map(drop),
         }
+    }
+
+    /// Lets a deleted namespace go, though its controller has not seen it empty.
+    pub async fn finalize_namespace(&self, namespace: &Observed) -> ApiResult<()> {
+        let mut released = namespace.json().0.clone();
+        released["spec"] = json!({});
+        let path = Namespace::named(namespace.name()).named("finalize");
+        if_found(self.send(Method::PUT, &path.to_string(), Some(&released)).await).map(drop)
     }
 
     /// Deletes whatever is at `path` now.

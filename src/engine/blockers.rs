@@ -22,7 +22,7 @@ pub enum Blocker {
 }
 
 /// A pod that has no node, or that has ended, takes no room on one.
-fn takes_room(pod: &Pod) -> bool {
+pub(super) fn takes_room(pod: &Pod) -> bool {
     pod::node_name(pod).is_some() && !pod::is_finished(pod)
 }
 
@@ -31,7 +31,7 @@ pub async fn has_pods_on_nodes(cluster: &Cluster, namespace: &str) -> Result<boo
 }
 
 /// The cluster's own finalizers, such as the one on a volume in use, end by themselves.
-fn is_foreign(finalizer: &str) -> bool {
+pub(super) fn is_foreign(finalizer: &str) -> bool {
     !finalizer.contains("kubernetes.io/")
         && !finalizer.contains(".k8s.io")
         && !matches!(finalizer, "foregroundDeletion" | "orphan")
@@ -50,7 +50,7 @@ fn of_object(object: &Observed) -> Option<Blocker> {
 }
 
 /// The namespace's controller says nothing for as long as it waits for pods, so those are always looked at.
-async fn contents(cluster: &Cluster, namespace: &Observed) -> Result<Vec<Observed>> {
+pub(super) async fn contents(cluster: &Cluster, namespace: &Observed) -> Result<Vec<Observed>> {
     let mut objects = cluster.list(&Pod::within(namespace.name()).read_as()).await?;
     let remaining = namespace.condition("NamespaceContentRemaining").map_or("", |condition| condition.message);
     // "Some resources are remaining: configmaps. has 1 resource instances, widgets.example.com has 2 resource instances"

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use futures::future::join_all;
 
-use super::kubeadm::remove_unrecorded_clusters;
+use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
 use super::{ClusterObject, Home, Kubectl, Link, RemovalWait, Strays, clean_up};
 use crate::catalog;
 use crate::error::{Error, Result};
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 use crate::provider::{self, Target};
-use crate::store::Purpose;
+use crate::store::{Phase, Purpose};
 use crate::text::{counted, joined};
 
 /// What became of one thing that a `Cleaner` found.
@@ -60,12 +60,16 @@ impl Home {
     }
 }
 
-/// Deletes one of podlab's own clusters, and forgets all that was on it.
+/// Deletes one of podlab's own clusters, and forgets all that was on it but an open exam, whose files can still be judged.
 pub async fn take_down(home: &Home, target: &Target, progress: &Progress) -> Result<()> {
     provider::open(target, &home.settings).down(progress).await?;
     Strays::forget(home, target)?;
-    for (site, _) in home.store.sites()?.iter().filter(|(site, _)| site.target.chosen() == *target) {
-        clean_up(home, site, RemovalWait::None, progress).await?;
+    for (site, purpose) in home.store.sites()?.iter().filter(|(site, _)| site.target.chosen() == *target) {
+        if *purpose != Purpose::Exam || site.phase == Phase::Leaving {
+            clean_up(home, site, RemovalWait::None, progress).await?;
+        } else if let Some(cluster) = site.target.kubeadm() {
+            remove_cluster(home, cluster, progress).await?;
+        }
     }
     remove_unrecorded_clusters(home, progress).await.map(drop)
 }

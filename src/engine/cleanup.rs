@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::attempt::{site_folder, site_lock};
 use super::blockers::{self, Blocker};
 use super::commands::end_background;
+use super::forcing::force;
 use super::journal::{Change, Journal, Undoing};
 use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
 use super::{Home, Link};
@@ -72,13 +73,18 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWai
         stop_retaining(&link.cluster, &site.namespace).await?;
     }
     let removal = Removal { home, link, site, wait, progress, last_seen: RefCell::default() };
+    let began = Instant::now();
     // What holds the removal takes several lists to find, so that is done only between spells of waiting.
     let spell = async |waited: Duration| {
         let limit = FINALIZER_LIMIT.saturating_sub(waited).max(BLOCKER_PAUSE).min(REMOVAL_LIMIT.saturating_sub(waited));
         let Look::NotYet(going) = until(limit, |_| removal.look()).await? else { return Ok(Look::Done(())) };
+        if link.abilities.disposable {
+            // The next spell tries again, and the last one names what is left.
+            let _ = force(&link.cluster, &going, began.elapsed()).await;
+        }
         let found = blockers::find(&link.cluster, &going).await;
         let blockers = found.unwrap_or_else(|error| vec![Blocker::Other(error.cause)]);
-        if blockers.iter().any(Blocker::is_lasting) {
+        if !link.abilities.disposable && blockers.iter().any(Blocker::is_lasting) {
             return Err(give_up(home, site, &going, blockers));
         }
         Ok(Look::NotYet((going, blockers)))

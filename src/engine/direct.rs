@@ -48,7 +48,7 @@ pub async fn run_on_node(provider: &dyn Provider, node: &str, script: &str) -> R
 }
 
 /// Reads only a regular file, since opening a pipe would wait for ever.
-fn read_file(path: &Path) -> Result<Option<String>> {
+pub(super) fn read_file(path: &Path) -> Result<Option<String>> {
     let read = || {
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)

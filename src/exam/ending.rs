@@ -1,12 +1,26 @@
 //! Ends an exam. While any of its work is unjudged, it is handed in and not closed, and that work stays.
 
+use std::time::Duration;
+
 use super::sitting::lock_path;
 use super::{Exam, Marks, TaskMarks};
 use crate::engine::{ClusterObject, Link};
 use crate::error::{Error, Result};
 use crate::paths::Lock;
 use crate::progress::Progress;
+use crate::provider::{self, Status};
 use crate::store::Practice;
+
+/// A cluster that has not answered by then is taken to be there.
+const LOOK_LIMIT: Duration = Duration::from_secs(2);
+
+/// How sure it is that an exam's cluster has been deleted or replaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    Certain,
+    /// The user's context leads to another cluster, and may lead back in another terminal.
+    Possible,
+}
 
 /// What becomes of work that cannot be judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,10 +33,24 @@ impl Exam<'_> {
     /// Connects to the exam's cluster, or gives `None` if that no longer exists. One that only does not answer may come back.
     async fn link(&self) -> Result<Option<Link>> {
         let Some(exam_site) = self.site(&self.record.site)? else { return Ok(None) };
-        if crate::provider::open(&exam_site.target, &self.home.settings).access()?.is_none() {
+        let provider = provider::open(&exam_site.target, &self.home.settings);
+        if provider.access()?.is_none() {
             return Ok(None);
         }
-        Ok(Some(Link::existing(self.home, &exam_site.target).await?).filter(|link| link.identity == exam_site.cluster))
+        match Link::existing(self.home, &exam_site.target).await {
+            // Its own tool may have deleted it, which leaves podlab's credentials behind.
+            Err(_) if provider.abilities().disposable && provider.status().await == Ok(Status::Absent) => Ok(None),
+            link => Ok(Some(link?).filter(|link| link.identity == exam_site.cluster)),
+        }
+    }
+
+    /// `None` while the cluster is there, or may come back. It is quick enough to ask before every command.
+    pub async fn loss(&self) -> Option<Loss> {
+        self.deadline()?;
+        let Ok(Ok(None)) = tokio::time::timeout(LOOK_LIMIT, self.link()).await else { return None };
+        let exam_site = self.site(&self.record.site).ok()?;
+        let is_own = exam_site.is_none_or(|it| provider::open(&it.target, &self.home.settings).abilities().disposable);
+        Some(if is_own { Loss::Certain } else { Loss::Possible })
     }
 
     /// Grades it and keeps the result. Once it is closed, the removal of its sites has begun.

@@ -92,6 +92,10 @@ impl OpenTask {
     }
 
     async fn grade_on_own_cluster(&mut self, progress: &Progress) {
+        if let Err(error) = Link::access(&self.attempt.home, &self.attempt.site.target) {
+            // Resuming a cluster that has been deleted would make a new one.
+            return self.grade_files(&error.cause);
+        }
         match machines::resume(&self.attempt, None, &Progress::silent()).await {
             Ok(link) => {
                 // What never comes to rest is graded as it is.
@@ -102,8 +106,12 @@ impl OpenTask {
                     .await
                     .unwrap_or_else(|error| progress.note(error));
             }
-            Err(error) => self.give_up(&error.cause),
+            Err(error) => self.grade_files(&error.cause),
         }
+    }
+
+    fn grade_files(&mut self, why: &str) {
+        self.add(self.attempt.grade_files_alone(why));
     }
 
     async fn settle(&mut self, link: &Link) {
@@ -111,7 +119,7 @@ impl OpenTask {
     }
 }
 
-async fn grade_all(open_tasks: &mut [OpenTask], link: &Link, progress: &Progress) -> Result<()> {
+async fn grade_all(open_tasks: &mut [OpenTask], link: Result<&Link, &str>, progress: &Progress) -> Result<()> {
     open_tasks.sort_by_key(OpenTask::has_own_cluster);
     let (together, apart) = open_tasks.split_at_mut(open_tasks.partition_point(|task| !task.has_own_cluster()));
     for open_task in &*apart {
@@ -119,7 +127,10 @@ async fn grade_all(open_tasks: &mut [OpenTask], link: &Link, progress: &Progress
         // One that has died is reported when it is to be resumed.
         let _ = machines::suspend(&open_task.attempt, &Progress::silent()).await;
     }
-    grade_together(together, link, progress).await?;
+    match link {
+        Ok(link) => grade_together(together, link, progress).await?,
+        Err(why) => together.iter_mut().for_each(|open_task| open_task.grade_files(why)),
+    }
     for open_task in apart {
         progress.awaiting(format!("Grading task {} on its own cluster", open_task.number));
         open_task.grade_on_own_cluster(progress).await;
@@ -219,9 +230,7 @@ impl Exam<'_> {
         let why = link.err().unwrap_or("its record is gone");
         let mut open_tasks: Vec<_> =
             self.assigned_tasks.iter().filter_map(|assigned| self.open_task(assigned, why)).collect();
-        if let Ok(link) = link {
-            grade_all(&mut open_tasks, link, progress).await?;
-        }
+        grade_all(&mut open_tasks, link, progress).await?;
         let open_task_of = |assigned: &AssignedTask| open_tasks.iter().find(|task| task.number == assigned.number);
         let tasks = self.assigned_tasks.iter().map(|assigned| self.task_marks(assigned, open_task_of(assigned), why));
         let tasks: Vec<TaskMarks> = tasks.collect::<Result<_>>()?;

@@ -1,12 +1,13 @@
 //! The policy of an exam: every task is there at once, there is no help and no verdict, and the clock ends it.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::Notify;
 
 use super::command::{Activity, Command, ExamOptions, Reply};
-use super::exam_gate::{latest_marks, remove_remains, strays_text};
+use super::exam_gate::{CLUSTER_IS_GONE, latest_marks, remove_remains, strays_text};
 use super::own_cluster::stop_others;
 use super::place::Departure;
 use super::policy::{Goal, Policy};
@@ -16,9 +17,12 @@ use super::view::{Ending, ExamView, LabView, Status};
 use crate::catalog::addons_of;
 use crate::engine::{Conditions, Kubectl, Link, RemovalWait, random_seed, sweep};
 use crate::error::{Error, Result};
-use crate::exam::{self, Exam, Staging, Unjudged};
+use crate::exam::{self, Exam, Loss, Staging, Unjudged};
 use crate::progress::Progress;
 use crate::text::joined;
+
+/// The pause between two looks at whether the exam's cluster is still there.
+const LOSS_PAUSE: Duration = Duration::from_secs(5);
 
 pub fn no_exam() -> Error {
     Error::input("no exam is running").hint("`podlab exam start` begins one")
@@ -143,6 +147,22 @@ impl ExamPolicy {
         })
     }
 
+    /// Returns once the exam's cluster has been deleted or replaced.
+    async fn loss_of_cluster(&self) -> Result<()> {
+        loop {
+            tokio::time::sleep(LOSS_PAUSE).await;
+            if let Some(exam) = self.session.running_exam()?
+                && exam.loss().await == Some(Loss::Certain)
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    fn hand_in_unless_concluded(&self) {
+        self.conclusion.set(self.conclusion.get().or(Some(Conclusion::hand_in(false))));
+    }
+
     fn show(&self, exam: &Exam) -> Result<()> {
         let has_turned = self.view.get().exam.is_none_or(|shown| shown.current != exam.record.current);
         let lab = has_turned.then(|| LabView::of(&exam.current_attempt()?)).transpose()?;
@@ -198,15 +218,24 @@ impl Policy for ExamPolicy {
     }
 
     async fn follow(&self) -> Result<Goal> {
+        let mut loss = std::pin::pin!(self.loss_of_cluster());
         while let Some(exam) = self.session.running_exam()?.filter(|exam| exam.handed_in.is_none()) {
             if exam.is_overdue() {
-                self.conclusion.set(self.conclusion.get().or(Some(Conclusion::hand_in(false))));
+                self.hand_in_unless_concluded();
             }
             if self.conclusion.get().is_some() {
                 break;
             }
             self.show(&exam)?;
-            let _ = tokio::time::timeout(LOOK_PAUSE, self.has_concluded.notified()).await;
+            tokio::select! {
+                _ = tokio::time::timeout(LOOK_PAUSE, self.has_concluded.notified()) => {}
+                lost = &mut loss => {
+                    lost?;
+                    self.session.progress.note(CLUSTER_IS_GONE);
+                    self.hand_in_unless_concluded();
+                    break;
+                }
+            }
         }
         Ok(Goal::End)
     }

@@ -1,17 +1,23 @@
-//! What an exam means for every other command: some are barred, and the first after the deadline grades it.
+//! What an exam means for every other command: some are barred, and the first after its deadline or the loss of
+//! its cluster grades it.
 
 use futures::future::join_all;
 
 use super::session::Session;
 use crate::engine::{RemovalWait, clean_up};
 use crate::error::{Error, Result};
-use crate::exam::{Exam, Marks, Unjudged};
+use crate::exam::{Exam, Loss, Marks, Unjudged};
 use crate::progress::Progress;
 use crate::store::{Phase, Purpose};
 
 /// What can be done with an exam that is handed in.
 pub const WAY_ON: &str =
     "`podlab exam finish` judges the rest, and `podlab exam finish --accept` closes the exam as it stands";
+
+pub const CLUSTER_IS_GONE: &str =
+    "The exam's cluster has been deleted or replaced, so the exam ends here. The files that you handed in still count.";
+const CLUSTER_IS_ANOTHER: &str = "Warning: the context no longer leads to the exam's cluster. If that is gone for \
+    good, `podlab exam finish` judges the files that you handed in.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DuringExam {
@@ -41,15 +47,20 @@ fn after_hand_in(command: DuringExam) -> Result<()> {
 
 pub async fn admit(session: &Session, command: DuringExam) -> Result<()> {
     let Some(exam) = Exam::open(&session.home)?.filter(|_| command != DuringExam::Ending) else { return Ok(()) };
+    let loss = exam.loss().await;
+    if loss == Some(Loss::Possible) {
+        session.progress.note(CLUSTER_IS_ANOTHER);
+    }
     match command {
+        _ if loss == Some(Loss::Certain) => session.progress.note(CLUSTER_IS_GONE),
         _ if exam.handed_in.is_some() => return after_hand_in(command),
-        DuringExam::Barred if !exam.is_overdue() => {
+        _ if exam.is_overdue() => session.progress.note("The exam's time is up."),
+        DuringExam::Barred => {
             return Err(Error::input("an exam is under way, and it has no hints, verdicts or other labs").hint(
                 "`podlab exam status` shows it; `podlab exam finish` grades it, and `podlab exam abandon` drops it",
             ));
         }
-        _ if !exam.is_overdue() => return Ok(()),
-        _ => session.progress.note("The exam's time is up."),
+        _ => return Ok(()),
     }
     match exam.finish(Unjudged::Keep, &session.progress).await {
         // It may be the very command that mends the cluster.

@@ -183,3 +183,28 @@ async fn the_finalizer_of_a_pod_that_takes_17_s_to_stop_is_still_named_within_20
 
     assert!(seconds < 20 && error.cause.ends_with("has the finalizer example.com/keep"), "{seconds} s: {error:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn on_podlabs_own_cluster_a_removal_ends_whatever_holds_it() {
+    let never_stops = pod("Running", json!({"deletionGracePeriodSeconds": 30, "finalizers": ["example.com/keep"]}));
+    let protected = pod("Failed", json!({"finalizers": ["kubernetes.io/keep"]}));
+    let undiscovered = json!({"spec": {"finalizers": ["kubernetes"]}});
+    for (place, object, expected) in [
+        ("/pods/it", held_pod(), 15..20),
+        ("/pods/it", never_stops, 45..50),
+        ("/pods/it", protected, 90..95),
+        ("", undiscovered, 90..95),
+    ] {
+        let mut it = Fixture::new().await;
+        it.link.abilities.disposable = true;
+        let attempt = it.start(ANY_CHECK).await;
+        let path = format!("/api/v1/namespaces/{}{place}", attempt.site.namespace);
+        it.fake.put(&path, object);
+        it.stop(&attempt).await;
+
+        let seconds = it.sweep(RemovalWait::UntilGone).await;
+
+        assert!(expected.contains(&seconds), "{seconds} s, and not {expected:?}");
+        assert_eq!((it.fake.find(&path), it.home.store.sites().unwrap()), (None, Vec::new()));
+    }
+}

@@ -8,9 +8,11 @@ use serde_json::json;
 use crate::check::Verdict;
 use crate::cluster::fake::Fault;
 use crate::engine::tests::Fixture;
-use crate::engine::{Attempt, ExamSite, Score, Strays};
+use crate::engine::{Attempt, ExamSite, Score, Strays, take_down};
 use crate::error::Error;
-use crate::exam::{AssignedTask, Domain, Exam, Marks, Unjudged};
+use crate::exam::{AssignedTask, Domain, Exam, Loss, Marks, Unjudged};
+use crate::paths::write_private;
+use crate::provider::Target;
 use crate::store::{Phase, Purpose};
 
 const SETTING: &str = "{object: configmap/it, exists: true, points: 3}";
@@ -25,6 +27,13 @@ impl Room {
     /// An exam under way, with a task for each of these lists of checks and guards.
     pub async fn with(steps: &[String]) -> Self {
         Self::on(Fixture::new().await, "", steps).await
+    }
+
+    /// As `with`, on a kind cluster that no longer exists.
+    pub async fn without_its_cluster(steps: &[String]) -> Self {
+        let mut it = Fixture::new().await;
+        it.link.target = Target::Kind;
+        Self::on(it, "", steps).await
     }
 
     async fn on(it: Fixture, more: &str, steps: &[String]) -> Self {
@@ -188,6 +197,25 @@ async fn a_cluster_that_does_not_answer_changes_nothing_unless_that_is_accepted(
 
     exam.finish_on(silence(), Unjudged::Accept, &room.it.progress).await.unwrap();
     assert_eq!((room.marks().verdict, range(&room.marks())), (Verdict::Unknown, (0, Some(6))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_cluster_down_an_exams_files_still_count() {
+    let file = |name: &str| format!("{{file: {{path: {name}, text: '42'}}, points: 3}}");
+    let steps = [format!("checks: [{}, {SETTING}]", file("a.txt")), format!("checks: [{}]", file("b.txt"))];
+    let room = Room::without_its_cluster(&steps).await;
+    write_private(&room.tasks[0].folder().join("a.txt"), "42\n").unwrap();
+    write_private(&room.tasks[1].folder().join("b.txt"), "41\n").unwrap();
+
+    take_down(&room.it.home, &Target::Kind, &room.it.progress).await.unwrap();
+
+    let exam = room.exam().unwrap();
+    assert_eq!(exam.loss().await, Some(Loss::Certain));
+    exam.finish(Unjudged::Keep, &room.it.progress).await.unwrap();
+    let marks = room.marks();
+    assert_eq!((range(&marks), marks.score.possible, marks.open), ((3, Some(6)), 9, false));
+    assert!(marks.tasks[0].doubt().unwrap().ends_with("the cluster was deleted or replaced"));
+    assert_eq!(marks.tasks[1].verdict, Verdict::Fail);
 }
 
 #[tokio::test(start_paused = true)]

@@ -32,8 +32,9 @@ pub trait Driver: Send + Sync {
         CLUSTER_NAME
     }
     async fn find(&self, progress: &Progress) -> Result<Option<Found>>;
-    /// Creates a cluster in which every node takes pods.
-    async fn create(&self, nodes: usize, progress: &Progress) -> Result<()>;
+    /// Creates a cluster in which every node takes pods. It carries `mark` from the moment that it can be found.
+    async fn create(&self, nodes: usize, mark: &str, progress: &Progress) -> Result<()>;
+    async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool>;
     /// Starts whatever has stopped, and writes `TOOL_KUBECONFIG` again.
     async fn resume(&self, progress: &Progress) -> Result<()>;
     /// Loads `archive`, or else the labs' image by way of this machine.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use serde_json::{Value, json};
 use tokio::process::Command;
 
 use super::Engine;
@@ -27,40 +28,8 @@ kubeadmConfigPatches:
     failCgroupV1: false
 ";
 
-/// kind leaves the control plane's taint on when there is a worker.
-const SECOND_NODE: &str = "\
-nodes:
-  - role: control-plane
-    kubeadmConfigPatches:
-      - |
-        kind: InitConfiguration
-        nodeRegistration: {taints: []}
-  - role: worker
-";
-
-/// The nodes of a control-plane lab have the same names on every provider. With one node, kind fails unless there is a
-/// taint for it to take off.
-const LAB_ALONE: &str = "\
-nodes:
-  - role: control-plane
-    kubeadmConfigPatches:
-      - |
-        kind: InitConfiguration
-        nodeRegistration: {name: controlplane}
-";
-const LAB_WITH_WORKER: &str = "\
-nodes:
-  - role: control-plane
-    kubeadmConfigPatches:
-      - |
-        kind: InitConfiguration
-        nodeRegistration: {name: controlplane, taints: []}
-  - role: worker
-    kubeadmConfigPatches:
-      - |
-        kind: JoinConfiguration
-        nodeRegistration: {name: node01}
-";
+/// kind can put no label on a container, but it can mount a file that every machine has at a path that names a mark.
+const MARK_PATH: &str = "/podlab-";
 
 pub struct Kind {
     toolbox: Toolbox,
@@ -105,13 +74,25 @@ impl Kind {
         self.name != CLUSTER_NAME
     }
 
-    fn nodes_setting(&self, nodes: usize) -> &'static str {
-        match (self.is_for_lab(), nodes) {
-            (true, 2) => LAB_WITH_WORKER,
-            (true, _) => LAB_ALONE,
-            (false, 2) => SECOND_NODE,
-            (false, _) => "",
-        }
+    fn nodes_setting(&self, nodes: usize, mark: &str) -> String {
+        let node = |role: &str, kind: &str, registration: Vec<String>| {
+            let patch = format!("kind: {kind}\nnodeRegistration: {{{}}}\n", registration.join(", "));
+            json!({
+                "role": role,
+                "extraMounts": [{"hostPath": "/dev/null", "containerPath": format!("{MARK_PATH}{mark}")}],
+                "kubeadmConfigPatches": Vec::from_iter((!registration.is_empty()).then_some(patch)),
+            })
+        };
+        // The nodes of a control-plane lab have the same names on every provider.
+        let named = |name: &str| Vec::from_iter(self.is_for_lab().then(|| format!("name: {name}")));
+        let mut first = named(CONTROL_PLANE_NODE);
+        // kind leaves the control plane's taint on when there is a worker. With none, it fails unless there is one.
+        first.extend((nodes == 2).then(|| "taints: []".to_owned()));
+        let all = [
+            node("control-plane", "InitConfiguration", first),
+            node("worker", "JoinConfiguration", named(WORKER_NODE)),
+        ];
+        format!("nodes: {}\n", Value::from_iter(all.into_iter().take(nodes)))
     }
 
     /// kind names a container for its role, whatever its node is called.
@@ -186,19 +167,25 @@ impl Driver for Kind {
         Ok(containers.into_iter().map(|container| container.id).min().map(|identity| Found { identity, running }))
     }
 
-    async fn create(&self, nodes: usize, progress: &Progress) -> Result<()> {
+    async fn create(&self, nodes: usize, mark: &str, progress: &Progress) -> Result<()> {
         write_private(&self.folder.join("engine"), self.engine().await?.name)?;
         let image = self.node_image.as_deref();
         let version = run(self.command(&["version"], progress).await?).await?;
         let config = self.folder.join("kind.yaml");
         let kubelet = if takes_kubelet_settings(&version, image) { KUBELET_SETTINGS } else { "" };
-        write_private(&config, [CONFIG, kubelet, self.nodes_setting(nodes)].concat())?;
+        write_private(&config, [CONFIG, kubelet, &self.nodes_setting(nodes, mark)].concat())?;
 
         let mut command = self.cluster_command(&["create", "cluster"], progress).await?;
         command.arg("--config").arg(config).args(image.map(|image| format!("--image={image}")));
         progress.awaiting("Creating the kind cluster, which takes a few minutes the first time");
         let next_step = "if the node image cannot be pulled, name one that you have with --node-image";
         run(command).await.map(drop).map_err(|error| error.hint(next_step))
+    }
+
+    async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool> {
+        let query = ["inspect", "--format", "{{range .Mounts}}{{.Destination}} {{end}}", &found.identity];
+        let mounts = self.engine().await?.ask(&query).await?;
+        Ok(mounts.split_whitespace().any(|path| path.strip_prefix(MARK_PATH) == Some(mark)))
     }
 
     async fn resume(&self, progress: &Progress) -> Result<()> {

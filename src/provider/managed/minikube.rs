@@ -109,11 +109,15 @@ impl Driver for Minikube {
         Ok(Some(Found { identity: identity(&profiles), running: machines_run(&status.stdout) }))
     }
 
-    async fn create(&self, nodes: usize, progress: &Progress) -> Result<()> {
+    async fn create(&self, nodes: usize, mark: &str, progress: &Progress) -> Result<()> {
         progress.awaiting("Creating the minikube cluster, which takes a few minutes the first time");
         // A profile has no id, but it keeps the extra names of its API server.
-        let name = format!("--apiserver-names={}.podlab.invalid", crate::crypto::secret(16)?);
+        let name = format!("--apiserver-names={mark}.podlab.invalid");
         self.start(&[&format!("--nodes={nodes}"), &name], progress).await
+    }
+
+    async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool> {
+        Ok(found.identity.contains(mark))
     }
 
     async fn resume(&self, progress: &Progress) -> Result<()> {

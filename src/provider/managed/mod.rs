@@ -37,6 +37,9 @@ struct Record {
     /// `None` until creation has finished. It must be present, so that a record that lost it is seen to be damaged.
     #[serde(deserialize_with = "Option::deserialize")]
     identity: Option<String>,
+    /// What the cluster is made to carry. Until it has an `identity`, nothing else shows that it is podlab's.
+    #[serde(default)]
+    mark: Option<String>,
     /// Where the images came from, once they are loaded.
     images: Option<String>,
     #[serde(default)]
@@ -49,10 +52,6 @@ struct Record {
 impl Record {
     fn nodes(&self) -> usize {
         1 + usize::from(self.has_second_node)
-    }
-
-    fn owns(&self, found: &Found) -> bool {
-        self.identity.as_ref().is_none_or(|identity| *identity == found.identity)
     }
 
     fn has_images(&self, wanted_archive: Option<&String>) -> bool {
@@ -99,9 +98,25 @@ impl<D: Driver> Managed<D> {
         (ready::status(&access).await.ok()? == Status::Running).then_some(access)
     }
 
+    async fn owns(&self, record: &Record, found: &Found) -> Result<bool> {
+        match (&record.identity, &record.mark) {
+            (Some(identity), _) => Ok(*identity == found.identity),
+            // The name of a lab's own cluster was drawn at random.
+            _ if self.layout.is_some() => Ok(true),
+            (None, Some(mark)) => self.driver.has_mark(found, mark).await,
+            (None, None) => Ok(false),
+        }
+    }
+
+    async fn find_own(&self, record: &Record) -> Result<Option<Found>> {
+        let Some(found) = self.driver.find(&Progress::silent()).await? else { return Ok(None) };
+        Ok(self.owns(record, &found).await?.then_some(found))
+    }
+
     async fn create_or_resume(&self, record: Option<Record>, nodes: usize, progress: &Progress) -> Result<Record> {
         let Some(found) = self.driver.find(progress).await? else { return self.create(nodes, progress).await };
-        let Some(record) = record.filter(|record| record.owns(&found)) else {
+        let is_own = if let Some(record) = &record { self.owns(record, &found).await? } else { false };
+        let Some(record) = record.filter(|_| is_own) else {
             let name = self.driver.cluster_name();
             let cause = format!("{} has a cluster named `{name}` that this podlab did not create", D::NAME);
             return Err(Error::environment(cause)
@@ -121,11 +136,12 @@ impl<D: Driver> Managed<D> {
 
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<Record> {
         remove_dir(&self.folder)?;
-        record::write(&self.folder, &Record::default())?;
-        if let Err(error) = self.driver.create(nodes, progress).await {
+        let mark = crate::crypto::secret(16)?;
+        record::write(&self.folder, &Record { mark: Some(mark.clone()), ..Record::default() })?;
+        if let Err(error) = self.driver.create(nodes, &mark, progress).await {
             progress.awaiting("Removing what was created");
             // If this fails too, the record stays, and the next `up` or `down` tries again.
-            if self.driver.delete(progress).await.is_ok() {
+            if self.delete_if_recorded(progress).await.is_ok() {
                 remove_dir(&self.folder)?;
             }
             return Err(error.within(format!("could not create the {} cluster", D::NAME)));
@@ -179,7 +195,7 @@ impl<D: Driver> Managed<D> {
     async fn delete_if_recorded(&self, progress: &Progress) -> Result<()> {
         let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
         match self.driver.find(progress).await? {
-            Some(found) if record.owns(&found) => return self.delete(progress).await,
+            Some(found) if self.owns(&record, &found).await? => return self.delete(progress).await,
             Some(_) => progress
                 .note(format!("Left the cluster `{}`: this podlab did not create it", self.driver.cluster_name())),
             None => {}
@@ -234,8 +250,8 @@ impl<D: Driver> Provider for Managed<D> {
 
     async fn status(&self) -> Result<Status> {
         let Some(record) = record::read::<Record>(&self.folder)? else { return Ok(Status::Absent) };
-        let found = match self.driver.find(&Progress::silent()).await {
-            Ok(found) => found.filter(|found| record.owns(found)),
+        let found = match self.find_own(&record).await {
+            Ok(found) => found,
             // A lab's cluster that is down is thrown away, and a silent engine does not show that it is.
             Err(error) if self.layout.is_some() => return Err(error),
             Err(error) => return Ok(Status::Down(error.in_one_line())),

@@ -166,6 +166,30 @@ async fn the_view_gives_nothing_away_and_reads_back_as_it_was_sent() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_exam_whose_cluster_is_gone_is_ended_by_the_next_command_or_by_its_open_screen() {
+    use crate::tutor::exam_gate::{CLUSTER_IS_GONE, DuringExam, admit};
+    for is_on_screen in [false, true] {
+        let room = Room::without_its_cluster(&["checks: [{object: configmap/it, exists: true}]".to_owned()]).await;
+        let mut session = Session::unattended(room.it.home.clone());
+        session.progress = room.it.progress.clone();
+        if is_on_screen {
+            let candidate = async |tutor: &Tutor| {
+                assert!(tutor.begin(Activity::Sitting).await?);
+                shows(tutor, |view| view.state == State::Over).await;
+                tutor.send(Command::Leave).await?;
+                tutor.ended().await
+            };
+            let ending = at_terminal(&session, &session.progress, candidate).await.unwrap();
+            assert!(matches!(ending, Some(Ending::Exam { is_open: false, .. })), "{ending:?}");
+        } else {
+            assert!(admit(&session, DuringExam::Tool).await.unwrap_err().cause.contains("the exam is over"));
+        }
+        assert_eq!(room.it.notes.lock().unwrap()[0], CLUSTER_IS_GONE);
+        assert!(room.it.home.store.unfinished_exam().unwrap().is_none());
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_exam_stays_open_with_no_verdict_until_it_is_handed_in_or_its_time_is_up() {
     for is_handed_in in [true, false] {
         let room = Room::with(&["checks: [{object: configmap/it, exists: true}]".to_owned()]).await;

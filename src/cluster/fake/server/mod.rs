@@ -150,10 +150,23 @@ impl Fake {
                 let mut object = self.find(path)?;
                 merge(&mut object, sent());
                 self.put(path, object);
-                self.find(path)
+                let patched = self.find(path);
+                self.objects.send_modify(|objects| objects.finish_deletions(path));
+                patched
+            }
+            ("PUT", path) if let Some(namespace) = path.strip_suffix("/finalize") => {
+                self.put(namespace, sent());
+                self.delete(namespace);
+                Some(sent())
             }
             ("DELETE", path) => {
+                let grace = serde_json::from_slice::<Value>(body).unwrap_or_default()["gracePeriodSeconds"].as_u64();
+                if let (Some(0), Some(mut object)) = (grace, self.find(path)) {
+                    object["metadata"]["deletionGracePeriodSeconds"] = 0.into();
+                    self.put(path, object);
+                }
                 self.delete(path);
+                self.objects.send_modify(|objects| objects.finish_deletions(path));
                 Some(json!({"kind": "Status", "apiVersion": "v1", "status": "Success"}))
             }
             _ => None,

@@ -77,6 +77,7 @@ impl Objects {
         inside.iter().for_each(|other| self.delete(other));
         let Some(mut object) = self.by_path.get(path).cloned() else { return };
         let is_held = !object["metadata"]["finalizers"][0].is_null()
+            || !object["spec"]["finalizers"][0].is_null()
             || object["metadata"]["deletionGracePeriodSeconds"].as_u64() > Some(0)
             || inside.iter().any(|other| self.by_path.contains_key(other));
         if is_held {
@@ -85,6 +86,17 @@ impl Objects {
         } else {
             self.by_path.remove(path);
             self.record("DELETED", path, object);
+        }
+    }
+
+    /// Removes the object at `path`, and then its namespace, if they were deleted and nothing holds them any longer.
+    pub fn finish_deletions(&mut self, path: &str) {
+        let namespace = path.split_once("/namespaces/").and_then(|(_, rest)| rest.split_once('/'));
+        for path in [path.to_owned()].into_iter().chain(namespace.map(|(name, _)| format!("/api/v1/namespaces/{name}")))
+        {
+            if self.by_path.get(&path).is_some_and(|object| object["metadata"]["deletionTimestamp"].is_string()) {
+                self.delete(&path);
+            }
         }
     }
 

@@ -27,6 +27,8 @@ for_both_tools!(
     another_number_of_nodes_rebuilds_the_cluster_and_is_then_kept,
     a_failed_creation_is_rolled_back,
     a_creation_that_was_killed_is_redone,
+    a_cluster_that_came_after_a_killed_creation_is_a_strangers,
+    a_failed_creation_leaves_a_cluster_that_took_the_name_meanwhile,
     the_node_pulls_an_image_that_could_not_be_loaded,
     a_failed_load_is_tried_again_on_the_same_cluster,
     a_new_archive_is_loaded_into_a_reused_cluster,
@@ -168,15 +170,38 @@ async fn a_failed_creation_is_rolled_back<D: Driver>(bench: Bench) {
     assert!(!provider.folder.exists());
 }
 
+/// Leaves what a podlab does that is killed once the tool has made the cluster.
+async fn create_half<D: Driver>(provider: &Managed<D>) {
+    record::write(&provider.folder, &Record { mark: Some("m4rk".to_owned()), ..Record::default() }).unwrap();
+    provider.driver.create(1, "m4rk", &Progress::silent()).await.unwrap();
+}
+
 async fn a_creation_that_was_killed_is_redone<D: Driver>(bench: Bench) {
     let provider = bench.provider::<D>();
-    record::write(&provider.folder, &Record::default()).unwrap();
-    bench.write("cluster", "half-made");
-    bench.write("state", "running");
+    create_half(&provider).await;
+    let half_made = bench.read("cluster").unwrap();
 
     up(&provider).await.unwrap();
 
-    assert_ne!(bench.read("cluster").unwrap(), "half-made");
+    assert_ne!(bench.read("cluster").unwrap(), half_made);
+}
+
+async fn a_cluster_that_came_after_a_killed_creation_is_a_strangers<D: Driver>(bench: Bench) {
+    create_half(&bench.provider::<D>()).await;
+    a_strangers_cluster_is_neither_used_nor_deleted::<D>(bench).await;
+
+    let earlier = Bench::new().await;
+    let folder = earlier.provider::<D>().folder;
+    record::write(&folder, &serde_json::json!({"identity": null, "images": null})).unwrap();
+    a_strangers_cluster_is_neither_used_nor_deleted::<D>(earlier).await;
+}
+
+async fn a_failed_creation_leaves_a_cluster_that_took_the_name_meanwhile<D: Driver>(bench: Bench) {
+    bench.write("name-is-taken", "");
+
+    up(&bench.provider::<D>()).await.unwrap_err();
+
+    assert_eq!(bench.read("cluster").unwrap(), "theirs");
 }
 
 async fn the_node_pulls_an_image_that_could_not_be_loaded<D: Driver>(bench: Bench) {
