@@ -1,11 +1,14 @@
 //! The built-in cluster's life cycle and isolation.
 
+use std::collections::BTreeSet;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 
-use crate::support::{Group, Ran, eventually, owner, processes, shared, turn};
+use crate::addons::until_equal;
+use crate::control_plane::reboot;
+use crate::support::{Group, Ran, User, eventually, owner, processes, shared, turn};
 
 fn running(program: &str) -> Vec<rustix::process::Pid> {
     processes()
@@ -20,35 +23,87 @@ fn kill(program: &str) {
     eventually(|| running(program).first().map_or(Ok(()), |pid| Err(format!("{pid:?} lives"))));
 }
 
+/// Ends the cluster as a reboot of the host does.
+fn kill_everything() {
+    eventually(|| {
+        let left = processes();
+        left.iter().for_each(|(pid, _)| _ = rustix::process::kill_process(*pid, Signal::KILL));
+        left.first().map_or(Ok(()), |(_, line)| Err(format!("{line} lives")))
+    });
+}
+
+/// A pod with a volume that holds a line, behind a policy that lets nothing in.
+const KEEPER: &str = "
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: keeper},
+ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}
+---
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: keeper}, spec: {podSelector: {}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: keeper}, spec: {
+  volumes: [{name: data, persistentVolumeClaim: {claimName: keeper}}],
+  containers: [{name: it, image: 'busybox:1.37', command: [sleep, infinity], volumeMounts: [{name: data, mountPath: /data}]}]}}";
+
+fn squat(address: &str) -> TcpListener {
+    eventually(|| TcpListener::bind(address).map(drop).map_err(|error| error.to_string()));
+    TcpListener::bind(address).unwrap()
+}
+
+/// Every port of the cluster, as `host:port`.
+fn addresses(user: &User) -> Vec<String> {
+    let record = std::fs::read(user.path("state/clusters/builtin/cluster.json")).unwrap();
+    let all = serde_json::from_slice::<serde_json::Value>(&record).unwrap()["ports"]["all"].take();
+    let ports = ["/api", "/metrics", "/kubelets/0", "/kubelets/1", "/shells/0", "/shells/1"];
+    ports.iter().map(|port| format!("127.0.0.1:{}", all.pointer(port).unwrap())).collect()
+}
+
 #[test]
-fn a_half_dead_cluster_is_named_and_boots_afresh_if_its_port_is_taken_and_gives_everything_back() {
+fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everything_back() {
     let _turn = turn(Group::Destructive);
     let user = owner();
     let server = || user.kubectl("config view -o jsonpath={..server}").replace("https://", "");
+    let rules = || user.run("node node1 -- nft list tables").exits(0).stdout;
     let former_guest = user.guest();
+    user.write("keeper.yaml", KEEPER);
+    user.kubectl("-n default apply -f keeper.yaml");
     user.run("start greedy-request --step fix").exits(0);
-    // The API server goes on calling the pod Ready, and would have it pass.
     user.kubectl("set resources deployment/greedy --requests=cpu=100m");
+    user.kubectl("-n default wait pod/keeper --for=condition=Ready --timeout=3m");
+    user.kubectl("-n default exec keeper -- sh -c 'echo kept >/data/line; sync'");
+    user.run("node node1 -- sh -c 'echo \"# mine\" >>/var/lib/kubelet/config.yaml; sync'").exits(0);
     user.kubectl("rollout status deployment/greedy --timeout=3m");
+    let former_rules = rules();
+    // The API server goes on calling the pod Ready, and would have it pass.
     kill("qemu-system-x86_64");
     user.run("check").exits(3).says("node node1 has stopped").says("podlab cluster up");
     user.run("cluster status").exits(1).says("down");
-    kill("kube-apiserver");
+    kill_everything();
     user.run("check").exits(3).says("cannot be reached");
 
-    eventually(|| TcpListener::bind(server()).map(drop).map_err(|error| error.to_string()));
-    let _squatter = TcpListener::bind(server()).unwrap();
+    let squatters: Vec<_> = addresses(user).iter().map(|address| squat(address)).collect();
     let racers = std::thread::scope(|scope| {
         [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
     });
     let said = racers.map(|ran| ran.stderr).concat();
-    assert!(said.contains("Booting node1 afresh") && said.contains("Saving node1"), "{said}");
+    assert!(said.matches("Booting node1 again").count() == 1 && !said.contains(", but"), "{said}");
     assert_eq!(["qemu-system-x86_64", "kube-apiserver"].map(|program| running(program).len()), [1, 1]);
-    // Each boot makes keys of its own, although all share the cache.
+    user.run("node node1 -- nslookup -type=a kubernetes.default.svc.cluster.local 10.96.0.10").exits(0);
+    user.run("node node1 -- tail -1 /var/lib/kubelet/config.yaml").says("# mine");
+    user.kubectl("-n default wait pod/keeper --for=condition=Ready --timeout=3m");
+    assert_eq!(user.kubectl("-n default exec keeper -- cat /data/line"), "kept\n");
+    let sorted = |rules: &str| rules.lines().map(str::to_owned).collect::<BTreeSet<_>>();
+    assert_eq!(sorted(&rules()), sorted(&former_rules));
+    user.kubectl("wait apiservice/v1beta1.metrics.k8s.io --for=condition=Available --timeout=1m");
+    user.run("start greedy-request").exits(0).says("still set up");
+    user.run("check").exits(0);
+
+    // The saved guest knows only the ports that are taken.
+    user.run("cluster down").exits(0);
+    user.run("cluster up").exits(0).says("Booting node1 afresh").says("Saving node1");
+    drop(squatters);
+    // Each new cluster makes keys of its own, although all share the cache.
     let with_former_keys = format!("kubectl --server https://{} --insecure-skip-tls-verify get nodes", server());
     former_guest.run(&with_former_keys).exits(1).says("logged in");
-    user.run("check").exits(3).says("has been replaced");
-    user.run("reset").exits(0).says("step 2 of 2");
+    user.run("start greedy-request --step fix --no-wait").exits(0);
 
     let server = server();
     // The real cache is too slow to fill again.
@@ -101,4 +156,35 @@ fn proxy_settings_of_any_shape_leave_a_loopback_cluster_alone() {
             .env_remove("no_proxy");
         Ran::from(status.output().unwrap()).exits(0).says("running");
     }
+}
+
+#[test]
+#[ignore = "it boots two nodes, and one of them twice, which takes 3 min on two emulated cores"]
+fn two_nodes_come_back_after_a_kill_and_one_after_its_own_reboot() {
+    let _turn = turn(Group::TwoNodesAlone);
+    let user = owner();
+    let pod = "run far --image=httpd:2.4 --port 80 --expose --overrides '{\"spec\": {\"nodeName\": \"node2\"}}'";
+    let until_it_answers = || {
+        let address = user.kubectl("-n default get service far -o jsonpath={.spec.clusterIP}");
+        until_equal(true, || user.run(&format!("node node1 -- curl -sm 5 {address}")).stdout.contains("It works!"));
+    };
+    user.kubectl(&format!("-n default {pod}"));
+    until_it_answers();
+    // Nothing syncs this file but the passing of a few seconds.
+    user.run("node node2 -- sh -c 'echo kept >/line; sleep 8'").exits(0);
+
+    kill_everything();
+    let _squatters: Vec<_> = addresses(user).iter().map(|address| squat(address)).collect();
+    user.run("cluster up").exits(0).says("Booting node2 again").says("with 2 nodes");
+
+    user.run("node node2 -- cat /line").says("kept");
+    until_it_answers();
+    reboot(user, "node2");
+    until_it_answers();
+
+    kill("bin/etcd");
+    user.run("cluster up").exits(0).says("Starting etcd again");
+    user.kubectl("-n default delete pod/far service/far --now");
+    // The saved guests know only the ports that are taken, and other tests resume them.
+    user.run("cluster down").exits(0);
 }

@@ -6,6 +6,7 @@ use std::net::TcpListener;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
+use crate::addons::until_equal;
 use crate::support::{Group, Terminal, User, eventually, owner, turn};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
@@ -23,6 +24,22 @@ pub fn make_the_machine() {
     let _turn = turn(Group::ControlPlane);
     owner().run("start cka-etcd-backup --no-wait").exits(0);
     owner().run("stop").exits(0);
+}
+
+/// Runs `reboot` on a node, and returns once its shell answers again.
+pub fn reboot(user: &User, node: &str) {
+    let boot_id = || user.run(&format!("node {node} -- cat /proc/sys/kernel/random/boot_id"));
+    let before = boot_id().exits(0).stdout;
+    user.run(&format!("node {node} -- reboot"));
+    eventually(|| {
+        let now = boot_id();
+        if now.code == 0 && now.stdout != before { Ok(()) } else { Err(format!("{node} has not rebooted: {now:?}")) }
+    });
+}
+
+fn kill_the_machines(user: &User) {
+    machines(user).into_iter().for_each(|pid| _ = kill_process(pid, Signal::KILL));
+    eventually(|| machines(user).first().map_or(Ok(()), |pid| Err(format!("{pid:?} lives"))));
 }
 
 fn leaves_nothing(user: &User) {
@@ -64,8 +81,43 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("node controlplane -- touch /left").exits(0);
     user.run("reset").exits(0).says("Resuming the lab's own cluster");
     user.run("node controlplane -- test -e /left").exits(1);
-    machines(user).into_iter().for_each(|pid| kill_process(pid, Signal::KILL).unwrap());
-    user.run("check").exits(3).says("controlplane has stopped").says("podlab reset");
+    user.run("node controlplane -- sh -c 'echo kept >/root/.vimrc; systemctl disable kubelet; sync'").exits(0);
+    kill_the_machines(user);
+    user.run("check").exits(3).says("controlplane has stopped").says("`podlab` resumes");
+    user.run("start cka-etcd-backup --no-wait").exits(0).says("Booting controlplane again").says("still set up");
+    reboot(user, "controlplane");
+    user.run("node controlplane -- cat /root/.vimrc").says("kept");
+    user.run("node controlplane -- systemctl is-active kubelet").says("inactive");
+    leaves_nothing(user);
+}
+
+#[test]
+#[ignore = "its control plane starts twice from nothing, which takes 4 min on two emulated cores"]
+fn a_repair_passes_after_a_reboot_of_the_machine_and_after_a_kill() {
+    let _turn = turn(Group::ControlPlane);
+    let user = owner();
+    user.run("start cka-certificates").exits(0);
+    let name = "kubeadm certs check-expiration | awk '$7 ~ /^[0-9][0-9]?d$/ { print $1 }'";
+    user.write(
+        "mend.sh",
+        &format!("{name} >/opt/answers/expiry.txt; kubeadm certs renew $(cat /opt/answers/expiry.txt)"),
+    );
+    let mend = std::fs::File::open(user.path("mend.sh")).unwrap();
+    assert!(user.command("node controlplane -- bash -e").stdin(mend).output().unwrap().status.success());
+    let run_a_pod = |name: &str| {
+        let create = format!("kubectl -n default create deployment {name} --image=busybox:1.37 -- sleep infinity");
+        until_equal(0, || user.run(&create).code);
+        user.kubectl(&format!("-n default rollout status deployment/{name} --timeout=5m"));
+    };
+
+    reboot(user, "controlplane");
+    run_a_pod("after-the-reboot");
+    kill_the_machines(user);
+    user.run("start cka-certificates").exits(0).says("Booting controlplane again");
+    run_a_pod("after-the-kill");
+
+    user.kubectl("-n default get deployment after-the-reboot");
+    user.run("check").exits(0).says("6 of 6 points");
     leaves_nothing(user);
 }
 

@@ -16,7 +16,7 @@ fn a_resumed_cluster_is_clean_on_time_and_follows_its_new_api_server() {
     user.run("start greedy-request").exits(0);
     user.run("node node1 -- touch /left").exits(0);
 
-    // As after a reboot, podlab still has the lab on record.
+    // Without its kubeconfig the cluster is replaced, and podlab still has the lab on record.
     let cluster = user.path("state/clusters/builtin");
     std::fs::remove_file(cluster.join("kubeconfig")).unwrap();
     let resumed = user.run("cluster up").exits(0).says("Resuming");

@@ -1,4 +1,4 @@
-# Each week, plays every lab on kind and on minikube with a new seed, and builds podlab on macOS.
+# Each week, plays every lab on kind and on minikube with a new seed, runs the slow tests, and builds podlab on macOS.
 name: Catalogue
 
 on:
@@ -26,6 +26,14 @@ jobs:
         with:
           name: podlab-${{ matrix.os }}
           path: target/release/podlab
+
+  slow-tests:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: scripts/test --test podlab -- --ignored --test-threads 500
 
   verify:
     needs: build

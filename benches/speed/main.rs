@@ -7,6 +7,7 @@ mod commands;
 mod control_plane;
 mod grading;
 mod memory;
+mod reboot;
 mod release;
 #[path = "../../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -22,8 +23,9 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 19] = [
+const BENCHMARKS: [(&str, Benchmark); 20] = [
     ("boot", commands::boot),
+    ("reboot", reboot::against_the_first_boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
     ("start", commands::start_and_stop),

@@ -33,7 +33,7 @@ steps:
       Work on the node: `ssh controlplane` in podlab's shell, or `podlab node controlplane`.
 
       1. Bring the node back to Ready, so that the pod of `{{ app }}` becomes Ready.
-      2. Make the repair survive a reboot. Do not reboot to try it: this machine would not come back.
+      2. Make the repair survive a reboot.
     checks:
       - id: runs
         says: The node is Ready, and so is the pod

@@ -10,7 +10,7 @@ use crate::ui::{self, Line};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Create the cluster, or restart or replace it if it is not healthy
+    /// Create the cluster, or start it again if it has stopped
     Up {
         /// Give it this many nodes: 1 or 2. That rebuilds a kind or minikube cluster of another size
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=2))]

@@ -112,6 +112,11 @@ impl Access {
         Self(config)
     }
 
+    /// The same cluster, with the context and the user of `other`.
+    pub fn with_user_of(self, other: &Self) -> Self {
+        Self(Kubeconfig { clusters: self.0.clusters, ..other.0.clone() })
+    }
+
     /// The same cluster, through a port on loopback. Pods know every API server by this name, so its certificate has it.
     pub fn forwarded_to(mut self, port: u16) -> Self {
         for cluster in self.0.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {

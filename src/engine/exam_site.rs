@@ -101,7 +101,8 @@ impl<'a> ExamSite<'a> {
     }
 
     pub fn credentials(&self) -> Result<Access> {
-        Access::from_file(&self.credentials_file())
+        // A cluster that has started again may listen on another port.
+        Ok(Link::access(self.home, &self.site.target)?.with_user_of(&Access::from_file(&self.credentials_file())?))
     }
 
     fn credentials_file(&self) -> PathBuf {

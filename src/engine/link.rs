@@ -81,7 +81,7 @@ impl Link {
     pub fn require_living_nodes(&self) -> Result<()> {
         self.provider.dead_node().map_or(Ok(()), |node| {
             Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
-                .remedy(if self.abilities.wreckable { Remedy::Reset } else { Remedy::ReplaceNode }))
+                .remedy(if self.abilities.wreckable { Remedy::Resume } else { Remedy::RestartNode }))
         })
     }
 

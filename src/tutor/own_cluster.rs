@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::lab::Need;
 use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
-use crate::provider::{Status, Target};
+use crate::provider::{ClusterSpec, Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
 
 pub struct OwnCluster {
@@ -146,7 +146,7 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     attempt.build(&link, progress).await.map(|()| link)
 }
 
-/// For a lab that has a cluster to itself. That of `running` is kept if it still lives.
+/// For a lab that has a cluster to itself. That of `running` is kept, and started if it has stopped.
 async fn set_up_with_cluster(
     session: &Session,
     plan: &Plan<'_>,
@@ -158,8 +158,9 @@ async fn set_up_with_cluster(
     if let Some(Attempt { site, .. }) =
         running.filter(|it| it.site.phase == Phase::Ready && it.site.target.chosen() == *target)
         && let Ok(link) = Link::to(home, &site).await
-        && link.provider.status().await? == Status::Running
+        && link.provider.status().await? != Status::Absent
     {
+        let link = Link::bring_up(home, &site.target, ClusterSpec::ANY, progress).await?;
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);
     }

@@ -4,6 +4,7 @@ mod api;
 mod server;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
 pub use self::server::{serve, tls};
 use super::objects::{create, until_running};
@@ -26,7 +27,10 @@ pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
 /// Registers podlab's own server, which listens on the API server's loopback. `authority` is PEM.
 pub async fn announce(cluster: &Cluster, port: u16, authority: &[u8]) -> Result<()> {
     let manifests = include_str!("own.yaml").replace("$PORT", &port.to_string());
-    create(cluster, &manifests.replace("$AUTHORITY", &BASE64_STANDARD.encode(authority))).await
+    create(cluster, &manifests.replace("$AUTHORITY", &BASE64_STANDARD.encode(authority))).await?;
+    // A cluster that starts again has these objects already, and may have had to take another port.
+    cluster.patch(&APIService::named(API_SERVICE), &json!({"spec": {"service": {"port": port}}})).await?;
+    Ok(())
 }
 
 /// Installs upstream's metrics-server.

@@ -34,21 +34,26 @@ pub async fn announce(cluster: &Cluster) -> Result<()> {
     create(cluster, include_str!("own.yaml")).await
 }
 
+/// Nodes that are resumed from one saved guest share the kernel's id of the boot, and differ in their UID.
+fn boot_of(node: &Node) -> String {
+    [node.uid(), &node.status().node_info.or_empty().boot_id].concat()
+}
+
 /// podlab's own controller. Every node gets the same rules, whenever they change. It never returns.
 pub async fn enforce(cluster: &Cluster, shells: &impl Nodes) {
-    // The rules that each node has, by its UID.
+    // The rules that each node has, by the id of its boot, since a reboot clears them.
     let mut in_force: HashMap<String, String> = HashMap::new();
     keep_reconciling(cluster, &["NetworkPolicy", "Pod", "Namespace", "Node"], async |objects| {
         let mut nodes = objects.all::<Node>();
         let script = format!("nft -f - <<'END'\n{}END\n", ruleset::of(&objects.all(), &objects.all(), &objects.all()));
-        in_force.retain(|uid, rules| *rules == script && nodes.iter().any(|node| node.uid() == uid));
+        in_force.retain(|boot, rules| *rules == script && nodes.iter().any(|node| boot_of(node) == *boot));
         // A node whose kubelet has never reported is still booting, and has no pods.
         nodes.retain(|node| {
-            !node.status().node_info.or_empty().boot_id.is_empty() && !in_force.contains_key(node.uid())
+            !node.status().node_info.or_empty().boot_id.is_empty() && !in_force.contains_key(&boot_of(node))
         });
         let results = join_all(nodes.iter().map(|node| shells.run(node.name(), &script))).await;
         let done = nodes.iter().zip(&results).filter(|(_, result)| result.is_ok());
-        in_force.extend(done.map(|(node, _)| (node.uid().to_owned(), script.clone())));
+        in_force.extend(done.map(|(node, _)| (boot_of(node), script.clone())));
         results.into_iter().collect()
     })
     .await;

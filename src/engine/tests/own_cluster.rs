@@ -113,7 +113,7 @@ async fn a_machine_with_no_shell_or_no_life_is_not_the_learners_mistake() {
     std::fs::write(machine.folder.path().join("dead"), "").unwrap();
     let error = attempt.grade(&it.link, None, &it.progress).await.unwrap_err();
     assert!(
-        error.cause.contains("controlplane has stopped") && error.remedies == [crate::remedy::Remedy::Reset],
+        error.cause.contains("controlplane has stopped") && error.remedies == [crate::remedy::Remedy::Resume],
         "{error}"
     );
 }

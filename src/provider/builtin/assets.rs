@@ -13,7 +13,7 @@ use std::time::Duration;
 use tokio::process::Command;
 
 use super::debian::{self, Apt};
-use super::{host, images};
+use super::{host, images, saved};
 use crate::error::{Doing, Result};
 use crate::paths::{Paths, make_private_dir, remove_dir, write_private};
 use crate::process;
@@ -21,7 +21,7 @@ use crate::progress::Progress;
 use crate::provider::tools::{Channel, Draft, Package, builtin_dir};
 
 /// Raise this when the code here or in `images` builds something different from the same ingredients.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 
 pub const CONTROL_PLANE: Package = Package {
     build: "kubernetes-server-1.34.3-h6950dcc_0",
@@ -99,6 +99,11 @@ pub fn folder(paths: &Paths) -> PathBuf {
     builtin_dir(paths).join(name())
 }
 
+/// A text that changes when the nodes' disk in the finished folder `assets` is built anew.
+pub fn disk_stamp(assets: &Path) -> Result<String> {
+    saved::stamp(&assets.join("node.ext4"))
+}
+
 pub async fn get(paths: &Paths, progress: &Progress) -> Result<PathBuf> {
     if let Some(draft) = Draft::begin(&builtin_dir(paths), &name(), progress).await? {
         host::build_requirements().into_iter().try_for_each(|requirement| requirement.state.map(drop))?;
@@ -150,9 +155,9 @@ pub async fn applets(assets: &Path) -> Result<String> {
     process::output(Command::new(assets.join("host/usr/bin/busybox")).arg("--list"), STEP_LIMIT).await
 }
 
-/// A disk is thrown away with its cluster, so a journal would protect nothing.
+/// The journal keeps the disk whole when its machine is killed. A small one keeps saved guests small.
 pub async fn make_disk(assets: &Path, contents: &Path, disk: &Path, size: &str) -> Result<()> {
-    let options = ["-q", "-t", "ext4", "-O", "^has_journal", "-d"].map(OsStr::new);
+    let options = ["-q", "-t", "ext4", "-J", "size=16", "-d"].map(OsStr::new);
     run(assets, "sbin/mke2fs", &[&options[..], &[contents.as_os_str(), disk.as_os_str(), size.as_ref()]].concat()).await
 }
 

@@ -36,7 +36,7 @@ pub fn machine(node: Node, ports: PortSet) -> Machine {
 /// Changes with anything that a saved node depends on: podlab itself, the node's disk, and the CPU.
 pub fn fingerprint(paths: &Paths) -> Result<String> {
     let podlab = saved::stamp(THIS_PODLAB.as_ref())?;
-    let disk = saved::stamp(&assets::folder(paths).join("node.ext4"))?;
+    let disk = assets::disk_stamp(&assets::folder(paths))?;
     Ok(digest(format!("{:?}", (podlab, disk, host::cpu()))))
 }
 
@@ -89,18 +89,18 @@ async fn start_processes(guests: &Guests, resumes: bool) -> Result<(Access, Clus
     let cluster = Cluster::connect(&access).await?;
     // The guest is the slowest, so it goes first.
     guests.start(FIRST, resumes)?;
-    guests.daemons.start(control_plane::etcd())?;
     controllers::start(&guests.daemons, guests.ports)?;
-    start_stateless(guests, &cluster, &Role::STATELESS).await?;
+    start_control_plane(guests, &cluster, &Role::CONTROL_PLANE).await?;
     let mark = json!({"metadata": {"annotations": {START_ANNOTATION: crate::crypto::secret(8)?}}});
     cluster.patch(&object::Namespace::named("kube-system"), &mark).await?;
     Ok((access, cluster))
 }
 
-/// Starts these of `Role::STATELESS`. The others give up on an API server that is slow to answer, so they wait for it.
-pub async fn start_stateless(guests: &Guests, cluster: &Cluster, roles: &[Role]) -> Result<()> {
+/// Starts these of `Role::CONTROL_PLANE`. The API server's clients give up if it is slow to answer, so they wait for it.
+pub async fn start_control_plane(guests: &Guests, cluster: &Cluster, roles: &[Role]) -> Result<()> {
     let Guests { daemons, ports, progress, .. } = guests;
     let start = |daemon: Daemon| if roles.contains(&daemon.role) { daemons.start(daemon) } else { Ok(()) };
+    start(control_plane::etcd())?;
     if roles.contains(&Role::ApiServer) {
         // A killed server holds its port until its memory is freed, and a new one exits if it finds the port in use.
         let in_use = || async { ReservedPort::new(ports.api).err().map(|error| error.in_one_line()) };
@@ -126,9 +126,9 @@ async fn save(guests: &Guests, node: Node, fingerprint: &str) -> Result<()> {
 }
 
 pub async fn add_second_node(guests: &Guests, cluster: &Cluster) -> Result<()> {
-    // The second node has this cluster's keys, and so suits no cluster with others.
+    // The second node has this cluster's keys and ports, and so suits no cluster with others.
     let keys = std::fs::read(SECOND.role.folder(guests.state()).join(BOOT_FILES)).doing("read the node's files")?;
-    let fingerprint = fingerprint(&guests.paths)? + &digest(keys);
+    let fingerprint = fingerprint(&guests.paths)? + &digest(keys) + &digest(format!("{:?}", guests.ports));
     // Both programs remember versions of objects from another run of the cluster, which this run may not have reached.
     let script = "node-wake; systemctl restart kubelet kube-proxy";
     if !guests.resume(&[SECOND], SECOND.name, &fingerprint, SECOND.name, script).await? {

@@ -8,10 +8,13 @@ use super::daemons::{Daemon, Role, words};
 use super::debian::unpacked_program;
 use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, PortSet, ReservedPort, SERVICE_RANGE, api_url};
 use super::pki::{self, Authority};
+use crate::cluster::Access;
 use crate::error::{Doing, Result};
 use crate::paths::{make_private_dir, write_private};
 
 pub const ADMIN_KUBECONFIG: &str = "admin.conf";
+/// The credentials of a client of the API server, in its own folder.
+pub const KUBECONFIG: &str = "kubeconfig";
 
 /// A socket in the private state folder keeps other users out without TLS. etcd insists on the `:0`.
 const ETCD_SOCKET: &str = "etcd.sock:0";
@@ -41,8 +44,8 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, port:
     }
     for (file, user, group) in [
         (state.join(ADMIN_KUBECONFIG), "podlab-admin", Some("system:masters")),
-        (manager.join("kubeconfig"), "system:kube-controller-manager", None),
-        (scheduler.join("kubeconfig"), "system:kube-scheduler", None),
+        (manager.join(KUBECONFIG), "system:kube-controller-manager", None),
+        (scheduler.join(KUBECONFIG), "system:kube-scheduler", None),
     ] {
         write_private(&file, authority.kubeconfig(&api_url("127.0.0.1", port), user, group)?)?;
     }
@@ -54,6 +57,14 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, port:
     write_private(&api.join("proxy-ca.crt"), proxy.own().certificate)
 }
 
+/// Points the kubeconfigs on the host at the API server's port.
+pub fn follow_port(state: &Path, port: u16) -> Result<()> {
+    let clients = [Role::ControllerManager, Role::Scheduler, Role::Addons];
+    let mut files =
+        clients.iter().map(|role| role.folder(state).join(KUBECONFIG)).chain([state.join(ADMIN_KUBECONFIG)]);
+    files.try_for_each(|file| Access::from_file(&file)?.forwarded_to(port).write(&file, None))
+}
+
 /// Makes the folder and the link that the processes need, which a saved guest does not hold.
 pub fn make_links(state: &Path) -> Result<()> {
     let api = Role::ApiServer.folder(state);
@@ -63,10 +74,9 @@ pub fn make_links(state: &Path) -> Result<()> {
 }
 
 pub fn etcd() -> Daemon {
-    // The data never outlives the process, so it need not reach the disk. A lone member wins any election, and a
-    // short one starts it sooner.
+    // A lone member wins any election, and a short one starts it sooner.
     let flags = words(&format!(
-        "--data-dir=data --unsafe-no-fsync --log-level=warn --heartbeat-interval=50 --election-timeout=250
+        "--data-dir=data --log-level=warn --heartbeat-interval=50 --election-timeout=250
          --listen-client-urls=unix://{ETCD_SOCKET} --advertise-client-urls=unix://{ETCD_SOCKET}
          --listen-peer-urls=unix://localhost:0"
     ));

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::confinement::Permissions;
+use super::control_plane::KUBECONFIG;
 use super::daemons::{BUSYBOX, Daemon, Daemons, PODLAB, Role, podlab_files};
 use super::network::{PortSet, ReservedPort, api_url};
 use super::node::{FIRST, SECOND};
@@ -16,7 +17,6 @@ use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::paths::write_private;
 
-const KUBECONFIG: &str = "kubeconfig";
 /// The metrics API's certificate and key, the authority that signed them, and the one that signs for its only client.
 const METRICS_IDENTITY: &str = "metrics.pem";
 const AUTHORITY: &str = "ca.crt";
@@ -32,11 +32,15 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, ports
         (METRICS_IDENTITY, metrics.certificate + &metrics.key),
         (AUTHORITY, authority.own().certificate),
         (PROXY_AUTHORITY, proxy.own().certificate),
-        (SHELL_PORTS, serde_json::json!(ports.shells).to_string()),
     ] {
         write_private(&folder.join(file), contents)?;
     }
+    write_ports(state, ports)?;
     shell::share_keys(state, &folder)
+}
+
+pub fn write_ports(state: &Path, ports: PortSet) -> Result<()> {
+    write_private(&Role::Addons.folder(state).join(SHELL_PORTS), serde_json::json!(ports.shells).to_string())
 }
 
 /// A shell starts the controllers again whenever they end. It holds the metrics API's socket, so requests wait meanwhile.

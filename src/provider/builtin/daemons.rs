@@ -59,8 +59,8 @@ impl Role {
     /// The processes that every light cluster has.
     pub const ESSENTIAL: [Self; 5] =
         [Self::Node, Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Scheduler];
-    /// The processes that keep all their state in etcd, and so can be started again with nothing lost.
-    pub const STATELESS: [Self; 3] = [Self::ApiServer, Self::ControllerManager, Self::Scheduler];
+    /// The processes that can start again while the nodes run.
+    pub const CONTROL_PLANE: [Self; 4] = [Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Scheduler];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -193,8 +193,8 @@ impl Daemons {
         text::printable(&text::tail(&String::from_utf8_lossy(&log), 20))
     }
 
-    /// Kills every process, or `only` one role's, and waits until they are gone. Their state goes too, so nothing is
-    /// worth a graceful end. This blocks, so that it can run in a destructor.
+    /// Kills every process, or `only` one role's, and waits until they are gone. Each is made to survive a crash, so
+    /// none needs a graceful end. This blocks, so that it can run in a destructor.
     pub fn stop(&self, only: Option<Role>) -> Result<()> {
         let deadline = Instant::now() + STOP_LIMIT;
         let mut dying = Vec::new();

@@ -24,6 +24,9 @@ use crate::provider::ready;
 /// A boot or a `kubeadm init` may take this long on a slow emulated CPU.
 pub const BOOT_LIMIT: Duration = Duration::from_mins(20);
 pub const WAKE_LIMIT: Duration = Duration::from_mins(3);
+const REBOOT_LIMIT: Duration = Duration::from_mins(5);
+/// A node that reboots never closes the connections that it had, so a silent one is given up after this long.
+const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 /// A guest's clock stands still while it is paused, and its hardware clock follows the host's.
 pub const SET_CLOCK: &str = "busybox hwclock -u -s";
 
@@ -50,10 +53,17 @@ impl Guests {
         make_private_dir(&images)?;
         let link = || {
             symlink(assets::folder(&self.paths), state.join("assets"))?;
-            symlink(images, state.join(ADDED_IMAGES))?;
-            fs::copy(THIS_PODLAB, state.join(PODLAB.trim_start_matches("../")))
+            symlink(images, state.join(ADDED_IMAGES))
         };
-        link().map(drop).doing(format!("write in {}", state.display()))
+        link().doing(format!("write in {}", state.display()))?;
+        self.copy_podlab()
+    }
+
+    /// Gives the cluster this podlab to run. None of its processes may be running.
+    pub fn copy_podlab(&self) -> Result<()> {
+        let copy = self.state().join(PODLAB.trim_start_matches("../"));
+        remove_file(&copy)?;
+        fs::copy(THIS_PODLAB, &copy).map(drop).doing(format!("write {}", copy.display()))
     }
 
     /// Starts the node's QEMU. With `resumes`, it loads the memory in the node's folder and stays paused.
@@ -71,9 +81,26 @@ impl Guests {
         self.announce_boot(node);
         node.make_disk(self.state()).await?;
         self.start(node, false)?;
-        let silence =
-            || async { self.run_on(node, "ctr version", WAKE_LIMIT).await.err().map(|_| "it is booting".into()) };
-        self.until_clear(node, BOOT_LIMIT, silence).await
+        self.until_it_runs(node, "ctr version", BOOT_LIMIT).await
+    }
+
+    /// Begins to boot a node that has stopped, from the disk that it had.
+    pub fn boot_again(&self, node: Node) -> Result<()> {
+        self.progress.awaiting(format!("Booting {} again, from its disk", node.name));
+        self.start(node, false)
+    }
+
+    /// Waits for the shell of a node that may be booting. A learner may have broken all else.
+    pub async fn until_booted(&self, node: Node) -> Result<()> {
+        self.until_it_runs(node, "true", REBOOT_LIMIT).await
+    }
+
+    async fn until_it_runs(&self, node: Node, script: &str, limit: Duration) -> Result<()> {
+        let silence = || async {
+            let answer = self.run_on(node, script, ANSWER_LIMIT).await;
+            answer.err().map(|_| format!("{} is still booting", node.name))
+        };
+        self.until_clear(node, limit, silence).await
     }
 
     pub async fn run_on(&self, node: Node, script: &str, limit: Duration) -> Result<String> {
@@ -119,16 +146,23 @@ impl Guests {
         self.on_each(nodes, |_, monitor| async move { monitor.until_copied().await.map(drop) }).await
     }
 
-    /// Lets the nodes go on, whether or not they are paused, and runs `script` on each.
-    pub async fn wake(&self, nodes: &[Node], script: &str) -> Result<()> {
-        let wake_one = |node: Node, monitor: Monitor| async move {
+    /// Lets the nodes go on, whether or not they are paused.
+    pub async fn unpause(&self, nodes: &[Node]) -> Result<()> {
+        let unpause_one = |node: Node, monitor: Monitor| async move {
             monitor.until_copied().await?;
             // The file may be a link to a saved guest's memory, which the next pause must not write over.
             remove_file(&node.role.folder(self.state()).join(MEMORY))?;
-            monitor.go_on().await?;
-            self.run_on(node, script, WAKE_LIMIT).await.map(drop)
+            monitor.go_on().await
         };
-        self.on_each(nodes, wake_one).await
+        self.on_each(nodes, unpause_one).await
+    }
+
+    /// Lets the nodes go on, and runs `script` on each.
+    pub async fn wake(&self, nodes: &[Node], script: &str) -> Result<()> {
+        self.unpause(nodes).await?;
+        try_join_all(nodes.iter().map(|node| self.watched(*node, self.run_on(*node, script, WAKE_LIMIT))))
+            .await
+            .map(drop)
     }
 
     /// Saves the nodes under `name`. A cluster works unsaved, so only a node that does not go on afterwards is an error.

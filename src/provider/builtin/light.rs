@@ -1,5 +1,6 @@
 //! The light cluster, which labs share: its control plane runs on the host, and its nodes in QEMU.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -7,22 +8,23 @@ use async_trait::async_trait;
 
 use super::daemons::{Daemons, Role};
 use super::guests::Guests;
-use super::network::PortSet;
+use super::network::{PortSet, ReservedPort};
 use super::node::{FIRST, Node, SECOND};
 use super::saved::SavedGuests;
 use super::state::{Rollback, Started, State};
-use super::{assets, boot, confinement, controllers, host, images, isolation};
+use super::{assets, boot, confinement, controllers, host, images, isolation, restart};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::image::ImageStore;
-use crate::paths::Paths;
+use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
 use crate::provider::interface::lock_cluster;
 use crate::provider::{Abilities, KubeadmSupport, Provider, Requirement, Status, ready, record};
 
 /// How long `up` waits for a living cluster that does not work, as after the host has slept or stalled.
 const RECOVERY_LIMIT: Duration = Duration::from_mins(3);
+const UNFINISHED: &str = "it has not finished starting";
 
 pub struct Light {
     paths: Paths,
@@ -46,12 +48,20 @@ impl Light {
         }
     }
 
-    /// Why the cluster can never work again, if that is so. Only such a cluster is replaced.
-    async fn why_lost(&self, daemons: &Daemons) -> Option<String> {
+    /// This file is there from when a restart begins until the API server tells the truth again.
+    fn restart_mark(&self) -> PathBuf {
+        self.state.folder.join("restarting")
+    }
+
+    /// Why the cluster holds nothing that could be brought back, if that is so. Only such a cluster is replaced.
+    async fn why_lost(&self, daemons: &Daemons) -> Result<Option<String>> {
         if !self.state.kubeconfig().exists() {
-            return Some("it has not finished starting".to_owned());
+            return Ok(Some(UNFINISHED.to_owned()));
         }
-        daemons.first_dead(&[Role::Node, Role::Etcd]).await.map(|role| format!("{} is not running", role.name()))
+        if self.state.is_lasting()? {
+            return Ok(None);
+        }
+        Ok(daemons.first_dead(&[Role::Node, Role::Etcd]).await.map(|role| format!("{} is not running", role.name())))
     }
 
     /// The credentials of a cluster that is not lost.
@@ -67,14 +77,29 @@ impl Light {
         self.state.started()?.ok_or_else(|| Error::environment("the builtin cluster has not started"))
     }
 
-    /// Starts the processes that can die with nothing lost, if they have, and waits until the cluster works.
+    /// Starts the whole cluster again. Whatever still runs is stopped first, so that any port can be given up.
+    async fn restart(&self, progress: &Progress) -> Result<Access> {
+        self.state.require_base_disk()?;
+        let Started { daemons, mut ports, nodes } = self.started()?;
+        write_private(&self.restart_mark(), "")?;
+        daemons.stop(None)?;
+        let _reserved = ports.each().map(ReservedPort::keep_or_move).collect::<Result<Vec<_>>>()?;
+        self.state.record_nodes(&daemons, ports, nodes)?;
+        let guests = self.guests(daemons, ports, progress);
+        let access = restart::follow_ports(&guests)?;
+        access.write(&self.state.kubeconfig(), None)?;
+        restart::cluster(&guests, &Cluster::connect(&access).await?).await?;
+        remove_file(&self.restart_mark()).map(|()| access)
+    }
+
+    /// Starts those of the control plane's processes that have died, and waits until the cluster works.
     async fn recover(&self, access: &Access, progress: &Progress) -> Result<()> {
         let Started { daemons, ports, .. } = self.started()?;
         let cluster = Cluster::connect(access).await?;
-        let dead = daemons.missing(&Role::STATELESS);
+        let dead = daemons.missing(&Role::CONTROL_PLANE);
         if !dead.is_empty() {
             dead.iter().for_each(|role| progress.note(format!("Starting {} again, which had stopped", role.name())));
-            boot::start_stateless(&self.guests(daemons, ports, progress), &cluster, &dead).await?;
+            boot::start_control_plane(&self.guests(daemons, ports, progress), &cluster, &dead).await?;
         }
         if ready::obstacle(&cluster, 1).await.is_none() {
             return Ok(());
@@ -85,11 +110,18 @@ impl Light {
 
     async fn reuse_or_create(&self, progress: &Progress) -> Result<Access> {
         let Some(daemons) = self.state.daemons()? else { return self.create(progress).await };
-        if let Some(reason) = self.why_lost(&daemons).await {
+        if let Some(reason) = self.why_lost(&daemons).await? {
             progress.note(format!("Replacing the builtin cluster: {reason}"));
             return self.create(progress).await;
         }
         let access = self.usable_access()?;
+        if self.restart_mark().exists() || daemons.first_dead(&[FIRST.role]).await.is_some() {
+            return self.restart(progress).await.map_err(|error| {
+                error
+                    .within("the builtin cluster did not start again")
+                    .hint(format!("it is kept as it is. If it never starts, {}", ready::START_AFRESH))
+            });
+        }
         self.recover(&access, progress).await.map(|()| access).map_err(ready::left_as_it_is)
     }
 
@@ -117,7 +149,7 @@ impl Light {
         progress: &Progress,
     ) -> Result<Access> {
         let rollback = Rollback::arm(&self.state);
-        let daemons = self.state.create()?;
+        let daemons = self.state.create(assets::disk_stamp(&assets::folder(&self.paths))?)?;
         let (ports, _reserved) = ports.reserve()?;
         let guests = self.guests(daemons.clone(), ports, progress);
         guests.link_cache()?;
@@ -127,7 +159,7 @@ impl Light {
         Ok(access)
     }
 
-    /// Adds or removes the second node. One that has died, or whose start was cut short, is replaced.
+    /// Adds or removes the second node. One that has died boots again, and one whose start was cut short is replaced.
     async fn resize(&self, access: &Access, wanted: Option<usize>, progress: &Progress) -> Result<()> {
         let Started { daemons, ports, nodes } = self.started()?;
         let wanted = wanted.unwrap_or(nodes);
@@ -136,6 +168,17 @@ impl Light {
         }
         let cluster = Cluster::connect(access).await?;
         let guests = self.guests(daemons, ports, progress);
+        if (wanted, nodes) == (2, 2) && self.state.is_lasting()? {
+            let booted = async {
+                self.state.require_base_disk()?;
+                restart::node(&guests, &cluster, SECOND).await
+            };
+            return booted.await.map_err(|error| {
+                error
+                    .within(format!("{} did not start again", SECOND.name))
+                    .hint("`podlab cluster up --nodes 1` removes it, with the volumes on it")
+            });
+        }
         boot::remove_second_node(&guests, &cluster).await?;
         self.state.record_nodes(&guests.daemons, ports, 1)?;
         if wanted == 2 {
@@ -162,10 +205,13 @@ impl Provider for Light {
 
     async fn status(&self) -> Result<Status> {
         let Some(daemons) = self.state.daemons()? else { return Ok(Status::Absent) };
-        if let Some(reason) = self.why_lost(&daemons).await {
+        if let Some(reason) = self.why_lost(&daemons).await? {
             return Ok(Status::Down(reason));
         }
-        let dead = daemons.first_dead(&Role::STATELESS).await.map(Role::name).or_else(|| self.dead_node());
+        if self.restart_mark().exists() {
+            return Ok(Status::Down(UNFINISHED.to_owned()));
+        }
+        let dead = daemons.first_dead(&Role::ESSENTIAL).await.map(Role::name).or_else(|| self.dead_node());
         match (self.usable_access(), dead) {
             (Err(error), _) => Ok(Status::Down(error.in_one_line())),
             (_, Some(dead)) => Ok(Status::Down(format!("{dead} is not running"))),

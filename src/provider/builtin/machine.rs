@@ -50,7 +50,7 @@ impl Machine {
              -L assets/host/usr/share/qemu -L assets/host/usr/share/seabios -kernel assets/vmlinuz -initrd assets/initramfs
              -qmp unix:{MONITOR},server=on,wait=off -device vmgenid {incoming}
              -chardev file,id=console,path=../{log}.log,append=on -serial chardev:console
-             -drive file={DISK},format=qcow2,if=virtio,cache=unsafe {devices}
+             -drive file={DISK},format=qcow2,if=virtio {devices}
              -device virtio-net-pci,netdev=net,romfile= -fw_cfg name=opt/podlab,file={BOOT_FILES}
              -device virtio-net-pci,netdev=link,romfile=,mac=52:54:00:77:00:0{number}
              -netdev stream,id=link,{link_end},addr.type=unix,addr.path={}/link.sock",

@@ -20,6 +20,7 @@ mod network;
 mod node;
 mod pki;
 mod registry;
+mod restart;
 mod saved;
 mod shell;
 mod state;

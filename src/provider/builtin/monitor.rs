@@ -78,7 +78,9 @@ impl Monitor {
         self.until_copied().await?.map_or(Ok(()), |cause| Err(Error::environment(cause)))
     }
 
+    /// Lets a guest that has booted go on, and reboot. Until then a reboot ends QEMU, so that a failed boot is noticed.
     pub async fn go_on(&self) -> Result<()> {
+        self.ask("set-action", json!({"reboot": "reset"})).await?;
         self.ask("cont", json!({})).await.map(drop)
     }
 }

@@ -46,6 +46,13 @@ impl ReservedPort {
         reserve().doing(if number == 0 { "find a free port".to_owned() } else { format!("take port {number}") })
     }
 
+    /// Reserves `port`, or changes it to a free one if another program has taken it.
+    pub fn keep_or_move(port: &mut u16) -> Result<OwnedFd> {
+        let reserved = Self::new(*port).or_else(|_| Self::new(0))?;
+        *port = reserved.number;
+        Ok(reserved.socket)
+    }
+
     /// Connections wait on the socket until a process accepts them.
     pub fn listening(self) -> Result<OwnedFd> {
         let listener = TcpSocket::from_std_stream(self.socket.into()).listen(128).and_then(|it| it.into_std());
@@ -63,10 +70,14 @@ pub struct PortSet {
 }
 
 impl PortSet {
+    pub fn each(&mut self) -> impl Iterator<Item = &mut u16> {
+        [&mut self.api, &mut self.metrics].into_iter().chain(&mut self.kubelets).chain(&mut self.shells)
+    }
+
     /// Reserves each port for as long as the sockets are kept. The default set takes any ports that are free.
     pub fn reserve(mut self) -> Result<(Self, Vec<OwnedFd>)> {
         let mut sockets = Vec::new();
-        for port in [&mut self.api, &mut self.metrics].into_iter().chain(&mut self.kubelets).chain(&mut self.shells) {
+        for port in self.each() {
             let reserved = ReservedPort::new(*port)?;
             *port = reserved.number;
             sockets.push(reserved.socket);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::daemons::Daemons;
 use super::network::PortSet;
 use super::node::Node;
-use super::shell;
+use super::{assets, shell};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
 use crate::paths::remove_dir;
@@ -25,6 +25,8 @@ struct Record {
     marker: String,
     /// `None` until the cluster has started.
     ports: Option<Ports>,
+    /// The stamp of the disk beneath the nodes' own. A cluster of podlab 0.2.0 has none, and keeps nothing once it stops.
+    base_disk: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,22 +77,45 @@ impl State {
     }
 
     pub fn started(&self) -> Result<Option<Started>> {
-        let Some(Record { marker, ports: Some(Ports { shells, all: Some(ports), .. }) }) = record::read(&self.folder)?
+        let Some(Record { marker, ports: Some(Ports { shells, all: Some(ports), .. }), .. }) =
+            record::read(&self.folder)?
         else {
             return Ok(None);
         };
         Ok(Some(Started { daemons: Daemons { state: self.folder.clone(), marker }, ports, nodes: shells.len() }))
     }
 
-    pub fn create(&self) -> Result<Daemons> {
-        let record = Record { marker: crate::crypto::secret(16)?, ports: None };
+    /// `base_disk` is the stamp of the disk that the nodes' own will lie on.
+    pub fn create(&self, base_disk: String) -> Result<Daemons> {
+        let record = Record { marker: crate::crypto::secret(16)?, ports: None, base_disk: Some(base_disk) };
         record::write(&self.folder, &record)?;
         Ok(Daemons { state: self.folder.clone(), marker: record.marker })
     }
 
     pub fn record_nodes(&self, daemons: &Daemons, ports: PortSet, nodes: usize) -> Result<()> {
         let ports = Ports { api: ports.api, shells: ports.shells.into_iter().take(nodes).collect(), all: Some(ports) };
-        record::write(&self.folder, &Record { marker: daemons.marker.clone(), ports: Some(ports) })
+        let record = Record { marker: daemons.marker.clone(), ports: Some(ports), base_disk: self.base_disk()? };
+        record::write(&self.folder, &record)
+    }
+
+    fn base_disk(&self) -> Result<Option<String>> {
+        Ok(record::read::<Record>(&self.folder)?.and_then(|record| record.base_disk))
+    }
+
+    /// Whether the cluster was made to outlast its processes.
+    pub fn is_lasting(&self) -> Result<bool> {
+        Ok(self.base_disk()?.is_some())
+    }
+
+    /// A node's disk holds only what differs from the one in the cache, and would be ruined by a boot on any other.
+    pub fn require_base_disk(&self) -> Result<()> {
+        let recorded = self.base_disk()?.ok_or_else(|| {
+            Error::environment("an earlier podlab started this cluster, whose machines cannot boot again")
+        })?;
+        if assets::disk_stamp(&self.folder.join("assets")).is_ok_and(|found| found == recorded) {
+            return Ok(());
+        }
+        Err(Error::environment("the disk that its nodes were made from is gone from the cache"))
     }
 
     /// Makes a cluster that has just become ready known to every podlab.

@@ -22,7 +22,7 @@ struct Home {
 }
 
 fn start_in(state: &State, roles: &[Role], command_line: &str) -> Daemons {
-    let daemons = state.create().unwrap();
+    let daemons = state.create("a disk".to_owned()).unwrap();
     let programs = daemons.state.join("assets/host/usr/bin");
     fs::create_dir_all(&programs).unwrap();
     // `bash NAME` runs the script of that name, and so does what `busybox NAME` would.
@@ -184,6 +184,33 @@ async fn a_living_cluster_whose_cache_is_gone_is_not_replaced() {
     fs::remove_dir_all(daemons.state.join("assets")).unwrap();
 
     assert!(refusal_to_replace(&home.builtin, &daemons).await.contains("in the cache are gone"));
+}
+
+#[tokio::test]
+async fn a_stopped_cluster_is_neither_replaced_nor_booted_on_another_base_disk() {
+    let home = Home::new();
+    let (daemons, _server) = stalled_cluster(home.state());
+    daemons.stop(None).unwrap();
+    fs::write(daemons.state.join("assets/node.ext4"), "built anew").unwrap();
+
+    let Err(error) = home.builtin.up(None, &Progress::silent()).await else { panic!("it booted") };
+
+    assert!(error.cause.contains("gone from the cache") && error.hints.concat().contains("cluster down"), "{error:?}");
+    assert_eq!(home.builtin.status().await.unwrap(), Status::Down("node is not running".to_owned()));
+}
+
+#[tokio::test]
+async fn a_stopped_cluster_of_the_last_release_has_kept_nothing_and_is_replaced() {
+    let home = Home::new();
+    let (daemons, _server) = stalled_cluster(home.state());
+    daemons.stop(None).unwrap();
+    let ports = json!({"api": 0, "shells": [0], "all": PortSet::default()});
+    let record = json!({"format": 1, "marker": daemons.marker, "ports": ports});
+    fs::write(daemons.state.join("cluster.json"), record.to_string()).unwrap();
+
+    let Err(error) = home.builtin.up(None, &Progress::silent()).await else { panic!("it started with no cache") };
+
+    assert!(error.cause.contains("cache/builtin"), "no new cluster was begun: {error}");
 }
 
 #[tokio::test]

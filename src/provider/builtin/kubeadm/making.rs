@@ -49,7 +49,7 @@ fn contents_of(folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
 
 /// Changes with anything that a saved cluster depends on. That takes minutes to make, so it outlasts an upgrade of podlab.
 fn fingerprint(paths: &Paths) -> Result<String> {
-    let node_disk = saved::stamp(&light::folder(paths).join("node.ext4"))?;
+    let node_disk = light::disk_stamp(&light::folder(paths))?;
     let tools_disk = saved::stamp(&assets::folder(paths).join(TOOLS_DISK))?;
     let recipe = (REVISION, (node_disk, tools_disk), host::cpu(), contents_of(&COMMON_FILES), contents_of(&FILES));
     Ok(crate::crypto::digest(format!("{recipe:?}")))

@@ -13,19 +13,21 @@ use async_trait::async_trait;
 
 use self::assets::TOOLS_DISK;
 use self::making::{CONTROL_PLANE, nodes_of};
+use super::assets as light;
 use super::daemons::Daemons;
 use super::guests::{Guests, SET_CLOCK, WAKE_LIMIT};
 use super::machine::{Machine, SSH_PORT};
-use super::network::PortSet;
+use super::network::{PortSet, ReservedPort};
 use super::node::Node;
 use super::registry::KUBEADM_ASSETS;
 use super::state::{Rollback, State};
 use crate::cluster::{Access, Cluster};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Result};
 use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
 use crate::provider::interface::lock_cluster;
 use crate::provider::{Abilities, KubeadmCluster, KubeadmSupport, Layout, Provider, Status, ready};
+use crate::remedy::Remedy;
 
 const API_PORT: u16 = 6443;
 
@@ -70,16 +72,12 @@ impl Kubeadm {
         Ok(self.state.started()?.map(|started| self.guests(started.daemons, started.ports, progress)))
     }
 
-    fn require_living_machines(&self) -> Result<()> {
-        self.dead_node().map_or(Ok(()), |node| Err(Error::environment(format!("the machine {node} has stopped"))))
-    }
-
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
         assets::get(&self.paths, progress).await?;
         let rollback = Rollback::arm(&self.state);
         let (ports, _reserved) = PortSet::default().reserve()?;
-        let guests = self.guests(self.state.create()?, ports, progress);
+        let guests = self.guests(self.state.create(light::disk_stamp(&light::folder(&self.paths))?)?, ports, progress);
         guests.link_cache()?;
         symlink(assets::folder(&self.paths), self.state.folder.join(KUBEADM_ASSETS)).doing("link the cache")?;
         let made = making::resume_or_make(&guests, self.layout).await;
@@ -104,6 +102,31 @@ impl Kubeadm {
         self.state.publish(&guests.daemons, ports, &access)?;
         remove_file(&self.suspension_mark())?;
         guests.wake(nodes_of(self.layout), SET_CLOCK).await.map(|()| access)
+    }
+
+    /// Boots each machine that has stopped from its disk, and waits until every one's shell answers.
+    async fn recover(&self, mut guests: Guests) -> Result<Access> {
+        let nodes = nodes_of(self.layout);
+        let mut reserved = Vec::new();
+        for node in nodes {
+            if guests.daemons.first_dead(&[node.role]).await.is_none() {
+                continue;
+            }
+            self.state.require_base_disk().map_err(|error| error.remedy(Remedy::Reset))?;
+            reserved.push(ReservedPort::keep_or_move(&mut guests.ports.shells[node.index()])?);
+            if node.role == CONTROL_PLANE.role {
+                reserved.push(ReservedPort::keep_or_move(&mut guests.ports.api)?);
+            }
+            self.state.publish(&guests.daemons, guests.ports, &making::access(&guests)?)?;
+            guests.boot_again(*node)?;
+        }
+        // A podlab that was killed while it saved the machines has left them paused.
+        guests.unpause(nodes).await.map_err(ready::left_as_it_is)?;
+        for node in nodes {
+            guests.until_booted(*node).await.map_err(|error| error.remedy(Remedy::Reset))?;
+        }
+        guests.wake(nodes, SET_CLOCK).await.map_err(ready::left_as_it_is)?;
+        making::access(&guests)
     }
 }
 
@@ -134,25 +157,25 @@ impl Provider for Kubeadm {
         Ok(self.state.daemons()?.map(|_| nodes_of(self.layout).len()))
     }
 
-    /// A cluster that has been ready is never replaced, even when it has died, since it held the learner's work.
+    /// A cluster that has been ready is never replaced, since it holds the learner's work.
     async fn up(&self, _: Option<usize>, progress: &Progress) -> Result<Access> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
         let Some(guests) = self.existing(progress)? else { return self.create(progress).await };
         if self.suspension_mark().exists() {
             return self.resume(guests.daemons, progress).await;
         }
-        self.require_living_machines()?;
-        // A podlab that was killed while it saved the machines has left them paused.
-        guests.wake(nodes_of(self.layout), SET_CLOCK).await.map_err(ready::left_as_it_is)?;
-        making::access(&guests)
+        self.recover(guests).await
     }
 
     async fn suspend(&self, is_wanted: &(dyn Fn() -> bool + Sync), progress: &Progress) -> Result<()> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
         let running = self.existing(progress)?.filter(|_| !self.suspension_mark().exists() && is_wanted());
         let Some(guests) = running else { return Ok(()) };
-        self.require_living_machines()?;
         let nodes = nodes_of(self.layout);
+        if self.dead_node().is_some() {
+            // What a stopped machine holds is on its disk, from which `up` boots it.
+            return guests.daemons.stop(None);
+        }
         if let Err(error) = guests.pause(nodes).await.and_then(|()| write_private(&self.suspension_mark(), "")) {
             return guests.wake(nodes, SET_CLOCK).await.and(Err(error));
         }
