@@ -7,6 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::addons::until_equal;
+use crate::ageing::a_machine_of_any_age_signs_a_join_token;
 use crate::support::{Group, Terminal, User, eventually, owner, turn};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
@@ -81,6 +82,7 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("node controlplane -- touch /left").exits(0);
     user.run("reset").exits(0).says("Resuming the lab's own cluster");
     user.run("node controlplane -- test -e /left").exits(1);
+    a_machine_of_any_age_signs_a_join_token(user, "cka-etcd-backup");
     user.run("node controlplane -- sh -c 'echo kept >/root/.vimrc; systemctl disable kubelet; sync'").exits(0);
     kill_the_machines(user);
     user.run("check").exits(3).says("controlplane has stopped").says("`podlab` resumes");

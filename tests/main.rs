@@ -1,6 +1,7 @@
 //! podlab, driven as its users drive it. The tests that need a cluster share one, which the first of them starts.
 
 mod addons;
+mod ageing;
 mod authoring;
 mod book;
 mod cka;

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use jiff::Timestamp;
 
 use crate::addons::until_equal;
+use crate::ageing::its_pods_tokens_outlast_the_oldest_saved_guest;
 use crate::isolation::a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once;
 use crate::support::{Group, alone, owner, turn};
 
@@ -30,6 +31,7 @@ fn a_resumed_cluster_is_clean_on_time_and_follows_its_new_api_server() {
         (before.as_second() - 3..after.as_second() + 3).contains(&clock.trim().parse().unwrap()),
         "{clock} {after}"
     );
+    its_pods_tokens_outlast_the_oldest_saved_guest(user);
     // A Service that is newer than the saved guest shows that DNS and kube-proxy follow the new API server.
     user.kubectl("-n default run web --image=httpd:2.4 --port 80 --expose");
     a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once(user);

@@ -28,7 +28,7 @@ const REBOOT_LIMIT: Duration = Duration::from_mins(5);
 /// A node that reboots never closes the connections that it had, so a silent one is given up after this long.
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 /// A guest's clock stands still while it is paused, and its hardware clock follows the host's.
-pub const SET_CLOCK: &str = "busybox hwclock -u -s";
+const SET_CLOCK: &str = "busybox hwclock -u -s";
 
 pub struct Guests {
     pub paths: Paths,

@@ -84,3 +84,14 @@ fn subject(name: &str, group: Option<&str>, hosts: &[&str]) -> Result<Certificat
     params.key_usages.push(KeyUsagePurpose::DigitalSignature);
     Ok(params)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_certificate_ends_while_a_cluster_is_stopped_or_saved() {
+        let year = i32::from(jiff::Zoned::now().year());
+        assert!(subject("any", None, &[]).unwrap().not_after.year() > year + 100);
+    }
+}

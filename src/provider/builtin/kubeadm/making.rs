@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::super::guests::{BOOT_LIMIT, Guests, SET_CLOCK};
+use super::super::guests::{BOOT_LIMIT, Guests};
 use super::super::node::{COMMON_FILES, FIRST, Node, SECOND};
 use super::super::{assets as light, host, saved, shell};
 use super::assets::{self, TOOLS_DISK};
@@ -26,10 +26,9 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/provider/builtin/guest
 const REVISION: u32 = 1;
 /// kubeadm's `super-admin.conf`, in the cluster's folder. It needs no RBAC, which a lab may break.
 const CREDENTIALS: &str = "super-admin.conf";
-const INIT: &str = "kubeadm init --config /etc/kubeadm/init.yaml >&2
-    install -D -m 600 /etc/kubernetes/admin.conf /root/.kube/config
-    kubectl apply -f /opt/pod-network.yaml >&2
-    cat /etc/kubernetes/super-admin.conf";
+const INIT: &str = "/usr/lib/podlab/init";
+/// What a machine runs whenever it goes on after a pause.
+pub const WAKE: &str = include_str!("wake.sh");
 
 pub fn nodes_of(layout: Layout) -> &'static [Node] {
     if layout.worker.is_some() { &[CONTROL_PLANE, WORKER] } else { &[CONTROL_PLANE] }
@@ -68,7 +67,7 @@ pub async fn resume_or_make(guests: &Guests, layout: Layout) -> Result<()> {
     let nodes = nodes_of(layout);
     let name = saved_name(layout);
     let fingerprint = fingerprint(&guests.paths)?;
-    let resume = || guests.resume(nodes, &name, &fingerprint, "the lab's own cluster", SET_CLOCK);
+    let resume = || guests.resume(nodes, &name, &fingerprint, "the lab's own cluster", WAKE);
     if resume().await? {
         return Ok(());
     }

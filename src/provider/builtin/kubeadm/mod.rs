@@ -12,10 +12,10 @@ use std::process::Command;
 use async_trait::async_trait;
 
 use self::assets::TOOLS_DISK;
-use self::making::{CONTROL_PLANE, nodes_of};
+use self::making::{CONTROL_PLANE, WAKE, nodes_of};
 use super::assets as light;
 use super::daemons::Daemons;
-use super::guests::{Guests, SET_CLOCK, WAKE_LIMIT};
+use super::guests::{Guests, WAKE_LIMIT};
 use super::machine::{Machine, SSH_PORT};
 use super::network::{PortSet, ReservedPort};
 use super::node::Node;
@@ -101,7 +101,7 @@ impl Kubeadm {
         let access = making::access(&guests)?;
         self.state.publish(&guests.daemons, ports, &access)?;
         remove_file(&self.suspension_mark())?;
-        guests.wake(nodes_of(self.layout), SET_CLOCK).await.map(|()| access)
+        guests.wake(nodes_of(self.layout), WAKE).await.map(|()| access)
     }
 
     /// Boots each machine that has stopped from its disk, and waits until every one's shell answers.
@@ -125,7 +125,7 @@ impl Kubeadm {
         for node in nodes {
             guests.until_booted(*node).await.map_err(|error| error.remedy(Remedy::Reset))?;
         }
-        guests.wake(nodes, SET_CLOCK).await.map_err(ready::left_as_it_is)?;
+        guests.wake(nodes, WAKE).await.map_err(ready::left_as_it_is)?;
         making::access(&guests)
     }
 }
@@ -177,7 +177,7 @@ impl Provider for Kubeadm {
             return guests.daemons.stop(None);
         }
         if let Err(error) = guests.pause(nodes).await.and_then(|()| write_private(&self.suspension_mark(), "")) {
-            return guests.wake(nodes, SET_CLOCK).await.and(Err(error));
+            return guests.wake(nodes, WAKE).await.and(Err(error));
         }
         guests.daemons.stop(None)
     }

@@ -16,11 +16,16 @@ kind: ClusterConfiguration
 kubernetesVersion: set when the packages are installed
 # On an emulated CPU, handshakes with the default RSA keys take minutes.
 encryptionAlgorithm: ECDSA-P256
+# The machine may be suspended for years, and could renew nothing meanwhile.
+certificateValidityPeriod: 876000h
+caCertificateValidityPeriod: 876000h
 networking:
   podSubnet: 10.244.0.0/16
 # With one of each, an election would only delay every restart.
 controllerManager:
-  extraArgs: [{name: leader-elect, value: "false"}]
+  extraArgs:
+    - {name: leader-elect, value: "false"}
+    - {name: cluster-signing-duration, value: 876000h}
 scheduler:
   extraArgs: [{name: leader-elect, value: "false"}]
 ---
