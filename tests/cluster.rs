@@ -98,7 +98,7 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
 
     // The saved guest knows only the ports that are taken.
     user.run("cluster down").exits(0);
-    user.run("cluster up").exits(0).says("Booting node1 afresh").says("Saving node1");
+    user.run("cluster up").exits(0).says("Trying again").says("Booting node1 afresh").says("Saving node1");
     drop(squatters);
     // Each new cluster makes keys of its own, although all share the cache.
     let with_former_keys = format!("kubectl --server https://{} --insecure-skip-tls-verify get nodes", server());

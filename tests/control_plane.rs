@@ -2,13 +2,14 @@
 
 use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::addons::until_equal;
 use crate::ageing::a_machine_of_any_age_signs_a_join_token;
-use crate::support::{Group, Terminal, User, eventually, owner, turn};
+use crate::support::{Group, Ran, Terminal, User, eventually, owner, turn};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
 pub fn machines(user: &User) -> Vec<Pid> {
@@ -163,4 +164,42 @@ fn a_kill_while_a_machine_is_resumed_or_set_up_leaves_none_after_clean() {
     kill_a_start(user, "Resuming the lab's own cluster");
     user.run("clean").exits(0).says("1 control-plane cluster");
     leaves_nothing(user);
+
+    a_machine_that_fails_twice_is_made_afresh_and_a_failure_of_that_keeps_its_logs();
+}
+
+/// Gives `user` the owner's saved machine with an empty memory and disk, and with checksums that say it is whole.
+fn give_a_saved_machine_that_cannot_wake(user: &User) {
+    let saved = "state/clusters/saved/kubeadm-1.34";
+    let record = std::fs::read(owner().path(saved).join("cluster.json")).unwrap();
+    let mut record: serde_json::Value = serde_json::from_slice(&record).unwrap();
+    for (file, checksum) in record["files"].as_object_mut().unwrap() {
+        let path = format!("{saved}/{file}");
+        user.write(&path, "");
+        if file.ends_with("memory") || file.ends_with(".qcow2") {
+            *checksum = json!(0);
+        } else {
+            std::fs::copy(owner().path(&path), user.path(&path)).unwrap();
+        }
+    }
+    user.write(&format!("{saved}/cluster.json"), &record.to_string());
+}
+
+/// For an owner whose machine is saved.
+fn a_machine_that_fails_twice_is_made_afresh_and_a_failure_of_that_keeps_its_logs() {
+    let user = User::new().with("PODLAB_PROVIDER", "builtin");
+    give_a_saved_machine_that_cannot_wake(&user);
+    let start = user.command("start cka-etcd-backup").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let has_an_escape =
+        |entry: std::fs::DirEntry| std::fs::read(entry.path().join("node.log")).is_ok_and(|it| it.contains(&0x1b));
+    until_equal(true, || {
+        user.path("state/clusters/kubeadm").read_dir().into_iter().flatten().flatten().any(has_an_escape)
+    });
+
+    kill_the_machines(&user);
+
+    let ran = Ran::from(start.wait_with_output().unwrap()).exits(3);
+    let said = ran.says("Trying again").says("kubeadm-1.34 afresh").says("node exited").says("failed-start").stderr;
+    let kept = std::fs::read_to_string(user.path("state/clusters/failed-start/node.log")).unwrap();
+    assert!(kept.contains("qcow2") && !(kept + &said).contains(['\x1b', '\u{fffd}']), "{said}");
 }

@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::confinement::Permissions;
+use super::logs;
 use crate::error::{Doing, Error, Result};
 use crate::paths::make_private_dir;
-use crate::text;
 
 const MARKER_VARIABLE: &str = "PODLAB_CLUSTER_MARKER";
 pub const ROLE_VARIABLE: &str = "PODLAB_CLUSTER_ROLE";
@@ -180,17 +180,12 @@ impl Daemons {
     }
 
     fn death(&self, role: Role) -> Error {
-        Error::environment(format!("{} exited. Its log ends:\n{}", role.name(), self.log_tail(role)))
+        Error::environment(format!("{} exited. Its log {}", role.name(), logs::ending(&self.log(role))))
     }
 
-    /// The logs go with a cluster that failed to start, so its error carries the one that matters.
+    /// Adds the end of the log that most likely explains the error.
     pub fn with_log(&self, role: Role, error: &Error) -> Error {
-        Error::environment(format!("{error}. The log of {} ends:\n{}", role.name(), self.log_tail(role)))
-    }
-
-    fn log_tail(&self, role: Role) -> String {
-        let log = fs::read(self.log(role)).unwrap_or_default();
-        text::printable(&text::tail(&String::from_utf8_lossy(&log), 20))
+        Error::environment(format!("{error}. The log of {} {}", role.name(), logs::ending(&self.log(role))))
     }
 
     /// Kills every process, or `only` one role's, and waits until they are gone. Each is made to survive a crash, so

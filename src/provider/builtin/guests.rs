@@ -189,7 +189,7 @@ impl Guests {
         Ok(())
     }
 
-    /// Resumes the nodes that are saved under `name`, and returns whether they run. A saved guest that fails is discarded.
+    /// Resumes the nodes that are saved under `name`, and returns whether they run. A saved guest that fails twice is discarded.
     pub async fn resume(
         &self,
         nodes: &[Node],
@@ -202,14 +202,16 @@ impl Guests {
             return Ok(false);
         };
         self.progress.awaiting(format!("Resuming {title}"));
-        let resumed = async {
-            saved.restore(self.state())?;
-            self.load(nodes).await?;
-            self.wake(nodes, script).await
+        let attempt = || async {
+            let resumed = async {
+                saved.restore(self.state())?;
+                self.load(nodes).await?;
+                self.wake(nodes, script).await
+            };
+            let Err(error) = resumed.await else { return Ok(()) };
+            nodes.iter().try_for_each(|node| self.daemons.stop(Some(node.role)))?;
+            saved.remove_from(self.state()).and(Err(error))
         };
-        let Err(error) = resumed.await else { return Ok(true) };
-        nodes.iter().try_for_each(|node| self.daemons.stop(Some(node.role)))?;
-        saved.remove_from(self.state())?;
-        saved.discard(&error.cause, &self.progress).map(|()| false)
+        Ok(saved.resume(attempt, &self.progress).await?.is_some())
     }
 }

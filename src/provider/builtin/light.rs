@@ -10,7 +10,7 @@ use super::daemons::{Daemons, Role};
 use super::guests::Guests;
 use super::network::{PortSet, ReservedPort};
 use super::node::{FIRST, Node, SECOND};
-use super::saved::SavedGuests;
+use super::saved::{Saved, SavedGuests};
 use super::state::{Rollback, Started, State};
 use super::{assets, boot, confinement, controllers, host, images, isolation, restart};
 use crate::addon::{self, Addon};
@@ -131,32 +131,32 @@ impl Light {
         if let Some(saved) =
             SavedGuests::of(&self.paths).find(FIRST.name, &boot::fingerprint(&self.paths)?, progress)?
         {
-            match self.start(saved.ports(), async |guests| boot::resume(&guests, &saved).await, progress).await {
-                Ok(access) => return Ok(access),
-                Err(error) => saved.discard(&error.cause, progress)?,
+            let attempt = || self.start(Some(&saved), progress);
+            if let Some(access) = saved.resume(attempt, progress).await? {
+                return Ok(access);
             }
         }
-        self.start(PortSet::default(), async |guests| boot::afresh(&guests).await, progress).await.map_err(|error| {
+        self.start(None, progress).await.map_err(|error| {
             error.within("the builtin cluster did not start").hint("try again, or use `--provider kind`")
         })
     }
 
-    /// Leaves nothing behind unless `how` succeeds.
-    async fn start(
-        &self,
-        ports: PortSet,
-        how: impl AsyncFnOnce(Guests) -> Result<Access>,
-        progress: &Progress,
-    ) -> Result<Access> {
+    /// Starts a cluster in an empty folder. A failure leaves nothing behind but its logs.
+    async fn start(&self, saved: Option<&Saved>, progress: &Progress) -> Result<Access> {
+        self.state.destroy()?;
         let rollback = Rollback::arm(&self.state);
-        let daemons = self.state.create(assets::disk_stamp(&assets::folder(&self.paths))?)?;
-        let (ports, _reserved) = ports.reserve()?;
-        let guests = self.guests(daemons.clone(), ports, progress);
-        guests.link_cache()?;
-        let access = how(guests).await?;
-        self.state.publish(&daemons, ports, &access)?;
-        rollback.disarm();
-        Ok(access)
+        let start = async {
+            let daemons = self.state.create(assets::disk_stamp(&assets::folder(&self.paths))?)?;
+            let (ports, _reserved) = saved.map(Saved::ports).unwrap_or_default().reserve()?;
+            let guests = self.guests(daemons, ports, progress);
+            guests.link_cache()?;
+            let access = match saved {
+                Some(saved) => boot::resume(&guests, saved).await?,
+                None => boot::afresh(&guests).await?,
+            };
+            self.state.publish(&guests.daemons, ports, &access).map(|()| access)
+        };
+        rollback.settle(start.await, &self.paths)
     }
 
     /// Adds or removes the second node. One that has died boots again, and one whose start was cut short is replaced.

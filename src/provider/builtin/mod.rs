@@ -14,6 +14,7 @@ mod images;
 mod isolation;
 mod kubeadm;
 mod light;
+mod logs;
 mod machine;
 mod monitor;
 mod network;

@@ -101,6 +101,18 @@ pub async fn discard_saved_guests(paths: &Paths, progress: &Progress) -> Result<
     tools::clear(&SavedGuests::of(paths).folder, progress).await
 }
 
+/// A busy host can fail one resume, and giving the guest up costs minutes.
+pub async fn with_a_second_try<T, F>(name: &str, resume: impl Fn() -> F, progress: &Progress) -> Result<T>
+where
+    F: Future<Output = Result<T>>,
+{
+    match resume().await {
+        Err(error) => progress.note(format!("Trying again to resume {name}: {error}")),
+        resumed => return resumed,
+    }
+    resume().await
+}
+
 fn discard(folder: &Path, name: &str, reason: &str, progress: &Progress) -> Result<()> {
     progress.note(format!("Booting {name} afresh, and not from its saved guest: {reason}"));
     remove_dir(folder)
@@ -165,8 +177,15 @@ impl Saved {
         self.contents.files.keys().try_for_each(|file| remove_file(&state.join(file)))
     }
 
-    pub fn discard(&self, reason: &str, progress: &Progress) -> Result<()> {
-        discard(&self.folder, &self.name, reason, progress)
+    /// Runs `attempt`, which must leave nothing behind when it fails. `None` if the guest has had to be discarded.
+    pub async fn resume<T, F>(&self, attempt: impl Fn() -> F, progress: &Progress) -> Result<Option<T>>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        match with_a_second_try(&self.name, attempt, progress).await {
+            Ok(resumed) => Ok(Some(resumed)),
+            Err(error) => discard(&self.folder, &self.name, &error.cause, progress).map(|()| None),
+        }
     }
 }
 
@@ -248,6 +267,22 @@ mod tests {
             contents.saved_at += SignedDuration::from_hours(24 * days);
             record::write(&home.file(""), &contents).unwrap();
             home.is_discarded("this", "it is too old");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_guest_is_discarded_only_when_its_second_resume_fails_too() {
+        for (failures, expected) in [(0, Some(1)), (1, Some(2)), (2, None)] {
+            let home = Home::saved().await;
+            let saved = home.guests.find(FIRST.name, "this", &Progress::silent()).unwrap().unwrap();
+            let tries = std::cell::Cell::new(0);
+            let attempt = || async {
+                tries.set(tries.get() + 1);
+                if tries.get() > failures { Ok(tries.get()) } else { Err(crate::error::Error::environment("busy")) }
+            };
+
+            assert_eq!(saved.resume(attempt, &Progress::silent()).await.unwrap(), expected);
+            assert_eq!(home.file("node/memory").exists(), expected.is_some());
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::debian::unpacked_command;
 use crate::error::{Doing, Error, Result};
-use crate::paths::write_private;
+use crate::paths::{remove_file, write_private};
 use crate::process;
 use crate::text::joined;
 
@@ -29,6 +29,8 @@ fn program(state: &Path, name: &str) -> Command {
 
 /// Writes a new key to `file`, and returns its public half.
 async fn make_key(state: &Path, file: &str) -> Result<String> {
+    // dropbearkey refuses to replace a key, such as that of a saved guest which did not wake.
+    remove_file(&state.join(file))?;
     let mut command = tokio::process::Command::from(program(state, "bin/dropbearkey"));
     let said = process::output(command.args(["-t", "ed25519", "-f", file]), Duration::from_mins(1)).await?;
     // The key's comment is dropped, since the client would take it for part of a host's key.

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::daemons::Daemons;
 use super::network::PortSet;
 use super::node::Node;
-use super::{assets, shell};
+use super::{assets, logs, shell};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
-use crate::paths::remove_dir;
+use crate::paths::{Paths, remove_dir};
 use crate::provider::{ready, record};
 
 /// A look for dead nodes reads every process's environment, so one that finds none stands for this long.
@@ -168,8 +168,17 @@ impl<'a> Rollback<'a> {
         Self(Some(state))
     }
 
-    pub fn disarm(mut self) {
-        self.0 = None;
+    /// Keeps a cluster that has started, or else only its logs.
+    pub fn settle<T>(mut self, start: Result<T>, paths: &Paths) -> Result<T> {
+        let (Err(error), Some(state)) = (&start, self.0) else {
+            self.0 = None;
+            return start;
+        };
+        // The start's own error matters more than a failure to keep its logs.
+        match logs::keep(&state.folder, paths) {
+            Ok(Some(folder)) => Err(error.clone().hint(format!("its logs are kept in {}", folder.display()))),
+            _ => start,
+        }
     }
 }
 

@@ -123,6 +123,21 @@ async fn an_abandoned_start_kills_what_it_started() {
 }
 
 #[tokio::test]
+async fn a_failed_start_leaves_only_its_logs() {
+    let home = Home::new();
+    let rollback = Rollback::arm(home.state());
+    let daemons = home.start(Role::Etcd, "echo no room left");
+    let start = daemons.watched::<()>(&[Role::Etcd], std::future::pending()).await;
+
+    let error = rollback.settle(start, &home.paths).unwrap_err();
+
+    let kept = home.paths.home.join("clusters/failed-start");
+    assert_eq!(error.hints, [format!("its logs are kept in {}", kept.display())]);
+    assert_eq!(fs::read_to_string(kept.join("etcd.log")).unwrap(), "no room left\n");
+    assert!(!home.state().folder.exists());
+}
+
+#[tokio::test]
 async fn a_start_that_was_killed_is_not_taken_for_a_cluster() {
     let home = Home::new();
     let daemons = home.start(Role::Node, "sleep 600");

@@ -20,6 +20,7 @@ use super::machine::{Machine, SSH_PORT};
 use super::network::{PortSet, ReservedPort};
 use super::node::Node;
 use super::registry::KUBEADM_ASSETS;
+use super::saved;
 use super::state::{Rollback, State};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Result};
@@ -72,10 +73,18 @@ impl Kubeadm {
         Ok(self.state.started()?.map(|started| self.guests(started.daemons, started.ports, progress)))
     }
 
+    fn require_base_disk(&self) -> Result<()> {
+        self.state.require_base_disk().map_err(|error| error.remedy(Remedy::Reset))
+    }
+
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
         assets::get(&self.paths, progress).await?;
         let rollback = Rollback::arm(&self.state);
+        rollback.settle(self.start(progress).await, &self.paths)
+    }
+
+    async fn start(&self, progress: &Progress) -> Result<Access> {
         let (ports, _reserved) = PortSet::default().reserve()?;
         let guests = self.guests(self.state.create(light::disk_stamp(&light::folder(&self.paths))?)?, ports, progress);
         guests.link_cache()?;
@@ -86,18 +95,30 @@ impl Kubeadm {
         let cluster = Cluster::connect(&access).await?;
         // An emulated CPU that has just resumed must translate the API server's code again, so the first answer is slow.
         guests.until_clear(CONTROL_PLANE, WAKE_LIMIT, || ready::obstacle(&cluster, 1)).await?;
-        self.state.publish(&guests.daemons, ports, &access)?;
-        rollback.disarm();
-        Ok(access)
+        self.state.publish(&guests.daemons, ports, &access).map(|()| access)
     }
 
     async fn resume(&self, daemons: Daemons, progress: &Progress) -> Result<Access> {
         progress.awaiting("Resuming the task's own cluster");
-        // A podlab that was killed may have left the machines paused.
-        daemons.stop(None)?;
+        if self.state.is_lasting()? {
+            self.require_base_disk()?;
+        }
         let (ports, _reserved) = PortSet::default().reserve()?;
         let guests = self.guests(daemons, ports, progress);
-        guests.load(nodes_of(self.layout)).await?;
+        let load = || async {
+            // A podlab that was killed may have left the machines paused.
+            guests.daemons.stop(None)?;
+            guests.load(nodes_of(self.layout)).await
+        };
+        if let Err(error) = saved::with_a_second_try("the suspended machine", load, progress).await {
+            guests.daemons.stop(None)?;
+            if !self.state.is_lasting()? {
+                return Err(error);
+            }
+            progress.note(format!("The machine keeps its files, but not what was running on it: {error}"));
+            remove_file(&self.suspension_mark())?;
+            return self.recover(guests).await;
+        }
         let access = making::access(&guests)?;
         self.state.publish(&guests.daemons, ports, &access)?;
         remove_file(&self.suspension_mark())?;
@@ -112,7 +133,7 @@ impl Kubeadm {
             if guests.daemons.first_dead(&[node.role]).await.is_none() {
                 continue;
             }
-            self.state.require_base_disk().map_err(|error| error.remedy(Remedy::Reset))?;
+            self.require_base_disk()?;
             reserved.push(ReservedPort::keep_or_move(&mut guests.ports.shells[node.index()])?);
             if node.role == CONTROL_PLANE.role {
                 reserved.push(ReservedPort::keep_or_move(&mut guests.ports.api)?);
