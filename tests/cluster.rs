@@ -5,9 +5,11 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter, TargetArch};
 
 use crate::addons::until_equal;
 use crate::control_plane::reboot;
+use crate::isolation::no_object_and_no_node_reaches_a_port_of_the_host;
 use crate::support::{Group, Ran, User, eventually, owner, processes, shared, turn};
 
 fn running(program: &str) -> Vec<rustix::process::Pid> {
@@ -42,6 +44,19 @@ const KEEPER: &str = "
 {apiVersion: v1, kind: Pod, metadata: {name: keeper}, spec: {
   volumes: [{name: data, persistentVolumeClaim: {claimName: keeper}}],
   containers: [{name: it, image: 'busybox:1.37', command: [sleep, infinity], volumeMounts: [{name: data, mountPath: /data}]}]}}";
+
+/// Runs `work` on a thread for whose children the kernel has no Landlock, and so none of its rules for the network.
+fn without_landlock<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let unconfined = || {
+        let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+        let absent = SeccompAction::Errno(libc::ENOSYS.cast_unsigned());
+        let filter = SeccompFilter::new(calls, SeccompAction::Allow, absent, TargetArch::x86_64).unwrap();
+        seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+        owner().run("doctor").says("this kernel has no Landlock");
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(unconfined).join().unwrap())
+}
 
 fn squat(address: &str) -> TcpListener {
     eventually(|| TcpListener::bind(address).map(drop).map_err(|error| error.to_string()));
@@ -80,8 +95,10 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
     user.run("check").exits(3).says("cannot be reached");
 
     let squatters: Vec<_> = addresses(user).iter().map(|address| squat(address)).collect();
-    let racers = std::thread::scope(|scope| {
-        [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
+    let racers = without_landlock(|| {
+        std::thread::scope(|scope| {
+            [(); 2].map(|()| scope.spawn(|| user.run("cluster up").exits(0))).map(|racer| racer.join().unwrap())
+        })
     });
     let said = racers.map(|ran| ran.stderr).concat();
     assert!(said.matches("Booting node1 again").count() == 1 && !said.contains(", but"), "{said}");
@@ -95,6 +112,7 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
     user.kubectl("wait apiservice/v1beta1.metrics.k8s.io --for=condition=Available --timeout=1m");
     user.run("start greedy-request").exits(0).says("still set up");
     user.run("check").exits(0);
+    no_object_and_no_node_reaches_a_port_of_the_host(user);
 
     // The saved guest knows only the ports that are taken.
     user.run("cluster down").exits(0);
@@ -112,7 +130,7 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
     assert!(TcpStream::connect(server).is_err());
     assert!(!user.path("state/clusters/builtin").exists() && !user.path("state/clusters/saved").exists());
     user.run("cluster status").exits(1).says("absent");
-    user.run("list").exits(0).says("at fix");
+    user.run("list").exits(0).says("2 of 3 points");
     user.run("check").exits(2).says("no lab is running");
 }
 

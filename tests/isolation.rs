@@ -3,6 +3,9 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::addons::until_equal;
 use crate::support::{Group, User, alone, eventually, owner, processes, turn};
 
 fn apply(user: &User, file: &str, manifests: &str) {
@@ -70,38 +73,95 @@ pub fn a_volume_that_goes_while_the_node_is_not_watching_is_deleted_once(user: &
     user.run("node node1 -- rmdir /tmp/first").exits(0);
 }
 
-#[test]
-fn neither_a_webhook_nor_a_node_reaches_a_port_of_the_host() {
-    let _turn = turn(Group::Shared);
-    let (user, canary) = (owner(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let port = canary.local_addr().unwrap().port();
-    canary.set_nonblocking(true).unwrap();
-    let was_called = || canary.accept().err().is_none_or(|error| error.kind() != ErrorKind::WouldBlock);
-
-    // QEMU gives the host's loopback this address in the node.
-    user.run(&format!("node node1 -- nc -w 2 10.0.2.2 {port}")).exits(1);
-    assert!(!was_called());
-
+/// Registers a webhook for one ConfigMap, and returns why that is then refused.
+fn refusal_by_webhook(user: &User, name: &str, client: &str) -> String {
     apply(
         user,
-        "webhook.yaml",
+        &format!("{name}-webhook.yaml"),
         &format!(
-            "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {{name: canary}},
-               webhooks: [{{name: canary.podlab.test, admissionReviewVersions: [v1], sideEffects: None, timeoutSeconds: 1,
-                 clientConfig: {{url: 'https://127.0.0.1:{port}/'}}, objectSelector: {{matchLabels: {{canary: it}}}},
+            "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {{name: {name}}},
+               webhooks: [{{name: {name}.podlab.test, admissionReviewVersions: [v1beta1], sideEffects: None, timeoutSeconds: 30,
+                 clientConfig: {client}, objectSelector: {{matchLabels: {{webhook: {name}}}}},
                  rules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}}]}}]}}"
         ),
     );
-    user.write("it.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: it, labels: {canary: it}}}");
+    let object = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: it, labels: {{webhook: {name}}}}}}}");
+    user.write(&format!("{name}.yaml"), &object);
+    let mut said = String::new();
     eventually(|| {
-        let ran = user.run("kubectl -n default create --dry-run=server -f it.yaml");
-        ran.stderr.contains("failed calling webhook").then_some(()).ok_or(ran.stdout)
+        said = user.run(&format!("kubectl -n default create --dry-run=server -f {name}.yaml")).stderr;
+        said.contains(&format!("{name}.podlab.test")).then_some(()).ok_or(said.clone())
     });
-    user.kubectl("delete validatingwebhookconfiguration canary");
+    user.kubectl(&format!("delete validatingwebhookconfiguration {name}"));
+    said
+}
 
-    // On a kernel that cannot confine ports, the call arrives, and `doctor` must say so.
-    let doctor = user.run("doctor").exits(0).says("your ports").stdout;
-    assert_eq!(was_called(), doctor.contains("cannot confine ports"), "{doctor}");
+/// For a cluster whose processes Landlock does not confine, so that nothing but its egress keeps them in.
+pub fn no_object_and_no_node_reaches_a_port_of_the_host(user: &User) {
+    let canary = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = canary.local_addr().unwrap().port();
+    canary.set_nonblocking(true).unwrap();
+
+    // QEMU gives the host's loopback this address in the node.
+    user.run(&format!("node node1 -- nc -w 2 10.0.2.2 {port}")).exits(1);
+    user.kubectl("-n default create service externalname canary --external-name localhost");
+    let service = format!("{{name: canary, namespace: default, port: {port}}}");
+    for (name, client) in
+        [("by-url", format!("{{url: 'https://127.0.0.1:{port}/'}}")), ("by-service", format!("{{service: {service}}}"))]
+    {
+        let said = refusal_by_webhook(user, name, &client);
+        assert!(said.contains("502 Connection refused"), "{said}");
+    }
+    user.run(&format!("kubectl get --raw /api/v1/nodes/node1:{port}/proxy/")).exits(1).says("address not allowed");
+    apply(
+        user,
+        "api.yaml",
+        &format!(
+            "{{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {{name: v1.canary.test}}, spec: {{group: canary.test,
+               version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {service}}}}}"
+        ),
+    );
+    user.kubectl("wait apiservice/v1.canary.test --for=jsonpath={.status.conditions[0].reason}=FailedDiscoveryCheck --timeout=1m");
+    user.kubectl("-n default delete apiservice/v1.canary.test service/canary");
+
+    assert_eq!(canary.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+#[test]
+fn a_webhook_in_the_cluster_is_called_and_a_pod_is_reached_by_proxy() {
+    let _turn = turn(Group::Shared);
+    let user = owner();
+    let identity = rcgen::generate_simple_self_signed(["judge.default.svc".to_owned()]).unwrap();
+    user.write("judge/tls.pem", &(identity.cert.pem() + &identity.signing_key.serialize_pem()));
+    user.write(
+        "judge/default.conf",
+        r#"server {
+            listen 443 ssl; ssl_certificate conf.d/tls.pem; ssl_certificate_key conf.d/tls.pem; default_type application/json;
+            return 200 '{"response": {"allowed": false, "status": {"message": "the judge says no"}}}';
+        }"#,
+    );
+    user.kubectl("-n default create configmap judge --from-file=judge");
+    apply(
+        user,
+        "judge.yaml",
+        "{apiVersion: v1, kind: Pod, metadata: {name: judge, namespace: default, labels: {app: judge}}, spec: {
+           volumes: [{name: it, configMap: {name: judge}}],
+           containers: [{name: it, image: nginx, volumeMounts: [{name: it, mountPath: /etc/nginx/conf.d}]}]}}",
+    );
+    user.kubectl("-n default expose pod judge --port 443");
+    let address = user.kubectl("-n default get service judge -o jsonpath={.spec.clusterIP}");
+    user.kubectl("-n default wait pod/judge --for=condition=Ready --timeout=5m");
+    until_equal(0, || user.run(&format!("node node1 -- curl -skm 5 https://{address}")).code);
+
+    let authority = BASE64_STANDARD.encode(identity.cert.pem());
+    let client = format!("{{service: {{name: judge, namespace: default}}, caBundle: {authority}}}");
+    let said = refusal_by_webhook(user, "in-cluster", &client);
+
+    assert!(said.contains("denied the request: the judge says no"), "{said}");
+    user.run("kubectl get --raw /api/v1/namespaces/default/pods/https:judge:443/proxy/")
+        .exits(0)
+        .says("the judge says no");
+    user.kubectl("-n default delete pod/judge service/judge configmap/judge --now");
 }
 
 #[test]

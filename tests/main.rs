@@ -6,6 +6,7 @@ mod authoring;
 mod book;
 mod cka;
 mod class;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod cluster;
 mod control_plane;
 mod faults;

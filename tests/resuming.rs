@@ -14,7 +14,7 @@ fn a_resumed_cluster_is_clean_on_time_and_follows_its_new_api_server() {
     let _turn = turn(Group::Disruptive);
     let user = owner();
     assert_eq!(user.path("state/clusters/saved").metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    user.run("start greedy-request").exits(0);
+    user.run("start greedy-request --step fix").exits(0);
     user.run("node node1 -- touch /left").exits(0);
 
     // Without its kubeconfig the cluster is replaced, and podlab still has the lab on record.
@@ -26,6 +26,7 @@ fn a_resumed_cluster_is_clean_on_time_and_follows_its_new_api_server() {
     user.run("check").exits(3).says("has been replaced");
     assert_eq!(user.lab_namespaces(), [""; 0]);
     user.run("node node1 -- test -e /left").exits(1);
+    user.run("reset").exits(0).says("step 2 of 2");
     let (before, clock, after) = (Timestamp::now(), user.run("node node1 -- date +%s").stdout, Timestamp::now());
     assert!(
         (before.as_second() - 3..after.as_second() + 3).contains(&clock.trim().parse().unwrap()),

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::confinement::Permissions;
 use super::daemons::{Daemon, Role, words};
 use super::debian::unpacked_program;
+use super::egress;
 use super::network::{API_ADDRESS_IN_GUEST, API_SERVICE_ADDRESS, PortSet, ReservedPort, SERVICE_RANGE, api_url};
 use super::pki::{self, Authority};
 use crate::cluster::Access;
@@ -53,6 +54,7 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, port:
     write_private(&manager.join("tokens.key"), token_key.serialize_pem())?;
     write_private(&api.join("tokens.key"), token_key.serialize_pem())?;
     write_private(&api.join("tokens.pub"), token_key.public_key_pem())?;
+    write_private(&api.join("egress.yaml"), egress::configuration())?;
     write_private(&api.join("ca.crt"), authority.own().certificate)?;
     write_private(&api.join("proxy-ca.crt"), proxy.own().certificate)
 }
@@ -65,10 +67,11 @@ pub fn follow_port(state: &Path, port: u16) -> Result<()> {
     files.try_for_each(|file| Access::from_file(&file)?.forwarded_to(port).write(&file, None))
 }
 
-/// Makes the folder and the link that the processes need, which a saved guest does not hold.
+/// Makes the folders and the link that the processes need, which a saved guest does not hold.
 pub fn make_links(state: &Path) -> Result<()> {
     let api = Role::ApiServer.folder(state);
     make_private_dir(&Role::ControllerManager.folder(state).join("volume-plugins"))?;
+    make_private_dir(&Role::Addons.folder(state).join(egress::FOLDER))?;
     std::os::unix::fs::symlink(Role::Etcd.folder(Path::new("..")).join(ETCD_SOCKET), api.join(ETCD_SOCKET))
         .doing(format!("write in {}", api.display()))
 }
@@ -96,7 +99,7 @@ pub fn api_server(ports: PortSet) -> Daemon {
     let command_line = words(&format!(
         "assets/bin/kube-apiserver --etcd-servers=unix://{ETCD_SOCKET} --profiling=false --allow-privileged
          --bind-address=127.0.0.1 --secure-port={port} --advertise-address={API_ADDRESS_IN_GUEST}
-         --service-cluster-ip-range={SERVICE_RANGE}
+         --service-cluster-ip-range={SERVICE_RANGE} --egress-selector-config-file=egress.yaml
          --tls-cert-file=api.crt --tls-private-key-file=api.key --client-ca-file=ca.crt --anonymous-auth=false
          --authorization-mode=Node,RBAC --enable-admission-plugins=NodeRestriction
          --service-account-issuer=https://kubernetes.default.svc
@@ -108,9 +111,9 @@ pub fn api_server(ports: PortSet) -> Daemon {
          --requestheader-group-headers=X-Remote-Group --requestheader-extra-headers-prefix=X-Remote-Extra-"
     ));
     let permissions = Permissions {
-        sockets: vec![Role::Etcd.folder(Path::new(".."))],
+        sockets: vec![Role::Etcd.folder(Path::new("..")), Role::Addons.folder(Path::new("..")).join(egress::FOLDER)],
         listen: vec![port],
-        connect: [[port, ports.metrics], ports.kubelets].concat(),
+        connect: vec![port],
         ..Permissions::default()
     };
     Daemon { role: Role::ApiServer, command_line, permissions, input: keeping(ports.kubelets[1]) }

@@ -1,8 +1,8 @@
-//! The process in which podlab's own controllers run: metrics, NetworkPolicies and volumes.
+//! The process in which podlab's own controllers run: metrics, NetworkPolicies, volumes and the API server's egress.
 
 use std::fs;
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::confinement::Permissions;
@@ -11,7 +11,7 @@ use super::daemons::{BUSYBOX, Daemon, Daemons, PODLAB, Role, podlab_files};
 use super::network::{PortSet, ReservedPort, api_url};
 use super::node::{FIRST, SECOND};
 use super::pki::Authority;
-use super::shell;
+use super::{egress, shell};
 use crate::addon::{self, Addon, Nodes};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
@@ -21,7 +21,7 @@ use crate::paths::write_private;
 const METRICS_IDENTITY: &str = "metrics.pem";
 const AUTHORITY: &str = "ca.crt";
 const PROXY_AUTHORITY: &str = "proxy-ca.crt";
-const SHELL_PORTS: &str = "shells.json";
+const PORTS: &str = "ports.json";
 const SCRIPT_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, ports: PortSet) -> Result<()> {
@@ -40,7 +40,7 @@ pub fn write_files(state: &Path, authority: &Authority, proxy: &Authority, ports
 }
 
 pub fn write_ports(state: &Path, ports: PortSet) -> Result<()> {
-    write_private(&Role::Addons.folder(state).join(SHELL_PORTS), serde_json::json!(ports.shells).to_string())
+    write_private(&Role::Addons.folder(state).join(PORTS), serde_json::json!(ports).to_string())
 }
 
 /// A shell starts the controllers again whenever they end. It holds the metrics API's socket, so requests wait meanwhile.
@@ -53,8 +53,9 @@ pub fn start(daemons: &Daemons, ports: PortSet) -> Result<()> {
     };
     let again_and_again = format!("while :; do {PODLAB} builtin-process addons; sleep 1; done");
     let command_line = [BUSYBOX, "sh", "-c", &again_and_again].map(str::to_owned).into();
-    let connect = [&[ports.api][..], &ports.kubelets, &ports.shells].concat();
-    let permissions = Permissions { read: podlab_files(), connect, ..Permissions::default() };
+    let connect = [&[ports.api, ports.metrics][..], &ports.kubelets, &ports.shells].concat();
+    let permissions =
+        Permissions { read: podlab_files(), write: vec![egress::FOLDER.into()], connect, ..Permissions::default() };
     daemons.start(Daemon { role: Role::Addons, command_line, permissions, input: Some(metrics) })
 }
 
@@ -72,29 +73,37 @@ pub async fn announce(addon: Addon, state: &Path, ports: PortSet, cluster: &Clus
     }
 }
 
-struct Shells([u16; 2]);
+struct Shells {
+    /// The folder with their keys.
+    keys: PathBuf,
+    ports: [u16; 2],
+}
 
 impl Nodes for Shells {
     async fn run(&self, name: &str, script: &str) -> Result<()> {
         let node = [FIRST, SECOND].into_iter().find(|node| node.name == name);
         let node = node.ok_or_else(|| Error::environment(format!("{name} is not a node that podlab made")))?;
-        let folder = std::env::current_dir().doing("find the controllers' folder")?;
-        shell::run(&folder, self.0[node.index()], script, SCRIPT_LIMIT).await.map(drop)
+        shell::run(&self.keys, self.ports[node.index()], script, SCRIPT_LIMIT).await.map(drop)
     }
 }
 
 /// Runs in its own folder, with the metrics API's socket as its input. It returns only with an error.
 pub async fn run() -> Result<()> {
     let cluster = Cluster::connect(&Access::from_file(Path::new(KUBECONFIG))?).await?;
-    let ports = fs::read(SHELL_PORTS).doing("read the nodes' ports")?;
-    let nodes = Shells(serde_json::from_slice(&ports).doing("read the nodes' ports")?);
+    let ports = fs::read(PORTS).doing("read the nodes' ports")?;
+    let ports: PortSet = serde_json::from_slice(&ports).doing("read the nodes' ports")?;
+    let keys = std::env::current_dir().doing("find the controllers' folder")?;
+    let nodes = Shells { keys: keys.clone(), ports: ports.shells };
     let socket = std::io::stdin().as_fd().try_clone_to_owned().map(std::net::TcpListener::from);
     let listener = socket.and_then(tokio::net::TcpListener::from_std).doing("take the metrics API's socket")?;
     let tls = addon::metrics::tls(Path::new(METRICS_IDENTITY), Path::new(PROXY_AUTHORITY))?;
-    tokio::join!(
-        addon::metrics::serve(&cluster, listener, tls),
-        addon::network_policy::enforce(&cluster, &nodes),
-        addon::storage::provision(&cluster, &nodes),
-    );
-    Ok(())
+    let controllers = async {
+        tokio::join!(
+            addon::metrics::serve(&cluster, listener, tls),
+            addon::network_policy::enforce(&cluster, &nodes),
+            addon::storage::provision(&cluster, &nodes),
+        );
+        Ok(())
+    };
+    tokio::try_join!(egress::serve(keys, ports), controllers).map(drop)
 }

@@ -9,7 +9,11 @@ use crate::provider::Requirement;
 pub fn protections(landlock: ABI) -> [Requirement; 2] {
     let files = if landlock >= ABI::V1 {
         let open = [(ABI::V3, "truncating a file"), (ABI::V9, "connecting to a socket file")];
-        Ok(format!("each process of the cluster writes only its own state{}", still_open(landlock, &[], &open)))
+        let confined = "each process of the cluster writes only its own state";
+        Ok(match openings(landlock, &[], &open) {
+            open if open.is_empty() => confined.to_owned(),
+            open => format!("{confined}. Still open: {open}"),
+        })
     } else {
         Err(Error::environment(
             "this kernel has no Landlock, so the cluster's processes can read and write whatever you can. \
@@ -17,27 +21,20 @@ pub fn protections(landlock: ABI) -> [Requirement; 2] {
         )
         .hint("Linux 5.13 and later confine files, when `landlock` is among the kernel's security modules"))
     };
-    let ports = if landlock >= ABI::V4 {
-        let always = ["the same port numbers on other machines", "automatic ports, for QEMU itself and not its node"];
-        let open = [(ABI::V6, "abstract sockets and signals"), (ABI::V10, "UDP, such as a name lookup for a webhook")];
-        Ok(format!("the cluster connects only to its own TCP ports{}", still_open(landlock, &always, &open)))
-    } else {
-        Err(Error::environment(
-            "this kernel cannot confine ports, so a webhook, an APIService or a proxy request can make the API server \
-             call any port here or on your network. The nodes are still sealed",
-        )
-        .hint("Linux 6.7 and later confine ports"))
-    };
+    let always = ["automatic ports, for QEMU itself and not its node"];
+    let open = [(ABI::V4, "any port"), (ABI::V6, "abstract sockets and signals"), (ABI::V10, "UDP")];
+    let ports = Ok(format!(
+        "webhooks, APIServices and proxy requests are called from inside node1, which is sealed. \
+         Open only to a process of the cluster that has been broken into: {}",
+        openings(landlock, &always, &open)
+    ));
     [Requirement::optional("your files", files), Requirement::optional("your ports", ports)]
 }
 
 /// `closed_since` pairs each opening with the version of Landlock that closes it.
-fn still_open(landlock: ABI, always: &[&str], closed_since: &[(ABI, &str)]) -> String {
+fn openings(landlock: ABI, always: &[&str], closed_since: &[(ABI, &str)]) -> String {
     let here = closed_since.iter().filter(|(version, _)| landlock < *version).map(|(_, opening)| opening);
-    match crate::text::joined(always.iter().chain(here), "; ") {
-        open if open.is_empty() => open,
-        open => format!(". Still open: {open}"),
-    }
+    crate::text::joined(always.iter().chain(here), "; ")
 }
 
 #[cfg(test)]
@@ -47,7 +44,7 @@ mod tests {
     #[test]
     fn each_kernel_is_told_what_it_leaves_open() {
         let enforced = |landlock| protections(landlock).map(|protection| protection.state.is_ok());
-        assert_eq!([ABI::Unsupported, ABI::V3, ABI::V4].map(enforced), [[false, false], [true, false], [true, true]]);
+        assert_eq!([ABI::Unsupported, ABI::V3, ABI::V4].map(enforced), [[false, true], [true, true], [true, true]]);
 
         let said = |landlock| {
             protections(landlock).map(|protection| protection.state.unwrap_or_else(|open| open.cause)).concat()
@@ -62,6 +59,5 @@ mod tests {
         ] {
             assert!(said(last_version).contains(opening) && !said(closed_by).contains(opening), "{opening}");
         }
-        assert!(said(ABI::V10).contains("other machines"));
     }
 }

@@ -97,6 +97,11 @@ impl Light {
         let Started { daemons, ports, .. } = self.started()?;
         let cluster = Cluster::connect(access).await?;
         let dead = daemons.missing(&Role::CONTROL_PLANE);
+        if dead.contains(&Role::ApiServer) && !self.state.is_lasting()? {
+            return Err(Error::environment(
+                "its API server has stopped, and only the podlab that made it can start that",
+            ));
+        }
         if !dead.is_empty() {
             dead.iter().for_each(|role| progress.note(format!("Starting {} again, which had stopped", role.name())));
             boot::start_control_plane(&self.guests(daemons, ports, progress), &cluster, &dead).await?;

@@ -8,6 +8,7 @@ mod control_plane;
 mod controllers;
 mod daemons;
 mod debian;
+mod egress;
 mod guests;
 mod host;
 mod images;
