@@ -9,6 +9,7 @@ mod page;
 mod resuming;
 mod server;
 mod shared;
+mod unsent;
 
 use std::io::{BufRead, BufReader, Lines};
 use std::path::PathBuf;

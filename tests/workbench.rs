@@ -176,7 +176,7 @@ fn an_exam_shows_its_tasks_flags_and_clock_and_no_checks() {
 async fn a_shared_class_is_taken_in_the_workbench() {
     let (instructor, _turn) = shared();
     let instructor = instructor.with("PODLAB_LABS", OWN_LABS);
-    let class = Class::serve(&instructor, "--shared night-job");
+    let class = Class::serve(&instructor, "--shared --allow-open-network night-job");
     let ada = class.enrol(User::new(), "Ada");
     let screen = open(&ada, "");
     screen

@@ -3,6 +3,7 @@
 mod bulletin;
 mod code;
 mod invitation;
+pub mod late;
 pub mod learner;
 pub mod limits;
 pub mod listening;
@@ -18,7 +19,7 @@ pub use bulletin::{Bulletin, HelpRules, Message, Withheld};
 pub use code::{Address, JoinCode};
 pub use invitation::{Invitation, WORKSPACE_ROUTE};
 pub use progress::{LabResult, Scope, StepResult};
-pub use protocol::{Batch, Entry, Graded, Join, Problem, ROUTES, Refusal, Report, Tagged, Welcome};
+pub use protocol::{Batch, Entry, Graded, Join, LateReport, Problem, ROUTES, Refusal, Report, Tagged, Welcome};
 pub use syllabus::{ClassLab, LabFiles, Released, Syllabus};
 
 // Secrets are stored and compared as digests, so that neither a copy of the file nor a stopwatch reveals one.

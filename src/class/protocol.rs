@@ -42,6 +42,23 @@ pub struct Batch {
     /// The time by the sender's clock, so that the server can allow for one that is wrong.
     pub sent_at: i64,
     pub entries: Vec<Entry>,
+    /// The learner has left, or has heard that the class has ended, and has nothing more to send.
+    #[serde(default)]
+    pub is_last: bool,
+}
+
+/// All of a learner's results, as a file for an instructor whose server they could not reach.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LateReport {
+    pub format: u32,
+    /// The digest of the learner's token, which only they and the class know.
+    pub learner: String,
+    pub entries: Vec<Entry>,
+}
+
+impl LateReport {
+    pub const FORMAT: u32 = 1;
 }
 
 impl Batch {

@@ -35,6 +35,16 @@ pub fn lock_path(home: &Home) -> PathBuf {
     classes_folder(home).join("lock")
 }
 
+/// The learners who may have results that would not arrive if the latest class ended now.
+pub async fn out_of_touch(home: &Home, state: &State) -> Result<Vec<String>> {
+    match &state.class.listening.nearby {
+        Some(nearby) if Lock::is_held(&lock_path(home))? => {
+            Client::new(nearby, &state.class.instructor_key)?.get("unconfirmed").await
+        }
+        _ => Ok(state.unconfirmed(None)),
+    }
+}
+
 /// Ends the latest class, through its server if that is running.
 pub async fn end(home: &Home, class: &Class, progress: &Progress) -> Result<()> {
     let _lock = match Lock::try_take(&lock_path(home))? {

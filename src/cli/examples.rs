@@ -50,6 +50,8 @@ const EXAMPLES: &[&str] = &[
     "class serve --listen 0.0.0.0 --shared memory-hog cpu-throttle",
     "class export --format csv",
     "class end",
+    "class add class-1a2b3c4d.json",
+    "class report",
     "class join CODE --name 'YOUR NAME'",
     "class status",
     "class hand 'My pod stays Pending'",

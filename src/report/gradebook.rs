@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::class::room::{Learner, State};
+use crate::class::room::{Learner, Received, State};
 use crate::class::{ClassLab, StepResult};
 use crate::error::{Doing, Result};
 
@@ -25,12 +25,14 @@ struct Column {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Row {
     number: u32,
     name: String,
     seed: u32,
     /// `self-reported` or `server-graded`.
     source: &'static str,
+    results_received: &'static str,
     #[serde(flatten)]
     total: Sum,
     labs: Vec<Cell>,
@@ -99,6 +101,11 @@ impl Gradebook {
                 name: learner.name.clone(),
                 seed: learner.seed,
                 source: if state.class.shared.is_some() { "server-graded" } else { "self-reported" },
+                results_received: match state.received_from(learner) {
+                    Received::All => "all",
+                    Received::Unconfirmed => "unconfirmed",
+                    Received::Late => "late",
+                },
                 total: Sum::of(cells.iter().flat_map(|cell| &cell.steps), labs.iter().map(ClassLab::possible).sum()),
                 labs: cells,
             }
@@ -117,8 +124,9 @@ impl Gradebook {
         let mut sheet = csv::Writer::from_writer(Vec::new());
         let totals =
             "number,name,source,seed,earned,possible,labs_finished,seconds,hints,solutions,wrong_answers".split(',');
-        sheet.write_record(totals.chain(self.labs.iter().map(|lab| lab.id.as_str()))).doing(ACTIVITY)?;
-        for Row { number, name, seed, source, total, labs } in &self.learners {
+        let labs = self.labs.iter().map(|lab| lab.id.as_str());
+        sheet.write_record(totals.chain(labs).chain(["results_received"])).doing(ACTIVITY)?;
+        for Row { number, name, seed, source, results_received, total, labs } in &self.learners {
             let Sum { earned, possible, seconds, hints, solutions, wrong_answers } = total;
             let finished = labs.iter().filter(|lab| lab.finished).count();
             let totals: [&dyn ToString; 11] = [
@@ -136,7 +144,8 @@ impl Gradebook {
             ];
             let points =
                 labs.iter().map(|lab| if lab.steps.is_empty() { String::new() } else { lab.total.earned.to_string() });
-            sheet.write_record(totals.iter().map(|cell| cell.to_string()).chain(points)).doing(ACTIVITY)?;
+            let cells = totals.iter().map(|cell| cell.to_string()).chain(points);
+            sheet.write_record(cells.chain([results_received.to_string()])).doing(ACTIVITY)?;
         }
         String::from_utf8(sheet.into_inner().doing(ACTIVITY)?).doing(ACTIVITY)
     }

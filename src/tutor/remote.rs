@@ -60,7 +60,8 @@ async fn post(enrolment: &Enrolment, command: &Command) -> Result<Outcome> {
 }
 
 /// Takes the learner out of their class. Without `force`, it refuses while results are waiting to be sent.
-pub async fn leave_class(enrolment: &Enrolment, force: bool) -> Result<()> {
+/// It returns what to tell the learner of those.
+pub async fn leave_class(enrolment: &Enrolment, force: bool) -> Result<Option<String>> {
     enrolment.require_delivered().await.or_else(|error| if force { Ok(()) } else { Err(error) })?;
     // Only now, so that a learner who is refused keeps their place in the help queue.
     let _ = timeout(BRIEFLY, enrolment.say_goodbye()).await;
@@ -68,7 +69,8 @@ pub async fn leave_class(enrolment: &Enrolment, force: bool) -> Result<()> {
         // If the server is away, the lab goes when the class ends.
         let _ = timeout(BRIEFLY, post(enrolment, &Command::Leave)).await;
     }
-    enrolment.leave()
+    let kept = enrolment.keep_undelivered()?;
+    enrolment.leave().map(|()| kept)
 }
 
 /// For an error that comes after the server has agreed to a request.

@@ -15,7 +15,7 @@ fn phase(instructor: &User, namespace: &str) -> String {
 fn a_server_that_is_killed_during_a_reset_comes_back_with_the_lab() {
     let (instructor, _turn) = shared();
     let instructor = instructor.with("PODLAB_LABS", OWN_LABS);
-    let class = Class::serve(&instructor, "--shared night-job");
+    let class = Class::serve(&instructor, "--shared --allow-open-network night-job");
     let ada = class.enrol(User::new(), "Ada");
     for command in ["start night-job", "answer b", "check"] {
         ada.run(command).exits(0);
@@ -48,7 +48,7 @@ fn a_drill_has_kubectl_and_the_lab_commands_until_it_ends_and_then_the_class_has
     let context = ada.kubectl("config current-context");
     ada.variables.retain(|(name, _)| *name != "PODLAB_CONTEXT");
     let instructor = guest().with("PODLAB_LABS", OWN_LABS);
-    let class = Class::serve(&instructor, "--shared night-job");
+    let class = Class::serve(&instructor, "--shared --allow-open-network night-job");
     let ada = class.enrol(ada, "Ada");
     ada.run("start night-job").exits(0);
     let open_shells = || std::fs::read_to_string(ada.path("state/kubeconfig")).unwrap();
@@ -72,7 +72,7 @@ fn a_drill_has_kubectl_and_the_lab_commands_until_it_ends_and_then_the_class_has
 fn a_learner_who_starts_twice_at_once_is_set_up_once() {
     let (instructor, _turn) = shared();
     let (instructor, gate) = Gate::in_lab_of(instructor);
-    let class = Class::serve(&instructor, "--shared gated");
+    let class = Class::serve(&instructor, "--shared --allow-open-network gated");
     let ada = class.enrol(User::new(), "Ada");
     ada.run("start gated --no-wait").exits(0);
     gate.await_arrival();
@@ -87,7 +87,7 @@ fn a_learner_who_starts_twice_at_once_is_set_up_once() {
 fn damaged_and_missing_stores_stop_nobody_else_and_their_namespaces_still_go() {
     let (instructor, _turn) = shared();
     let instructor = instructor.with("PODLAB_LABS", OWN_LABS);
-    let class = Class::serve(&instructor, "--shared night-job");
+    let class = Class::serve(&instructor, "--shared --allow-open-network night-job");
     let learners = ["Garbled", "Empty", "Gone", "Whole"].map(|name| class.enrol(User::new(), name));
     let namespaces = learners.each_ref().map(|learner| {
         learner.run("start night-job").exits(0);

@@ -93,7 +93,7 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     let (instructor, _turn) = shared();
     let class = Class::serve(
         &instructor,
-        "--shared greedy-request memory-hog cpu-throttle --listen 0.0.0.0:0 --advertise 127.0.0.1",
+        "--shared --allow-open-network greedy-request memory-hog cpu-throttle --listen 0.0.0.0:0 --advertise 127.0.0.1",
     );
     // Bo has no kubectl either, and nowhere to download one from.
     let bo = User::new().with("PATH", "/nonexistent").with("PODLAB_CONDA_MIRROR", "http://127.0.0.1:1");
@@ -170,7 +170,8 @@ fn watches(instructor: &User) -> [u32; 2] {
 async fn the_guided_screen_follows_a_shared_class_whose_server_watches_once_for_everyone() {
     // Alone, since the API server's count would include the watches of other tests.
     let (_turn, instructor) = (alone(), guest().with("PODLAB_LABS", OWN_LABS));
-    let (before, class) = (watches(&instructor)[0], Class::serve(&instructor, "--shared night-job"));
+    let (before, class) =
+        (watches(&instructor)[0], Class::serve(&instructor, "--shared --allow-open-network night-job"));
     let [ada, bo, cy] = ["Ada", "Bo", "Cy"].map(|name| class.enrol(User::new(), name));
     let screen = Terminal::open(&ada);
     screen.enter("podlab; echo ended $?").shows("Look at the CronJob").press("h").shows("Hint 1 of 1");

@@ -10,6 +10,8 @@ use crate::class::limits::LONGEST_POLL;
 use crate::class::{JoinCode, Problem, ROUTES, Tagged, tls};
 use crate::error::{Doing, Error, Result, root_cause};
 
+/// How long a command waits for a server that may be away, when it can do without.
+pub const BRIEFLY: Duration = Duration::from_secs(2);
 const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 const REQUEST_LIMIT: Duration = Duration::from_secs(10);
 const DOWNLOAD_LIMIT: Duration = Duration::from_mins(15);

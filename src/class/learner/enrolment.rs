@@ -6,7 +6,7 @@ use base64::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Client;
+use super::{BRIEFLY, Client};
 use crate::class::shared::Credentials;
 use crate::class::syllabus::PICTURE;
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
@@ -16,6 +16,7 @@ use crate::error::{Doing, Error, Result};
 use crate::paths::{make_private_dir, remove_dir, stays_below, write_private};
 use crate::provider::class_kubeconfig;
 use crate::store::{Database, Json};
+use crate::text::joined;
 
 const FILE: &str = "enrolment.db";
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
@@ -33,6 +34,12 @@ pub struct Member {
     token: String,
     pub welcome: Welcome,
     pub scope: Scope,
+}
+
+impl Member {
+    pub(super) fn token_digest(&self) -> String {
+        digest(&self.token)
+    }
 }
 
 #[derive(Clone)]
@@ -139,12 +146,9 @@ impl Enrolment {
         if !self.still_stands()? {
             return Ok(Some(LEFT.to_owned()));
         }
-        let Some(mut farewell) = self.bulletin()?.farewell else { return Ok(None) };
-        self.gather()?;
-        if self.has_undelivered_results()? {
-            farewell += " Some of your results never reached the instructor: `podlab list` has them.";
-        }
-        self.leave().map(|()| Some(farewell))
+        let Some(farewell) = self.bulletin()?.farewell else { return Ok(None) };
+        let words = joined([farewell].into_iter().chain(self.keep_undelivered()?), " ");
+        self.leave().map(|()| Some(words))
     }
 
     pub fn is_shared(&self) -> bool {
@@ -177,6 +181,10 @@ impl Enrolment {
         let heard = heard?;
         if heard.value.edition != known.edition && !heard.value.edition.is_empty() {
             self.keep_labs(&self.client.get("labs").await?)?;
+        }
+        if heard.value.farewell.is_some() && known.farewell.is_none() && !self.is_shared() {
+            // First, since whoever reads the farewell leaves the class. What fails here is kept in a file then.
+            let _ = tokio::time::timeout(BRIEFLY, self.deliver_last()).await;
         }
         if heard.value != known {
             self.remember(BULLETIN, &heard.value)?;

@@ -6,6 +6,5 @@ mod outbox;
 #[cfg(test)]
 mod tests;
 
-pub use client::Client;
+pub use client::{BRIEFLY, Client};
 pub use enrolment::Enrolment;
-pub use outbox::BRIEFLY;

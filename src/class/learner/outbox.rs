@@ -1,17 +1,16 @@
 //! Reports on their way to the server. They are worked out from the learner's own store, so none can be lost.
 
-use std::time::Duration;
+use std::path::PathBuf;
 
-use super::Enrolment;
+use super::{BRIEFLY, Enrolment};
 use crate::class::limits::clipped;
 use crate::class::protocol::{Entry, Graded, Report};
-use crate::class::{Batch, JoinCode};
+use crate::class::{Batch, JoinCode, LateReport};
 use crate::engine;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
+use crate::paths::write_private;
 use crate::store::{Json, now};
 
-/// How long a command waits for a server that may be away, when it can do without.
-pub const BRIEFLY: Duration = Duration::from_secs(2);
 /// The most reports in one request, which is few enough for the largest ones to fit.
 const BATCH: usize = 8;
 const PUT: &str = "INSERT OR REPLACE INTO outbox (subject, report) VALUES (?, ?)";
@@ -70,8 +69,12 @@ impl Enrolment {
     }
 
     pub fn undelivered(&self) -> Result<Vec<Entry>> {
-        let sql = "SELECT sequence, report FROM outbox WHERE NOT is_delivered ORDER BY sequence";
-        self.database.rows(sql, [], |row| Ok(Entry { sequence: row.get(0)?, report: row.get::<_, Json<_>>(1)?.0 }))
+        self.entries("NOT is_delivered")
+    }
+
+    fn entries(&self, condition: &str) -> Result<Vec<Entry>> {
+        let sql = format!("SELECT sequence, report FROM outbox WHERE {condition} ORDER BY sequence");
+        self.database.rows(&sql, [], |row| Ok(Entry { sequence: row.get(0)?, report: row.get::<_, Json<_>>(1)?.0 }))
     }
 
     pub fn has_undelivered_results(&self) -> Result<bool> {
@@ -95,6 +98,40 @@ impl Enrolment {
         self.send_outbox().await
     }
 
+    /// As `deliver`, and tells the server that nothing follows.
+    pub(super) async fn deliver_last(&self) -> Result<()> {
+        self.deliver().await?;
+        self.confirm_all_sent().await
+    }
+
+    async fn confirm_all_sent(&self) -> Result<()> {
+        self.client.post("reports", &Batch { sent_at: now(), entries: Vec::new(), is_last: true }).await
+    }
+
+    /// Writes all of the learner's results to a file that the instructor can add, and returns where.
+    pub fn write_report(&self) -> Result<PathBuf> {
+        if self.is_shared() {
+            return Err(Error::input("this class's server does the grading, so it has all your results"));
+        }
+        self.gather()?;
+        let mut entries = self.entries("TRUE")?;
+        entries.retain(|entry| matches!(entry.report, Report::Lab(_)));
+        let report = LateReport { format: LateReport::FORMAT, learner: self.member.token_digest(), entries };
+        let name = format!("class-{}.json", &crate::crypto::digest(&report.learner)[..8]);
+        let file = self.home.settings.paths.home.join("reports").join(name);
+        write_private(&file, serde_json::to_vec_pretty(&report).doing("write your report")?).map(|()| file)
+    }
+
+    /// For a learner who is leaving: it keeps any results that have not been sent, and says what to do with them.
+    pub fn keep_undelivered(&self) -> Result<Option<String>> {
+        self.gather()?;
+        if !self.has_undelivered_results()? {
+            return Ok(None);
+        }
+        let file = self.write_report()?;
+        Ok(Some(format!("Some of your results never reached the instructor. Send them this file: {}", file.display())))
+    }
+
     /// Sends what is waiting, and hears what is new.
     pub async fn catch_up(&self) -> Result<()> {
         let exchange = async {
@@ -109,7 +146,7 @@ impl Enrolment {
     pub async fn require_delivered(&self) -> Result<()> {
         if self.catch_up().await.is_err() && self.bulletin()?.farewell.is_none() && self.has_undelivered_results()? {
             return Err(Error::environment("some of your results have not reached the class that you are in")
-                .hint("try again when its server is back, or give them up with `podlab class leave --force`"));
+                .hint("try again when its server is back, or keep them in a file with `podlab class leave --force`"));
         }
         Ok(())
     }
@@ -129,12 +166,14 @@ impl Enrolment {
             let report = Report::Activity(None);
             self.database.execute(PUT, (report.subject(), Json(&report)))?;
         }
-        self.send_outbox().await
+        self.send_outbox().await?;
+        self.confirm_all_sent().await
     }
 
     async fn send_outbox(&self) -> Result<()> {
         for entries in self.undelivered()?.chunks(BATCH) {
-            let () = self.client.post("reports", &Batch { sent_at: now(), entries: entries.to_vec() }).await?;
+            let batch = Batch { sent_at: now(), entries: entries.to_vec(), is_last: false };
+            let () = self.client.post("reports", &batch).await?;
             let sequences = Json(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>());
             let sql = "UPDATE outbox SET is_delivered = 1 WHERE sequence IN (SELECT value FROM json_each(?))";
             self.database.execute(sql, [sequences])?;

@@ -8,7 +8,7 @@ use http::StatusCode;
 
 use super::Room;
 use super::database::Record;
-use super::state::{Learner, State};
+use super::state::{Learner, Received, State};
 use crate::class::limits::{self, MOST_LEARNERS, REQUESTS, WRONG_CODES};
 use crate::class::{Join, Refusal, Welcome, digest};
 use crate::engine::random_seed;
@@ -96,6 +96,7 @@ impl Room {
             let removed = || forbidden("the instructor has removed you from this class");
             let learner = state.touch(number).filter(|learner| !learner.is_removed).ok_or_else(removed)?;
             spend(learner)?;
+            learner.received = Received::Unconfirmed;
             let former_name = std::mem::replace(&mut learner.name, name);
             let written = self.database.write(vec![Record::learner(learner)?]);
             (state.welcome(number).ok_or_else(removed)?, former_name, written)
@@ -135,9 +136,14 @@ impl Room {
     }
 
     pub fn require_present(&self, number: u32) -> Result<(), Refusal> {
-        let state = self.state();
-        match state.learners.get(&number) {
-            _ if state.class.has_ended => Err(forbidden("the class has ended")),
+        if self.state().class.has_ended {
+            return Err(forbidden("the class has ended"));
+        }
+        self.require_not_removed(number)
+    }
+
+    pub fn require_not_removed(&self, number: u32) -> Result<(), Refusal> {
+        match self.state().learners.get(&number) {
             Some(learner) if !learner.is_removed => Ok(()),
             _ => Err(forbidden("the instructor has removed you from this class")),
         }
@@ -153,6 +159,7 @@ impl Room {
 
 fn spend(learner: &mut Learner) -> Result<(), Refusal> {
     learner.heard_at = now();
+    learner.is_heard = true;
     let cause = || format!("a learner may send {} requests a second", REQUESTS.per_second);
     let too_fast = || Refusal(StatusCode::TOO_MANY_REQUESTS, Error::environment(cause()).hint("try again in a moment"));
     learner.allowance.spend(REQUESTS, Instant::now()).then_some(()).ok_or_else(too_fast)

@@ -19,13 +19,13 @@ pub use database::{classes, read};
 pub use feed::Frame;
 pub use orders::Order;
 pub use settings::{Class, Sharing};
-pub use state::{Learner, State};
+pub use state::{Learner, Received, State};
 use tokio::sync::watch;
 
 use self::database::{ClassDatabase, Record};
 use super::limits::Allowance;
 use super::protocol::Report;
-use super::{Batch, Bulletin, Invitation, LabFiles, digest, syllabus};
+use super::{Batch, Bulletin, Invitation, LabFiles, LateReport, digest, syllabus};
 use crate::catalog::Listed;
 use crate::error::{Doing, Result};
 use crate::lab::Lab;
@@ -100,7 +100,21 @@ impl Room {
     }
 
     /// Returns once the reports are on the disk.
-    pub async fn take(&self, number: u32, mut batch: Batch) -> Result<()> {
+    pub async fn take(&self, number: u32, batch: Batch) -> Result<()> {
+        let received = batch.is_last.then_some(Received::All);
+        self.take_as(number, batch, received).await
+    }
+
+    /// Takes a learner's report from a file, and returns their name. It is `None` if they are not in this class.
+    pub async fn take_late(&self, report: LateReport) -> Result<Option<String>> {
+        let found = self.state().present().find(|it| it.token_digest == report.learner).cloned();
+        let Some(learner) = found else { return Ok(None) };
+        let entries = report.entries.into_iter().filter(|entry| matches!(entry.report, Report::Lab(_))).collect();
+        self.take_as(learner.number, Batch { sent_at: now(), entries, is_last: true }, Some(Received::Late)).await?;
+        Ok(Some(learner.name))
+    }
+
+    async fn take_as(&self, number: u32, mut batch: Batch, received: Option<Received>) -> Result<()> {
         for entry in &mut batch.entries {
             if let Report::Lab(result) = &mut entry.report
                 && result.has_answers()
@@ -120,6 +134,11 @@ impl Room {
                     Report::Activity(_) => {}
                 }
                 state.take(number, entry, now, batch.sent_at.saturating_sub(now));
+            }
+            let has_ended = state.class.has_ended;
+            if let Some(learner) = state.learners.get_mut(&number) {
+                // Until the class ends, a learner who reports is at work again.
+                learner.received = received.unwrap_or(if has_ended { learner.received } else { Received::Unconfirmed });
             }
             // Even a repeat is written, since it may be a repeat because the first write failed.
             let learner = state.learners.get(&number);

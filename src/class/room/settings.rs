@@ -49,19 +49,33 @@ pub struct Listening {
 #[serde(rename_all = "camelCase")]
 pub struct Sharing {
     pub target: Target,
-    /// The most that one pod may ask for, in millicores and MiB.
+    /// The most that one pod may ask for, and that all of a learner's pods may use, in millicores and MiB.
     pub most_cpu: u32,
     pub most_memory: u32,
     /// The image for the shells of learners with only a browser, in place of podlab's own.
     #[serde(default)]
     pub shell_image: Option<String>,
+    /// The instructor accepts that learners may be able to connect to each other's pods.
+    #[serde(default)]
+    pub allows_open_network: bool,
+    /// The identity of the cluster on which a NetworkPolicy was seen to be enforced.
+    #[serde(default)]
+    pub policies_hold_on: Option<String>,
     /// The class has ended, and has been seen to leave nothing on the cluster.
     pub is_cleared: bool,
 }
 
 impl Sharing {
     pub fn new(target: Target) -> Self {
-        Self { target, most_cpu: 2000, most_memory: 1024, shell_image: None, is_cleared: false }
+        Self {
+            target,
+            most_cpu: 2000,
+            most_memory: 1024,
+            shell_image: None,
+            allows_open_network: false,
+            policies_hold_on: None,
+            is_cleared: false,
+        }
     }
 
     pub fn cap(&mut self, cpu: Option<Quantity>, memory: Option<Quantity>) {

@@ -5,12 +5,26 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Class;
-use crate::class::limits::{Allowance, clipped};
+use crate::class::limits::{Allowance, LONGEST_POLL, clipped};
 use crate::class::progress::Activity;
 use crate::class::protocol::{Entry, Report};
 use crate::class::{Bulletin, ClassLab, LabResult, StepResult, Syllabus};
 
 const MESSAGES_SHOWN: usize = 10;
+/// A podlab that is running asks for news again within this many seconds.
+const IN_TOUCH_SECONDS: i64 = LONGEST_POLL.as_secs().cast_signed() + 5;
+
+/// Whether the class has all of a learner's results.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Received {
+    /// Their podlab may hold results that it has not sent.
+    #[default]
+    Unconfirmed,
+    All,
+    /// The instructor has added their report from a file.
+    Late,
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,11 +39,16 @@ pub struct Learner {
     pub activity_sequence: i64,
     pub hand: Option<Hand>,
     pub hand_sequence: i64,
+    #[serde(default)]
+    pub received: Received,
     /// The learner's results by lab. Each is stored as a record of its own.
     #[serde(skip)]
     pub results: BTreeMap<String, ReportedResult>,
     #[serde(skip)]
     pub allowance: Allowance,
+    /// Whether this run of the server has heard from them.
+    #[serde(skip)]
+    pub is_heard: bool,
     /// The room's revision at this learner's last change. A dashboard is sent only newer learners.
     #[serde(skip)]
     pub revision: u64,
@@ -112,6 +131,23 @@ impl State {
 
     pub fn present(&self) -> impl Iterator<Item = &Learner> {
         self.learners.values().filter(|learner| !learner.is_removed)
+    }
+
+    pub fn received_from(&self, learner: &Learner) -> Received {
+        let has_finished = || self.class.labs.iter().all(|class_lab| learner.has_finished(class_lab));
+        match learner.received {
+            Received::Unconfirmed if self.class.shared.is_some() || has_finished() => Received::All,
+            received => received,
+        }
+    }
+
+    /// The names of the learners who may have results that they have not sent. With the time of a server that is
+    /// running, it leaves out those who are in touch with it, since they send theirs as the class ends.
+    pub fn unconfirmed(&self, now: Option<i64>) -> Vec<String> {
+        let is_in_touch =
+            |learner: &Learner| learner.is_heard && now.is_some_and(|now| now - learner.heard_at <= IN_TOUCH_SECONDS);
+        let doubtful = self.present().filter(|it| self.received_from(it) == Received::Unconfirmed && !is_in_touch(it));
+        doubtful.map(|learner| learner.name.clone()).collect()
     }
 
     /// What the grade book covers: the class's labs, and any former lab or step in which a learner has points.

@@ -115,7 +115,7 @@ fn fill_the_disk(folder: &Path) -> rusqlite::Connection {
 async fn an_order_or_a_join_that_reports_an_error_has_no_effect() {
     let (room, folder) = room().await;
     room.join(ROOM, &join(&room, 1)).await.unwrap();
-    room.take(1, Batch { sent_at: 0, entries: vec![entry(1, json!({"hand": ""}))] }).await.unwrap();
+    room.take(1, Batch { sent_at: 0, entries: vec![entry(1, json!({"hand": ""}))], is_last: false }).await.unwrap();
     let before = room.bulletin(1);
     fill_the_disk(folder.path());
     let say = Order::Say { text: "Hello".to_owned(), to: None };
@@ -158,7 +158,7 @@ async fn what_cannot_be_written_is_not_acknowledged() {
     let (room, folder) = room().await;
     room.join(ROOM, &join(&room, 1)).await.unwrap();
     let file = fill_the_disk(folder.path());
-    let batch = Batch { sent_at: 0, entries: vec![hints(1)] };
+    let batch = Batch { sent_at: 0, entries: vec![hints(1)], is_last: false };
     assert!(room.take(1, batch.clone()).await.is_err());
     file.execute_batch("DROP TRIGGER full").unwrap();
     room.take(1, batch).await.unwrap();
@@ -214,4 +214,22 @@ fn a_step_that_is_under_way_counts_its_time_until_the_learner_was_last_heard() {
     state.touch(1).unwrap().heard_at = 1200;
     let book = serde_json::to_value(crate::report::gradebook::Gradebook::of(&state)).unwrap();
     assert_eq!(book["learners"][0]["seconds"], 320);
+}
+
+#[test]
+fn only_learners_who_could_still_have_results_are_unconfirmed() {
+    let mut state = state(4);
+    for (learner, name) in state.learners.values_mut().zip(["silent", "here", "left", "finished"]) {
+        learner.name = name.to_owned();
+        learner.is_heard = true;
+    }
+    state.learners.get_mut(&2).unwrap().heard_at = 990;
+    state.learners.get_mut(&3).unwrap().received = Received::All;
+    let steps = json!([{"id": "observe", "earned": 1}, {"id": "fix", "earned": 2}]);
+    state.take(4, entry(1, json!({"lab": {"lab": "memory-hog", "steps": steps}})), 0, 0);
+
+    assert_eq!(state.unconfirmed(Some(1000)), ["silent"]);
+    assert_eq!(state.unconfirmed(None), ["silent", "here"]);
+    state.class.shared = Some(Sharing::new(crate::provider::Target::Kind));
+    assert!(state.unconfirmed(None).is_empty());
 }

@@ -41,6 +41,26 @@ impl SharedCluster {
         Ok(Self { link: Link { cluster: link.cluster.sharing_watches(), ..link.clone() }, survey, isolation, endpoint })
     }
 
+    /// Fails unless learners cannot reach each other's pods, or the instructor accepts that they can.
+    pub async fn require_learners_apart(&self, sharing: &mut Sharing, progress: &Progress) -> Result<()> {
+        if sharing.allows_open_network || sharing.policies_hold_on.as_ref() == Some(&self.link.identity) {
+            return Ok(());
+        }
+        progress.awaiting("Trying whether the cluster keeps learners apart");
+        let refusal = match self.isolation.enforces_policies().await {
+            Ok(true) => {
+                sharing.policies_hold_on = Some(self.link.identity.clone());
+                return Ok(());
+            }
+            Ok(false) => Error::environment(
+                "this cluster does not enforce NetworkPolicies, so learners could connect to each other's pods",
+            ),
+            Err(error) => error.within("could not find out whether learners can connect to each other's pods"),
+        };
+        Err(refusal
+            .hint("use a cluster that enforces NetworkPolicies, or accept this with --shared --allow-open-network"))
+    }
+
     /// Refuses the labs that this cluster cannot run, or that a learner's limits would not allow.
     pub async fn sift(&self, labs: Vec<Listed>, named: bool, progress: &Progress) -> Result<Vec<Listed>> {
         let mut reasons = Vec::new();
@@ -48,5 +68,33 @@ impl SharedCluster {
             reasons.push(fitness::unfit_here(lab, &self.survey, &self.isolation).await?);
         }
         fitness::sift(labs, &reasons, named, progress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::tests::Fixture;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_class_begins_only_where_policies_were_seen_to_hold_or_the_instructor_accepts_the_risk() {
+        let it = Fixture::new().await;
+        let cluster = SharedCluster {
+            link: it.link.clone(),
+            survey: Survey::take(&it.link, false).await.unwrap(),
+            isolation: LearnerIsolation { cluster: it.link.cluster.clone(), class_id: "class".to_owned() },
+            endpoint: Endpoint { address: String::new(), name: String::new(), authority: String::new() },
+        };
+        let begins = async |mut sharing: Sharing| cluster.require_learners_apart(&mut sharing, &it.progress).await;
+        let new = || Sharing::new(it.link.target.clone());
+
+        // No pod runs on the fake, so the trial shows nothing.
+        let refusal = begins(Sharing { policies_hold_on: Some("another".to_owned()), ..new() }).await.unwrap_err();
+        assert!(refusal.cause.contains("did not start") && refusal.hints[0].contains("--allow-open-network"));
+        let pods = <crate::object::Pod as crate::cluster::Served>::all();
+        assert!(it.link.cluster.list(&pods).await.unwrap().is_empty());
+
+        assert_eq!(begins(Sharing { allows_open_network: true, ..new() }).await, Ok(()));
+        assert_eq!(begins(Sharing { policies_hold_on: Some(it.link.identity.clone()), ..new() }).await, Ok(()));
     }
 }

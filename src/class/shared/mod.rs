@@ -1,7 +1,9 @@
 //! A class on one cluster: which labs it can take, and how its learners are kept apart.
 
+mod ceiling;
 mod cluster;
 mod credentials;
+mod enforcement;
 mod fitness;
 mod isolation;
 mod policy;
@@ -11,6 +13,7 @@ mod shells;
 
 use std::path::{Path, PathBuf};
 
+pub use ceiling::{CEILING_PAUSE, Ceiling};
 pub use cluster::{SharedCluster, sift};
 pub use credentials::{Credentials, TOKEN_RENEWAL};
 pub use isolation::LearnerIsolation;

@@ -31,15 +31,18 @@ pub struct Args {
     /// The help that learners get only once you release it [default: solutions]
     #[arg(long, value_name = "WHAT")]
     withhold: Option<Withheld>,
-    /// The most CPU that a learner's pod may request or be limited to [default: 2]
+    /// The most CPU that a learner's pods may use together, and that one may ask for [default: 2]
     #[arg(long, value_name = "CPU", requires = "shared")]
     max_cpu: Option<Quantity>,
-    /// The most memory that a learner's pod may request or be limited to [default: 1Gi]
+    /// The most memory that a learner's pods may use together, and that one may ask for [default: 1Gi]
     #[arg(long, value_name = "SIZE", requires = "shared")]
     max_memory: Option<Quantity>,
     /// The image of the shells of learners with only a browser. It needs bash and kubectl [default: podlab's own]
     #[arg(long, value_name = "IMAGE", requires = "shared", value_parser = image_name)]
     shell_image: Option<String>,
+    /// Begin even if the cluster does not enforce NetworkPolicies, so that learners can connect to each other's pods
+    #[arg(long, requires = "shared")]
+    allow_open_network: bool,
     #[command(flatten)]
     listening: listening::Options,
 }
@@ -88,6 +91,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         most_cpu: args.max_cpu,
         most_memory: args.max_memory,
         shell_image: args.shell_image.as_deref(),
+        allows_open_network: args.allow_open_network,
         listening: &args.listening,
     };
     let mut chosen = app.until_interrupted(ChosenClass::choose(app, &options)).await?;
@@ -110,6 +114,6 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         }
         _ => error.hint("`podlab class end` removes what is left"),
     })?;
-    end::say_ended();
+    end::say_ended(&class.room.state().unconfirmed(None));
     Ok(Exit::Pass)
 }

@@ -30,7 +30,7 @@ pub async fn run(app: &App) -> Result<Exit> {
     lines.extend(bulletin.messages.iter().map(|message| step::message(&message.text)));
     lines.extend(bulletin.place.map(|place| Line::plain(format!("You are number {place} in the help queue."))));
     lines.push(match enrolment.has_undelivered_results()? {
-        true => Line::new(Tone::Unsure, "Some results are waiting to be sent. They are kept until the server is back."),
+        true => Line::new(Tone::Unsure, "Some results are waiting to be sent. They are kept until the server is back, and `podlab class report` writes them to a file."),
         false => Line::plain("The instructor has all your results."),
     });
     ui::print(lines.iter().flat_map(|line| line.wrap(ui::width(), 4)));

@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use super::host::{SharedHost, given_files};
 use super::place::ServedPlace;
 use super::resources::Resources;
-use crate::class::room::Room;
-use crate::class::shared::{Credentials, SharedCluster, learner_home, learners_folder};
+use crate::class::room::{Order, Room};
+use crate::class::shared::{CEILING_PAUSE, Ceiling, Credentials, SharedCluster, learner_home, learners_folder};
 use crate::class::{LabFiles, Scope};
 use crate::cluster::Endpoint;
 use crate::engine::Home;
@@ -52,6 +52,35 @@ pub struct SharedClass {
 
 /// The tutors run until this is dropped. What they leave on the cluster is taken up by the next server.
 pub struct Running(Arc<SharedClass>);
+
+impl Running {
+    /// Stops what takes a learner past the class's ceiling, and tells them. It goes on until it is dropped.
+    pub async fn hold_to_ceiling(&self) {
+        let Resources { room, cluster, .. } = &*self.0.class;
+        let ceiling = room.state().class.shared.as_ref().map(|it| Ceiling::new(cluster.link.cluster.clone(), it));
+        let Some(mut ceiling) = ceiling else { return std::future::pending().await };
+        loop {
+            tokio::time::sleep(CEILING_PAUSE).await;
+            let namespaces = self.0.lab_namespaces();
+            if namespaces.is_empty() {
+                continue;
+            }
+            // A cluster that does not answer is asked again next time, and its learners are told by their tutors.
+            let summaries = cluster.survey.readings.summaries(&cluster.link.cluster).await.unwrap_or_default();
+            for (number, namespace) in namespaces {
+                let held = async {
+                    for text in ceiling.hold(&namespace, &summaries).await? {
+                        room.obey(Order::Say { text, to: Some(number) }).await?;
+                    }
+                    Ok::<_, Error>(())
+                };
+                if let Err(error) = held.await {
+                    self.0.progress.note(format!("Learner {number} is over the class's ceiling: {error}"));
+                }
+            }
+        }
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -100,6 +129,12 @@ impl SharedClass {
 
     fn tutors(&self) -> MutexGuard<'_, HashMap<u32, TutorThread>> {
         self.tutors.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Each learner who has a lab, with its namespace.
+    fn lab_namespaces(&self) -> Vec<(u32, String)> {
+        let of = |(number, running): (&u32, &TutorThread)| Some((*number, running.tutor.view().lab?.namespace));
+        self.tutors().iter().filter_map(of).collect()
     }
 
     /// Starts the learner's tutor if it is not running.

@@ -50,7 +50,7 @@ impl ServedClassroom {
     async fn tell(&self, reports: &[Report], last_sequence: fn(&Learner) -> i64) -> Result<()> {
         let sequence = self.room().state().learners.get(&self.host.number).map_or(0, last_sequence) + 1;
         let entries = reports.iter().map(|report| Entry { sequence, report: report.clone() }).collect();
-        self.room().take(self.host.number, Batch { sent_at: now(), entries }).await
+        self.room().take(self.host.number, Batch { sent_at: now(), entries, is_last: false }).await
     }
 
     /// Tells the room what has changed.

@@ -17,8 +17,8 @@ use crate::quantity::Quantity;
 use crate::text::joined;
 use crate::tutor::session::Session;
 
-/// The time for the learners who are connected to hear that the class has ended.
-const FAREWELL: Duration = Duration::from_secs(2);
+/// The time for the learners who are connected to hear that the class has ended, and to send their last results.
+const FAREWELL: Duration = Duration::from_secs(3);
 
 /// What is left out stays as it was the last time that the class was served.
 pub struct ClassOptions<'a> {
@@ -30,6 +30,7 @@ pub struct ClassOptions<'a> {
     pub most_cpu: Option<Quantity>,
     pub most_memory: Option<Quantity>,
     pub shell_image: Option<&'a str>,
+    pub allows_open_network: bool,
     pub listening: &'a listening::Options,
 }
 
@@ -84,6 +85,7 @@ fn apply_options(session: &Session, options: &ClassOptions, class: &mut Class) -
         }
         Some(sharing) => {
             sharing.cap(options.most_cpu, options.most_memory);
+            sharing.allows_open_network |= options.allows_open_network;
             sharing.shell_image = options.shell_image.map(str::to_owned).or(sharing.shell_image.take());
         }
         None => {}
@@ -165,6 +167,9 @@ impl ChosenClass {
             let prepared = shared_cluster.insert(SharedCluster::prepare(&link, class, sharing).await?);
             labs = prepared.sift(labs, are_named, progress).await?;
         }
+        if let Some((cluster, sharing)) = shared_cluster.as_ref().zip(class.shared.as_mut()) {
+            cluster.require_learners_apart(sharing, progress).await?;
+        }
         class.teach(labs.iter().map(|lab| ClassLab::of(lab, !options.is_locked)).collect::<Result<_>>()?);
         let invitation = Invitation::new(&listening.code, for_browsers.is_some())?;
         let room = Arc::new(Room::open(&self.folder, state, labs, invitation.clone()).await?);
@@ -189,8 +194,13 @@ impl ChosenClass {
 
     /// Returns once the instructor has ended the class, and it has left its cluster.
     pub async fn teach(&self, room: &Room, tutors: Option<Running>) -> Result<()> {
-        room.ended().await;
-        drop(tutors);
+        match tutors {
+            Some(tutors) => tokio::select! {
+                () = room.ended() => {}
+                () = tutors.hold_to_ceiling() => {}
+            },
+            None => room.ended().await,
+        }
         let class = room.state().class.clone();
         let finishing = taught::finish(&self.session.home, &self.folder, class, &self.session.progress);
         tokio::join!(finishing, tokio::time::sleep(FAREWELL)).0

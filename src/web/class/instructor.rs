@@ -12,6 +12,7 @@ use super::state::ServerState;
 use crate::class::Refusal;
 use crate::class::room::Order;
 use crate::report::gradebook::{BYTE_ORDER_MARK, Gradebook};
+use crate::store::now;
 use crate::web::extract::{Answer, Json};
 use crate::web::feed::feed;
 
@@ -19,6 +20,7 @@ pub fn routes() -> Router<ServerState> {
     Router::new()
         .route("/feed", get(room))
         .route("/orders", post(order))
+        .route("/unconfirmed", get(unconfirmed))
         .route("/gradebook.csv", get(gradebook))
         .route("/terminals/{learner}", get(watch))
 }
@@ -30,6 +32,10 @@ async fn room(State(ServerState { room, .. }): State<ServerState>, _: Instructor
 
 async fn order(State(server): State<ServerState>, _: Instructor, Json(order): Json<Order>) -> Answer<()> {
     Ok(Json(server.room.obey(order).await?))
+}
+
+async fn unconfirmed(State(server): State<ServerState>, _: Instructor) -> Json<Vec<String>> {
+    Json(server.room.state().unconfirmed(Some(now())))
 }
 
 async fn gradebook(State(server): State<ServerState>, _: Instructor) -> Result<impl IntoResponse, Refusal> {

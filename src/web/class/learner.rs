@@ -72,7 +72,9 @@ async fn labs(State(server): State<ServerState>, Present(number): Present) -> An
     Ok(Json(server.room.lab_files(number)?))
 }
 
-async fn reports(State(server): State<ServerState>, Present(number): Present, Json(batch): Json<Batch>) -> Answer<()> {
+/// A class that has ended takes reports for as long as its server still runs.
+async fn reports(State(server): State<ServerState>, Known(number): Known, Json(batch): Json<Batch>) -> Answer<()> {
+    server.room.require_not_removed(number)?;
     if server.shared_class.is_some() && batch.claims_progress() {
         return Err(Refusal(StatusCode::FORBIDDEN, Error::input("in a shared class, only the server grades")));
     }

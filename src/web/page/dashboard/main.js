@@ -96,15 +96,22 @@ async function downloadGradebook() {
   URL.revokeObjectURL(href);
 }
 
+async function endClass() {
+  /** @type {string[]} */
+  const absent = await (await ask("unconfirmed")).json();
+  const warning = absent.length ? `Out of touch, and may have results that they have not sent: ${absent.join(", ")}.\n\n` : "";
+  if (confirm(`${warning}End the class? Its labs leave a shared cluster. The grade book stays.`)) {
+    await post("orders", { order: "end" });
+  }
+}
+
 /** By the id of the button. @type {Record<string, () => unknown>} */
 const actions = {
   projector: project,
   reveal: () => (view.revealed = isRevealed() ? "" : view.question),
   gradebook: () => attempt(find("#notice"), downloadGradebook),
   joinable: () => order({ order: "setJoinable", isJoinable: !room.class.isJoinable }),
-  end: () =>
-    confirm("End the class? It takes no more results, and its labs leave a shared cluster. The grade book stays.") &&
-    order({ order: "end" }),
+  end: () => attempt(find("#notice"), endClass),
   "open-all": () => order({ order: "setOpen", isOpen: true }),
   "lock-all": () => order({ order: "setOpen", isOpen: false }),
   watch: () => toggleWatching(view.learner),
