@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::shared::{class_of, end};
 use super::{Class, column};
 use crate::support::browser::{Browser, ESCAPE};
-use crate::support::{Socket, User, alone, eventually, http, owner};
+use crate::support::{Group, Socket, User, eventually, http, owner, turn};
 
 const LABS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/class-files");
 const TERMINAL: &str = ".xterm-rows";
@@ -81,13 +81,26 @@ async fn the_shells_are_apart(instructor: &User, [ada, bo]: [&mut Socket; 2], ad
     bo.shows("1000 shell /home/learner: lab\r").await;
 }
 
+async fn only_an_idle_terminal_closes_unasked(socket: &mut Socket) {
+    socket.type_in("sh -c 'stty -a | grep -o .ixon; exec cat'\r").await;
+    socket.shows("-ixon").await;
+    assert_eq!(socket.ask_to_close().await, "busy");
+    socket.type_in("\x04echo idle $((1 + 1))\r").await;
+    socket.shows("idle 2").await;
+    assert_eq!(socket.ask_to_close().await, "ended");
+}
+
 #[tokio::test]
 async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_and_are_kept_apart() {
-    let (_turn, instructor, scratch) = (alone(), owner(), User::new());
+    let _turn = turn(Group::Shared);
+    // podlab builds a shell's image only for its own cluster. No other test teaches a class as its owner.
+    let instructor = owner();
+    let scratch = User::new();
     let mut class =
         Class::serve(instructor, &format!("--shared --labs {LABS} settings --listen 0.0.0.0:0 --advertise 127.0.0.1"));
     let log = std::fs::read_to_string(instructor.path("log")).unwrap();
     assert!(!log.contains("cannot join"), "{log}");
+    assert!(log.contains("Trying whether the cluster keeps learners apart"), "{log}");
     let link = class.prints("learners open:  ");
     assert!(link.starts_with("https://"), "{link}");
     class.prints("█▀▀▀");
@@ -131,6 +144,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     let (mut ada_socket, mut bo_socket) =
         (Socket::open(&workspace, &ada_token, 2).await, Socket::open(&workspace, &bo_token, 2).await);
     the_shells_are_apart(instructor, [&mut ada_socket, &mut bo_socket], ada_lab, &shell_of(1)).await;
+    only_an_idle_terminal_closes_unasked(&mut bo_socket).await;
 
     let dashboard = Browser::open(scratch.folder.path()).await;
     dashboard.visit(&class.dashboard).await;
@@ -155,7 +169,11 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
 
     drop(class);
     ada.shows("#link", "Connection lost").await;
-    let class = Class::serve(instructor, "--listen 0.0.0.0");
+    // The shells that run are kept, and only a newcomer meets this image.
+    let serve_with =
+        |image: &str| Class::serve(instructor, &format!("--shared --listen 0.0.0.0 --shell-image {image}"));
+    let class = serve_with("busybox:1.37");
+    let eve = join(&scratch, &link, "Eve").await;
     cy.shows("#class", "You are number 1").await;
     cy.lacks(TERMINAL, "seen 42").await;
     cy.shows(TERMINAL, "(settings) ~ $").await;
@@ -195,7 +213,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     }
     runs(&ada, "cat notes; k apply -f lab/settings.yaml", "mine configmap/settings configured").await;
     ada.shows("#passed", "settings is done").await;
-    assert_eq!(column(instructor, "earned"), json!([1, 0, 1, 1]));
+    assert_eq!(column(instructor, "earned"), json!([1, 0, 1, 1, 0]));
 
     let mut bo_socket = Socket::open(&workspace, &bo_token, 1).await;
     bo.click_and_confirm("#leaving button").await;
@@ -213,35 +231,17 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
         let left = instructor.kubectl(&format!("get namespace {} --ignore-not-found", shell_of(2)));
         if left.is_empty() { Ok(()) } else { Err(left) }
     });
+
+    eve.shows("body", "your shell cannot start from busybox:1.37: it lacks bash and kubectl").await;
+    eve.shows("body", "name another image with --shell-image").await;
+    drop((class, ada, bo, cy, dashboard));
+    let _class = serve_with("podlab.local/shell:1");
+    eve.visit(&link).await;
+    eve.shows("#return", "Go on as Eve").await;
+    eve.click("#return button").await;
+    eve.shows(TERMINAL, "(settings) ~ $").await;
+    runs(&eve, "k get cm settings -o name", "configmap/settings").await;
+
     end(instructor, &id, &[ada_lab.to_owned()]);
-    ada.shows("#ending", "The class has ended").await;
-}
-
-#[tokio::test]
-async fn a_shell_image_that_cannot_serve_is_named_with_the_cause_and_can_be_replaced() {
-    let (_turn, instructor, scratch) = (alone(), owner(), User::new());
-    // Without the flag, this builds the image that is named last.
-    let mut class = Class::serve(instructor, &format!("--shared --labs {LABS} settings"));
-    let link = class.prints("learners open:  ");
-    let serve_with =
-        |image: &str| Class::serve(instructor, &format!("--shared --listen 127.0.0.1 --shell-image {image}"));
-
-    drop(class);
-    let class = serve_with("busybox:1.37");
-    let ada = join(&scratch, &link, "Ada").await;
-    ada.shows("body", "your shell cannot start from busybox:1.37: it lacks bash and kubectl").await;
-    ada.shows("body", "name another image with --shell-image").await;
-
-    drop(class);
-    let class = serve_with("podlab.local/shell:1");
-    ada.visit(&link).await;
-    ada.shows("#return", "Go on as Ada").await;
-    ada.click("#return button").await;
-    ada.shows(TERMINAL, "(settings) ~ $").await;
-    runs(&ada, "k get cm settings -o name", "configmap/settings").await;
-
-    let state = class.call_at(&token(&ada).await, "learn/v1/state", Value::Null).await.1;
-    let lab = state["lab"]["namespace"].as_str().unwrap();
-    let id = class_of(instructor, lab);
-    end(instructor, &id, &[lab.to_owned()]);
+    eve.shows("#ending", "The class has ended").await;
 }

@@ -74,6 +74,17 @@ impl Socket {
         self.0.send(Message::text(json!({"size": [rows, columns]}).to_string())).await.unwrap();
     }
 
+    /// Does what the page's button does, and returns the server's answer.
+    pub async fn ask_to_close(&mut self) -> Value {
+        self.0.send(Message::text("\"close\"")).await.unwrap();
+        loop {
+            let next = tokio::time::timeout(std::time::Duration::from_mins(2), self.0.next()).await;
+            if let Message::Text(text) = next.expect("an answer").unwrap().unwrap() {
+                return serde_json::from_str(&text).unwrap();
+            }
+        }
+    }
+
     pub async fn closes(&mut self) {
         let closed = async { while self.0.next().await.is_some_and(|message| message.is_ok()) {} };
         tokio::time::timeout(std::time::Duration::from_mins(2), closed).await.expect("the terminal to be closed");
