@@ -34,3 +34,5 @@ crashLoopBackOff: {maxContainerRestartPeriod: 10s}
 
 # The first lab's image should not wait behind that of CoreDNS.
 serializeImagePulls: false
+# Otherwise each pod of a large Deployment pulls and unpacks the same image at once, which goes on after its deletion.
+maxParallelImagePulls: 3
