@@ -197,6 +197,6 @@ impl Browser {
 
     pub async fn click_and_confirm(&self, css: &str) {
         self.click(css).await;
-        self.post("/alert/accept", json!({})).await;
+        self.answer(true).await;
     }
 }

@@ -85,8 +85,14 @@ function project() {
 
 const fetchGradebook = async () => (await ask("gradebook.csv")).blob();
 
-/** The server stops soon after the class ends, so the page takes the grade book then. @type {Promise<Blob | null> | null} */
+/** @type {Promise<Blob | null> | null} */
 let lastGradebook = null;
+
+/** The server stops soon after the class ends, so the page takes the grade book then, and again as last results come. */
+function keepGradebook() {
+  const before = lastGradebook ?? Promise.resolve(null);
+  lastGradebook = before.then((book) => fetchGradebook().catch(() => book));
+}
 
 async function downloadGradebook() {
   const book = await (lastGradebook ?? fetchGradebook());
@@ -173,7 +179,7 @@ draw();
 follow(
   (/** @type {import("../types.js").Frame} */ frame) => {
     room.take(frame);
-    if (room.class.hasEnded) lastGradebook ??= fetchGradebook().catch(() => null);
+    if (room.class.hasEnded) keepGradebook();
     // What failed while the server was away no longer would.
     if (view.link !== "Live") for (const notice of ["#notice", "#whispered"]) show(find(notice), []);
     view.link = "Live";
