@@ -5,6 +5,7 @@
 mod addon;
 mod book;
 mod catalog;
+mod changes;
 mod check;
 mod class;
 mod cli;

@@ -82,6 +82,12 @@ impl Class {
         assert_eq!(self.call(self.key(), "orders", order).await, (200, Value::Null));
     }
 
+    /// Reads the dashboard's feed until a frame `is_wanted`.
+    pub async fn frame_with(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let url = format!("{}v2/feed", self.dashboard.split_once('#').unwrap().0);
+        crate::support::first_in_feed(&url, self.key(), is_wanted).await
+    }
+
     /// Joins as a podlab would, and returns the token.
     async fn join(&self, name: &str) -> String {
         let token = format!("{name:_<32}");
@@ -114,6 +120,6 @@ pub fn column(instructor: &User, field: &str) -> Value {
 }
 
 /// The folder of the instructor's only class.
-fn folder_of(instructor: &User) -> PathBuf {
+pub fn folder_of(instructor: &User) -> PathBuf {
     std::fs::read_dir(instructor.path("state/classes")).unwrap().flatten().find(|it| it.path().is_dir()).unwrap().path()
 }

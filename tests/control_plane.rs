@@ -25,7 +25,7 @@ pub fn machines(user: &User) -> Vec<Pid> {
 pub fn make_the_machine() {
     let _turn = turn(Group::ControlPlane);
     owner().run("start cka-etcd-backup --no-wait").exits(0);
-    owner().run("stop").exits(0);
+    owner().run("clean --saved").exits(0);
 }
 
 /// Runs `reboot` on a node, and returns once its shell answers again.
@@ -45,7 +45,7 @@ fn kill_the_machines(user: &User) {
 }
 
 fn leaves_nothing(user: &User) {
-    user.run("clean").exits(0);
+    user.run("clean --saved").exits(0);
     assert_eq!(machines(user), []);
     assert_eq!(std::fs::read_dir(user.path("state/clusters/kubeadm")).unwrap().count(), 0);
 }
@@ -87,7 +87,15 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("node controlplane -- sh -c 'echo kept >/root/.vimrc; systemctl disable kubelet; sync'").exits(0);
     kill_the_machines(user);
     user.run("check").exits(3).says("controlplane has stopped").says("`podlab` resumes");
-    user.run("start cka-etcd-backup --no-wait").exits(0).says("Booting controlplane again").says("still set up");
+    user.run("start cka-etcd-backup --no-wait").exits(0).says("Booting controlplane again").says("back as you left it");
+    user.run("node controlplane -- sh -c 'touch /etc/kubernetes/manifests/.mine /run/in-memory'").exits(0);
+    user.run("stop").exits(0);
+    assert_eq!(machines(user), []);
+    user.run("cluster down").exits(0);
+    user.run("list").exits(0).says("work saved");
+    user.run("start cka-etcd-backup --no-wait").exits(0).says("back as you left it");
+    user.run("node controlplane -- test -e /run/in-memory").exits(0);
+    user.run("diff").exits(0).says("file /etc/kubernetes/manifests/.mine on controlplane made");
     reboot(user, "controlplane");
     user.run("node controlplane -- cat /root/.vimrc").says("kept");
     user.run("node controlplane -- systemctl is-active kubelet").says("inactive");

@@ -13,8 +13,7 @@ const LAB: &str = r#"files: {a.txt: given}, steps: [{id: one, text: Edit it, sol
 
 /// Writes a file of the learner's own in the lab's folder.
 fn work_in_folder(user: &User) -> PathBuf {
-    let site = std::fs::read_dir(user.path("state/sites")).unwrap().next().unwrap().unwrap();
-    let file = site.path().join("files/notes");
+    let file = user.path("state/work/edit/notes");
     std::fs::write(&file, "mine").unwrap();
     file
 }

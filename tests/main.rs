@@ -28,4 +28,5 @@ mod support;
 mod usage;
 mod verify;
 mod web;
+mod work;
 mod workbench;

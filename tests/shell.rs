@@ -24,9 +24,9 @@ fn the_shell_is_like_the_exams_with_the_users_own_settings_and_writes_none_of_th
         terminal.enter("k create configmap completed").shows("configmap/completed created");
         terminal.type_in("k get configmap comp\t").shows("k get configmap completed").press("C-u");
         terminal.type_in("kubectl desc\t").shows("kubectl describe").press("C-u");
-        terminal.enter("vim state/it.yaml").shows("my vim").type_in("ia:\r\tb: 1\x1b").lacks("INSERT").enter(":wq");
+        terminal.enter("vim it.yaml").shows("my vim").type_in("ia:\r\tb: 1\x1b").lacks("INSERT").enter(":wq");
         terminal.lacks("my vim").enter("k config set-context --current --namespace=kube-system").shows("modified");
-        assert_eq!(std::fs::read_to_string(user.path("state/it.yaml")).unwrap(), "a:\n  b: 1\n");
+        assert_eq!(std::fs::read_to_string(user.path("state/work/task/it.yaml")).unwrap(), "a:\n  b: 1\n");
         assert_eq!(user.namespace(), "kube-system", "podlab kubectl undid the learner's choice");
         user.run("check").exits(1);
         user.run("reset").exits(0);

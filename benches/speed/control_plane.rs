@@ -16,9 +16,11 @@ pub fn start_and_reset(bench: &mut Bench) {
     // This one downloads, so that the cold boot is timed without that.
     let mut first = owner.run_until("--labs . --trust start bare", "controlplane");
     let cold = timed(|| assert!(first.wait().unwrap().success()));
-    let start = percentile(50, (0..3).map(|_| (run("stop"), run("start bare")).1));
+    let start = percentile(50, (0..3).map(|_| (run("clean --saved"), run("start bare")).1));
     let reset = percentile(50, (0..3).map(|_| run("reset")));
-    run("stop");
+    let [stop, back] = ["stop", "start bare"].map(run);
+    run("clean --saved");
+    println!("       suspending it: {stop:.1?}, and coming back: {back:.1?}");
 
     for (what, time) in [("starting a control-plane lab", start), ("resetting it", reset)] {
         bench.report(what, &format!("{time:.1?}"), "10 s", time < Duration::from_secs(10));

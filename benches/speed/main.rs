@@ -14,6 +14,7 @@ mod release;
 mod support;
 mod verify;
 mod web;
+mod work;
 mod workbench;
 
 use std::process::ExitCode;
@@ -23,12 +24,13 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 20] = [
+const BENCHMARKS: [(&str, Benchmark); 21] = [
     ("boot", commands::boot),
     ("reboot", reboot::against_the_first_boot),
     ("addons", addons::idle_and_enforcing),
     ("list", commands::list),
     ("start", commands::start_and_stop),
+    ("work", work::stop_and_come_back),
     ("why", commands::why),
     ("verdict", grading::latency),
     ("idle", grading::idle_requests),

@@ -277,6 +277,11 @@ impl Check {
         self.with_nested().into_iter().filter_map(|check| Some(&check.unchanged.as_ref()?.object)).collect()
     }
 
+    /// The files of the lab's folder that it judges, at any depth.
+    pub fn files(&self) -> Vec<&str> {
+        self.with_nested().into_iter().filter_map(|check| check.file.as_ref()?.in_folder()).collect()
+    }
+
     /// The longest `lag`, at any depth.
     pub fn lag(&self) -> Duration {
         self.with_nested().iter().filter_map(|check| Some(check.lag.as_ref()?.length)).max().unwrap_or_default()

@@ -9,7 +9,7 @@ use crate::object::{KubeObject, Object, Observed, OrEmpty, Parts, Pod, Typed};
 use crate::pod::{self, Container, End};
 use crate::text::gist;
 
-const NAME_PREFIX: &str = "podlab-trial-";
+pub const NAME_PREFIX: &str = "podlab-trial-";
 pub const START_LIMIT: Duration = Duration::from_secs(50);
 pub const RUN_LIMIT: Duration = Duration::from_secs(30);
 /// The cluster ends a trial after this long, and removes it a little later, even if podlab has been killed.

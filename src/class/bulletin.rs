@@ -55,6 +55,9 @@ pub struct Bulletin {
     pub place: Option<usize>,
     /// The labs that the server knows this learner to have finished.
     pub finished: Vec<String>,
+    /// The labs in which they have saved work.
+    #[serde(default)]
+    pub holding_work: Vec<String>,
     /// Why this learner's class is over, if it is.
     pub farewell: Option<String>,
     /// Changes when the instructor's own lab files do. Empty if there are none.

@@ -14,6 +14,8 @@ const LONGEST_NAME: usize = 60;
 pub const LONGEST_MESSAGE: usize = 500;
 /// The most that is kept of a check's words, an answer or a request for help. The rest is cut off.
 const LONGEST_EVIDENCE: usize = 300;
+/// The most bytes of a learner's changes that the dashboard shows.
+pub const LONGEST_CHANGES: usize = 4000;
 pub const MOST_CHECKS: usize = 16;
 /// A request that waits for news is answered after this long, so that a dead connection shows.
 pub const LONGEST_POLL: Duration = Duration::from_secs(20);

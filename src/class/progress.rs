@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::{MOST_CHECKS, clipped};
+use super::limits::{LONGEST_CHANGES, MOST_CHECKS, clipped};
 use super::syllabus::{ClassLab, ClassStep, Question};
 use crate::catalog::Listed;
 use crate::check::Verdict;
@@ -17,6 +17,9 @@ use crate::store::{Answer, AttemptRecord, Phase, Purpose, Store, now};
 pub struct LabResult {
     pub lab: String,
     pub steps: Vec<StepResult>,
+    /// An unfinished attempt at it has saved changes.
+    #[serde(default, rename = "holdsWork")]
+    pub holds_work: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +71,9 @@ pub struct Activity {
     pub since: i64,
     /// The checks that do not pass.
     pub checks: Vec<Obstacle>,
+    /// What the learner has changed in the step, as `podlab diff` shows it, without their own machine's files.
+    #[serde(default)]
+    pub changes: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,7 +101,7 @@ impl LabResult {
             let earned = step.earned.map(|earned| earned.min(class_step.possible));
             Some(StepResult { id: class_step.id.clone(), earned, first_answers: answers.collect(), ..*step })
         };
-        Self { lab: class_lab.id.clone(), steps: class_lab.steps.iter().filter_map(fitted).collect() }
+        Self { lab: class_lab.id.clone(), steps: class_lab.steps.iter().filter_map(fitted).collect(), ..*self }
     }
 
     pub fn has_answers(&self) -> bool {
@@ -150,6 +156,7 @@ impl LabResult {
 impl Activity {
     pub fn clipped(mut self) -> Self {
         self.checks.truncate(MOST_CHECKS);
+        self.changes = crate::text::printable(&self.changes[..self.changes.floor_char_boundary(LONGEST_CHANGES)]);
         for check in &mut self.checks {
             for text in [&mut check.says, &mut check.expected, &mut check.observed] {
                 *text = clipped(text);
@@ -234,20 +241,23 @@ impl Scope {
 
     /// Goes on where the learner left this lab, or else begins it.
     pub fn plan<'a>(self, lab: &'a Listed, store: &Store) -> Result<Plan<'a>> {
-        Ok(Plan::resuming(lab, &self.attempts(store)?).unwrap_or_else(|| Plan::new(lab, Purpose::Learner, self.seed)))
+        let resumed = Plan::resuming(lab, &self.attempts(store)?, store)?;
+        Ok(resumed.unwrap_or_else(|| Plan::new(lab, Purpose::Learner, self.seed)))
     }
 
     /// How things stand. `graded` is the latest grading, which counts only if it is of the current step.
     pub fn reports(self, home: &Home, syllabus: &[ClassLab], graded: Option<&engine::Report>) -> Result<Vec<Report>> {
         let store = &home.store;
         let attempts = self.attempts(store)?;
+        let saved = store.saved_attempts()?;
         let mut reports = Vec::new();
         for class_lab in syllabus {
             let of_lab: Vec<_> = attempts.iter().filter(|attempt| attempt.lab == class_lab.id).collect();
             if !of_lab.is_empty() {
                 let steps = class_lab.steps.iter().map(|class_step| step_result(store, &of_lab, &class_step.id));
-                reports
-                    .push(Report::Lab(LabResult { lab: class_lab.id.clone(), steps: steps.collect::<Result<_>>()? }));
+                let steps = steps.collect::<Result<_>>()?;
+                let holds_work = of_lab.iter().any(|attempt| saved.contains(&(attempt.id, true)));
+                reports.push(Report::Lab(LabResult { lab: class_lab.id.clone(), steps, holds_work }));
             }
         }
         let site = home.current_site()?;
@@ -265,7 +275,8 @@ impl Scope {
                 syllabus.iter().find(|class_lab| class_lab.id == attempt.lab).and_then(|it| it.step(&attempt.step));
             let questions = class_step.map_or(&[][..], |class_step| &class_step.questions);
             take_answers(&mut checks, questions, &store.answers(attempt.id, &attempt.step)?);
-            Ok(Activity { lab: attempt.lab.clone(), step: attempt.step.clone(), since, checks }.clipped())
+            let changes = store.work_summary(attempt.id, &attempt.step)?;
+            Ok(Activity { lab: attempt.lab.clone(), step: attempt.step.clone(), since, checks, changes }.clipped())
         };
         reports.push(Report::Activity(running.map(activity).transpose()?));
         Ok(reports)

@@ -116,11 +116,16 @@ impl App {
 
     /// Runs a front end's `work`, and then has the tutor end its activity.
     ///
-    /// A learner whose terminal has gone or has failed did not choose to leave, so their lab stays.
+    /// A learner whose terminal has gone or has failed did not choose to leave, so their lab stays. So does that of
+    /// one who would rather not drop a part of their work.
     pub async fn then_leave<T>(&self, tutor: &Tutor, work: impl Future<Output = Result<T>>) -> Result<T> {
         let worked = self.until_interrupted(work).await;
         let has_failed = worked.as_ref().is_err_and(|error| error.kind == ErrorKind::Environment);
-        tutor.send(if has_failed || self.has_hung_up.get() { Command::Detach } else { Command::Leave }).await?;
+        let is_in_a_lab = tutor.view().activity.is_some_and(|activity| activity.is_of_labs());
+        let stays = has_failed
+            || self.has_hung_up.get()
+            || is_in_a_lab && self.until_interrupted(self.may_leave_lab()).await != Ok(true);
+        tutor.send(if stays { Command::Detach } else { Command::Leave }).await?;
         worked
     }
 

@@ -14,9 +14,12 @@ const ENDING_AN_EXAM: &str = "`podlab exam finish` or `podlab exam abandon` ends
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Also delete podlab's own clusters and its downloads. Progress, exam reports and grade books are kept
+    /// Also delete podlab's own clusters and its downloads. Saved work, progress, exam reports and grade books are kept
     #[arg(long)]
     all: bool,
+    /// Also throw away your saved work in every lab, with the suspended clusters. Your files and progress are kept
+    #[arg(long)]
+    saved: bool,
     /// Remove the cluster-wide objects that an exam left outside its tasks, without asking
     #[arg(long)]
     strays: bool,
@@ -37,9 +40,14 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     };
     let is_exam_open = Exam::open(&app.home)?.is_some();
     let cleaner = Cleaner { home: &app.home, progress: &app.progress, is_exam_open, tell: &tell };
+    if args.saved {
+        cleaner.discard_saved_work()?;
+    }
     if args.all {
+        app.require_consent_to_purge().await?;
         return remove_everything(app, &cleaner).await;
     }
+    app.require_consent_to_leave(None).await?;
     let agrees = async |target: &Target, objects: &str| {
         args.strays || ui::confirm(&format!("{} Remove them?", strays(target, objects))).await == Some(true)
     };

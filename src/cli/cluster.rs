@@ -22,7 +22,7 @@ pub enum Command {
 
     /// Say whether it runs, and which add-ons it has. Exits 1 if it does not
     Status,
-    /// Delete it, with every lab on it. Progress and downloads are kept
+    /// Delete it, with every lab on it. Your work, progress and downloads are kept
     Down,
 }
 
@@ -57,6 +57,7 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
             Status::Down(why) => (format!("down ({why})"), Exit::Fail),
         },
         Command::Down => {
+            app.prepare_to_lose(&target).await?;
             take_down(&app.home, &target, &app.progress).await?;
             ("gone".to_owned(), Exit::Pass)
         }

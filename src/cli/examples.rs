@@ -15,6 +15,8 @@ const EXAMPLES: &[&str] = &[
     "web --port 0 --no-open",
     "start memory-hog",
     "start units --seed 7 --no-wait",
+    "start memory-hog --fresh",
+    "diff",
     "check",
     "check --wait 2m --json",
     "answer 137",

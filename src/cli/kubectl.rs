@@ -30,6 +30,9 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let kubectl = app.kubectl(&app.progress).await?;
     let mut command = Command::new(&kubectl.program);
     command.args(&args.arguments).envs(kubectl.variables);
+    if args.arguments.iter().take_while(|word| *word != "--").any(|word| word == "exec" || word == "cp") {
+        crate::engine::note_container_entered(&app.home.settings.paths)?;
+    }
     if kubectl_top::is_asked_for(&args.arguments) {
         ui::stop_spinner();
         return kubectl_top::run(app, command).await;

@@ -1,4 +1,4 @@
-//! `podlab start`, `check`, `answer`, `hint`, `solution`, `reset` and `stop`. Each sends the tutor one command.
+//! `podlab start`, `check`, `diff`, `answer`, `hint`, `solution`, `reset` and `stop`. Each sends the tutor one command.
 
 use std::time::Duration;
 
@@ -21,17 +21,20 @@ pub struct Choice {
     /// Draw the lab's names and numbers from this seed
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
+    /// Begin anew, and throw away your saved work on this lab. --step and --seed do so too
+    #[arg(long)]
+    fresh: bool,
 }
 
 impl From<Choice> for tutor::Choice {
-    fn from(Choice { lab, step, seed }: Choice) -> Self {
-        Self { lab, step, seed }
+    fn from(Choice { lab, step, seed, fresh }: Choice) -> Self {
+        Self { lab, step, seed, fresh }
     }
 }
 
 #[derive(Debug, clap::Subcommand)]
 pub enum LabCommand {
-    /// Set a lab up, to work on with `check`, `answer` and `kubectl`
+    /// Set a lab up, with any work that you left in it, to go on with `check`, `answer` and `kubectl`
     Start {
         #[command(flatten)]
         choice: Choice,
@@ -48,6 +51,12 @@ pub enum LabCommand {
         #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
         wait: Option<Duration>,
     },
+    /// Show what you have changed in this step
+    Diff {
+        /// Print the changes as one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Answer the current step's question
     Answer {
         /// Your answer, or the letter of a choice
@@ -58,9 +67,9 @@ pub enum LabCommand {
     Hint,
     /// Show the current step's solutions
     Solution,
-    /// Set the lab up afresh, at the current step
+    /// Set the lab up afresh, at the current step. Only your own files are kept
     Reset,
-    /// Remove the lab from the cluster. Your progress is kept
+    /// Save your work, and remove the lab from the cluster
     Stop {
         /// Wait until the cluster has finished deleting it
         #[arg(long)]
@@ -69,12 +78,13 @@ pub enum LabCommand {
 }
 
 pub async fn run(app: &App, command: LabCommand) -> Result<Exit> {
-    let as_json = matches!(command, LabCommand::Check { json: true, .. });
+    let as_json = matches!(command, LabCommand::Check { json: true, .. } | LabCommand::Diff { json: true });
     let waits = !matches!(command, LabCommand::Start { no_wait: true, .. } | LabCommand::Stop { wait: false });
     let command = match command {
         LabCommand::Start { choice, .. } => Command::Open(choice.into()),
         LabCommand::Check { wait, .. } => Command::Check { wait },
         LabCommand::Answer { text } => Command::Answer(text.join(" ")),
+        LabCommand::Diff { .. } => Command::Diff,
         LabCommand::Hint => Command::Hint,
         LabCommand::Solution => Command::Solution,
         LabCommand::Reset => Command::Reset,
@@ -120,6 +130,8 @@ async fn send(app: &App, tutor: &Tutor, command: Command, as_json: bool, waits: 
             let next = answered.next.as_deref().unwrap_or("`podlab check`");
             ui::print(Line::new(Tone::Faint, format!("Next: {next}")).wrap(width, 2));
         }
+        Reply::Diff(diff) if as_json => ui::json(&diff)?,
+        Reply::Diff(diff) => ui::print(ui::diff::lines(&diff, width)),
         Reply::Markdown(text) => ui::print(markdown::render(&text, width)),
         Reply::Stopped(None) => ui::print([Line::plain("No lab is running.")]),
         Reply::Stopped(Some(lab)) => {

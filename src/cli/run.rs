@@ -34,7 +34,8 @@ pub async fn run(app: &App, choice: Option<Choice>, screen: ScreenArgs) -> Resul
     let farewell = match &ending {
         Some(Ending::Farewell(text)) => text,
         Some(Ending::LabDone) => "`podlab` goes on to the next lab.",
-        _ => "Your progress is kept. `podlab` takes you back to this step.",
+        Some(Ending::LeftInPlace) => "The lab is left as it is. `podlab` takes you back to it.",
+        _ => "Your work is saved. `podlab` takes you back to this step.",
     };
     ui::print(finished.iter().map(ui::step::result).chain([Line::plain(farewell)]));
     Ok(Exit::Pass)

@@ -34,7 +34,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
 /// It serves until it is dropped.
 async fn serve(app: &App, args: &Args, workspace: OwnWorkspace) -> Result<Exit> {
     ui::print([Line::plain("Your workspace, which is private:  ").and(Tone::Code, workspace.link())]);
-    app.progress.note("Ctrl-C stops it, and removes the lab. Your progress is kept.");
+    app.progress.note("Ctrl-C stops it, saves your work, and removes the lab.");
     if !args.no_open {
         // Where there is no browser, the link above is the way in.
         let _ = open::that_detached(workspace.link_for_one_use());

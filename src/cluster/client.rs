@@ -19,6 +19,8 @@ use crate::object::{Fields, FromJson, KubeObject, Namespace, Object, Observed, S
 pub const REQUEST_LIMIT: Duration = Duration::from_secs(8);
 /// An annotation of `kube-system`. Clusters that are resumed from one saved guest share every UID, and differ in this.
 pub const START_ANNOTATION: &str = "podlab/start";
+/// A grader's watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
+pub(super) const RENEWAL: Duration = Duration::from_secs(5);
 const ADMISSION_PAUSE: Duration = Duration::from_millis(500);
 const PAGE_SIZE: usize = 500;
 const MOST_PAGES: usize = 400;
@@ -57,6 +59,8 @@ pub struct Cluster {
     pub(super) config: Arc<kube::Config>,
     pub(super) discovered: Arc<Mutex<Vec<Kind>>>,
     pub(super) shared_watches: Option<Arc<SharedWatches>>,
+    /// How long one watch lasts.
+    pub(super) renewal: Duration,
 }
 
 impl Cluster {
@@ -71,7 +75,13 @@ impl Cluster {
         // kube's own retries would turn a 503 into a time-out.
         config.default_retry = false;
         let client = kube::Client::try_from(config.clone()).doing("set up a connection to the cluster")?;
-        Ok(Self { client, config: Arc::new(config), discovered: Arc::default(), shared_watches: None })
+        Ok(Self {
+            client,
+            config: Arc::new(config),
+            discovered: Arc::default(),
+            shared_watches: None,
+            renewal: RENEWAL,
+        })
     }
 
     /// The namespace of the kubeconfig's context.
@@ -106,8 +116,17 @@ impl Cluster {
         Ok(self.list_with_version(path).await?.0)
     }
 
-    /// It asks for pages, since a long list in one answer takes longer than a request may.
+    /// As `list`, with each object's `managedFields`.
+    pub async fn list_whole(&self, path: &ApiPath) -> ApiResult<Vec<Object>> {
+        Ok(self.list_pages(path, Ok).await?.0)
+    }
+
     pub(super) async fn list_with_version<K: FromJson>(&self, path: &ApiPath<K>) -> ApiResult<(Vec<K>, String)> {
+        self.list_pages(path, |object| read(object.without_bookkeeping())).await
+    }
+
+    /// It asks for pages, since a long list in one answer takes longer than a request may.
+    async fn list_pages<K>(&self, path: &ApiPath<K>, read: fn(Object) -> ApiResult<K>) -> ApiResult<(Vec<K>, String)> {
         let first = path.read_as::<Object>().with("limit", PAGE_SIZE);
         let mut next = first.clone();
         let mut objects = Vec::new();
@@ -150,6 +169,11 @@ impl Cluster {
             Err(error) if error.is(409) => Ok(()),
             result => result.map(drop),
         }
+    }
+
+    /// Replaces the object, if it still has the version that `body` names.
+    pub async fn put<K>(&self, path: &ApiPath<K>, body: &Value) -> ApiResult<Object> {
+        self.send(Method::PUT, &path.to_string(), Some(body)).await
     }
 
     /// A JSON merge patch.

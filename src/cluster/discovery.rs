@@ -13,6 +13,9 @@ use super::{ApiResult, Cluster};
 use crate::object::kinds::{BUILT_IN, Kind};
 use crate::object::{Fields, Object};
 
+/// These groups answer questions, and store nothing.
+const GROUPS_WITHOUT_OBJECTS: [&str; 3] = ["authentication.k8s.io", "authorization.k8s.io", "metrics.k8s.io"];
+
 fn served_everywhere(is_wanted: impl Fn(&Kind) -> bool) -> Option<Kind> {
     BUILT_IN.iter().find(|kind| !kind.version.is_empty() && is_wanted(kind)).cloned()
 }
@@ -41,17 +44,36 @@ impl Cluster {
 
     /// Every kind that can be watched, at its preferred version.
     pub async fn kinds(&self) -> ApiResult<Vec<Kind>> {
+        let all = self.kinds_of_groups(|_| true).await?;
+        self.discovered.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&all);
+        Ok(all)
+    }
+
+    /// Every kind that a namespace can hold, and every custom kind. It asks only about the groups that the table leaves open.
+    pub async fn namespaced_and_custom_kinds(&self) -> ApiResult<Vec<Kind>> {
+        let needs_asking = |group: &str| {
+            let mut known = BUILT_IN.iter().filter(|kind| kind.group == group).peekable();
+            let is_open = known.peek().is_none() || known.any(|kind| kind.is_namespaced && kind.version.is_empty());
+            is_open && !GROUPS_WITHOUT_OBJECTS.contains(&group)
+        };
+        let known = BUILT_IN.iter().filter(|kind| kind.is_namespaced && !kind.version.is_empty());
+        let asked = self.kinds_of_groups(|group| !group.is_empty() && needs_asking(group)).await?;
+        Ok(known.cloned().chain(asked).collect())
+    }
+
+    async fn kinds_of_groups(&self, is_wanted: impl Fn(&str) -> bool) -> ApiResult<Vec<Kind>> {
         let groups = when_admitted(|| in_time(self.client.list_api_groups())).await?.groups;
-        let preferred = groups.iter().filter_map(|group| Some(&*group.preferred_version.as_ref()?.group_version));
+        let wanted = groups.iter().filter(|group| is_wanted(&group.name));
+        let preferred = wanted.filter_map(|group| Some(&*group.preferred_version.as_ref()?.group_version));
+        let versions: Vec<&str> = is_wanted("").then_some("v1").into_iter().chain(preferred).collect();
         let mut all = Vec::new();
-        for found in join_all(std::iter::once("v1").chain(preferred).map(|version| self.kinds_in(version))).await {
+        for found in join_all(versions.into_iter().map(|version| self.kinds_in(version))).await {
             match found {
                 // An aggregated API whose server is down must not hide the others.
                 Err(error) if error.is(503) => {}
                 found => all.extend(found?),
             }
         }
-        self.discovered.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&all);
         Ok(all)
     }
 

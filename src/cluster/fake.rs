@@ -16,7 +16,7 @@ impl Fake {
     pub fn cluster(&self) -> Cluster {
         let client = kube::Client::new(self.router(), "default");
         let config = Arc::new(kube::Config::new(Uri::from_static("http://fake.invalid")));
-        Cluster { client, config, discovered: Arc::default(), shared_watches: None }
+        Cluster { client, config, discovered: Arc::default(), shared_watches: None, renewal: super::client::RENEWAL }
     }
 
     pub fn get(&self, path: &str) -> Option<Object> {

@@ -1,6 +1,7 @@
 //! One watch for each kind, across all namespaces, however many observers there are.
 
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -11,8 +12,8 @@ use super::news::{News, Readers, SharedWatches};
 use super::watch::with_back_off;
 use super::{ApiPath, ApiResult, Cluster};
 use crate::check::{Scene, Source};
-use crate::object::Observed;
 use crate::object::kinds::Kind;
+use crate::object::{Object, Observed};
 
 struct Hub<'a> {
     cluster: &'a Cluster,
@@ -23,6 +24,19 @@ impl Cluster {
     /// The same cluster, whose observers share their watches. Each sees only its own among the namespaces.
     pub fn sharing_watches(&self) -> Self {
         Self { shared_watches: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Tells of each object that changes and whether it has gone, and gives `None` where changes may have been missed. It never returns.
+    /// Nothing is judged by it, so a watch of its own is seldom renewed.
+    pub async fn follow_changes(&self, source: &Source, tell: impl Fn(Option<(&Object, bool)>)) {
+        let renewal = if self.shared_watches.is_some() { self.renewal } else { Duration::from_mins(2) };
+        let hear = |news| match news {
+            News::Listed(_) => tell(None),
+            News::Changed(object) => tell(Some((object.json(), false))),
+            News::Deleted(object) => tell(Some((object.json(), true))),
+            _ => {}
+        };
+        Self { renewal, ..self.clone() }.follow(source, hear).await;
     }
 
     pub(super) async fn follow(&self, source: &Source, tell: impl Fn(News)) {

@@ -70,6 +70,21 @@ impl<K> ApiPath<K> {
         Self::new(format!("{}/{name}", self.text.split('?').next().unwrap_or_default()))
     }
 
+    /// For the path of one object: its kind as kubectl takes it, and its namespace, which may be empty.
+    pub fn source(&self) -> Option<(String, String)> {
+        let parts: Vec<&str> = self.text.split('/').collect();
+        let (group, rest) = match &parts[..] {
+            ["", "api", _, rest @ ..] => ("", rest),
+            ["", "apis", group, _, rest @ ..] => (*group, rest),
+            _ => return None,
+        };
+        match rest {
+            ["namespaces", namespace, plural, _] => Some((format!("{plural}.{group}"), (*namespace).to_owned())),
+            [plural, _] => Some((format!("{plural}.{group}"), String::new())),
+            _ => None,
+        }
+    }
+
     /// The same path, whose objects are read in another form.
     pub fn read_as<T>(&self) -> ApiPath<T> {
         ApiPath::new(&self.text)

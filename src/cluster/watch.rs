@@ -11,7 +11,7 @@ use kube::core::WatchEvent;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::client::{if_found, in_time, read};
+use super::client::{RENEWAL, if_found, in_time, read};
 use super::news::News;
 
 use super::{ApiError, ApiPath, ApiResult, Cluster, Served};
@@ -19,8 +19,6 @@ use crate::check::Source;
 use crate::object::kinds::Kind;
 use crate::object::{CustomResourceDefinition, Object, Observed};
 
-/// A watch is renewed this often. A server that has stalled sends nothing, so the renewal is what reveals it.
-const RENEWAL: Duration = Duration::from_secs(5);
 const LATENESS: Duration = Duration::from_secs(3);
 /// A watch that ends sooner than this has failed, whatever the server says.
 const SHORTEST_WATCH: Duration = Duration::from_secs(1);
@@ -110,7 +108,7 @@ impl Cluster {
                 return ended.err().unwrap_or(ApiError::Refused { code: 502, message });
             }
             tell(News::Watching);
-            match timeout(RENEWAL + LATENESS - SHORTEST_WATCH, watch).await {
+            match timeout(self.renewal + LATENESS - SHORTEST_WATCH, watch).await {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) => return error,
                 Err(_) => return ApiError::timed_out(),
@@ -119,7 +117,7 @@ impl Cluster {
     }
 
     async fn watch_once(&self, path: &ApiPath, version: &mut String, tell: &impl Fn(News)) -> ApiResult<()> {
-        let seconds = RENEWAL.as_secs();
+        let seconds = self.renewal.as_secs();
         let url = format!("{path}?watch=1&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={version}");
         let events = in_time(self.client.request_events::<Object>(Self::request(Method::GET, &url, None)?)).await?;
         let mut events = std::pin::pin!(events);

@@ -13,9 +13,11 @@ use crate::error::{Error, Result};
 use crate::lab::{Lab, Pictures, Rendered, Step};
 use crate::paths::Lock;
 use crate::progress::Progress;
-use crate::store::{AttemptRecord, Phase, Purpose, Site};
+use crate::store::{AttemptRecord, Purpose, Site};
 
 pub(super) const LAB_NOTE: &str = "lab";
+/// The lab's folder, as a path below the home. A site without this note has the folder inside its own.
+pub(super) const FOLDER_NOTE: &str = "folder";
 const SITES: &str = "sites";
 const SITE_LOCK: &str = "lock";
 const SETUP_LOCK: &str = "setup.lock";
@@ -33,6 +35,9 @@ pub struct Attempt {
     pub readings: NodeReadings,
     /// Whether its setup may create objects outside its namespace, and if not, why.
     pub(super) consent: Result<()>,
+    /// Whether its setup notes the first state, so that its changes can be shown and saved.
+    pub tracks_changes: bool,
+    pub(super) folder: PathBuf,
     pub(super) rendered: Arc<Rendered>,
     /// Held while this podlab builds or plays the site, so that no other takes it for abandoned.
     pub(super) lock: Option<Arc<Lock>>,
@@ -42,8 +47,14 @@ pub(super) fn site_folder(home: &Home, site: &str) -> PathBuf {
     home.settings.paths.home.join(SITES).join(site)
 }
 
-pub(super) fn files_folder(home: &Home, site: &str) -> PathBuf {
+/// Where a site has its files unless it has a `FOLDER_NOTE`.
+pub(super) fn folder_inside_site(home: &Home, site: &str) -> PathBuf {
     site_folder(home, site).join("files")
+}
+
+pub(super) fn folder_of(home: &Home, site: &Site) -> Result<PathBuf> {
+    let noted: Option<PathBuf> = home.store.note(&site.id, FOLDER_NOTE)?;
+    Ok(noted.map_or_else(|| folder_inside_site(home, &site.id), |path| home.settings.paths.home.join(path)))
 }
 
 /// Takes the site's lock, or gives `None` while a living podlab is working on the site.
@@ -81,9 +92,7 @@ impl Home {
     /// The site that commands act on: the learner's, or else one that a killed `demo` or `verify --keep` left.
     pub fn current_site(&self) -> Result<Option<Site>> {
         let mut sites = self.store.sites()?;
-        sites.retain(|(site, purpose)| {
-            site.phase != Phase::Leaving && !matches!(purpose, Purpose::Verify | Purpose::Exam)
-        });
+        sites.retain(|(site, purpose)| site.phase.is_occupied() && !matches!(purpose, Purpose::Verify | Purpose::Exam));
         sites.sort_by_key(|(_, purpose)| *purpose != Purpose::Learner);
         for (site, purpose) in sites {
             if purpose == Purpose::Learner || !self.is_in_use(&site)? {
@@ -102,6 +111,8 @@ impl Attempt {
         let lab = Arc::new(rendered.lab()?);
         Ok(Self {
             home: home.clone(),
+            tracks_changes: matches!(record.purpose, Purpose::Learner | Purpose::Exam),
+            folder: folder_of(home, &site)?,
             record,
             site,
             wait_limit: lab.wait_limit(),
@@ -125,8 +136,8 @@ impl Attempt {
     }
 
     /// The lab's folder, with its files and those that the learner hands in.
-    pub fn folder(&self) -> PathBuf {
-        files_folder(&self.home, &self.site.id)
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn pictures(&self) -> &Pictures {

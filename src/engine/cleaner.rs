@@ -60,8 +60,10 @@ impl Home {
     }
 }
 
-/// Deletes one of podlab's own clusters, and forgets all that was on it but an open exam, whose files can still be judged.
+/// Deletes one of podlab's own clusters. It keeps the learner's work, and an open exam, whose files can still be judged.
 pub async fn take_down(home: &Home, target: &Target, progress: &Progress) -> Result<()> {
+    // A cluster that does not answer must be removable too. Its labs stay as they were last saved.
+    let _ = super::save_labs_on(home, target).await;
     provider::open(target, &home.settings).down(progress).await?;
     Strays::forget(home, target)?;
     for (site, purpose) in home.store.sites()?.iter().filter(|(site, _)| site.target.chosen() == *target) {
@@ -88,11 +90,26 @@ impl Cleaner<'_> {
         Ok(())
     }
 
+    /// What follows this removes the suspended clusters, and saves nothing.
+    pub fn discard_saved_work(&self) -> Result<()> {
+        let store = &self.home.store;
+        let saved = store.saved_attempts()?;
+        saved.iter().try_for_each(|(attempt, _)| store.discard_work(*attempt))?;
+        if let count @ 1.. = saved.iter().filter(|(_, has_changes)| *has_changes).count() {
+            (self.tell)(Cleaned::Removed(format!("the saved work of {}", counted(count, "lab"))));
+        }
+        Ok(())
+    }
+
     /// Removes the labs, podlab's own clusters, its downloads and `other_caches`, unless any of them is in use.
     pub async fn remove_everything(&self, has_shared_class: bool, other_caches: &[PathBuf]) -> Result<Purge> {
         self.remove_unstarted_clusters().await?;
         if let Some(in_use) = self.in_use(has_shared_class)? {
             return Ok(Purge::Refused(in_use));
+        }
+        // A suspended cluster cannot wake without the downloads.
+        for (site, _) in self.home.store.sites()?.iter().filter(|(site, _)| site.target.kubeadm().is_some()) {
+            self.home.store.discard_work(site.attempt)?;
         }
         let are_clusters_gone = self.remove_clusters().await;
         let are_labs_gone = self.remove_labs().await?;
@@ -158,6 +175,7 @@ impl Cleaner<'_> {
     /// Returns whether all that were not in use are gone.
     async fn remove_labs(&self) -> Result<bool> {
         let mut sites = self.home.store.sites()?;
+        sites.retain(|(site, _)| site.phase != Phase::Suspended);
         if self.is_exam_open {
             sites.retain(|(_, purpose)| *purpose != Purpose::Exam);
             (self.tell)(Cleaned::SparedExam);

@@ -1,17 +1,20 @@
 //! Removes what podlab recorded, matched by UID, and nothing else.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures::future::join_all;
 use tokio::time::Instant;
 
-use super::attempt::{site_folder, site_lock};
+use super::attempt::{folder_inside_site, folder_of, site_folder, site_lock};
 use super::blockers::{self, Blocker};
 use super::commands::end_background;
+use super::folder_setup::{lab_folder, move_to, put_away_in};
 use super::forcing::force;
 use super::journal::{Change, Journal, Undoing};
 use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
+use super::work::{save_for_the_last_time, try_to_suspend};
 use super::{Home, Link};
 use crate::addon::storage::stop_retaining;
 use crate::error::{Error, Result};
@@ -43,8 +46,29 @@ pub enum RemovalWait {
     UntilGone,
 }
 
-/// Drops the record of a site that no longer exists.
+/// Holds the files of an attempt that is nobody's, and goes with the last site of its namespace.
+pub(super) fn scratch_folder(home: &Home, site: &Site) -> PathBuf {
+    home.settings.paths.home.join("scratch").join(&site.namespace)
+}
+
+/// Drops the record of a site that no longer exists. A learner's files stay.
 pub fn forget(home: &Home, site: &Site) -> Result<()> {
+    let sites = home.store.sites()?;
+    let purpose = sites.iter().find(|(stored, _)| stored.id == site.id).map(|(_, purpose)| *purpose);
+    let inside = folder_inside_site(home, &site.id);
+    if purpose == Some(Purpose::Learner) && inside.exists() {
+        let lasting = lab_folder(&home.settings.paths, &home.store.attempt(site.attempt)?.lab);
+        move_to(&inside, &if lasting.exists() { put_away_in(&lasting).join(&site.id) } else { lasting })?;
+    }
+    if purpose == Some(Purpose::Exam) {
+        // No attempt comes back to an exam's folder, and most are empty.
+        let folder = folder_of(home, site)?;
+        remove_dir(&put_away_in(&folder))?;
+        let _ = std::fs::remove_dir(folder);
+    }
+    if sites.iter().all(|(other, _)| other.id == site.id || other.namespace != site.namespace) {
+        remove_dir(&scratch_folder(home, site))?;
+    }
     remove_dir(&site_folder(home, &site.id))?;
     home.store.remove_site(site)
 }
@@ -54,14 +78,24 @@ fn begin_leaving(home: &Home, site: &Site) -> Result<()> {
     end_background(home, site)
 }
 
-/// Removes a site together with its own cluster, in whatever state that is.
+/// Removes a site together with its own cluster, in whatever state that is. One that holds work is suspended.
 async fn remove_with_cluster(home: &Home, site: &Site, cluster: &KubeadmCluster, progress: &Progress) -> Result<()> {
+    let sites = home.store.sites()?;
+    if sites.iter().any(|(stored, _)| stored.id == site.id && stored.phase == Phase::Suspended) {
+        return Ok(());
+    }
     begin_leaving(home, site)?;
-    remove_cluster(home, cluster, progress).await?;
+    if try_to_suspend(home, site, progress).await? {
+        return Box::pin(sweep_own_clusters(home, progress)).await;
+    }
+    // A placeholder names the cluster of the site that it stood in for.
+    if sites.iter().all(|(other, _)| other.target != site.target || !matches!(other.phase, Phase::Suspended)) {
+        remove_cluster(home, cluster, progress).await?;
+    }
     forget(home, site)
 }
 
-/// Removes a site from the cluster that it was made on.
+/// Saves the learner's work, and removes the site from the cluster that it was made on.
 pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWait, progress: &Progress) -> Result<()> {
     if let Some(cluster) = site.target.kubeadm() {
         return remove_with_cluster(home, site, cluster, progress).await;
@@ -69,6 +103,7 @@ pub async fn remove_site(home: &Home, link: &Link, site: &Site, wait: RemovalWai
     begin_leaving(home, site)?;
     // No namespace can be deleted while the metrics API is down.
     link.provider.revive().unwrap_or_else(|error| progress.note(error));
+    save_for_the_last_time(home, link, site, progress).await?;
     if link.abilities.disposable {
         stop_retaining(&link.cluster, &site.namespace).await?;
     }

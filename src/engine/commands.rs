@@ -22,18 +22,27 @@ pub fn end_background(home: &Home, site: &Site) -> Result<()> {
 }
 
 impl Attempt {
-    /// Runs the step's `before`, unless that has been done. Several podlabs may come to a step at once.
+    /// Runs the step's `before` and notes its first state, unless that has been done. Several podlabs may come at once.
     pub(super) async fn begin_step(&self, step: &Step, link: &Link, progress: &Progress) -> Result<()> {
-        let Some(script) = &step.before else { return Ok(()) };
         let note = format!("{}/begun", step.id);
+        if self.note::<bool>(&note)?.is_some() {
+            return Ok(());
+        }
         let tell = || progress.awaiting(format!("Setting up the step `{}`", step.id));
         let _turn = Lock::take(&site_folder(&self.home, &self.site.id).join("step.lock"), tell).await?;
-        if self.note::<bool>(&note)?.is_none() {
+        if self.note::<bool>(&note)?.is_some() {
+            return Ok(());
+        }
+        let mut first = self.close_step_before(step, link).await?;
+        if let Some(script) = &step.before {
             tell();
             self.run_script(link, script, progress).await?;
-            self.set_note(&note, &true)?;
+            if first.is_some() {
+                first = Some(self.read_state(link).await?);
+            }
         }
-        Ok(())
+        first.into_iter().try_for_each(|state| self.set_first_state(step, state))?;
+        self.set_note(&note, &true)
     }
 
     /// Runs a lab's own commands in an empty folder. They must succeed.

@@ -32,19 +32,32 @@ impl Attempt {
     /// Waits for the outcome, and notes how things stand before the learner acts.
     pub async fn open_step(&self, link: &Link, progress: &Progress) -> Result<()> {
         self.begin_step(self.step(), link, progress).await?;
+        self.note_how_things_stand(link, None, progress).await
+    }
+
+    /// `known_open` holds the checks that failed when the step first began, if it has begun before.
+    pub(super) async fn note_how_things_stand(
+        &self,
+        link: &Link,
+        known_open: Option<Vec<usize>>,
+        progress: &Progress,
+    ) -> Result<()> {
         self.await_outcome(link, self.wait_limit, progress).await?;
-        if self.note::<Vec<usize>>(&self.of_step(OPEN_NOTE))?.is_some() {
+        if self.open_checks_of(&self.record.step)?.is_some() {
             return Ok(());
         }
         self.record_live_answers(link, progress).await?;
-        let mut open = Vec::new();
-        if self.step().is_hands_on() {
-            progress.awaiting("Noting how things stand");
-            let mut grading = self.grading(link)?;
-            // The outcome has shown that the setup's fault is in force, and nothing is about to mend it.
-            grading.grader.waits_for_control_plane = false;
-            open = grading.once(progress).await?.failing();
-        }
+        let open = match known_open {
+            None if self.step().is_hands_on() => {
+                progress.awaiting("Noting how things stand");
+                let mut grading = self.grading(link)?;
+                // The outcome has shown that the setup's fault is in force, and nothing is about to mend it.
+                grading.grader.waits_for_control_plane = false;
+                grading.once(progress).await?.failing()
+            }
+            known => known.unwrap_or_default(),
+        };
+        self.catch_up_with_controllers(link).await?;
         self.set_note(&self.of_step(OPEN_NOTE), &open)?;
         // The wait for the cluster is not the learner's time.
         self.home.store.restart_step_clock(self.record.id)
@@ -88,7 +101,12 @@ impl Attempt {
     }
 
     fn open_checks(&self) -> Result<Vec<usize>> {
-        Ok(self.note(&self.of_step(OPEN_NOTE))?.unwrap_or_default())
+        Ok(self.open_checks_of(&self.record.step)?.unwrap_or_default())
+    }
+
+    /// `None` until the step has been opened.
+    pub(super) fn open_checks_of(&self, step: &str) -> Result<Option<Vec<usize>>> {
+        self.note(&format!("{step}/{OPEN_NOTE}"))
     }
 
     /// Puts the findings of the tasks and guards together with the outcome and the answers.

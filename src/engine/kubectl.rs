@@ -1,6 +1,7 @@
 //! The environment in which kubectl and Helm reach one cluster and one namespace, and leave the user's settings alone.
 
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use super::{Conditions, Home, Link};
@@ -9,6 +10,9 @@ use crate::error::{Doing, Result};
 use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
 use crate::provider::{self, Target};
+
+/// The shells' start-up files read this, to follow a change of lab.
+const FOLDER_FILE: &str = "shell/folder";
 
 /// Each of Helm's places, below one folder. Helm derives most from the first three, unless the user has set them too.
 const HELM_PLACES: [(&str, &str); 8] = [
@@ -75,6 +79,8 @@ impl Kubectl {
             lab_namespace.is_some() && std::fs::read_to_string(&lab_file).ok().as_deref() == lab_namespace;
         let chosen = Access::from_file(&kubeconfig).ok().filter(|_| is_same_lab).and_then(|access| access.namespace());
         let site = home.store.sites()?.into_iter().find(|(site, _)| Some(site.namespace.as_str()) == lab_namespace);
+        let folder = site.as_ref().map(|(site, _)| super::attempt::folder_of(home, site)).transpose()?;
+        folder.iter().try_for_each(|folder| Self::point_shells_at(&home.settings.paths, folder))?;
         let conditions = site.map(|(site, _)| Conditions::of(&home.store, site.attempt)).transpose()?;
         let first = if conditions.is_some_and(|it| it.is_strict) { Some("default") } else { lab_namespace };
         access.write(&kubeconfig, chosen.as_deref().or(first))?;
@@ -82,6 +88,18 @@ impl Kubectl {
             write_private(&lab_file, lab_namespace.unwrap_or_default())?;
         }
         Ok(kubeconfig)
+    }
+
+    /// Has the learner's shells, open or not, work in this folder.
+    pub fn point_shells_at(paths: &Paths, folder: &Path) -> Result<()> {
+        if Self::shells_folder(paths).as_deref() == Some(folder) {
+            return Ok(());
+        }
+        write_private(&paths.home.join(FOLDER_FILE), folder.as_os_str().as_encoded_bytes())
+    }
+
+    pub fn shells_folder(paths: &Paths) -> Option<PathBuf> {
+        std::fs::read(paths.home.join(FOLDER_FILE)).ok().map(|bytes| OsString::from_vec(bytes).into())
     }
 
     /// The file that holds the namespace of the lab that the learner's kubeconfig was last written for.

@@ -6,6 +6,7 @@ use super::Home;
 use crate::addon::Addon;
 use crate::cluster::{Access, Cluster, Served};
 use crate::error::{Error, Result};
+use crate::object::kinds::Kind;
 use crate::object::{KubeObject, Node};
 use crate::progress::Progress;
 use crate::provider::{self, Abilities, ClusterSpec, Provider, Target};
@@ -20,6 +21,8 @@ pub struct Link {
     pub access: Access,
     pub cluster: Cluster,
     pub identity: String,
+    /// In a shared class, the only kinds that a learner may change.
+    pub learner_kinds: Option<Vec<Kind>>,
 }
 
 impl Link {
@@ -102,6 +105,6 @@ impl Link {
             None if abilities.lent => String::new(),
             None => cluster.identity().await?,
         };
-        Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster })
+        Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster, learner_kinds: None })
     }
 }

@@ -10,6 +10,7 @@ mod direct;
 mod exam_site;
 mod files_alone;
 mod folder;
+mod folder_setup;
 mod forcing;
 mod gathering;
 mod grader;
@@ -36,6 +37,7 @@ mod survey;
 #[cfg(test)]
 pub mod tests;
 mod timeline;
+mod work;
 
 pub use attempt::Attempt;
 pub use cleaner::{Cleaned, Cleaner, InUse, Purge, take_down};
@@ -44,6 +46,7 @@ pub use conditions::Conditions;
 pub use direct::run_on_node;
 pub use exam_site::ExamSite;
 pub use folder::{LARGEST_TEXT, LabFolder, MOST_LISTED, Saving, TextFile, folder_by_variable};
+pub use folder_setup::{FolderSetup, lab_folder};
 pub use grader::Grader;
 pub use help::{Hinted, RightAnswer, Solution};
 pub use inventory::{ClusterObject, Inventory};
@@ -58,6 +61,7 @@ pub use setup::soon;
 pub use strays::Strays;
 pub use survey::Survey;
 pub use timeline::timeline;
+pub use work::{Diff, note_container_entered, save_labs_on, unsaved_parts};
 
 use crate::provider::Settings;
 use crate::store::Store;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Attempt, Grader, Link};
 use crate::check::{Check, Finding, Scene, State};
 use crate::error::{Error, Result};
-use crate::lab::{CustomKinds, Role};
+use crate::lab::CustomKinds;
 use crate::pod;
 use crate::progress::Progress;
 use crate::remedy::Remedy;
@@ -35,7 +35,7 @@ impl Attempt {
         let kinds = checks.iter().flat_map(|check| check.selectors()).map(|selector| selector.kind.clone());
         let required_kinds = kinds.filter(|kind| !custom.defines(kind)).collect();
         let baseline = self.note(BASELINE_NOTE)?.unwrap_or_default();
-        Ok(Grader::new(link, (&self.site.namespace, self.folder()), baseline, required_kinds, checks))
+        Ok(Grader::new(link, (&self.site.namespace, self.folder().to_owned()), baseline, required_kinds, checks))
     }
 
     pub(super) fn outcome(&self) -> Result<Option<Outcome>> {
@@ -101,20 +101,6 @@ impl Attempt {
         };
         let seen = findings.into_iter().map(|finding| (finding.observed, finding.object)).collect();
         self.set_note(OUTCOME_NOTE, &Outcome { seen, remarks })
-    }
-
-    /// Plays the first solution of each step before the current one, and begins that.
-    pub(super) async fn replay(&self, link: &Link, progress: &Progress) -> Result<()> {
-        for step in &self.lab.steps[..self.step_index()] {
-            self.begin_step(step, link, progress).await?;
-            self.await_outcome(link, self.wait_limit, progress).await?;
-            let Some(solution) = step.solutions.first() else { continue };
-            progress.awaiting(format!("Replaying the step `{}`", step.id));
-            self.run_script(link, &solution.run, progress).await?;
-            let tasks = step.graded().filter(|(role, _)| *role == Role::Task).map(|(_, check)| check);
-            self.await_each(link, tasks.collect(), self.wait_limit, progress).await?;
-        }
-        self.begin_step(self.step(), link, progress).await
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Attempt, Conditions};
 use crate::catalog::Listed;
 use crate::error::{Error, Result};
 use crate::lab::Lab;
-use crate::store::{AttemptRecord, Purpose};
+use crate::store::{AttemptRecord, Purpose, Store};
 
 pub struct Plan<'a> {
     pub lab: &'a Listed,
@@ -14,6 +14,10 @@ pub struct Plan<'a> {
     pub step: Option<String>,
     /// The attempt to go on with, in place of a new one.
     pub continuing: Option<i64>,
+    /// That attempt has saved work, so its earlier steps need no solutions to replay.
+    pub is_saved: bool,
+    /// The learner has asked to begin anew, which throws away their work on this lab.
+    pub discards_work: bool,
     /// Nobody chose the seed, so an attempt with another serves as well.
     pub takes_any_seed: bool,
     /// An attempt that goes on keeps the conditions that it began with.
@@ -34,6 +38,8 @@ impl<'a> Plan<'a> {
             seed,
             step: None,
             continuing: None,
+            is_saved: false,
+            discards_work: false,
             takes_any_seed: false,
             conditions: Conditions::default(),
         }
@@ -53,7 +59,7 @@ impl<'a> Plan<'a> {
         let is_same = record.lab == self.lab.id() && record.purpose == self.purpose && !record.is_finished;
         let is_at_step = self.step.as_ref().map_or(running.step_index() == 0, |step| *step == record.step);
         let is_as_chosen = is_fresh && is_at_step && (self.takes_any_seed || self.seed == record.seed);
-        is_same && (self.takes_any_seed && self.step.is_none() || is_as_chosen)
+        is_same && (self.takes_any_seed && self.step.is_none() && !self.discards_work || is_as_chosen)
     }
 
     pub fn continuing(lab: &'a Listed, record: &AttemptRecord) -> Self {
@@ -64,10 +70,15 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Goes on with the latest of `attempts` at this lab, unless that is finished or a newer lab no longer has its step.
-    pub fn resuming(lab: &'a Listed, attempts: &[AttemptRecord]) -> Option<Self> {
-        let latest = attempts.iter().rfind(|attempt| attempt.lab == lab.id()).filter(|attempt| !attempt.is_finished)?;
-        Some(Self::continuing(lab, latest)).filter(|plan| plan.validate().is_ok())
+    /// Goes on with the latest of `attempts` at this lab that has saved work, or else with the latest if that is
+    /// unfinished. `None` also if a newer lab no longer has its step.
+    pub fn resuming(lab: &'a Listed, attempts: &[AttemptRecord], store: &Store) -> Result<Option<Self>> {
+        let saved = store.saved_attempts()?;
+        let is_saved = |attempt: &&AttemptRecord| saved.iter().any(|(id, _)| *id == attempt.id);
+        let mut of_lab = attempts.iter().rev().filter(|attempt| attempt.lab == lab.id());
+        let latest = of_lab.clone().find(is_saved).or(of_lab.next()).filter(|attempt| !attempt.is_finished);
+        let plan = latest.map(|attempt| Self { is_saved: is_saved(&attempt), ..Self::continuing(lab, attempt) });
+        Ok(plan.filter(|plan| plan.validate().is_ok()))
     }
 
     /// Finds what is wrong with the lab or the step before a cluster is started for it.
@@ -78,7 +89,7 @@ impl<'a> Plan<'a> {
     pub(super) fn first_step(&self, lab: &Lab) -> Result<String> {
         let ids: Vec<&str> = lab.steps.iter().map(|step| step.id.as_str()).collect();
         match self.step.as_deref().or(ids.first().copied()) {
-            Some(step) if ids.contains(&step) && lab.replays_to(step) => Ok(step.to_owned()),
+            Some(step) if ids.contains(&step) && (self.is_saved || lab.replays_to(step)) => Ok(step.to_owned()),
             Some(step) if ids.contains(&step) => {
                 Err(Error::input(format!("{} has no solutions to replay up to `{step}`", self.lab.id()))
                     .hint("begin it at its first step"))

@@ -1,21 +1,24 @@
-//! Builds a site: its namespace, the lab's objects, and the earlier steps replayed.
+//! Builds a site: its namespace, the lab's objects, and the earlier steps.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
 
-use super::attempt::{LAB_NOTE, files_folder, site_lock};
+use super::attempt::{FOLDER_NOTE, LAB_NOTE, site_lock};
+use super::cleanup::{RemovalWait, remove_site, scratch_folder};
+use super::folder_setup::{FolderSetup, lab_folder};
 use super::journal::Journal;
 use super::outcome::BASELINE_NOTE;
 use super::plan::Plan;
+use super::work::namespace_to_return_to;
 use super::{Attempt, Home, Kubectl, Link, Survey};
 use crate::check::{Baseline, Selector};
 use crate::cluster::{ApiError, ApiPath, Cluster, Served};
 use crate::error::{Doing, Error, Result};
 use crate::lab::Need;
 use crate::object::{Fields, Node, Object, OrEmpty, Parts, ServiceAccount};
-use crate::paths::{make_private_dir, remove_dir, write_private};
+use crate::paths::remove_dir;
 use crate::progress::Progress;
 use crate::provider;
 use crate::remedy::Remedy;
@@ -53,7 +56,17 @@ impl Attempt {
             )));
         }
         let mut site = link.new_site(name)?;
-        let rendered = plan.lab.render(plan.seed, &survey.facts(&site.namespace, &files_folder(home, &site.id))?)?;
+        if let Some(attempt) = plan.continuing {
+            site.namespace = namespace_to_return_to(home, attempt, survey.is_shared)?.unwrap_or(site.namespace);
+        }
+        let paths = &home.settings.paths;
+        let folder = match plan.purpose {
+            Purpose::Learner => lab_folder(paths, name),
+            // A candidate must not find there what they wrote when they practised.
+            Purpose::Exam => lab_folder(paths, &site.namespace.replacen("podlab-", "exam.", 1)),
+            _ => scratch_folder(home, &site).join("files"),
+        };
+        let rendered = plan.lab.render(plan.seed, &survey.facts(&site.namespace, &folder)?)?;
         let lab = rendered.lab()?;
         // This seed's manifests may reach further than the header shows.
         survey.require(name, &lab.needs)?;
@@ -65,6 +78,7 @@ impl Attempt {
         };
         plan.conditions.keep(&home.store, site.attempt)?;
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
+        home.store.set_note(&site.id, FOLDER_NOTE, &folder.strip_prefix(&paths.home).unwrap_or(&folder))?;
         let consent = survey.require(name, &[Need::ClusterWide]);
         Ok(Self { lock, consent, readings: survey.readings.clone(), ..Self::load(home, site)? })
     }
@@ -82,9 +96,26 @@ impl Attempt {
         Ok(Self { site, lock, ..self.clone() })
     }
 
-    /// Sets the lab up, and replays the steps before the current one.
+    /// Sets the lab up, and brings it to the current step with whatever work was saved.
     pub async fn build(&mut self, link: &Link, progress: &Progress) -> Result<()> {
+        self.build_confined(link, async || Ok(()), progress).await
+    }
+
+    /// As `build`. No saved object is made until `confine` has put a class's limits on the namespace.
+    pub async fn build_confined(
+        &mut self,
+        link: &Link,
+        confine: impl AsyncFn() -> Result<()>,
+        progress: &Progress,
+    ) -> Result<()> {
+        for (last, _) in self.home.store.sites()? {
+            let has_the_name = (&last.namespace, &last.cluster) == (&self.site.namespace, &link.identity);
+            if has_the_name && last.phase == Phase::Leaving {
+                remove_site(&self.home, link, &last, RemovalWait::UntilGone, progress).await?;
+            }
+        }
         progress.awaiting(format!("Setting up {}", self.record.lab));
+        let folder = self.lay_out_folder(progress)?;
         let journal = Journal::of(&self.home, link, &self.site);
         self.provide(link, progress).await?;
         let is_pressed =
@@ -110,7 +141,7 @@ impl Attempt {
             self.await_each(link, action.awaits.iter().collect(), self.wait_limit, progress).await?;
         }
         self.record_baseline(link).await?;
-        self.replay(link, progress).await?;
+        self.bring_to_step(link, folder, confine, progress).await?;
         self.home.store.set_phase(&self.site.id, Phase::Ready)?;
         self.home.store.restart_step_clock(self.record.id)?;
         self.site.phase = Phase::Ready;
@@ -122,11 +153,13 @@ impl Attempt {
         Ok(())
     }
 
-    /// What the lab expects to find: its files, a kubectl that knows its kinds, Helm and DNS.
+    pub(super) fn lay_out_folder(&self, progress: &Progress) -> Result<FolderSetup> {
+        let judged: Vec<&str> = self.lab.checks().flat_map(|check| check.files()).collect();
+        FolderSetup::begin(self.folder(), &format!("attempt-{}", self.record.id), &self.lab.files, &judged, progress)
+    }
+
+    /// What the lab expects to find: a kubectl that knows its kinds, Helm and DNS.
     async fn provide(&self, link: &Link, progress: &Progress) -> Result<()> {
-        let folder = self.folder();
-        make_private_dir(&folder)?;
-        self.lab.files.iter().try_for_each(|(path, text)| write_private(&folder.join(path), text))?;
         if self.lab.needs.contains(&Need::ClusterWide) {
             // For hours, kubectl would take a kind of this lab for an earlier lab's of the same name. A kubectl that is
             // writing there at this moment can make this fail, and has then fetched the kinds anew.

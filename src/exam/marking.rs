@@ -12,6 +12,7 @@ use super::machines;
 use super::marks::verdict_of;
 use super::sitting::Paper;
 use super::{AssignedTask, Exam, Marks, PASS_MARK, TaskMarks, by_domain};
+use crate::changes::Difference;
 use crate::check::{Finding, State, Verdict};
 use crate::cluster::Served;
 use crate::engine::{Attempt, CheckReport, Link, Report, Score};
@@ -36,6 +37,7 @@ struct OpenTask {
     /// Each check's latest verdict that was not `unknown`, if it has had one.
     checks: Vec<CheckReport>,
     is_at_rest: bool,
+    changes: Option<Vec<Difference>>,
 }
 
 impl OpenTask {
@@ -71,6 +73,10 @@ impl OpenTask {
             let findings = vec![Finding::missing("the task's namespace was deleted"); self.checks.len()];
             self.add(Report::new(&attempt.record.lab, attempt.step(), &findings, &[]));
             return Ok(());
+        }
+        if self.changes.is_none() {
+            // They only explain the marks, so the task is graded without them too.
+            self.changes = attempt.diff(link).await.ok().map(|diff| diff.changes);
         }
         self.add(attempt.grade(link, None, &Progress::silent()).await?);
         let (certain, _) = self.certain_and_best()?;
@@ -180,7 +186,8 @@ impl Exam<'_> {
         let attempt = self.attempt(assigned).ok().filter(|_| is_open)?;
         let blank = || Report::unknown(&assigned.lab, attempt.step(), why_unjudged).checks;
         let checks = earlier.map_or_else(blank, |task| task.checks.clone());
-        Some(OpenTask { number: assigned.number, checks, attempt, is_at_rest: true })
+        let changes = earlier.and_then(|task| task.changes.clone());
+        Some(OpenTask { number: assigned.number, checks, attempt, is_at_rest: true, changes })
     }
 
     fn task_marks(
@@ -206,6 +213,7 @@ impl Exam<'_> {
             not_judged: Some(assigned.problem.clone().unwrap_or_else(|| why_unjudged.to_owned())),
             text,
             checks: Vec::new(),
+            changes: open_task.and_then(|task| task.changes.clone()),
             solution,
             docs,
         };

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Domain;
+use crate::changes::Difference;
 use crate::check::Verdict;
 use crate::engine::{CheckReport, Score};
 use crate::text::{counted, minutes_and_seconds};
@@ -64,6 +65,9 @@ pub struct TaskMarks {
     /// The task's text, in Markdown.
     pub text: String,
     pub checks: Vec<CheckReport>,
+    /// What the candidate changed. `None` if that could not be read.
+    #[serde(default)]
+    pub changes: Option<Vec<Difference>>,
     /// The shell commands of the first solution.
     pub solution: String,
     pub docs: Option<String>,

@@ -78,12 +78,12 @@ impl Object {
             for (key, value) in shared.iter().filter(|(_, value)| value.is_string()) {
                 fields.entry(*key).or_insert_with(|| value.clone());
             }
-            Some(Self(item).without_bookkeeping())
+            Some(Self(item))
         };
         items.into_iter().filter_map(complete).collect()
     }
 
-    /// Drops `managedFields`, which is most of an object's size and nothing that podlab reads.
+    /// Drops `managedFields`, which is most of an object's size and nothing that a check reads.
     pub fn without_bookkeeping(mut self) -> Self {
         if let Some(Value::Object(metadata)) = self.0.get_mut("metadata") {
             metadata.shift_remove("managedFields");

@@ -1,6 +1,7 @@
 //! An exam's marks as one HTML file, which loads and runs nothing.
 
 use crate::book::{escape, untrusted};
+use crate::changes::as_text;
 use crate::check::Verdict;
 use crate::engine::CheckReport;
 use crate::exam::{DomainScore, Marks, TaskMarks};
@@ -33,9 +34,14 @@ fn section(task: &TaskMarks) -> String {
         let faults: String = task.faults().map(fault).collect();
         lost += &format!("<table><tr><th>What was missed<th>Expected<th>Observed{faults}</table>");
     }
-    if !task.solution.is_empty() {
-        lost += &format!("<p>One solution:</p><pre><code>{}</code></pre>", escape(task.solution.trim_end()));
-    }
+    let listing =
+        |title: &str, text: &str| format!("<div><p>{title}:</p><pre><code>{}</code></pre></div>", escape(text));
+    let changes = task.changes.as_ref().map(|changes| match &changes[..] {
+        [] => "<div><p>You changed nothing.</p></div>".to_owned(),
+        changes => listing("Your changes", &as_text(changes)),
+    });
+    let solution = (!task.solution.is_empty()).then(|| listing("One solution", task.solution.trim_end()));
+    lost += &format!("<div class=beside>{}{}</div>", changes.unwrap_or_default(), solution.unwrap_or_default());
     let docs = task.docs.as_ref().map(|url| untrusted(&format!("Read more: <{url}>"))).unwrap_or_default();
     format!(
         "<section id=task-{number}><h3>Task {number}: {}</h3><p class=aside>{}. {}</p>{}{lost}{docs}\
@@ -96,12 +102,13 @@ mod tests {
         let check = json!({"says": evil, "verdict": "fail", "expected": evil, "observed": evil, "role": "task"});
         let task = |not_judged: Option<&str>| {
             json!({"number": 1, "lab": "lab", "seed": 0, "title": evil, "domain": "storage", "verdict": "fail", "score": score,
-                "notJudged": not_judged, "text": evil, "checks": [check], "solution": evil, "docs": format!("https://a/>{evil}")})
+                "notJudged": not_judged, "text": evil, "checks": [check], "changes": [{"what": evil, "change": "made", "lines": [evil]}],
+                "solution": evil, "docs": format!("https://a/>{evil}")})
         };
         let marks = json!({"id": 1, "seed": 0, "verdict": "fail", "score": score, "percent": 0, "passMark": 66, "minutes": 1,
             "secondsUsed": 1, "finishedAt": "2026-01-01T00:00:00Z", "domains": [], "tasks": [task(None), task(Some(evil))]});
         let page = exam_page(&serde_json::from_value(marks).unwrap());
         assert!(!page.contains("<script"), "{page}");
-        assert_eq!(page.matches("alert").count(), 17);
+        assert_eq!(page.matches("alert").count(), 21);
     }
 }

@@ -127,9 +127,12 @@ impl Store {
         let advance = format!(
             "UPDATE attempts SET step = coalesce(?3, step), step_started_at = ?4, finished_at = iif(?3 IS NULL, ?4, NULL) {still_there}"
         );
+        let drop_work =
+            "DELETE FROM work WHERE attempt IN (SELECT id FROM attempts WHERE id = ? AND finished_at NOTNULL)";
         self.atomically(|connection| {
             connection.execute(&record, (attempt, step, earned, now()))?;
-            connection.execute(&advance, (attempt, step, next, now())).map(drop)
+            connection.execute(&advance, (attempt, step, next, now()))?;
+            connection.execute(drop_work, [attempt]).map(drop)
         })
     }
 

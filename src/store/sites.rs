@@ -14,6 +14,15 @@ pub enum Phase {
     Ready,
     /// Its removal has begun, and has not been seen to finish.
     Leaving,
+    /// Its own cluster is saved to the disk, until its learner comes back.
+    Suspended,
+}
+
+impl Phase {
+    /// Whether the site is one that its learner has not left.
+    pub fn is_occupied(self) -> bool {
+        matches!(self, Self::Building | Self::Ready)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,6 +83,11 @@ impl Store {
     /// Does nothing for a site that another podlab has removed.
     pub fn set_note(&self, site: &str, name: &str, value: &impl Serialize) -> Result<()> {
         self.execute("INSERT OR REPLACE INTO notes SELECT id, ?, ? FROM sites WHERE id = ?", (name, Json(value), site))
+    }
+
+    /// Does nothing unless there is such a note.
+    pub fn amend_note(&self, site: &str, name: &str, value: &impl Serialize) -> Result<()> {
+        self.execute("UPDATE notes SET value = ? WHERE site = ? AND name = ?", (Json(value), site, name))
     }
 
     pub fn journal_add(&self, site: &str, change: &impl Serialize) -> Result<i64> {

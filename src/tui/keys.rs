@@ -23,7 +23,7 @@ pub enum Effect {
 /// The effect, its name, its letter, and its function key. Readline, vim and tmux bind none of F2 to F9.
 pub type Binding = (Effect, &'static str, Option<char>, Option<u8>);
 
-const BINDINGS: [Binding; 17] = [
+const BINDINGS: [Binding; 18] = [
     (Effect::Menu, "menu", None, Some(2)),
     (Effect::Shell, "shell", Some('s'), None),
     (Effect::Tutor(Action::Answer), "answer", Some('a'), Some(7)),
@@ -33,6 +33,7 @@ const BINDINGS: [Binding; 17] = [
     (Effect::Tutor(Action::Finish), "finish", Some('e'), Some(4)),
     (Effect::Tutor(Action::Top), "top", Some('t'), Some(5)),
     (Effect::PasteCommand, "command", Some('c'), Some(6)),
+    (Effect::Tutor(Action::Diff), "diff", Some('d'), None),
     (Effect::Tutor(Action::Solution), "solution", Some('o'), None),
     (Effect::Tutor(Action::Reset), "reset", Some('r'), None),
     (Effect::Tutor(Action::Labs), "labs", Some('l'), None),
@@ -112,7 +113,14 @@ impl Controls {
                 code.as_char().into_iter().for_each(|letter| self.type_in(letter.encode_utf8(&mut [0; 4])));
             }
             (Mode::Choosing(choices, at), KeyCode::Enter) => {
-                return choices.into_iter().nth(at).map(|(request, _)| request);
+                let (request, _) = choices.into_iter().nth(at)?;
+                match (&request, view.question_before_leaving()) {
+                    (Request::Send(Command::Open(_)), Some(question)) => {
+                        self.turn_to(Some(Page::Markdown(question)));
+                        self.mode = Mode::Confirming(request, "Leave this lab?");
+                    }
+                    _ => return Some(request),
+                }
             }
             (Mode::Choosing(choices, at), code) => {
                 let at = moved(at, code).unwrap_or(at).min(choices.len().saturating_sub(1));
@@ -140,9 +148,7 @@ impl Controls {
             Effect::Menu => Mode::Menu,
             Effect::Shell => return Some(Request::OpenShell),
             Effect::Quit if !self.is_workbench || view.exam.is_some() => return Some(Request::Quit),
-            Effect::Quit => {
-                Mode::Confirming(Request::Quit, "Quit, and remove the lab? The steps that you have passed are kept.")
-            }
+            Effect::Quit => Mode::Confirming(Request::Quit, "Quit? Your work is saved, and the lab is removed."),
             Effect::PasteCommand => match &self.commands(view)[..] {
                 [only] => return Some(Request::Paste(only.clone())),
                 all => Mode::Choosing(

@@ -1,7 +1,7 @@
 //! What is shown in front of the task: a reply, or a piece of news.
 
 use crate::diagnose::{Diagnosis, Usage};
-use crate::engine::Report;
+use crate::engine::{Diff, Report};
 use crate::error::{Error, Result};
 use crate::tutor::{Answered, Reply};
 use crate::ui::{self, Line, Tone, markdown, step};
@@ -11,6 +11,7 @@ pub enum Page {
     Answered(Answered),
     Passed(Report),
     Diagnosis(Diagnosis),
+    Diff(Diff),
     Usage(Usage),
     Refusal(Error),
     /// Says what is awaited, until the reply takes its place.
@@ -23,6 +24,7 @@ impl Page {
             Ok(Reply::Markdown(text)) => Self::Markdown(text),
             Ok(Reply::Answered(answered)) => Self::Answered(answered),
             Ok(Reply::Diagnosis(diagnosis)) => Self::Diagnosis(diagnosis),
+            Ok(Reply::Diff(diff)) => Self::Diff(diff),
             Ok(Reply::Usage(usage)) => Self::Usage(usage),
             Ok(_) => return None,
             Err(error) => Self::Refusal(error),
@@ -39,6 +41,7 @@ impl Page {
                 step::passed(report, lesson.and_then(|lesson| lesson.explanation.as_deref()), width)
             }
             Self::Diagnosis(diagnosis) => ui::why::diagnosis(diagnosis, width),
+            Self::Diff(diff) => ui::diff::lines(diff, width),
             Self::Usage(usage) => ui::top::usage(usage, width),
             Self::Refusal(error) => step::refusal(error, width),
             Self::Awaiting(what) => vec![Line::new(Tone::Unsure, format!("{what}…"))],

@@ -58,7 +58,13 @@ fn listed_keys(view: &View, controls: &Controls, width: usize) -> Line {
         _ => Some(keys(&[(&binding.2?.to_string(), name(binding))])),
     };
     let rest = if controls.is_workbench { keys(&[("↑↓", "scroll"), ("Esc", "shell")]) } else { Line::default() };
-    bindings.iter().filter_map(key).fold(Line::default(), Line::then).then(rest)
+    let all =
+        |bindings: &[Binding]| bindings.iter().filter_map(key).fold(Line::default(), Line::then).then(rest.clone());
+    if all(&bindings).width() > width + 2 {
+        // The open question names its own key.
+        bindings.retain(|(effect, ..)| *effect != Effect::Tutor(Action::Answer));
+    }
+    all(&bindings)
 }
 
 pub fn footer(view: &View, controls: &Controls, width: usize) -> Line {

@@ -8,11 +8,11 @@ use crate::error::Result;
 use crate::tutor::{Action, Choice, Command, Reply, State, Status, Tutor, View};
 use crate::ui::{self, Line, Tone, markdown, step};
 
-const USAGE: &str = "Type `answer TEXT`, `hint`, `why`, `solution`, `reset`, `list`, `open LAB` or `quit`. \
+const USAGE: &str = "Type `answer TEXT`, `hint`, `why`, `diff`, `solution`, `reset`, `list`, `open LAB` or `quit`. \
     Use `podlab kubectl` in another terminal.";
 
 const DRILL_USAGE: &str =
-    "Type `hint`, `why`, `solution`, `reset`, `next` or `quit`. Use `podlab kubectl` in another terminal.";
+    "Type `hint`, `why`, `diff`, `solution`, `reset`, `next` or `quit`. Use `podlab kubectl` in another terminal.";
 
 /// What has been printed so far.
 #[derive(Default)]
@@ -31,6 +31,7 @@ fn understand(line: &str) -> Option<Command> {
         ("quit", "") => return None,
         ("hint", "") => Command::Hint,
         ("why", "") => Command::Why,
+        ("diff", "") => Command::Diff,
         ("solution", "") => Command::Solution,
         ("reset", "") => Command::Reset,
         ("list", "") => Command::Labs,
@@ -139,6 +140,9 @@ pub async fn run(tutor: &Tutor) -> Result<()> {
                 },
             },
         };
+        if matches!(command, Command::Open(_)) {
+            ui::print(tutor.view().unsaved.iter().map(|part| Line::plain(format!("This drops {part}."))));
+        }
         print_reply(tutor.send(command).await);
     }
 }

@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::catalog::Entry;
 use crate::error::Result;
 use crate::lab::{Header, Need};
-use crate::store::{AttemptRecord, Tally};
+use crate::store::{AttemptRecord, Purpose, Store, Tally};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LabRow {
@@ -19,6 +19,9 @@ pub struct LabRow {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
     pub progress: Option<LabProgress>,
+    /// An unfinished attempt has saved changes, or a suspended cluster.
+    #[serde(rename = "holdsWork")]
+    pub holds_work: bool,
     /// Why the cluster that was last used cannot run it.
     #[serde(skip)]
     pub lack: Option<String>,
@@ -45,9 +48,16 @@ fn lab_progress(attempts: &[&AttemptRecord]) -> Option<LabProgress> {
     })
 }
 
+fn labs_with_work(store: &Store) -> Result<Vec<String>> {
+    let holding = store.saved_attempts()?.into_iter().filter(|(_, has_changes)| *has_changes);
+    let attempts = holding.map(|(attempt, _)| store.attempt(attempt)).collect::<Result<Vec<_>>>()?;
+    Ok(attempts.into_iter().filter(|it| it.purpose == Purpose::Learner).map(|it| it.lab).collect())
+}
+
 pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a Header)>) -> Result<Vec<LabRow>> {
     let attempts = session.home.store.learner_attempts()?;
     let lacks = session.known_lacks()?;
+    let holding = labs_with_work(&session.home.store)?;
     let row = |(lab, header): (&Entry, &Header)| LabRow {
         id: lab.id.clone(),
         title: header.title.clone(),
@@ -57,6 +67,7 @@ pub fn rows<'a>(session: &Session, course: impl Iterator<Item = (&'a Entry, &'a 
         needs: header.needs.clone(),
         unverified: header.unverified,
         progress: lab_progress(&attempts.iter().filter(|attempt| attempt.lab == lab.id).collect::<Vec<_>>()),
+        holds_work: holding.contains(&lab.id),
         lack: lacks.iter().find(|(need, _)| header.needs.contains(need)).map(|(_, reason)| reason.clone()),
     };
     Ok(course.map(row).collect())

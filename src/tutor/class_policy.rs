@@ -99,12 +99,16 @@ impl Policy for ClassPolicy {
             if !bulletin.labs.iter().map(|lab| &lab.id).eq(&self.taught) {
                 return self.end("The class's labs have changed. `podlab` goes on with the new ones.");
             }
-            let left = self.labs_left(&bulletin)?;
+            let last = self.session.home.store.last_worked_on()?.filter(|last| self.classroom.scope().holds(last));
+            let mut left = self.labs_left(&bulletin)?;
+            // A lab that they have finished once is left too, while they are doing it again.
+            left.extend(
+                self.taught.iter().find(|id| last.as_ref().is_some_and(|it| !it.is_finished && it.lab == **id)),
+            );
             if left.is_empty() {
                 let which = if self.unfit.is_empty() { "" } else { " that your cluster can run" };
                 return self.end(&format!("You have finished every lab of the class{which}."));
             }
-            let last = self.session.home.store.last_worked_on()?.filter(|last| self.classroom.scope().holds(last));
             let is_last = |id: &&String| last.as_ref().is_some_and(|last| last.lab == **id);
             let mut open = left.into_iter().filter(|id| !bulletin.is_locked(id));
             if let Some(lab) = open.clone().find(is_last).or_else(|| open.next()) {
@@ -124,13 +128,7 @@ impl Policy for ClassPolicy {
     }
 
     fn plan<'a>(&self, lab: &'a Listed, _: &Choice) -> Result<Plan<'a>> {
-        let scope = self.classroom.scope();
-        if self.view.get().activity.is_some() {
-            return scope.plan(lab, &self.session.home.store);
-        }
-        // With no seed, `start` resumes what is running.
-        let running = self.running()?.filter(|(_, attempt)| attempt.lab == lab.id() && !attempt.is_finished);
-        Plan::chosen(lab, running.is_none().then_some(scope.seed), None)
+        self.classroom.scope().plan(lab, &self.session.home.store)
     }
 
     fn help_rules(&self, attempt: &Attempt) -> Result<HelpRules> {

@@ -98,7 +98,7 @@ impl ClassPanel {
             is_hand_up: self.hand.get().unwrap_or(is_queued),
             place: bulletin.place,
             is_cut_off: classroom.is_cut_off(),
-            labs_tag: digest(format!("{labs:?} {:?}", bulletin.finished)),
+            labs_tag: digest(format!("{labs:?} {:?} {:?}", bulletin.finished, bulletin.holding_work)),
             messages: bulletin.messages,
         };
         self.view.update(|view| view.class = Some(class));

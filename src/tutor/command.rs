@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::catalogue::LabRow;
 use crate::class::{Bulletin, Released};
 use crate::diagnose::{Diagnosis, Usage};
-use crate::engine::{Conditions, Report};
+use crate::engine::{Conditions, Diff, Report};
 use crate::error::{Error, Result};
 use crate::exam::Domain;
 
@@ -25,20 +25,23 @@ pub struct Choice {
     pub lab: String,
     pub step: Option<String>,
     pub seed: Option<u32>,
+    /// Begins anew, even if the lab holds work.
+    #[serde(default)]
+    pub fresh: bool,
 }
 
 impl Choice {
     pub fn of(lab: &str) -> Self {
-        Self { lab: lab.to_owned(), step: None, seed: None }
+        Self { lab: lab.to_owned(), step: None, seed: None, fresh: false }
     }
 
     pub fn is_plain(&self) -> bool {
-        self.step.is_none() && self.seed.is_none()
+        self.step.is_none() && self.seed.is_none() && !self.fresh
     }
 
     pub(super) fn require_plain_in_class(&self) -> Result<()> {
         let cause = format!("in a class, {} has the seed that you were given, and is done in order", self.lab);
-        if self.is_plain() { Ok(()) } else { Err(Error::input(cause).hint("leave out --seed and --step")) }
+        if self.is_plain() { Ok(()) } else { Err(Error::input(cause).hint("leave out --seed, --step and --fresh")) }
     }
 }
 
@@ -140,7 +143,7 @@ pub struct Receipt {
 pub enum Command {
     /// Takes the place of the activity that is under way. The reply comes at once, and the view shows the rest.
     Begin(Activity),
-    /// Ends the activity, and gives up the room that its lab takes on the cluster.
+    /// Ends the activity, saves its work, and gives up the room that its lab takes on the cluster.
     Leave,
     /// Ends the activity, and leaves its lab and the learner's files as they are.
     Detach,
@@ -159,6 +162,8 @@ pub enum Command {
     /// Says that the learner has seen released help, which only then counts as taken.
     Shown(Receipt),
     Why,
+    /// What the learner has changed in this step.
+    Diff,
     Top,
     Reset,
     Stop {
@@ -190,6 +195,7 @@ pub enum Reply {
     Markdown(String),
     Answered(Answered),
     Graded(Report),
+    Diff(Diff),
     /// The lab that was running, if there was one.
     Stopped(Option<String>),
     #[serde(skip_deserializing)]

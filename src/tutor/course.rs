@@ -95,14 +95,14 @@ impl Policy for Course {
         resumed.filter(|lab| lab.id() == id).map_or_else(|| self.session.catalog()?.find(id), Ok)
     }
 
-    /// A guided lab goes on where the learner left it, unless they say where to begin.
+    /// A lab goes on where the learner left it, unless they ask to begin anew.
     fn plan<'a>(&self, lab: &'a Listed, choice: &Choice) -> Result<Plan<'a>> {
-        if self.labs.is_some()
-            && choice.is_plain()
-            && let Some(plan) = Plan::resuming(lab, &self.session.home.store.learner_attempts()?)
+        let store = &self.session.home.store;
+        if choice.is_plain()
+            && let Some(plan) = Plan::resuming(lab, &store.learner_attempts()?, store)?
         {
             return Ok(plan);
         }
-        Plan::chosen(lab, choice.seed, choice.step.clone())
+        Ok(Plan { discards_work: !choice.is_plain(), ..Plan::chosen(lab, choice.seed, choice.step.clone())? })
     }
 }

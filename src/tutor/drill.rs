@@ -28,6 +28,8 @@ pub struct Drill {
     labs: Vec<(Listed, Domain)>,
     conditions: Conditions,
     lock: Cell<Option<Lock>>,
+    /// The last attempt from before the drill. It may be at one of the drill's labs, and is not the drill's to give up.
+    last_attempt_before: i64,
 }
 
 impl Drill {
@@ -54,7 +56,9 @@ impl Drill {
         let lock = Cell::new(Some(session.home.lock_drill(progress).await?));
         view.update(|view| view.drill = Some(DrillView { of: tasks.len(), ..DrillView::default() }));
         let labs = tasks.iter().map(|task| (task.lab.clone(), task.domain)).collect();
-        Ok(Self { session: session.clone(), view: view.clone(), link, labs, conditions: options.conditions, lock })
+        let last_attempt_before = session.home.store.highest_attempt_id()?;
+        let conditions = options.conditions;
+        Ok(Self { session: session.clone(), view: view.clone(), link, labs, conditions, lock, last_attempt_before })
     }
 
     fn task(&self, number: usize) -> Option<Task<'_>> {
@@ -101,7 +105,9 @@ impl Drill {
         let store = &self.session.home.store;
         for (site, purpose) in store.sites()? {
             let attempt = store.attempt(site.attempt)?;
-            if purpose == Purpose::Learner && self.labs.iter().any(|(lab, _)| lab.id() == attempt.lab) {
+            let is_task =
+                attempt.id > self.last_attempt_before && self.labs.iter().any(|(it, _)| it.id() == attempt.lab);
+            if purpose == Purpose::Learner && is_task {
                 store.set_phase(&site.id, Phase::Leaving)?;
                 if !attempt.is_finished {
                     store.set_purpose(attempt.id, Purpose::GivenUp)?;

@@ -8,14 +8,15 @@ use serde_json::Value;
 
 use super::command::Reply;
 use super::view::{Status, View};
+use crate::check::is_object_name;
 use crate::engine::folder_by_variable;
 use crate::error::{Doing, Error, Result};
 use crate::remedy::Remedy;
 use crate::text::shell_word;
 
 pub struct Guest {
-    /// Where the learner has a lab's files. The server's texts name a variable in its place.
-    pub files_folder: PathBuf,
+    /// The folder in which the learner has one for each lab. The server's texts name a variable in place of that.
+    pub folders: PathBuf,
 }
 
 fn replace_in_texts(value: &mut Value, from: &str, to: &str) {
@@ -40,28 +41,36 @@ fn with_own_remedies(mut error: Error) -> Error {
     error
 }
 
+/// The id of the view's lab, or nothing. It names a folder here, so it must not lead anywhere else.
+fn lab_of(view: &View) -> Result<&str> {
+    match view.lab.as_ref().map(|lab| lab.record.lab.as_str()) {
+        Some(id) if !is_object_name(id) => Err(Error::environment("the class's server sent a lab with no usable id")),
+        id => Ok(id.unwrap_or_default()),
+    }
+}
+
 impl Guest {
-    fn with_own_folder<T: Serialize + DeserializeOwned>(&self, sent: &T) -> Result<T> {
+    fn with_own_folder<T: Serialize + DeserializeOwned>(&self, sent: &T, lab: &str) -> Result<T> {
         const READING: &str = "read the server's answer";
         let mut value = serde_json::to_value(sent).doing(READING)?;
-        replace_in_texts(&mut value, &folder_by_variable(), &shell_word(&self.files_folder.to_string_lossy()));
+        replace_in_texts(&mut value, &folder_by_variable(), &shell_word(&self.folders.join(lab).to_string_lossy()));
         serde_json::from_value(value).doing(READING)
     }
 
     pub fn view(&self, sent: &View) -> Result<View> {
-        let mut view = self.with_own_folder(sent)?;
-        for lab in view.lab.iter_mut().filter(|lab| lab.has_files) {
-            lab.folder = Some(self.files_folder.clone());
-        }
+        let id = lab_of(sent)?;
+        let mut view = self.with_own_folder(sent, id)?;
+        view.lab.iter_mut().for_each(|lab| lab.folder = Some(self.folders.join(id)));
         if let Status::Trouble(error) = view.status {
             view.status = Status::Trouble(with_own_remedies(error));
         }
         Ok(view)
     }
 
-    pub fn reply(&self, sent: Result<Reply>) -> Result<Reply> {
+    /// `view` is the one that followed the reply.
+    pub fn reply(&self, sent: Result<Reply>, view: &View) -> Result<Reply> {
         match sent.map_err(with_own_remedies)? {
-            reply @ (Reply::Markdown(_) | Reply::Answered(_)) => self.with_own_folder(&reply),
+            reply @ (Reply::Markdown(_) | Reply::Answered(_)) => self.with_own_folder(&reply, lab_of(view)?),
             reply => Ok(reply),
         }
     }

@@ -75,6 +75,7 @@ impl Guide {
                 self.steps.check(wait.map(|wait| wait.min(LONGEST_WAIT)), progress).await.map(Reply::Graded)
             }
             Command::Answer(text) => self.steps.answer(&text).await.map(Reply::Answered),
+            Command::Diff => self.steps.diff().await.map(Reply::Diff),
             Command::Hint => self.steps.give_help(Help::Hint).map(Reply::Markdown),
             Command::Solution => self.steps.give_help(Help::Solution).map(Reply::Markdown),
             Command::Shown(receipt) => self.steps.take_receipt(&receipt).map(|()| Reply::Done),
@@ -108,7 +109,7 @@ impl Guide {
                 Goal::Stop { .. } => {
                     view.clear_lab();
                     view.state = State::Closing;
-                    view.status = Status::Busy("Removing the lab".to_owned());
+                    view.status = Status::Busy("Saving your work, and removing the lab".to_owned());
                 }
                 // The verdicts are of work that is being thrown away, and would invite a fix before the lab is ready.
                 Goal::Reset => {

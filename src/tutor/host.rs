@@ -16,12 +16,18 @@ pub trait LabHost {
     /// Keeps a site that already meets `plan`.
     async fn set_up(&self, plan: &Plan<'_>, progress: &Progress) -> Result<()>;
 
+    /// Sets the attempt's step up afresh. That throws its work away, unless its site was lost or never finished.
     async fn rebuild(&self, attempt: &Attempt, _progress: &Progress) -> Result<()> {
         Err(Error::input(format!("{} cannot be reset here", attempt.record.lab)))
     }
 
     /// Returns the lab that was running.
     async fn remove(&self, wait: bool, progress: &Progress) -> Result<Option<String>>;
+
+    /// The parts of the learner's work that leaving the attempt would drop.
+    fn unsaved(&self, _attempt: &Attempt) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// Mends what a server that was killed left of the lab.
     async fn restore(&self, _progress: &Progress) -> Result<()> {

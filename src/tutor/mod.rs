@@ -20,6 +20,7 @@ mod guide;
 mod handle;
 mod help;
 mod host;
+mod leaving;
 mod lifecycle;
 mod offer;
 mod own_cluster;

@@ -14,6 +14,7 @@ pub enum Action {
     Answer,
     Hint,
     Why,
+    Diff,
     Top,
     Solution,
     Reset,
@@ -45,7 +46,8 @@ impl Offer {
     }
 
     fn stop() -> Self {
-        Self::new("Stop…", Command::Stop { wait: false }).asking("Remove this lab? The steps that you passed are kept.")
+        Self::new("Stop…", Command::Stop { wait: false })
+            .asking("Stop this lab? Your work is saved, but for what you changed inside a container.")
     }
 
     /// A lab's text names an action by its command line, such as `podlab reset`. This gives that action.
@@ -58,6 +60,7 @@ impl Offer {
             ["podlab", "hint"] => Action::Hint,
             ["podlab", "solution"] => Action::Solution,
             ["podlab", "why"] => Action::Why,
+            ["podlab", "diff"] => Action::Diff,
             ["podlab", "top"] => Action::Top,
             ["podlab", "reset"] => Action::Reset,
             ["podlab", "class", "hand"] => Action::Hand,
@@ -94,14 +97,14 @@ impl Ending {
 
 impl View {
     pub fn allowed(&self) -> Vec<Action> {
-        use Action::{Answer, Back, Dismiss, Finish, Flag, Hand, Hint, Labs, Next, Reset, Solution, Top, Why};
+        use Action::{Answer, Back, Diff, Dismiss, Finish, Flag, Hand, Hint, Labs, Next, Reset, Solution, Top, Why};
         let is_in_exam = self.exam.is_some();
         let is_in_lab = self.is_working() && !is_in_exam;
         let may_hand_in = is_in_lab && self.drill.is_some() && !matches!(self.status, Status::Busy(_));
         let rules: [(&[Action], bool); 7] = [
             (&[Top, Labs, Flag, Back, Next, Finish], is_in_exam),
             (&[Answer], is_in_lab && self.open_question().is_some()),
-            (&[Hint, Why, Top, Solution, Reset], is_in_lab),
+            (&[Hint, Why, Diff, Top, Solution, Reset], is_in_lab),
             (&[Labs], self.lab.is_some() && self.drill.is_none() && !is_in_exam),
             (&[Next], self.is_over() && !is_in_exam || may_hand_in),
             (&[Hand], self.class.is_some()),
@@ -122,6 +125,7 @@ impl View {
             Action::Answer => return None,
             Action::Hint => Offer::new("Hint", Command::Hint),
             Action::Why => Offer::new("Why", Command::Why),
+            Action::Diff => Offer::new("Changes", Command::Diff),
             Action::Top => Offer::new("Usage", Command::Top),
             Action::Solution => {
                 Offer::new("Solution", Command::Solution).asking("Show the solution? It is noted in your result.")
@@ -144,6 +148,11 @@ impl View {
         })
     }
 
+    /// What to ask before another lab, a drill or an exam takes this lab's place.
+    pub fn question_before_leaving(&self) -> Option<String> {
+        super::leaving::question_about(&self.unsaved)
+    }
+
     /// How to end the activity early, for a front end that stays open after it.
     pub fn way_out(&self) -> Option<Offer> {
         Some(match self.state {
@@ -157,7 +166,7 @@ impl View {
             _ if self.lab.is_some() => Offer::stop(),
             // A lab that has been locked is out of sight, and still holds the learner's work.
             _ if matches!(self.status, Status::Waiting(_)) => Offer::new("Stop waiting…", Command::Leave)
-                .asking("Stop waiting? A lab that is set up is removed. The steps that you passed are kept."),
+                .asking("Stop waiting? Your work is saved, but for what you changed inside a container."),
             _ => Offer::new("Cancel", Command::Leave),
         })
     }

@@ -9,12 +9,12 @@ use super::host::LabHost;
 use super::session::Session;
 use crate::catalog::{Catalog, Listed, addons_of};
 use crate::cluster::Served;
-use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters};
+use crate::engine::{Attempt, Home, Link, Plan, RemovalWait, clean_up, sweep, sweep_own_clusters, unsaved_parts};
 use crate::error::Result;
 use crate::lab::Need;
 use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
-use crate::provider::{ClusterSpec, Status, Target};
+use crate::provider::{Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
 
 pub struct OwnCluster {
@@ -55,6 +55,7 @@ impl LabHost for OwnCluster {
         let lab = lab_of(&self.session.home, &attempt.record)?;
         let mut plan = Plan::continuing(&lab, &attempt.record);
         if !attempt.lab.replays_to(&attempt.record.step) {
+            plan.discards_work = true;
             progress.note(format!("{} has no solutions to replay, so it begins again at its first step.", lab.id()));
             plan.step = None;
             plan.continuing = None;
@@ -75,6 +76,10 @@ impl LabHost for OwnCluster {
         let lab = home.store.attempt(site.attempt)?.lab;
         clean_up(home, &site, if wait { RemovalWait::UntilGone } else { RemovalWait::None }, progress).await?;
         Ok(Some(lab))
+    }
+
+    fn unsaved(&self, attempt: &Attempt) -> Result<Vec<String>> {
+        unsaved_parts(&self.session.home, &attempt.site, None)
     }
 
     async fn vacate(&self, progress: &Progress) -> Result<()> {
@@ -110,23 +115,26 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
             .filter(|plan| attempt.site.phase == Phase::Ready || plan.validate().is_ok())
     });
     let plan = resumed.as_ref().unwrap_or(plan);
+    let is_reset = !reuse && !is_fresh;
     let running = running.filter(|attempt| Some(attempt.record.id) == plan.continuing);
 
     if plan.lab.file.header.has_own_cluster() {
-        return set_up_with_cluster(session, plan, target, running.filter(|_| reuse || is_fresh), progress).await;
+        return set_up_with_cluster(session, plan, target, is_reset, progress).await;
     }
     let needs = &plan.lab.file.header.needs;
     let spec = session.spec_for(target, needs, addons_of([plan.lab]))?;
     let link = session.bring_up_with(target, spec, progress).await?;
-    if let Some(Attempt { site, .. }) = &running
-        && (reuse || is_fresh)
-        && (site.phase, &site.cluster) == (Phase::Ready, &link.identity)
+    let standing = running.as_ref().filter(|it| (it.site.phase, &it.site.cluster) == (Phase::Ready, &link.identity));
+    if let Some(Attempt { site, .. }) = standing
+        && !is_reset
         && link.cluster.find(&Namespace::named(&site.namespace)).await?.is_some_and(|ns| !ns.is_terminating())
     {
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);
     }
     let mut survey = session.survey(&link).await?;
+    // A reset of a lab whose cluster was lost, or whose setup was cut short, is how the learner gets their work back.
+    standing.filter(|_| is_reset).into_iter().try_for_each(|attempt| home.store.discard_work(attempt.record.id))?;
     let mut placeholder = None;
     if needs.contains(&Need::TwoNodes) && survey.has_node_out_of_service() {
         // That may be the last lab's doing, which its removal mends.
@@ -138,6 +146,7 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
     let mut attempt = Attempt::prepare(home, &link, &survey, plan)?;
     remember_folder(&attempt, plan)?;
+    discard_if_asked(home, plan)?;
     drop(placeholder);
     stop_others(home, &link, plan.continuing, Some(&attempt.site), progress).await?;
     // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
@@ -146,28 +155,47 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     attempt.build(&link, progress).await.map(|()| link)
 }
 
-/// For a lab that has a cluster to itself. That of `running` is kept, and started if it has stopped.
+/// Throws away the work of the learner's earlier attempts at a lab that they have asked to begin anew.
+fn discard_if_asked(home: &Home, plan: &Plan<'_>) -> Result<()> {
+    let attempts = home.store.learner_attempts()?;
+    let mut discarded = attempts.iter().filter(|attempt| plan.discards_work && attempt.lab == plan.lab.id());
+    discarded.try_for_each(|attempt| home.store.discard_work(attempt.id))
+}
+
+/// For a lab that has a cluster to itself. One that holds the attempt's work is kept, unless this `is_reset`.
 async fn set_up_with_cluster(
     session: &Session,
     plan: &Plan<'_>,
     target: &Target,
-    running: Option<Attempt>,
+    is_reset: bool,
     progress: &Progress,
 ) -> Result<Link> {
     let home = &session.home;
-    if let Some(Attempt { site, .. }) =
-        running.filter(|it| it.site.phase == Phase::Ready && it.site.target.chosen() == *target)
-        && let Ok(link) = Link::to(home, &site).await
-        && link.provider.status().await? != Status::Absent
+    let last = Attempt::running(home)?
+        .filter(|it| it.record.purpose == Purpose::Learner && it.site.target.kubeadm().is_some());
+    if let Some(Attempt { site, .. }) = last.as_ref().filter(|it| Some(it.record.id) == plan.continuing && !is_reset)
+        && site.phase == Phase::Ready
+        && let Ok(link) = Link::to(home, site).await
+        && link.provider.status().await? == Status::Running
     {
-        let link = Link::bring_up(home, &site.target, ClusterSpec::ANY, progress).await?;
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);
     }
+    let held = plan.continuing.filter(|_| !is_reset).map(|attempt| Attempt::with_own_cluster(home, attempt));
+    if let Some(mut held) = held.transpose()?.flatten() {
+        held.reclaim()?;
+        let site = held.site.clone();
+        if let Some(last) = last.filter(|last| last.site.id != site.id) {
+            clean_up(home, &last.site, RemovalWait::None, progress).await?;
+        }
+        let link = held.wake(progress).await?;
+        let woken = Site { phase: Phase::Ready, ..site };
+        return stop_others(home, &link, plan.continuing, Some(&woken), progress).await.map(|()| link);
+    }
     plan.own_cluster(home, target)?;
+    discard_if_asked(home, plan)?;
+    plan.continuing.into_iter().try_for_each(|attempt| home.store.discard_work(attempt))?;
     // The last lab's machine goes first, since two at once would each be slow. Its placeholder keeps a lab on record.
-    let last = Attempt::running(home)?
-        .filter(|it| it.record.purpose == Purpose::Learner && it.site.target.kubeadm().is_some());
     let placeholder = last.as_ref().map(|last| last.placeholder(None)).transpose()?;
     if let Some(last) = &last {
         clean_up(home, &last.site, RemovalWait::None, progress).await?;
@@ -194,11 +222,10 @@ pub async fn stop_others(
     progress: &Progress,
 ) -> Result<()> {
     let mut sites = home.store.sites()?;
-    sites
-        .retain(|(site, purpose)| site.phase != Phase::Leaving && *purpose == Purpose::Learner && Some(site) != spared);
+    sites.retain(|(site, purpose)| site.phase.is_occupied() && *purpose == Purpose::Learner && Some(site) != spared);
     for (site, _) in &sites {
         if Some(site.attempt) != continuing {
-            progress.note(format!("Stopping {}. Its progress is kept.", home.store.attempt(site.attempt)?.lab));
+            progress.note(format!("Stopping {}. Your work on it is saved.", home.store.attempt(site.attempt)?.lab));
         }
         if site.target == link.target && site.cluster != link.identity {
             // A cluster that has been replaced may have been gone for days, which is not time spent on the lab.

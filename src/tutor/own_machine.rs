@@ -176,6 +176,9 @@ impl Place for OwnMachine {
         let Self { session, view, .. } = self;
         let choice = activity.choice();
         let guided = Some(&activity);
+        if choice.is_some() || matches!(activity, Activity::Drill(_) | Activity::Exam(_)) {
+            session.require_consent_to_leave(choice.as_ref().map(|choice| &*choice.lab)).await?;
+        }
         Ok(match activity {
             Activity::Drill(options) => self.guide(Drill::begin(session, view, options).await?, guided),
             _ if !activity.kind().is_of_labs() => self.guide(ExamPolicy::new(session, view, &activity)?, guided),
@@ -190,6 +193,9 @@ impl Place for OwnMachine {
     async fn for_command(&self, command: &Command) -> Result<Rc<dyn Lesson>> {
         let Self { session, view, .. } = self;
         let choice = if let Command::Open(choice) = command { Some(choice) } else { None };
+        if matches!(command, Command::Open(_) | Command::Stop { .. }) {
+            session.require_consent_to_leave(choice.map(|choice| &*choice.lab)).await?;
+        }
         Ok(match self.class_for(choice.is_some(), choice).await? {
             Some(class) if class.enrolment.is_shared() => Rc::new(Remote::new(session, view, class, None)),
             Some(class) => self.guide(ClassPolicy::new(session, view, class)?, None),

@@ -21,7 +21,7 @@ use crate::check::Verdict;
 use crate::class::Tagged;
 use crate::class::learner::{BRIEFLY, Enrolment};
 use crate::class::shared::TOKEN_RENEWAL;
-use crate::engine::Report;
+use crate::engine::{Report, lab_folder};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::remedy::Remedy;
@@ -92,7 +92,7 @@ impl Remote {
         Self {
             session: session.clone(),
             view: view.clone(),
-            guest: Guest { files_folder: class.enrolment.files_folder() },
+            guest: Guest { folders: lab_folder(&session.home.settings.paths, "") },
             class,
             activity: activity.cloned(),
             latest: watch::Sender::new(Tagged { tag: String::new(), value: View::default() }),
@@ -118,11 +118,10 @@ impl Remote {
     async fn forward(&self, command: &Command) -> Result<Reply> {
         let Outcome { reply, view } = match post(&self.class.enrolment, command).await {
             Ok(outcome) => outcome,
-            Err(error) => return self.guest.reply(Err(error)),
+            Err(error) => return self.guest.reply(Err(error), &View::default()),
         };
         self.latest.send_replace(view);
-        self.show_latest().await.map_err(already_taken)?;
-        self.guest.reply(Ok(reply))
+        self.guest.reply(Ok(reply), &self.show_latest().await.map_err(already_taken)?)
     }
 
     /// Waits for a view other than the latest, or until the server has waited long enough.
@@ -170,9 +169,7 @@ impl Remote {
         };
         if !self.borrowed.borrow().as_ref().is_some_and(is_good) {
             self.class.enrolment.borrow_cluster().await?;
-            if lab.has_files {
-                self.class.enrolment.keep_files(&lab.namespace).await?;
-            }
+            self.class.enrolment.keep_files(&lab.record, &lab.namespace, lab.has_files).await?;
             self.borrowed.replace(Some((lab.namespace.clone(), SystemTime::now())));
         }
         Ok(())

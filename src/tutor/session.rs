@@ -84,7 +84,7 @@ impl Session {
         let target = self.target().await?;
         let is_small = provider::open(&target, &self.home.settings).nodes()? == Some(1);
         let offer = format!(
-            "The {target} cluster has one node. Rebuild it with two? What runs on it is lost, and your progress is kept."
+            "The {target} cluster has one node. Rebuild it with two? Your lab's work is saved, and whatever else runs on it is lost."
         );
         let may_grow = self.can_resize_freely(&target)? || is_small && (self.confirm)(offer).await == Some(true);
         if is_small && may_grow {
@@ -99,6 +99,7 @@ impl Session {
     }
 
     pub async fn bring_up_with(&self, target: &Target, spec: ClusterSpec, progress: &Progress) -> Result<Link> {
+        self.prepare_to_resize(target, &spec).await?;
         let link = Link::bring_up(&self.home, target, spec, progress).await?;
         self.remember_provider(&link).map(|()| link)
     }

@@ -13,7 +13,7 @@ use super::publisher::{LOOK_PAUSE, Publisher};
 use super::view::{LabView, Status};
 use crate::check::Verdict;
 use crate::class::Graded;
-use crate::engine::{Attempt, Link, Report, timeline};
+use crate::engine::{Attempt, Diff, Link, Report, timeline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::Role;
 use crate::progress::Progress;
@@ -125,7 +125,9 @@ impl Steps {
         self.show(&attempt)?;
         let graded = async {
             require_ready(&attempt)?;
-            attempt.grade(&self.host.link(&attempt).await?, wait, progress).await
+            let link = self.host.link(&attempt).await?;
+            // A save that fails leaves the last one standing, and must not cost the learner their verdict.
+            tokio::join!(attempt.grade(&link, wait, progress), attempt.save_work(&link)).0
         };
         let report = graded.await.inspect_err(|error| {
             if error.kind == ErrorKind::Environment {
@@ -184,6 +186,12 @@ impl Steps {
         })
     }
 
+    pub async fn diff(&self) -> Result<Diff> {
+        let attempt = self.current()?;
+        require_ready(&attempt)?;
+        attempt.diff(&self.host.link(&attempt).await?).await
+    }
+
     /// Returns the help in Markdown.
     pub fn give_help(&self, kind: Help) -> Result<String> {
         let attempt = self.current()?;
@@ -202,6 +210,7 @@ impl Steps {
 
     fn show_help_for(&self, attempt: &Attempt) -> Result<()> {
         let (seen, handout) = help::so_far(attempt, self.policy.help_rules(attempt)?)?;
+        let unsaved = self.host.unsaved(attempt)?;
         self.view.update(|view| {
             let is_this_step =
                 |lab: &LabView| (lab.record.id, &lab.record.step) == (attempt.record.id, &attempt.record.step);
@@ -209,6 +218,7 @@ impl Steps {
             if view.lab.as_ref().map_or(view.activity.is_none(), is_this_step) {
                 view.help = seen;
                 view.handout = handout;
+                view.unsaved = unsaved;
             }
         });
         Ok(())
@@ -254,7 +264,7 @@ impl Steps {
     }
 
     /// Returns when the step has passed, or is no longer the learner's current one.
-    async fn follow_step(&self, mut attempt: Attempt, progress: &Progress) -> Result<()> {
+    async fn follow_step(&self, attempt: Attempt, progress: &Progress) -> Result<()> {
         self.show(&attempt)?;
         let link = if attempt.record.is_finished { None } else { Some(self.open_step(&attempt, progress).await?) };
         let is_blind = attempt.conditions()?.is_blind;
@@ -269,7 +279,15 @@ impl Steps {
             }
             return Ok(());
         };
-        let mut grading = attempt.grading(&link)?;
+        tokio::select! {
+            biased;
+            graded = self.grade_live(attempt.clone(), &link) => graded,
+            never = Box::pin(attempt.keep_saving(&link)) => match never {},
+        }
+    }
+
+    async fn grade_live(&self, mut attempt: Attempt, link: &Link) -> Result<()> {
+        let mut grading = attempt.grading(link)?;
         loop {
             let graded = grading.next(timeline).await;
             if !attempt.is_current()? {

@@ -33,6 +33,9 @@ pub struct View {
     /// The hints and the solution that the learner has seen for this step, in Markdown.
     pub help: Vec<String>,
     pub handout: Option<Handout>,
+    /// The parts of the learner's work that leaving the lab would drop.
+    #[serde(default)]
+    pub unsaved: Vec<String>,
     pub class: Option<ClassView>,
     pub drill: Option<DrillView>,
     pub exam: Option<ExamView>,
@@ -56,7 +59,7 @@ pub enum State {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Ending {
-    /// The lab is removed, and the learner's progress is kept.
+    /// The lab is removed, and the learner's work is saved.
     Paused,
     /// The lab is still on its cluster.
     LeftInPlace,
@@ -210,7 +213,7 @@ impl LabView {
         let conditions = attempt.conditions()?;
         let lab =
             Self::new(attempt.record.clone(), &attempt.site.namespace, &attempt.lab, attempt.pictures(), conditions);
-        Ok(Self { folder: Some(attempt.folder()), ..lab })
+        Ok(Self { folder: Some(attempt.folder().to_owned()), ..lab })
     }
 
     pub fn new(record: AttemptRecord, namespace: &str, lab: &Lab, pictures: &Pictures, conditions: Conditions) -> Self {
@@ -332,5 +335,6 @@ impl View {
         self.passed.clear();
         self.timeline.clear();
         self.help.clear();
+        self.unsaved.clear();
     }
 }

@@ -94,6 +94,10 @@ fn task_marks(task: &TaskMarks, width: usize) -> Vec<Line> {
     lines.extend(task.doubt().into_iter().flat_map(|doubt| indented(Line::new(Tone::Unsure, doubt)).wrap(width, 2)));
     lines.extend(task.faults().flat_map(|check| step::check(check, width.saturating_sub(2))).map(indented));
     // An earlier podlab kept none for a task whose cluster was gone.
+    if let Some(changes) = task.changes.as_ref().filter(|changes| !changes.is_empty()) {
+        lines.push(Line::plain("  Your changes:"));
+        lines.extend(super::diff::all(changes, width.saturating_sub(4)).map(|line| Line::plain("    ").then(line)));
+    }
     if !task.solution.is_empty() {
         lines.push(Line::plain("  One solution:"));
         // Not wrapped, so that it can be pasted.

@@ -11,6 +11,7 @@ pub fn id_width(rows: &[LabRow]) -> usize {
 /// One line of at most `width`, after a column of ids `id_width` wide.
 pub fn line(row: &LabRow, id_width: usize, width: usize) -> Line {
     let (tone, mark, note) = match &row.progress {
+        _ if row.holds_work => (Tone::Unsure, if row.is_finished() { "✓" } else { "…" }, "work saved".to_owned()),
         Some(LabProgress { finished: true, tally, .. }) => {
             (Tone::Good, "✓", format!("{}/{}", tally.earned, tally.possible))
         }
@@ -33,6 +34,7 @@ pub fn class_line(class_lab: &ClassLab, bulletin: &Bulletin) -> Line {
         if bulletin.finished.contains(&class_lab.id) { Line::new(Tone::Good, "✓ ") } else { Line::plain("  ") };
     mark.and(Tone::Code, format!("{:width$}  ", class_lab.id))
         .and(Tone::Plain, &class_lab.title)
+        .and(Tone::Faint, if bulletin.holding_work.contains(&class_lab.id) { "  (work saved)" } else { "" })
         .and(Tone::Unsure, if class_lab.is_open { "" } else { "  (locked)" })
 }
 

@@ -1,5 +1,6 @@
 //! Shows things in a terminal. All text passes through `Line`, which strips whatever could steer one.
 
+pub mod diff;
 pub mod drill;
 pub mod exam;
 pub mod import;

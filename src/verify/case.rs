@@ -1,6 +1,6 @@
 //! The cases of a lab. Each gets a fresh setup.
 
-use crate::lab::Lab;
+use crate::lab::{Lab, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Case {
@@ -14,6 +14,11 @@ pub enum Case {
         step: usize,
         number: usize,
     },
+    /// The first solution, or else a cheat, with the lab left and set up again before it is graded once more.
+    Restored {
+        step: usize,
+        cheat: Option<usize>,
+    },
 }
 
 impl Case {
@@ -25,10 +30,20 @@ impl Case {
         [Self::Walkthrough].into_iter().chain(of_steps).collect()
     }
 
+    /// For each hands-on step, its first solution and the one of its cheats that `seed` picks.
+    pub fn restored_of(lab: &Lab, seed: u32) -> Vec<Self> {
+        let hands_on = lab.steps.iter().enumerate().filter(|(_, step)| step.is_hands_on());
+        let of_step = |(step, definition): (usize, &Step)| {
+            let cheat = (seed as usize).checked_rem(definition.cheats.len());
+            [None].into_iter().chain(cheat.map(Some)).map(move |cheat| Self::Restored { step, cheat })
+        };
+        hands_on.flat_map(of_step).collect()
+    }
+
     pub fn first_step(self) -> usize {
         match self {
             Self::Walkthrough => 0,
-            Self::Solution { step, .. } | Self::Cheat { step, .. } => step,
+            Self::Solution { step, .. } | Self::Cheat { step, .. } | Self::Restored { step, .. } => step,
         }
     }
 
@@ -41,6 +56,8 @@ impl Case {
                 format!("{}: solution {}{name}", step.id, number + 1)
             }
             Self::Cheat { number, .. } => format!("{}: cheat {}, {}", step.id, number + 1, step.cheats[number].name),
+            Self::Restored { cheat: None, .. } => format!("{}: solution 1, restored", step.id),
+            Self::Restored { cheat: Some(number), .. } => format!("{}: cheat {}, restored", step.id, number + 1),
         }
     }
 
@@ -50,7 +67,10 @@ impl Case {
         let own = match self {
             Self::Walkthrough => None,
             Self::Solution { step, number } => Some(&lab.steps[step].solutions[number].run),
-            Self::Cheat { step, number } => Some(&lab.steps[step].cheats[number].run),
+            Self::Cheat { step, number } | Self::Restored { step, cheat: Some(number) } => {
+                Some(&lab.steps[step].cheats[number].run)
+            }
+            Self::Restored { step, cheat: None } => lab.steps[step].solutions.first().map(|solution| &solution.run),
         };
         let setup = lab.setup.iter().filter_map(|action| action.run.as_ref());
         let setup = setup.chain(lab.steps.iter().filter_map(|step| step.before.as_ref()));

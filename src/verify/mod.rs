@@ -92,17 +92,21 @@ impl<'a> Run<'a> {
     fn lack(&self, needs: &[Need]) -> Option<String> {
         match self.clusters {
             Clusters::Shared(_, survey) => survey.lack(needs),
+            Clusters::OneEach(..) if self.options.restored => {
+                Some("its cluster is suspended whole, so it has no changes to restore".to_owned())
+            }
             Clusters::OneEach(target, _) => provider::open(target, &self.home.settings).abilities().kubeadm.lack(needs),
         }
     }
 
     async fn verify_round(&self, round: &Round<'_>) {
-        let mut cases = Case::all_of(&round.lab);
+        let restored = self.options.restored.then(|| Case::restored_of(&round.lab, round.seed));
+        let mut cases = restored.unwrap_or_else(|| Case::all_of(&round.lab));
         let count = cases.len();
         cases.retain(|case| self.options.only.as_ref().is_none_or(|only| case.name(&round.lab).contains(only)));
         let proofs: Vec<Proof> =
             join_all(cases.iter().map(|case| self.verify_case(round, *case))).await.into_iter().flatten().collect();
-        if proofs.len() == count {
+        if proofs.len() == count && !self.options.restored {
             let gap = proof::gap(&round.lab, &proofs);
             let status = if gap.is_some() { Status::Failed } else { Status::Passed };
             (self.tell)(&CaseResult::new(round.listed.id(), "coverage", round.seed, status, gap));

@@ -6,8 +6,9 @@ use super::inventory::{Inventory, Leak};
 use super::proof::Proof;
 use super::snapshot::Snapshot;
 use super::{Case, CaseResult, Clusters, Round, Run, Status, evidence, leaks};
+use crate::catalog::Listed;
 use crate::check::Verdict;
-use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, remove_site};
+use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, Survey, remove_site};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Purpose;
@@ -48,7 +49,12 @@ impl Run<'_> {
         attempt.wait_limit = self.options.timeout.unwrap_or(attempt.wait_limit);
         let mut player =
             Player { attempt, link, quiet: Progress::silent(), proof: Proof::default(), last_report: None };
-        let played = player.play(case).await;
+        let played = match (case, self.clusters) {
+            (Case::Restored { cheat, .. }, Clusters::Shared(_, survey)) => {
+                player.restore(cheat, round.listed, survey).await
+            }
+            _ => player.play(case).await,
+        };
         let attempt = &player.attempt;
         let site = &player.attempt.site;
         if let Err(error) = &played {
@@ -105,6 +111,7 @@ impl Player<'_> {
         match case {
             Case::Solution { number, .. } => self.solve(number).await,
             Case::Cheat { number, .. } => self.cheat(number).await,
+            Case::Restored { .. } => Err(Error::input("a lab with a cluster of its own has no changes to restore")),
             Case::Walkthrough => {
                 while !self.attempt.record.is_finished {
                     let place = format!("in `{}`", self.attempt.record.step);
@@ -115,6 +122,49 @@ impl Player<'_> {
                 Ok(())
             }
         }
+    }
+
+    /// Grades what a solution or a cheat has left, as soon as the grade stands.
+    async fn grade_work(&mut self, is_cheat: bool) -> Result<Report> {
+        if is_cheat {
+            return self.grade_settled().await.cloned();
+        }
+        let attempt = &self.attempt;
+        Ok(self.last_report.insert(attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?).clone())
+    }
+
+    async fn restore(&mut self, cheat: Option<usize>, listed: &Listed, survey: &Survey) -> Result<()> {
+        self.attempt.tracks_changes = true;
+        self.attempt.build(self.link, &self.quiet).await?;
+        self.attempt.open_step(self.link, &self.quiet).await?;
+        let step = self.attempt.step();
+        let script = cheat.map(|number| &step.cheats[number].run).or(step.solutions.first().map(|it| &it.run));
+        self.attempt.run_script(self.link, script.map_or("", String::as_str), &self.quiet).await?;
+        if cheat.is_none() {
+            self.attempt.answer_rightly(self.link, &self.quiet).await?;
+        }
+        let before = self.grade_work(cheat.is_some()).await?;
+        if cheat.is_none() && before.verdict != Verdict::Pass {
+            return Err(self.failure("the solution does not pass", |verdict| verdict != Verdict::Pass));
+        }
+
+        let plan = Plan::continuing(listed, &self.attempt.record);
+        let mut next = Attempt::prepare(&self.attempt.home, self.link, survey, &plan)?;
+        next.wait_limit = self.attempt.wait_limit;
+        next.tracks_changes = true;
+        let left = std::mem::replace(&mut self.attempt, next);
+        remove_site(&left.home, self.link, &left.site, RemovalWait::UntilGone, &self.quiet).await?;
+        self.attempt.build(self.link, &self.quiet).await?;
+        self.attempt.open_step(self.link, &self.quiet).await?;
+
+        let after = self.grade_work(cheat.is_some()).await?;
+        if (after.verdict, after.score) == (before.verdict, before.score) {
+            return Ok(());
+        }
+        let differing = before.checks.iter().zip(&after.checks).filter(|(was, is)| was.verdict != is.verdict);
+        let lines = differing.map(|(was, is)| format!("\n\"{}\": was {}; is {}", was.says, was.observed, is.observed));
+        let [was, is] = [before.score, after.score].map(|score| score.earned);
+        Err(Error::environment(format!("the work earned {was}, and earns {is} once restored{}", joined(lines, ""))))
     }
 
     fn failure(&self, cause: &str, shown: impl Fn(Verdict) -> bool) -> Error {

@@ -21,6 +21,8 @@ pub struct Options {
     pub resume: bool,
     pub keep: bool,
     pub strict: bool,
+    /// In place of the usual cases, those of saved work are played.
+    pub restored: bool,
     /// No lab begins after this long.
     pub budget: Option<Duration>,
     /// This replaces each lab's own `timeout`.

@@ -37,7 +37,7 @@ async fn nodes_with_a_shell(attempt: &Attempt, link: &Link) -> Result<Vec<String
 impl Snapshot {
     pub async fn take(attempt: &Attempt, link: &Link) -> Result<Self> {
         let site = attempt.site.clone();
-        let mut files = digest_of(&attempt.folder(), &site.namespace).doing("read the lab's folder")?;
+        let mut files = digest_of(attempt.folder(), &site.namespace).doing("read the lab's folder")?;
         for node in nodes_with_a_shell(attempt, link).await? {
             files += &run_on_node(link.provider.as_ref(), &node, include_str!("machine_digest.sh")).await?.1;
         }

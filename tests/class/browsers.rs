@@ -109,18 +109,18 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     let bo = join(&scratch, &link, "Bo").await;
     let cy = join(&scratch, &link, "<b>Cy</b>").await;
     for page in [&ada, &bo, &cy] {
-        page.shows("#task", "/home/learner/lab/settings.yaml").await;
-        page.shows("#checks", "as /home/learner/lab/settings.yaml is to say").await;
-        page.shows(TERMINAL, "(settings) ~ $").await;
+        page.shows("#task", "/home/learner/settings/settings.yaml").await;
+        page.shows("#checks", "as /home/learner/settings/settings.yaml is to say").await;
+        page.shows(TERMINAL, "(settings) ~/settings $").await;
     }
     let di = class.enrol(User::new(), "Di");
-    let file = di.path("state/class-files/settings.yaml");
-    di.run("start settings").exits(0).says("class-files'/settings.yaml");
+    let file = di.path("state/work/settings/settings.yaml");
+    di.run("start settings").exits(0).says("work/settings'/settings.yaml");
     std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("small", "large")).unwrap();
     di.kubectl(&format!("apply -f '{}'", file.display()));
     di.run("check --wait 1m").exits(0);
 
-    runs(&ada, "echo mine >notes; echo spoilt >lab/settings.yaml; cat lab/by-setup notes", "made mine").await;
+    runs(&ada, "echo mine >notes; echo spoilt >settings.yaml; cat by-setup notes", "made mine").await;
     let (ada_token, bo_token) = (token(&ada).await, token(&bo).await);
     let state = async || class.call_at(&ada_token, "learn/v1/state", Value::Null).await.1;
     let (before, began) = (state().await["lab"]["namespace"].take(), Instant::now());
@@ -134,8 +134,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
         tokio::time::sleep(Duration::from_millis(250)).await;
     };
     let ada_lab = ada_lab.as_str().unwrap();
-    runs(&ada, "cat notes; grep -c small lab/settings.yaml; k get cm settings -o name", "mine 1 configmap/settings")
-        .await;
+    runs(&ada, "cat notes; grep -c small settings.yaml; k get cm settings -o name", "mine 1 configmap/settings").await;
 
     the_routes_are_guarded(&class, &bo_token).await;
     let id = class_of(instructor, ada_lab);
@@ -155,7 +154,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     class.order(json!({"order": "say", "text": "Ten minutes left"})).await;
     class.order(json!({"order": "releaseHints", "lab": "settings", "step": "change", "count": 1})).await;
     cy.shows("#class", "Instructor: Ten minutes left").await;
-    cy.shows("#help", "vim /home/learner/lab/settings.yaml").await;
+    cy.shows("#help", "vim /home/learner/settings/settings.yaml").await;
     dashboard.click("#grid [data-learner='3']").await;
     dashboard.click("#watch").await;
     cy.shows("#watched", "The instructor is watching").await;
@@ -176,7 +175,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     let eve = join(&scratch, &link, "Eve").await;
     cy.shows("#class", "You are number 1").await;
     cy.lacks(TERMINAL, "seen 42").await;
-    cy.shows(TERMINAL, "(settings) ~ $").await;
+    cy.shows(TERMINAL, "(settings) ~/settings $").await;
     runs(&cy, "echo again $((6 * 7))", "again 42").await;
     dashboard.shows("#watched", "again 42").await;
     cy.shows("#watched", "The instructor is watching").await;
@@ -187,16 +186,16 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
         assert_eq!(state["class"]["messages"].as_array().unwrap().len(), messages);
         assert!(state["help"][0]["html"].as_str().unwrap().contains("Hint 1"), "{state}");
     }
-    runs(&cy, "vim lab/settings.yaml", "size: small").await;
+    runs(&cy, "vim settings.yaml", "size: small").await;
     cy.enter(":%s/small/large/ | wq").await;
-    cy.shows(TERMINAL, "(settings) ~ $").await;
-    cy.enter("k app\t-f lab/settings.yaml").await;
+    cy.shows(TERMINAL, "(settings) ~/settings $").await;
+    cy.enter("k app\t-f settings.yaml").await;
     cy.shows("#passed", "settings is done").await;
 
     ada.visit(&link).await;
     ada.shows("#return", "Go on as Ada").await;
     ada.click("#return button").await;
-    ada.shows(TERMINAL, "(settings) ~ $").await;
+    ada.shows(TERMINAL, "(settings) ~/settings $").await;
     assert_eq!(class.call_at(&ada_token, "learn/v1/state", Value::Null).await.1["lab"]["namespace"], ada_lab);
     ada.click("[data-tool=why]").await;
     ada.shows("#why", &format!("Found nothing wrong with the 1 pod in namespace {ada_lab}")).await;
@@ -205,13 +204,13 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     ada.lacks("#usage", "shell").await;
     ada.click("[data-tool=files]").await;
     ada.shows(".cm-content", "made").await;
-    let seen = class.call_at(&ada_token, "learn/v1/files/read", json!("lab/settings.yaml")).await.1;
+    let seen = class.call_at(&ada_token, "learn/v1/files/read", json!("settings.yaml")).await.1;
     let text = seen["text"].as_str().unwrap().replace("small", "large");
-    let save = json!({"name": "lab/settings.yaml", "text": text, "version": seen["version"]});
+    let save = json!({"name": "settings.yaml", "text": text, "version": seen["version"]});
     for status in [200, 409] {
         assert_eq!(class.call_at(&ada_token, "learn/v1/files/save", save.clone()).await.0, status);
     }
-    runs(&ada, "cat notes; k apply -f lab/settings.yaml", "mine configmap/settings configured").await;
+    runs(&ada, "cat notes; k apply -f settings.yaml", "mine configmap/settings configured").await;
     ada.shows("#passed", "settings is done").await;
     assert_eq!(column(instructor, "earned"), json!([1, 0, 1, 1, 0]));
 
@@ -239,7 +238,7 @@ async fn three_learners_with_only_a_browser_keep_their_places_through_a_restart_
     eve.visit(&link).await;
     eve.shows("#return", "Go on as Eve").await;
     eve.click("#return button").await;
-    eve.shows(TERMINAL, "(settings) ~ $").await;
+    eve.shows(TERMINAL, "(settings) ~/settings $").await;
     runs(&eve, "k get cm settings -o name", "configmap/settings").await;
 
     end(instructor, &id, &[ada_lab.to_owned()]);

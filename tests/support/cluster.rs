@@ -66,7 +66,7 @@ fn make_ready(group: Group) {
         owner().run(&format!("cluster up --nodes {nodes}")).exits(0);
         owner().run("exam abandon");
     }
-    owner().run("clean --strays").exits(0);
+    owner().run("clean --strays --saved").exits(0);
     if nodes > 0 {
         owner().kubectl("delete namespaces -l podlab/site");
     }

@@ -26,6 +26,12 @@ pub fn on_fake() -> (User, Fake) {
 }
 
 impl Fake {
+    pub fn names_in(&self, collection: &str) -> Vec<String> {
+        let prefix = format!("{collection}/");
+        let paths = self.paths().into_iter();
+        paths.filter_map(|path| Some(path.strip_prefix(&prefix)?.to_owned())).filter(|it| !it.contains('/')).collect()
+    }
+
     pub fn add_node(&self, name: &str) {
         let size = json!({"cpu": "2", "memory": "2Gi", "pods": "110"});
         let status = json!({

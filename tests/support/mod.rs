@@ -22,7 +22,7 @@ pub use server::{Server, reserve_port};
 pub use terminal::Terminal;
 pub use user::{Ran, User};
 pub use wire::{Leg, Wire};
-pub use workspace::{Socket, Workspace};
+pub use workspace::{Socket, Workspace, first_in_feed};
 
 /// For loopback.
 pub fn http() -> reqwest::Client {

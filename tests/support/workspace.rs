@@ -20,6 +20,21 @@ pub struct Workspace {
 /// A terminal, as a script would use it.
 pub struct Socket(pub WebSocketStream<MaybeTlsStream<TcpStream>>);
 
+pub async fn first_in_feed(url: &str, key: &str, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    let request = http().get(url).bearer_auth(key);
+    let mut feed = request.timeout(std::time::Duration::from_mins(2)).send().await.unwrap();
+    let mut unread = Vec::new();
+    loop {
+        unread.extend(feed.chunk().await.expect("the state to come").unwrap());
+        while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
+            let state = serde_json::from_slice(unread.drain(..=end).as_slice()).unwrap();
+            if is_wanted(&state) {
+                return state;
+            }
+        }
+    }
+}
+
 impl Workspace {
     pub fn serve(user: &User, arguments: &str) -> Self {
         user.write(".bashrc", "PS1='> '\n");
@@ -39,18 +54,7 @@ impl Workspace {
 
     /// Reads the feed until a state `is_wanted`.
     pub async fn state_with(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
-        let request = http().get(format!("http://{}/v1/feed", self.host)).bearer_auth(&self.key);
-        let mut feed = request.timeout(std::time::Duration::from_mins(2)).send().await.unwrap();
-        let mut unread = Vec::new();
-        loop {
-            unread.extend(feed.chunk().await.expect("the state to come").unwrap());
-            while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
-                let state = serde_json::from_slice(unread.drain(..=end).as_slice()).unwrap();
-                if is_wanted(&state) {
-                    return state;
-                }
-            }
-        }
+        first_in_feed(&format!("http://{}/v1/feed", self.host), &self.key, is_wanted).await
     }
 
     pub async fn terminal(&self, number: u32) -> Socket {

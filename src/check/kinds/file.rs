@@ -30,6 +30,11 @@ pub struct File {
 }
 
 impl File {
+    /// Its path, if it is in the lab's folder.
+    pub fn in_folder(&self) -> Option<&str> {
+        self.node.is_none().then_some(&self.path)
+    }
+
     fn name(&self) -> String {
         self.node.as_ref().map_or_else(|| self.path.clone(), |node| format!("{} on {node}", self.path))
     }

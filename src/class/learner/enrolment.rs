@@ -11,11 +11,12 @@ use crate::class::shared::Credentials;
 use crate::class::syllabus::PICTURE;
 use crate::class::{Bulletin, Join, JoinCode, LabFiles, Scope, Tagged, Welcome, digest, limits, secret};
 use crate::cluster::{Access, Endpoint};
-use crate::engine::Home;
+use crate::engine::{FolderSetup, Home, Kubectl, lab_folder};
 use crate::error::{Doing, Error, Result};
 use crate::paths::{make_private_dir, remove_dir, stays_below, write_private};
+use crate::progress::Progress;
 use crate::provider::class_kubeconfig;
-use crate::store::{Database, Json};
+use crate::store::{AttemptRecord, Database, Json};
 use crate::text::joined;
 
 const FILE: &str = "enrolment.db";
@@ -25,7 +26,6 @@ const AFTER: &str = "after";
 const BULLETIN: &str = "bulletin";
 const MESSAGES_READ: &str = "messages-read";
 const FILES_OF: &str = "files-of";
-const FILES_FOLDER: &str = "class-files";
 const LEFT: &str = "You have left the class.";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -66,13 +66,18 @@ fn forget_class(home: &Home, database: &Database) -> Result<()> {
     let sql = "DELETE FROM facts WHERE name NOT GLOB 'token/*' AND name NOT GLOB 'after/*'; DELETE FROM outbox";
     database.atomically(|connection| connection.execute_batch(sql))?;
     let _ = std::fs::remove_file(class_kubeconfig(&home.settings.paths));
-    ["class-labs", FILES_FOLDER].iter().try_for_each(|name| remove_dir(&home.settings.paths.home.join(name)))
+    remove_dir(&home.settings.paths.home.join("class-labs"))
+}
+
+fn refuse_outside<'a>(mut paths: impl Iterator<Item = &'a String>, is_expected: impl Fn(&str) -> bool) -> Result<()> {
+    match paths.find(|path| !stays_below(path) || !is_expected(path)) {
+        Some(path) => Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs"))),
+        None => Ok(()),
+    }
 }
 
 fn replace_files(folder: &Path, files: &LabFiles, is_expected: impl Fn(&str) -> bool) -> Result<()> {
-    if let Some(path) = files.keys().find(|path| !stays_below(path) || !is_expected(path)) {
-        return Err(Error::environment(format!("the class sent a file for `{path}`, which is outside its labs")));
-    }
+    refuse_outside(files.keys(), is_expected)?;
     remove_dir(folder)?;
     files.iter().try_for_each(|(path, text)| match path.strip_suffix(PICTURE).filter(|path| stays_below(path)) {
         Some(path) => {
@@ -217,18 +222,23 @@ impl Enrolment {
         make_private_dir(&self.labs_path().join("labs"))
     }
 
-    /// Where a shared class's lab has its files.
-    pub fn files_folder(&self) -> PathBuf {
-        self.home.settings.paths.home.join(FILES_FOLDER)
-    }
-
-    /// Fetches the files of the lab in `namespace`, only once, so that the learner's changes stay.
-    pub async fn keep_files(&self, namespace: &str) -> Result<()> {
-        if self.recall::<String>(FILES_OF)?.as_deref() == Some(namespace) {
-            return Ok(());
-        }
-        replace_files(&self.files_folder(), &self.client.get("files").await?, |_| true)?;
-        self.remember(FILES_OF, &namespace)
+    /// Gives a shared class's attempt its folder here, and points the learner's shells at that.
+    pub async fn keep_files(&self, attempt: &AttemptRecord, namespace: &str, has_files: bool) -> Result<()> {
+        let files: LabFiles = match has_files {
+            _ if self.recall::<String>(FILES_OF)?.as_deref() == Some(namespace) => return Ok(()),
+            true => self.client.get("files").await?,
+            false => LabFiles::new(),
+        };
+        refuse_outside(files.keys().chain([&attempt.lab]), |_| true)?;
+        let paths = &self.home.settings.paths;
+        let folder = lab_folder(paths, &attempt.lab);
+        let holder = format!("class-{}-{}", &digest(&self.member.code.secret)[..8], attempt.id);
+        // Work comes back in the namespace that it had, and a reset gets another.
+        let namespace_fact = format!("{FILES_OF}/{}", attempt.id);
+        let is_return = self.recall::<String>(&namespace_fact)?.as_deref() == Some(namespace);
+        FolderSetup::begin(&folder, &holder, &files, &[], &Progress::silent())?.finish(is_return)?;
+        Kubectl::point_shells_at(paths, &folder)?;
+        [namespace_fact.as_str(), FILES_OF].iter().try_for_each(|fact| self.remember(fact, &namespace))
     }
 
     /// Fetches credentials for the shared cluster, and returns the namespace of the learner's lab.
@@ -239,7 +249,7 @@ impl Enrolment {
         access.write(&class_kubeconfig(&self.home.settings.paths), namespace.as_deref())?;
         // Shells that are open read this one, and a drill or an exam has them pointed at its own cluster.
         if !self.home.is_drilling()? && self.home.store.unfinished_exam()?.is_none() {
-            crate::engine::Kubectl::point_learner_at(&self.home, &access, namespace.as_deref())?;
+            Kubectl::point_learner_at(&self.home, &access, namespace.as_deref())?;
         }
         Ok(namespace)
     }

@@ -232,6 +232,12 @@ impl State {
                 .filter(|class_lab| learner.has_finished(class_lab))
                 .map(|class_lab| class_lab.id.clone())
                 .collect(),
+            holding_work: learner
+                .results
+                .iter()
+                .filter(|(_, it)| it.result.holds_work)
+                .map(|(lab, _)| lab.clone())
+                .collect(),
             farewell: self.class.has_ended.then(|| "The class has ended.".to_owned()),
             edition: edition.to_owned(),
         }

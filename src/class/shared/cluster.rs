@@ -38,7 +38,9 @@ impl SharedCluster {
             Error::environment(format!("learners could not sign in to this cluster: {error}"))
                 .hint("a shared class needs an API server that is reached directly, and takes ServiceAccount tokens")
         })?;
-        Ok(Self { link: Link { cluster: link.cluster.sharing_watches(), ..link.clone() }, survey, isolation, endpoint })
+        let learner_kinds = Some(super::rights::writable_kinds());
+        let link = Link { cluster: link.cluster.sharing_watches(), learner_kinds, ..link.clone() };
+        Ok(Self { link, survey, isolation, endpoint })
     }
 
     /// Fails unless learners cannot reach each other's pods, or the instructor accepts that they can.

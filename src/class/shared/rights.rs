@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::object::kinds::{Kind, built_in};
+
 const READ: [&str; 3] = ["get", "list", "watch"];
 const WRITE: [&str; 8] = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
 
@@ -70,6 +72,10 @@ pub fn in_namespace() -> Vec<Value> {
         .chain(subresources)
         .chain(READABLE.iter().map(|(group, resources)| rule(group, resources, &READ)))
         .collect()
+}
+
+pub fn writable_kinds() -> Vec<Kind> {
+    WRITABLE.iter().filter_map(|(group, resource, _)| built_in(&format!("{resource}.{group}")).cloned()).collect()
 }
 
 pub fn in_cluster() -> Vec<Value> {

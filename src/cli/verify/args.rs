@@ -27,6 +27,9 @@ pub struct Args {
     /// In place of each lab by itself, prove that the mock exam of --seed scores 0% untouched and 100% solved
     #[arg(long, conflicts_with_all = ["ids", "track", "changed", "budget", "shard", "case", "resume", "keep", "timeout"])]
     pub exam: bool,
+    /// In place of the usual cases, prove that a solution and a cheat earn the same after the lab is left and restored
+    #[arg(long, conflicts_with = "exam")]
+    pub restored: bool,
     /// Only every Nth lab, starting with the Ith, for a CI matrix
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     pub shard: Option<(usize, usize)>,
@@ -83,7 +86,7 @@ impl Args {
     }
 
     pub(super) fn options(&self) -> Options {
-        let Self { jobs, seed, repeat, resume, keep, strict, budget, timeout, .. } = *self;
-        Options { jobs, seed, repeat, resume, keep, strict, budget, timeout, only: self.case.clone() }
+        let Self { jobs, seed, repeat, resume, keep, strict, restored, budget, timeout, .. } = *self;
+        Options { jobs, seed, repeat, resume, keep, strict, restored, budget, timeout, only: self.case.clone() }
     }
 }

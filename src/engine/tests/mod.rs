@@ -36,7 +36,8 @@ impl Fixture {
             (provider::open(&target, &home.settings).into(), fake.cluster());
         let nowhere = Endpoint { address: "fake.invalid".into(), name: "fake".into(), authority: String::new() };
         let (access, identity) = (Access::to(&nowhere, "admin", "default").unwrap(), cluster.identity().await.unwrap());
-        let link = Link { target, abilities: provider.abilities(), provider, access, cluster, identity };
+        let link =
+            Link { target, abilities: provider.abilities(), provider, access, cluster, identity, learner_kinds: None };
         let notes = Arc::new(Mutex::new(Vec::new()));
         let heard = notes.clone();
         let progress = Progress::new(move |update| {

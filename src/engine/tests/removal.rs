@@ -116,6 +116,8 @@ async fn a_deletion_that_is_refused_blocks_no_other_lab_and_a_dead_server_is_sti
 /// seconds.
 async fn remove_slow_lab(it: &Fixture, is_hit: fn(&str) -> bool, fault: Fault, lasting: u64) -> Result<(), Error> {
     let attempt = it.start(ANY_CHECK).await;
+    // These tests are about the requests of the removal, and not those of the save before it.
+    it.home.store.stop_saving(&attempt.site).unwrap();
     it.put(&attempt, "pods/slow", pod("Running", json!({"deletionGracePeriodSeconds": 40})));
     let began = Instant::now();
     it.fake.set_faults(move |request| {

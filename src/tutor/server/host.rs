@@ -33,7 +33,6 @@ pub struct SharedHost {
 
 /// The text files in a lab's folder, as its setup has left them.
 pub fn given_files(folder: &Path) -> Result<LabFiles> {
-    // A reset removes the folder a moment before the next lab is announced.
     let Ok(folder) = LabFolder::open(folder) else { return Ok(LabFiles::new()) };
     let with_text = |name: String| Some((name.clone(), folder.read(&name).ok()??.text));
     Ok(folder.list()?.into_iter().filter_map(with_text).collect())
@@ -68,7 +67,9 @@ impl SharedHost {
         }
         progress.awaiting("Waiting for your turn to be set up");
         let turn = self.class.setups.acquire().await;
-        attempt.build(link, progress).await?;
+        let namespace = attempt.site.namespace.clone();
+        let confine = async || self.class.cluster.isolation.admit(self.number, &namespace).await;
+        attempt.build_confined(link, confine, progress).await?;
         drop(turn);
         self.point_shell(progress).await
     }
@@ -81,8 +82,8 @@ impl SharedHost {
         let Some((pod, attempt)) = self.pod().zip(self.current()?.filter(|it| self.is_sound(it))) else {
             return Ok(());
         };
-        let files = if attempt.lab.files.is_empty() { LabFiles::new() } else { given_files(&attempt.folder())? };
-        pod.point_at(&attempt.site.namespace, &files, progress).await
+        let files = if attempt.lab.files.is_empty() { LabFiles::new() } else { given_files(attempt.folder())? };
+        pod.point_at(&attempt.record.lab, &attempt.site.namespace, &files, progress).await
     }
 
     /// Points a browser's shell at a lab that was set up before the browser attached, and keeps its token fresh.
@@ -116,6 +117,9 @@ impl LabHost for SharedHost {
     }
 
     async fn rebuild(&self, attempt: &Attempt, progress: &Progress) -> Result<()> {
+        if self.is_sound(attempt) {
+            self.home.store.discard_work(attempt.record.id)?;
+        }
         self.replace(self.class.lab(&attempt.record.lab).ok().as_ref(), progress).await
     }
 

@@ -63,6 +63,9 @@ pub fn command(paths: &Paths, kubectl: Kubectl) -> Result<Command> {
     if let Some(own) = std::env::var_os("VIMINIT").filter(|own| own != VIMINIT) {
         shell.env("PODLAB_OWN_VIMINIT", own);
     }
+    if let Some(lab_folder) = Kubectl::shells_folder(paths).filter(|folder| folder.is_dir()) {
+        shell.current_dir(lab_folder);
+    }
     shell.envs(variables);
     Ok(shell)
 }

@@ -24,14 +24,20 @@ use crate::tutor::place::no_lab;
 const ABSENT: i32 = 44;
 const NOT_A_FILE: i32 = 45;
 
+/// What sets a shell up for a lab.
+#[derive(Clone)]
+struct Setup {
+    script: String,
+    folder: PathBuf,
+}
+
 pub struct ShellPod {
     isolation: LearnerIsolation,
     learner: u32,
     image: String,
     /// The whole class's turns to start a pod.
     starts: Arc<Semaphore>,
-    /// The script that sets a shell up for the present lab.
-    setup: watch::Sender<Option<String>>,
+    setup: watch::Sender<Option<Setup>>,
     /// Where a script has run, and which.
     set_up: Mutex<Option<(Instance, String)>>,
 }
@@ -44,11 +50,6 @@ fn writing(path: &Path, text: &str) -> Result<String> {
     }
     let folder = shell_word(&path.parent().unwrap_or(path).to_string_lossy());
     Ok(format!("[ -d {folder} ] || mkdir -p {folder}\nprintf %s {} >{}", shell_word(text), shell_word(&name)))
-}
-
-fn in_home(name: &str) -> Result<PathBuf> {
-    let is_usable = stays_below(name) && !name.contains('\0');
-    is_usable.then(|| Path::new(SHELL_HOME).join(name)).ok_or_else(|| TextFile::outside(name))
 }
 
 fn bashrc() -> String {
@@ -75,9 +76,20 @@ impl ShellPod {
         }
     }
 
-    /// Where a lab has the files that it gives.
-    pub fn files_folder() -> PathBuf {
-        Path::new(SHELL_HOME).join("lab")
+    /// The folder that holds a folder for each lab.
+    pub fn folders() -> PathBuf {
+        SHELL_HOME.into()
+    }
+
+    /// The present lab's folder.
+    fn folder(&self) -> Result<PathBuf> {
+        self.setup.borrow().as_ref().map(|setup| setup.folder.clone()).ok_or_else(no_lab)
+    }
+
+    fn locate(&self, name: &str) -> Result<PathBuf> {
+        let is_usable = stays_below(name) && !name.contains('\0');
+        let folder = self.folder()?;
+        is_usable.then(|| folder.join(name)).ok_or_else(|| TextFile::outside(name))
     }
 
     async fn kubeconfig(&self, namespace: &str) -> Result<String> {
@@ -96,10 +108,11 @@ impl ShellPod {
         self.isolation.running_shell(self.learner, &self.image, &self.starts, progress).await.map(drop)
     }
 
-    /// Starts the pod if need be, and gives it a fresh token. Only a new `namespace` changes its kubeconfig and `files`.
-    pub async fn point_at(&self, namespace: &str, files: &LabFiles, progress: &Progress) -> Result<()> {
+    /// Starts the pod if need be, and gives it a fresh token. Only a new `namespace` changes its kubeconfig.
+    pub async fn point_at(&self, lab: &str, namespace: &str, files: &LabFiles, progress: &Progress) -> Result<()> {
         let ours = |name: &str, text: &str| writing(&Path::new(SHELL_FILES).join(name), text);
-        let given = files.iter().map(|(name, text)| writing(&Self::files_folder().join(name), text));
+        let folder = Self::folders().join(lab);
+        let given = files.iter().map(|(name, text)| writing(&folder.join(name), text));
         let mut script = vec![
             ours("token", &self.isolation.token(self.learner).await?)?,
             format!("[ \"$(cat {SHELL_FILES}/lab 2>/dev/null)\" != {} ] || exit 0", shell_word(namespace)),
@@ -107,19 +120,22 @@ impl ShellPod {
             ours("vimrc", include_str!("vimrc"))?,
             ours("kubeconfig", &self.kubeconfig(namespace).await?)?,
         ];
-        // Its contents and not the folder, which a shell may be in.
-        script.extend((!files.is_empty()).then(|| format!("rm -rf {}/*", Self::files_folder().display())));
+        // Work comes back in the namespace that it had, so only a reset or a new attempt gets the lab's `files` anew.
+        let mark = Path::new(SHELL_FILES).join(format!("given-{namespace}"));
+        script.push(format!("mkdir -p {}", shell_word(&folder.to_string_lossy())));
+        script.push(format!("if [ ! -e {} ]; then", shell_word(&mark.to_string_lossy())));
         script.extend(given.collect::<Result<Vec<_>>>()?);
+        script.extend([writing(&mark, "")?, "fi".to_owned(), ours("folder", &folder.to_string_lossy())?]);
         script.push(ours("lab", namespace)?);
         self.isolation.prepare_for_shell(self.learner).await?;
-        self.setup.send_replace(Some(joined(script, "\n")));
+        self.setup.send_replace(Some(Setup { script: joined(script, "\n"), folder }));
         self.ready(progress).await.map(drop)
     }
 
     /// It replaces a pod that has gone, as one does that fills its disk.
     async fn ready(&self, progress: &Progress) -> Result<Instance> {
         let mut set_up = self.set_up.lock().await;
-        let setup = self.setup.borrow().clone().ok_or_else(no_lab)?;
+        let setup = self.setup.borrow().clone().ok_or_else(no_lab)?.script;
         let wanted = (self.isolation.running_shell(self.learner, &self.image, &self.starts, progress).await?, setup);
         if set_up.as_ref() != Some(&wanted) {
             succeeded(self.isolation.set_up_shell(self.learner, &self.image, &wanted.0, &wanted.1).await?)?;
@@ -160,9 +176,10 @@ impl ShellPod {
         })
     }
 
-    /// All of the learner's files but the hidden ones.
+    /// The files of the lab's folder, but for the hidden ones.
     pub async fn list(&self) -> Result<Vec<String>> {
-        let script = format!("cd {SHELL_HOME}\nfind . -name '.?*' -prune -o -type f -print0");
+        let folder = shell_word(&self.folder()?.to_string_lossy());
+        let script = format!("mkdir -p {folder}\ncd {folder}\nfind . -name '.?*' -prune -o -type f -print0");
         let listed = self.run(&script).await?.stdout;
         let paths = listed.split(|byte| *byte == 0).filter_map(|path| str::from_utf8(path).ok()?.strip_prefix("./"));
         let mut names: Vec<String> = paths.map(str::to_owned).collect();
@@ -173,21 +190,21 @@ impl ShellPod {
 
     /// `None` if there is no such file. A link may lead anywhere in the pod, as the learner's shell may.
     pub async fn read(&self, name: &str) -> Result<Option<TextFile>> {
-        let path = shell_word(&in_home(name)?.to_string_lossy());
+        let path = shell_word(&self.locate(name)?.to_string_lossy());
         let most = LARGEST_TEXT + 1;
         let script =
             format!("[ -e {path} ] || exit {ABSENT}\n[ -f {path} ] || exit {NOT_A_FILE}\nhead -c {most} {path}");
         match self.run(&script).await? {
             Ran { code: ABSENT, .. } => Ok(None),
             Ran { code: NOT_A_FILE, .. } => Err(TextFile::refusal(name, "is not a file")),
-            ran => TextFile::of(Path::new(SHELL_HOME), name, succeeded(ran)?).map(Some),
+            ran => TextFile::of(&self.folder()?, name, succeeded(ran)?).map(Some),
         }
     }
 
     pub async fn save(&self, name: &str, text: &str, seen: Option<&str>) -> Result<Saving> {
-        let saving = Saving::of(Path::new(SHELL_HOME), text, self.read(name).await?, seen)?;
+        let saving = Saving::of(&self.folder()?, text, self.read(name).await?, seen)?;
         if saving != Saving::Conflict {
-            succeeded(self.run(&writing(&in_home(name)?, text)?).await?)?;
+            succeeded(self.run(&writing(&self.locate(name)?, text)?).await?)?;
         }
         Ok(saving)
     }

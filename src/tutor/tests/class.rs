@@ -159,11 +159,11 @@ async fn the_time_on_a_step_that_was_stopped_is_reported_and_is_part_of_its_pass
 
 #[test]
 fn a_guest_is_offered_only_what_a_page_can_do() {
-    let guest = Guest { files_folder: PathBuf::new() };
+    let guest = Guest { folders: PathBuf::new() };
     for remedy in
         [Remedy::Check, Remedy::ChooseLab, Remedy::Doctor, Remedy::RestartNode, Remedy::CleanLater, Remedy::Reset]
     {
-        let refusal = guest.reply(Err(Error::environment("no").remedy(remedy))).unwrap_err();
+        let refusal = guest.reply(Err(Error::environment("no").remedy(remedy)), &View::default()).unwrap_err();
         assert!(matches!(&refusal.remedies[..], [remedy] if Offer::of_remedy(remedy).is_some()), "{refusal:?}");
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::class::Bulletin;
 use crate::diagnose::Explanation;
+use crate::engine::Diff;
 use crate::tutor::{Answered, LabRow, Reply, UsageView};
 use crate::ui::{step, why};
 
@@ -18,6 +19,7 @@ pub enum PageReply {
         gaps: Vec<String>,
     },
     Usage(UsageView),
+    Diff(Diff),
     Answered(Answered),
     /// A reply of which the page needs nothing, since its next frame shows the result.
     #[serde(untagged)]
@@ -35,6 +37,7 @@ pub struct LabEntry {
     track: String,
     minutes: Option<u32>,
     is_begun: bool,
+    holds_work: bool,
     /// The learner's result in words, once the lab is finished.
     result: Option<String>,
     /// Why the lab cannot be begun.
@@ -44,6 +47,7 @@ pub struct LabEntry {
 fn course_entry(row: LabRow) -> LabEntry {
     LabEntry {
         is_begun: row.progress.is_some(),
+        holds_work: row.holds_work,
         result: row.progress.filter(|progress| progress.finished).map(|progress| step::tally(&progress.tally)),
         id: row.id,
         title: row.title,
@@ -60,6 +64,7 @@ fn class_entries(class: &Bulletin) -> Vec<LabEntry> {
         track: "class".to_owned(),
         minutes: None,
         is_begun: false,
+        holds_work: class.holding_work.contains(&lab.id),
         result: class.finished.contains(&lab.id).then(|| "finished".to_owned()),
         lack: class.require_open(&lab.id).err().map(|refusal| refusal.cause),
     });
@@ -77,6 +82,7 @@ impl PageReply {
                 gaps: diagnosis.gaps,
             },
             Reply::Usage(usage) => Self::Usage(UsageView::of(&usage)),
+            Reply::Diff(diff) => Self::Diff(diff),
             Reply::Answered(answered) => Self::Answered(answered),
             reply => Self::Other(reply),
         }

@@ -32,6 +32,8 @@ pub struct Screen {
     /// The command for each allowed action that has one.
     pub offers: Vec<(Action, Offer)>,
     pub way_out: Option<Offer>,
+    /// What to ask before something else takes the lab's place.
+    pub before_leaving: Option<String>,
     pub lab: Option<ShownLab>,
     pub checks: Option<Graded>,
     pub question: Option<Question>,
@@ -151,6 +153,7 @@ impl Screen {
             offers: allowed.iter().filter_map(|action| Some((*action, view.offer(*action)?))).collect(),
             allowed,
             way_out: view.way_out(),
+            before_leaving: view.question_before_leaving(),
             checks: view.checks().cloned().map(Graded::from),
             question: view.open_question().filter(|_| view.allows(Action::Answer)).cloned(),
             timeline: if view.is_working() { view.timeline.clone() } else { Vec::new() },

@@ -8,7 +8,6 @@ use tokio::sync::watch;
 use super::replies::PageReply;
 use super::screen::Screen;
 use super::terminal::{Terminals, Viewer};
-use crate::class::shared::SHELL_HOME;
 use crate::error::{Error, Result};
 use crate::pty::{self, OpenTerminal};
 use crate::tutor::shell::ShellPod;
@@ -40,7 +39,7 @@ impl Workspace {
     }
 
     fn guest(&self) -> Option<Guest> {
-        self.shell_pod.as_ref().map(|_| Guest { files_folder: ShellPod::files_folder() })
+        self.shell_pod.as_ref().map(|_| Guest { folders: ShellPod::folders() })
     }
 
     pub fn screen(&self) -> Result<Screen> {
@@ -49,9 +48,6 @@ impl Workspace {
         let mut view = self.tutor.view();
         if let Some(guest) = self.guest() {
             view = guest.view(&view)?;
-            if let Some(lab) = &mut view.lab {
-                lab.folder.get_or_insert(SHELL_HOME.into());
-            }
         }
         let is_watched = *self.watchers.borrow() > 0;
         Ok(Screen { terminals: self.terminals.numbers(), is_watched, is_closed, ..Screen::of(view) })
@@ -60,7 +56,7 @@ impl Workspace {
     pub async fn send(&self, command: Command) -> Result<PageReply> {
         let reply = self.tutor.send(command).await;
         match self.guest() {
-            Some(guest) => guest.reply(reply).map(PageReply::of),
+            Some(guest) => guest.reply(reply, &self.tutor.view()).map(PageReply::of),
             None => reply.map(PageReply::of),
         }
     }

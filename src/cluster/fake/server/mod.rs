@@ -101,6 +101,11 @@ impl Fake {
         self.objects.borrow().by_path.get(path).cloned()
     }
 
+    #[allow(dead_code, reason = "the tests of the binary use it")]
+    pub fn paths(&self) -> Vec<String> {
+        self.objects.borrow().by_path.keys().cloned().collect()
+    }
+
     /// Each later request is shown to `faults` first.
     pub fn set_faults(&self, faults: impl Fn(&Request) -> Option<Fault> + Send + 'static) {
         *self.faults.lock().unwrap() = Box::new(faults);
@@ -158,6 +163,11 @@ impl Fake {
                 self.put(namespace, sent());
                 self.delete(namespace);
                 Some(sent())
+            }
+            ("PUT", path) => {
+                self.find(path)?;
+                self.put(path, sent());
+                self.find(path)
             }
             ("DELETE", path) => {
                 let grace = serde_json::from_slice::<Value>(body).unwrap_or_default()["gracePeriodSeconds"].as_u64();

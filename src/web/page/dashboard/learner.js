@@ -1,5 +1,6 @@
 // One learner: their name, and the dialog that shows them in full.
 
+import { differenceLines } from "../common/difference.js";
 import { checkEntry, clock, counted, el, find, show } from "../common/dom.js";
 import { hasFinished, resultOf } from "./room.js";
 
@@ -53,6 +54,8 @@ export function showLearner(room, learner) {
       activity ? `${activity.lab} · ${activity.step}, for ${clock(room.secondsSince(activity.since))}` : "In no lab",
     ),
     el("ul", { class: "checks" }, ...checks),
+    activity?.changes && el("h3", {}, "Their changes in this step"),
+    activity?.changes && differenceLines(activity.changes.split("\n")),
     begun.length > 0 && el("h3", {}, "Results"),
     el("ul", {}, ...begun.map((lab) => labLine(learner, lab))),
   ]);

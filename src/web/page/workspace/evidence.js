@@ -1,5 +1,6 @@
-// What `why` finds, and the picture of what is used against what is requested.
+// What `why` finds, what the learner has changed, and the picture of what is used against what is requested.
 
+import { differenceLines } from "../common/difference.js";
 import { bar, el, find, show, words } from "../common/dom.js";
 import { usesOf } from "./text.js";
 import { askTutor } from "./tutor.js";
@@ -38,6 +39,16 @@ export async function refreshWhy() {
   /** @type {import("./tutor.js").ReplyOf<"why">} */
   const { why } = await askTutor("why");
   show(find("#why"), [why.allClear && el("p", {}, why.allClear), ...why.explanations.map(article), ...gapLines(why.gaps)]);
+}
+
+export async function refreshChanges() {
+  /** @type {import("./tutor.js").ReplyOf<"diff">} */
+  const { diff } = await askTutor("diff");
+  const entries = diff.changes.map(({ what, change, lines }) =>
+    el("article", {}, el("h3", {}, `${what} ${change}`), lines.length > 0 && differenceLines(lines)),
+  );
+  const nothing = !entries.length && el("p", {}, "You have changed nothing in this step.");
+  show(find("#changes"), [nothing, ...entries, ...gapLines(diff.unread)]);
 }
 
 /** @param {Gauge} gauge */

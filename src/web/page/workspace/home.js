@@ -17,14 +17,15 @@ export async function loadCatalogue() {
 }
 
 /** @param {LabEntry} lab */
-function entry({ id, title, minutes, isBegun, result, lack }) {
+function entry({ id, title, minutes, isBegun, holdsWork, result, lack }) {
   const button = requestButton(title, `Start ${id}: ${title}`, { begin: { labs: id } });
   button.ariaDisabled = String(Boolean(lack));
-  const standing = lack ?? result ?? [isBegun && "begun", minutes && `${minutes} min`].filter(Boolean).join(", ");
+  const length = [isBegun && !holdsWork && "begun", minutes && `${minutes} min`].filter(Boolean).join(", ");
+  const standing = [holdsWork && "work saved", lack ?? result ?? length].filter(Boolean).join(", ");
   return el(
     "li",
     { "data-key": id },
-    el("b", { class: result ? "pass" : "working", "aria-hidden": "true" }, result ? "✓" : isBegun && "●"),
+    el("b", { class: result ? "pass" : "working", "aria-hidden": "true" }, result ? "✓" : (isBegun || holdsWork) && "●"),
     el("span", {}, button, " ", el("code", { class: "faint" }, id)),
     el("span", { class: "faint" }, ...words(standing)),
   );

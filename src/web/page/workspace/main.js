@@ -51,10 +51,17 @@ function draw() {
 /** @param {() => Promise<unknown>} work */
 const doing = (work) => attempt(find("#notice"), work);
 
+/** @param {import("../types.js").Activity} activity */
+const isTheRunningLab = (activity) =>
+  activity instanceof Object && "labs" in activity && [null, state?.lab?.id].includes(activity.labs);
+
 /** The page has a place of its own for some commands' replies. @param {Command} command */
 async function request(command) {
+  const turnsAway = command instanceof Object && "begin" in command && !isTheRunningLab(command.begin);
+  if (turnsAway && state?.beforeLeaving && !confirm(state.beforeLeaving)) return;
   if (command === "labs") view.isBrowsing = true;
   else if (command === "why") openTool("why");
+  else if (command === "diff") openTool("changes");
   else if (command === "top") openTool("usage");
   else if (command instanceof Object && "answer" in command) await answer(command.answer);
   else if ((await send(command)) && command instanceof Object && "begin" in command) view.isBrowsing = false;
@@ -80,7 +87,6 @@ const actions = {
   "new-terminal": addTerminal,
   "close-terminal": () => terminal()?.close(),
   "new-file": () => doing(newFile),
-  "enter-folder": () => terminal()?.putOnPrompt(`cd '${state?.lab?.folder?.replaceAll("'", "'\\''")}'`),
   save: () => doing(() => save(false)),
   "keep-mine": () => doing(() => save(true)),
   "take-theirs": () => doing(dropChanges),

@@ -2,7 +2,7 @@
 
 import { el, find, show } from "../common/dom.js";
 import { reason } from "../common/server.js";
-import { refreshUsage, refreshWhy } from "./evidence.js";
+import { refreshChanges, refreshUsage, refreshWhy } from "./evidence.js";
 import { refreshFiles } from "./files.js";
 
 /** @import {Screen} from "../types.js" */
@@ -11,6 +11,7 @@ import { refreshFiles } from "./files.js";
 const TOOLS = {
   files: { label: "Files", pauseMs: 1000, refresh: refreshFiles, isOffered: ({ lab }) => Boolean(lab?.folder) },
   why: { label: "Why", pauseMs: 5000, refresh: refreshWhy, isOffered: ({ allowed }) => allowed.includes("why") },
+  changes: { label: "Changes", pauseMs: 3000, refresh: refreshChanges, isOffered: ({ allowed }) => allowed.includes("diff") },
   usage: { label: "Usage", pauseMs: 2000, refresh: refreshUsage, isOffered: ({ allowed }) => allowed.includes("top") },
 };
 
