@@ -10,7 +10,8 @@ const DAY: u64 = 24 * HOUR;
 /// Past the end of a controller's token, of a join token, and of every certificate and authority that kubeadm would make.
 const AGES: [u64; 3] = [2 * HOUR, 31 * DAY, 11 * 365 * DAY];
 
-fn on(user: &User, node: &str, script: &str) -> String {
+/// The output of a script that must succeed on a node.
+pub fn on(user: &User, node: &str, script: &str) -> String {
     user.run(&format!("node {node} -- bash -ec {}", shlex::try_quote(script).unwrap())).exits(0).stdout
 }
 
@@ -74,6 +75,7 @@ fn a_worker_joins_after_a_month_and_runs_pods_after_eleven_years() {
     age(user, "cka-join-node", &nodes, AGES[1]);
     let join = on(user, "controlplane", "kubeadm token create --print-join-command");
     on(user, "node01", &format!("sysctl -w net.ipv4.ip_forward=1; systemctl enable --now containerd; {join}"));
+    user.kubectl("wait node/node01 --for=create --timeout=3m");
     user.kubectl("wait node/node01 --for=condition=Ready --timeout=5m");
 
     age(user, "cka-join-node", &nodes, AGES[2]);

@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::addons::until_equal;
-use crate::ageing::a_machine_of_any_age_signs_a_join_token;
+use crate::ageing::{a_machine_of_any_age_signs_a_join_token, on};
 use crate::support::{Group, Ran, Terminal, User, eventually, owner, turn};
 
 /// The processes that run in the folders of the user's kubeadm clusters.
@@ -102,19 +102,27 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     leaves_nothing(user);
 }
 
+fn an_exams_deadline_outlasts_a_reboot(user: &User) {
+    let set = |seconds: &str| {
+        on(user, "controlplane", &format!("seconds={seconds}\n{}", include_str!("../src/exam/deadline.sh")))
+    };
+    let is_closed = || on(user, "controlplane", "nft list tables").contains("podlab-deadline");
+    set("45");
+    assert!(!is_closed());
+    reboot(user, "controlplane");
+    until_equal(true, is_closed);
+    set("");
+    assert!(!is_closed());
+}
+
 #[test]
-#[ignore = "its control plane starts twice from nothing, which takes 4 min on two emulated cores"]
+#[ignore = "its control plane starts three times from nothing, which takes 4 min on two emulated cores"]
 fn a_repair_passes_after_a_reboot_of_the_machine_and_after_a_kill() {
     let _turn = turn(Group::ControlPlane);
     let user = owner();
     user.run("start cka-certificates").exits(0);
     let name = "kubeadm certs check-expiration | awk '$7 ~ /^[0-9][0-9]?d$/ { print $1 }'";
-    user.write(
-        "mend.sh",
-        &format!("{name} >/opt/answers/expiry.txt; kubeadm certs renew $(cat /opt/answers/expiry.txt)"),
-    );
-    let mend = std::fs::File::open(user.path("mend.sh")).unwrap();
-    assert!(user.command("node controlplane -- bash -e").stdin(mend).output().unwrap().status.success());
+    on(user, "controlplane", &format!("kubeadm certs renew $({name} | tee /opt/answers/expiry.txt)"));
     let run_a_pod = |name: &str| {
         let create = format!("kubectl -n default create deployment {name} --image=busybox:1.37 -- sleep infinity");
         until_equal(0, || user.run(&create).code);
@@ -128,6 +136,7 @@ fn a_repair_passes_after_a_reboot_of_the_machine_and_after_a_kill() {
     run_a_pod("after-the-kill");
 
     user.kubectl("-n default get deployment after-the-reboot");
+    an_exams_deadline_outlasts_a_reboot(user);
     user.run("check").exits(0).says("6 of 6 points");
     leaves_nothing(user);
 }
