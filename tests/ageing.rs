@@ -19,13 +19,14 @@ fn clock(user: &User, node: &str) -> u64 {
     on(user, node, "date +%s").trim().parse().unwrap()
 }
 
-/// Has the lab's machines wake `seconds` later.
+/// Suspends the lab's machines, and has them wake `seconds` later.
 fn age(user: &User, lab: &str, nodes: &[&str], seconds: u64) {
     let before = clock(user, nodes[0]);
     for node in nodes {
         let ahead = format!("date -s @$((EPOCHSECONDS + {seconds})); busybox hwclock -u -w");
         on(user, node, &format!("{ahead}; date -s @$((EPOCHSECONDS - {seconds}))"));
     }
+    user.run("stop").exits(0);
     user.run(&format!("start {lab} --no-wait")).exits(0);
     assert!(nodes.iter().all(|node| clock(user, node) > before + seconds - 60));
 }
@@ -81,7 +82,7 @@ fn a_worker_joins_after_a_month_and_runs_pods_after_eleven_years() {
     age(user, "cka-join-node", &nodes, AGES[2]);
     a_new_service_answers_by_name(user, "node01", "old");
     on(user, "node01", "apt-get -qq update");
-    user.run("clean").exits(0);
+    user.run("clean --saved").exits(0);
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn the_older_release_works_at_any_age_also_with_a_token_for_each_controller() {
     a_new_join_token_is_signed(user, 2);
 
     a_new_service_answers_by_name(user, "controlplane", "old");
-    user.run("clean").exits(0);
+    user.run("clean --saved").exits(0);
 }
 
 /// For a light cluster that has just been resumed. Its control plane starts anew, so only its pods hold old tokens.

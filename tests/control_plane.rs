@@ -117,7 +117,7 @@ fn an_exams_deadline_outlasts_a_reboot(user: &User) {
 
 #[test]
 #[ignore = "its control plane starts three times from nothing, which takes 4 min on two emulated cores"]
-fn a_repair_passes_after_a_reboot_of_the_machine_and_after_a_kill() {
+fn a_repair_passes_after_a_reboot_of_the_machine_and_the_loss_of_its_suspended_memory() {
     let _turn = turn(Group::ControlPlane);
     let user = owner();
     user.run("start cka-certificates").exits(0);
@@ -131,9 +131,12 @@ fn a_repair_passes_after_a_reboot_of_the_machine_and_after_a_kill() {
 
     reboot(user, "controlplane");
     run_a_pod("after-the-reboot");
-    kill_the_machines(user);
-    user.run("start cka-certificates").exits(0).says("Booting controlplane again");
-    run_a_pod("after-the-kill");
+    user.run("stop").exits(0);
+    let clusters = user.path("state/clusters/kubeadm").read_dir().unwrap().flatten();
+    let memory = clusters.map(|entry| entry.path().join("node/memory")).find(|memory| memory.exists());
+    std::fs::write(memory.unwrap(), "").unwrap();
+    user.run("start cka-certificates").exits(0).says("Trying again").says("Booting controlplane again");
+    run_a_pod("after-the-loss");
 
     user.kubectl("-n default get deployment after-the-reboot");
     an_exams_deadline_outlasts_a_reboot(user);
