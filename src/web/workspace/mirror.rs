@@ -44,6 +44,22 @@ fn all_lines(screen: &Screen) -> String {
     lines.replace('\n', "\r\n")
 }
 
+/// vt100 shows neither the screen behind a full-screen program nor the scroll region, so a copy is made to show them.
+fn copy_of(screen: &Screen) -> Parser {
+    let mut copy = Parser::default();
+    *copy.screen_mut() = screen.clone();
+    copy
+}
+
+/// The screen as it will be once any full-screen program has ended.
+fn shells_screen(screen: &Screen) -> Screen {
+    let mut copy = copy_of(screen);
+    if screen.alternate_screen() {
+        copy.process(LEAVE_FULL_SCREEN.as_bytes());
+    }
+    copy.screen().clone()
+}
+
 impl Mirror {
     /// A size is rows and columns.
     pub fn new(size: [u16; 2]) -> Self {
@@ -65,23 +81,30 @@ impl Mirror {
 
     pub fn resize(&mut self, size: [u16; 2]) {
         let [rows, columns] = bounded(size);
-        match self.narrowed(rows, columns) {
+        match self.rewrapped(rows, columns) {
             Some(parser) => self.parser = parser,
             None => self.parser.set_size(rows, columns),
         }
     }
 
-    /// vt100 cuts the rows of a screen that narrows, and a page wraps them. This wraps those of a shell's screen.
-    fn narrowed(&self, rows: NonZeroU16, columns: NonZeroU16) -> Option<Parser> {
-        let screen = Some(self.parser.screen()).filter(|it| !it.alternate_screen() && columns < it.size().1)?;
-        let (row, column) = screen.cursor_position();
-        let blank_rows_below = "\r\n".repeat((screen.size().0.get() - 1 - row).into());
-        let lines = all_lines(screen);
+    /// vt100 cuts the rows of a screen that narrows, and a page wraps them. This wraps those of the shell's screen.
+    fn rewrapped(&self, rows: NonZeroU16, columns: NonZeroU16) -> Option<Parser> {
+        let screen = Some(self.parser.screen()).filter(|it| columns != it.size().1)?;
+        let shell = shells_screen(screen);
+        let (row, column) = shell.cursor_position();
+        let blank_rows_below = "\r\n".repeat((shell.size().0.get() - 1 - row).into());
+        let mut output = all_lines(&shell).strip_suffix(&blank_rows_below)?.to_owned();
+        output += &format!("\x1b[{}G", column % columns + 1);
+        let mut resized = screen.clone();
+        resized.set_size(rows, columns);
+        output += &if screen.alternate_screen() {
+            format!("\x1b[m{ENTER_FULL_SCREEN}{}", resized.state_formatted())
+        } else {
+            let visibility = if screen.hide_cursor() { "\x1b[?25l" } else { "" };
+            screen.attributes_formatted() + &screen.input_mode_formatted() + visibility
+        };
         let mut parser = Parser::new(rows, columns, SCROLLBACK_ROWS);
-        parser.process(lines.strip_suffix(&blank_rows_below)?.as_bytes());
-        let cursor = format!("\x1b[{}G\x1b[?25{}", column % columns + 1, if screen.hide_cursor() { 'l' } else { 'h' });
-        parser.process((cursor + &screen.attributes_formatted() + &screen.input_mode_formatted()).as_bytes());
-        parser.process(&self.unfinished);
+        parser.process(&[output.as_bytes(), &self.unfinished].concat());
         Some(parser)
     }
 
@@ -93,9 +116,7 @@ impl Mirror {
     /// What brings a fresh terminal of the same size to this state: its lines, both its screens, and its modes.
     pub fn replay(&self) -> Vec<u8> {
         let screen = self.parser.screen();
-        // vt100 shows neither the screen behind a full-screen program nor the scroll region, so a copy is asked.
-        let mut copy = Parser::default();
-        *copy.screen_mut() = screen.clone();
+        let mut copy = copy_of(screen);
         let mut row_after = |sequence: &str| {
             copy.process(sequence.as_bytes());
             copy.screen().cursor_position().0 + 1
@@ -103,8 +124,8 @@ impl Mirror {
         let top = row_after(ORIGIN_AT_SCROLL_REGION);
         let bottom = row_after(TO_LAST_ROW);
         let mut replay = if screen.alternate_screen() {
-            copy.process(LEAVE_FULL_SCREEN.as_bytes());
-            all_lines(copy.screen()) + &copy.screen().contents_formatted() + ENTER_FULL_SCREEN
+            let shell = shells_screen(screen);
+            all_lines(&shell) + &shell.contents_formatted() + ENTER_FULL_SCREEN
         } else {
             all_lines(screen)
         };
@@ -148,12 +169,20 @@ mod tests {
     }
 
     #[test]
-    fn a_shells_lines_are_wrapped_and_not_cut_when_it_narrows() {
+    fn a_shells_lines_are_wrapped_and_not_cut_when_it_narrows_even_behind_an_editor() {
         let mut mirror = after([5, 20], "\x1b[?2004habcdefghij\r\n> ");
         mirror.resize([5, 6]);
         mirror.write(b"ls");
         assert_eq!(mirror.text(), "abcdef\nghij\n> ls");
         assert!(mirror.parser.screen().bracketed_paste());
+
+        mirror.write(b"\r\n\x1b[?1049hvim");
+        for columns in [4, 20] {
+            mirror.resize([5, columns]);
+            assert_eq!(mirror.text(), "vim");
+        }
+        mirror.write(b"\x1b[?1049l> ");
+        assert_eq!(mirror.text(), "abcdefghij\n> ls\n>");
     }
 
     #[test]

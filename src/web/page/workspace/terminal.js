@@ -20,8 +20,8 @@ const dark = matchMedia("(prefers-color-scheme: dark)");
 
 const theme = () =>
   dark.matches
-    ? { background: "#1c222b", foreground: "#e6ebf2", cursor: "#e6ebf2", selectionBackground: "#86b0ff55" }
-    : { background: "#ffffff", foreground: "#18202b", cursor: "#18202b", selectionBackground: "#1f58c744" };
+    ? { background: "#1c222b", foreground: "#e6ebf2", cursor: "#e6ebf2", cursorAccent: "#1c222b", selectionBackground: "#86b0ff55" }
+    : { background: "#ffffff", foreground: "#18202b", cursor: "#18202b", cursorAccent: "#ffffff", selectionBackground: "#1f58c744" };
 
 export class Terminal {
   element = el("div");
