@@ -94,6 +94,10 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("cluster down").exits(0);
     user.run("list").exits(0).says("work saved");
     user.run("start cka-etcd-backup --no-wait").exits(0).says("back as you left it");
+    // This leaves the suspended lab's placeholder as the current site, which names the same cluster.
+    let mut other = user.run_until("start cka-certificates", "Resuming the lab's own cluster");
+    other.kill().and_then(|()| other.wait()).unwrap();
+    user.run("start cka-etcd-backup --no-wait").exits(0).says("back as you left it");
     user.run("node controlplane -- test -e /run/in-memory").exits(0);
     user.run("diff").exits(0).says("file /etc/kubernetes/manifests/.mine on controlplane made");
     reboot(user, "controlplane");

@@ -232,6 +232,7 @@ async fn a_short_exam_is_sat_with_its_task_list_flags_clock_and_report() {
     page.click_and_confirm("[data-key=finish]").await;
     page.shows("#ending", "Not passed: 6%").await;
     page.click("[data-opens=report]").await;
+    page.shows("#report-page", "Your changes: configmap/app made").await;
     page.shows("#report-page", "One solution: kubectl create configmap app").await;
     page.has_logged_no_error().await;
     signal(&workspace.server.0, Signal::INT);

@@ -4,6 +4,7 @@ mod alone;
 mod folder;
 mod in_a_class;
 mod restoring;
+mod showing;
 
 use serde_json::{Value, json};
 

@@ -10,7 +10,10 @@ use crate::object::Object;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Changes {
+    /// In the order in which they were last written, to the second.
     pub objects: Vec<ObjectChange>,
+    /// Patches with the labels and annotations that were put on controllers' objects.
+    pub marks: Vec<Object>,
     pub restarts: Vec<Restart>,
     pub files: Vec<FileChange>,
     pub units: Vec<UnitChange>,
@@ -131,6 +134,9 @@ fn file_changes(
 impl Changes {
     pub fn between(first: &State, now: &State) -> Self {
         let keys: BTreeSet<&String> = first.objects.keys().chain(now.objects.keys()).collect();
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_by_key(|key| now.objects.get(*key).map(|seen| &seen.written_at));
+        let marks = now.marks.iter().filter(|(key, marks)| first.marks.get(*key) != Some(marks));
         let objects =
             keys.iter().filter_map(|key| ObjectChange::between(first.objects.get(*key), now.objects.get(*key)));
         let is_known = |change: &ObjectChange| {
@@ -139,6 +145,7 @@ impl Changes {
         };
         let mut changes = Self {
             objects: objects.filter(is_known).collect(),
+            marks: marks.map(|(_, marks)| marks.clone()).collect(),
             restarts: restarts(first, now),
             files: file_changes(None, &first.files, &now.files),
             units: Vec::new(),
@@ -180,7 +187,7 @@ impl Changes {
     /// Whether anything but the lab's folder has changed.
     pub fn touch_the_cluster(&self) -> bool {
         let is_on_a_node = self.files.iter().any(|file| file.node.is_some()) || !self.units.is_empty();
-        is_on_a_node || !self.objects.is_empty() || !self.restarts.is_empty()
+        is_on_a_node || !self.objects.is_empty() || !self.marks.is_empty() || !self.restarts.is_empty()
     }
 }
 

@@ -259,6 +259,11 @@ impl Changes {
             change: if it.is_started { Verb::Started } else { Verb::Stopped },
             lines: Vec::new(),
         });
-        objects.chain(restarts).chain(self.files.iter().map(of_file)).chain(units).collect()
+        let marks = self.marks.iter().filter_map(|marks| {
+            let mut after = marks.clone();
+            after.0["metadata"].as_object_mut()?.retain(|_, value| *value != json!({}));
+            of_object(&ObjectChange::Changed { before: Object(json!({})), after }, own_namespace)
+        });
+        objects.chain(marks).chain(restarts).chain(self.files.iter().map(of_file)).chain(units).collect()
     }
 }

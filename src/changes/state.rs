@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::addresses::Addresses;
-use super::written::{as_written, is_the_clusters};
+use super::written::{as_written, is_the_clusters, marks_on, written_at};
 use crate::object::{Fields, Object};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct State {
     pub(super) objects: BTreeMap<String, SeenObject>,
     /// The pods that controllers made. A person can only have them replaced.
     pub(super) pods: Vec<OwnedPod>,
+    /// The labels and annotations that people have put on controllers' objects.
+    pub(super) marks: BTreeMap<String, Object>,
     /// What the cluster has allotted to each Service.
     pub addresses: Addresses,
     /// The lab's folder, by path.
@@ -31,6 +33,7 @@ pub struct State {
 pub(super) struct SeenObject {
     pub uid: String,
     pub written: Object,
+    pub written_at: String,
     /// A controller made it, as a StatefulSet does its claims.
     pub is_the_clusters: bool,
     pub is_terminating: bool,
@@ -83,7 +86,9 @@ impl State {
     pub fn add(&mut self, object: &Object) {
         self.addresses.note(object);
         let owner = &object["metadata"]["ownerReferences"][0];
-        match (is_the_clusters(object), object.kind()) {
+        let is_the_clusters = is_the_clusters(object);
+        self.marks.extend(is_the_clusters.then(|| marks_on(object)).flatten().map(|marks| (key_of(object), marks)));
+        match (is_the_clusters, object.kind()) {
             (true, "Pod") if owner["kind"] != "Node" && !object.is_terminating() => self.pods.push(OwnedPod {
                 uid: object.uid().to_owned(),
                 name: object.name().to_owned(),
@@ -91,10 +96,11 @@ impl State {
                 owner: format!("{}/{}", owner["kind"].text().to_lowercase(), owner["name"].text()),
                 node: object["spec"]["nodeName"].text().to_owned(),
             }),
-            (is_the_clusters @ false, _) | (is_the_clusters, "PersistentVolumeClaim") => {
+            (false, _) | (_, "PersistentVolumeClaim") => {
                 let seen = SeenObject {
                     uid: object.uid().to_owned(),
                     written: as_written(object),
+                    written_at: written_at(object).to_owned(),
                     is_the_clusters,
                     is_terminating: object.is_terminating(),
                 };
@@ -106,7 +112,13 @@ impl State {
 
     /// A node that registers again is the same node, so it has no UID here.
     pub fn add_node(&mut self, written: Object) {
-        let seen = SeenObject { uid: String::new(), written, is_the_clusters: false, is_terminating: false };
+        let seen = SeenObject {
+            uid: String::new(),
+            written,
+            written_at: String::new(),
+            is_the_clusters: false,
+            is_terminating: false,
+        };
         self.objects.insert(key_of(&seen.written), seen);
     }
 

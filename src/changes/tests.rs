@@ -172,6 +172,18 @@ fn an_address_that_was_copied_from_the_setup_follows_it() {
 }
 
 #[test]
+fn an_annotation_that_a_person_puts_on_a_controllers_object_is_a_change() {
+    let fields = json!({"f:metadata": {"f:annotations": {"f:cause": {}}}});
+    let metadata = json!({
+        "ownerReferences": [{"kind": "Deployment", "name": "web"}],
+        "annotations": {"cause": "rollback", "revision": "7"},
+        "managedFields": [managed("kubectl-annotate", fields)],
+    });
+    let set = object("ReplicaSet", "web-1", "1", json!({"metadata": metadata}));
+    assert_eq!(diff(&[], &[set]), "replicaset/web-1 changed\n+ metadata:\n+   annotations:\n+     cause: rollback");
+}
+
+#[test]
 fn a_long_file_is_cut_and_its_escapes_are_not_passed_on() {
     let mut now = State::default();
     now.files.insert("log".to_owned(), Content::Text("\u{1b}[2Jline\r\n".repeat(1000)));

@@ -66,6 +66,28 @@ pub(super) fn is_the_clusters(object: &Object) -> bool {
     })
 }
 
+/// When a person last wrote to the object.
+pub(super) fn written_at(object: &Object) -> &str {
+    managers(object).filter(|it| !is_controller(it)).map(|manager| manager["time"].text()).max().unwrap_or_default()
+}
+
+/// The labels and annotations that people have put on a controller's object, as a patch. `None` if there are none.
+pub(super) fn marks_on(object: &Object) -> Option<Object> {
+    let is_own = |map: &str, key: &str| {
+        let has_it = |it: &Value| !it["fieldsV1"]["f:metadata"][format!("f:{map}")][format!("f:{key}")].is_null();
+        managers(object).any(|manager| manager["manager"].text().starts_with("kubectl") && has_it(manager))
+    };
+    let [labels, annotations] = ["labels", "annotations"].map(|map| {
+        let mut marks = object["metadata"][map].as_object().cloned().unwrap_or_default();
+        marks.retain(|key, _| is_own(map, key));
+        marks
+    });
+    let has_any = !labels.is_empty() || !annotations.is_empty();
+    let metadata =
+        json!({"name": object.name(), "namespace": object.namespace(), "labels": labels, "annotations": annotations});
+    has_any.then(|| Object(json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": metadata})))
+}
+
 fn remove(value: &mut Value, parent: &str, keys: &[&str]) {
     if let Some(Value::Object(fields)) = value.pointer_mut(parent) {
         fields.retain(|key, _| !keys.contains(&key.as_str()));

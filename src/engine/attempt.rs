@@ -37,6 +37,8 @@ pub struct Attempt {
     pub(super) consent: Result<()>,
     /// Whether its setup notes the first state, so that its changes can be shown and saved.
     pub tracks_changes: bool,
+    /// Whether its setup gives the lab's own files afresh, in place of the learner's edits of them.
+    pub(super) is_reset: bool,
     pub(super) folder: PathBuf,
     pub(super) rendered: Arc<Rendered>,
     /// Held while this podlab builds or plays the site, so that no other takes it for abandoned.
@@ -119,6 +121,7 @@ impl Attempt {
             lab,
             readings: NodeReadings::default(),
             consent: Ok(()),
+            is_reset: false,
             rendered: Arc::new(rendered),
             lock: None,
         })

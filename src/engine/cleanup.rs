@@ -14,7 +14,7 @@ use super::folder_setup::{lab_folder, move_to, put_away_in};
 use super::forcing::force;
 use super::journal::{Change, Journal, Undoing};
 use super::kubeadm::{remove_cluster, remove_unrecorded_clusters};
-use super::work::{save_for_the_last_time, try_to_suspend};
+use super::work::{keeps_work, save_for_the_last_time, try_to_suspend};
 use super::{Home, Link};
 use crate::addon::storage::stop_retaining;
 use crate::error::{Error, Result};
@@ -89,7 +89,11 @@ async fn remove_with_cluster(home: &Home, site: &Site, cluster: &KubeadmCluster,
         return Box::pin(sweep_own_clusters(home, progress)).await;
     }
     // A placeholder names the cluster of the site that it stood in for.
-    if sites.iter().all(|(other, _)| other.target != site.target || !matches!(other.phase, Phase::Suspended)) {
+    let mut is_spared = false;
+    for (other, _) in sites.iter().filter(|(other, _)| other.target == site.target && other.id != site.id) {
+        is_spared |= keeps_work(home, other)?;
+    }
+    if !is_spared {
         remove_cluster(home, cluster, progress).await?;
     }
     forget(home, site)

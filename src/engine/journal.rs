@@ -66,7 +66,12 @@ impl<'a> Journal<'a> {
         Self { store: &home.store, site: &site.id, cluster: &link.cluster, provider: &*link.provider }
     }
 
-    pub async fn create(&self, collection: &ApiPath, mut object: Object) -> Result<()> {
+    pub async fn create(&self, collection: &ApiPath, object: Object) -> Result<()> {
+        Ok(self.try_to_create(collection, object).await?.map(drop)?)
+    }
+
+    /// The inner error is the API server's answer.
+    pub async fn try_to_create(&self, collection: &ApiPath, mut object: Object) -> Result<ApiResult<Object>> {
         let path = collection.named(object.name());
         let asked_at = now();
         let entry = self.store.journal_add(self.site, &Change::Created { path: path.clone(), uid: None, asked_at })?;
@@ -74,16 +79,16 @@ impl<'a> Journal<'a> {
             object.0["metadata"]["labels"] = json!({});
         }
         object.0["metadata"]["labels"][SITE_LABEL] = self.site.into();
-        match self.cluster.post(collection, &object).await {
-            Ok(created) => self
-                .store
-                .journal_amend(entry, &Change::Created { path, uid: Some(created.uid().to_owned()), asked_at }),
-            Err(error @ crate::cluster::ApiError::Refused { code: ..500, .. }) => {
-                self.store.journal_remove(entry)?;
-                Err(error.into())
+        let answer = self.cluster.post(collection, &object).await;
+        match &answer {
+            Ok(created) => {
+                self.store
+                    .journal_amend(entry, &Change::Created { path, uid: Some(created.uid().to_owned()), asked_at })?;
             }
-            Err(error) => Err(error.into()),
+            Err(crate::cluster::ApiError::Refused { code: ..500, .. }) => self.store.journal_remove(entry)?,
+            Err(_) => {}
         }
+        Ok(answer)
     }
 
     pub fn expect(&self, change: &Change) -> Result<()> {

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::lab::Lab;
 use crate::store::{AttemptRecord, Purpose, Store};
 
+#[derive(Clone)]
 pub struct Plan<'a> {
     pub lab: &'a Listed,
     pub purpose: Purpose,
@@ -16,7 +17,7 @@ pub struct Plan<'a> {
     pub continuing: Option<i64>,
     /// That attempt has saved work, so its earlier steps need no solutions to replay.
     pub is_saved: bool,
-    /// The learner has asked to begin anew, which throws away their work on this lab.
+    /// The learner has asked for a reset, or to begin anew.
     pub discards_work: bool,
     /// Nobody chose the seed, so an attempt with another serves as well.
     pub takes_any_seed: bool,
@@ -79,6 +80,16 @@ impl<'a> Plan<'a> {
         let latest = of_lab.clone().find(is_saved).or(of_lab.next()).filter(|attempt| !attempt.is_finished);
         let plan = latest.map(|attempt| Self { is_saved: is_saved(&attempt), ..Self::continuing(lab, attempt) });
         Ok(plan.filter(|plan| plan.validate().is_ok()))
+    }
+
+    /// A reset throws away the work of its attempt, and beginning anew that of every attempt at the lab.
+    pub fn discard_if_asked(&self, store: &Store) -> Result<()> {
+        if !self.discards_work {
+            return Ok(());
+        }
+        let is_meant =
+            |it: &&AttemptRecord| self.continuing.map_or(it.lab == self.lab.id(), |attempt| it.id == attempt);
+        store.learner_attempts()?.iter().filter(is_meant).try_for_each(|attempt| store.discard_work(attempt.id))
     }
 
     /// Finds what is wrong with the lab or the step before a cluster is started for it.

@@ -56,7 +56,7 @@ impl Attempt {
             )));
         }
         let mut site = link.new_site(name)?;
-        if let Some(attempt) = plan.continuing {
+        if let Some(attempt) = plan.continuing.filter(|_| !plan.discards_work) {
             site.namespace = namespace_to_return_to(home, attempt, survey.is_shared)?.unwrap_or(site.namespace);
         }
         let paths = &home.settings.paths;
@@ -71,6 +71,8 @@ impl Attempt {
         // This seed's manifests may reach further than the header shows.
         survey.require(name, &lab.needs)?;
         let step = plan.first_step(&lab)?;
+        // Only now, so that a setup that cannot even begin costs nothing.
+        plan.discard_if_asked(&home.store)?;
         let lock = site_lock(home, &site.id)?.map(Arc::new);
         site.attempt = match plan.continuing {
             Some(attempt) => attempt,
@@ -80,7 +82,13 @@ impl Attempt {
         home.store.add_site(&site, (LAB_NOTE, &rendered))?;
         home.store.set_note(&site.id, FOLDER_NOTE, &folder.strip_prefix(&paths.home).unwrap_or(&folder))?;
         let consent = survey.require(name, &[Need::ClusterWide]);
-        Ok(Self { lock, consent, readings: survey.readings.clone(), ..Self::load(home, site)? })
+        Ok(Self {
+            lock,
+            consent,
+            readings: survey.readings.clone(),
+            is_reset: plan.discards_work,
+            ..Self::load(home, site)?
+        })
     }
 
     /// Records another site for this attempt, which is never built. It keeps the lab on record while the real one is
@@ -148,6 +156,7 @@ impl Attempt {
         if self.record.purpose == Purpose::Learner {
             // From here on, any podlab of the learner's may act on the site.
             self.lock = None;
+            super::work::forget_container_entered(&self.home.settings.paths)?;
             Kubectl::point_learner_at(&self.home, &link.access, Some(&self.site.namespace))?;
         }
         Ok(())

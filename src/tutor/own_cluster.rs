@@ -53,6 +53,16 @@ impl LabHost for OwnCluster {
 
     async fn rebuild(&self, attempt: &Attempt, progress: &Progress) -> Result<()> {
         let lab = lab_of(&self.session.home, &attempt.record)?;
+        let home = &self.session.home;
+        let target = attempt.site.target.chosen();
+        // A reset of a lab whose cluster was lost, or whose setup was cut short, is how the learner gets their work back.
+        let is_gone = Link::access(home, &attempt.site.target).is_err()
+            || Link::existing(home, &attempt.site.target).await.is_ok_and(|link| link.identity != attempt.site.cluster);
+        let resumed = Plan::resuming(&lab, std::slice::from_ref(&attempt.record), &home.store)?;
+        if let Some(plan) = resumed.filter(|plan| plan.is_saved && (is_gone || attempt.site.phase != Phase::Ready)) {
+            self.fresh_link.set(Some(set_up(&self.session, &plan, &target, true, progress).await?));
+            return Ok(());
+        }
         let mut plan = Plan::continuing(&lab, &attempt.record);
         if !attempt.lab.replays_to(&attempt.record.step) {
             plan.discards_work = true;
@@ -66,7 +76,7 @@ impl LabHost for OwnCluster {
             plan.purpose = Purpose::Learner;
             plan.continuing = None;
         }
-        self.fresh_link.set(Some(set_up(&self.session, &plan, &attempt.site.target.chosen(), false, progress).await?));
+        self.fresh_link.set(Some(set_up(&self.session, &plan, &target, false, progress).await?));
         Ok(())
     }
 
@@ -133,8 +143,8 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
         return Ok(link);
     }
     let mut survey = session.survey(&link).await?;
-    // A reset of a lab whose cluster was lost, or whose setup was cut short, is how the learner gets their work back.
-    standing.filter(|_| is_reset).into_iter().try_for_each(|attempt| home.store.discard_work(attempt.record.id))?;
+    // A cluster that was stopped has only now shown whether it is the same.
+    let plan = &Plan { discards_work: plan.discards_work || is_reset && standing.is_some(), ..plan.clone() };
     let mut placeholder = None;
     if needs.contains(&Need::TwoNodes) && survey.has_node_out_of_service() {
         // That may be the last lab's doing, which its removal mends.
@@ -146,20 +156,12 @@ async fn set_up(session: &Session, plan: &Plan<'_>, target: &Target, reuse: bool
     // Before the last lab is stopped, so that a guided screen in another terminal always has a lab to follow.
     let mut attempt = Attempt::prepare(home, &link, &survey, plan)?;
     remember_folder(&attempt, plan)?;
-    discard_if_asked(home, plan)?;
     drop(placeholder);
     stop_others(home, &link, plan.continuing, Some(&attempt.site), progress).await?;
     // A lab that has the node to itself, or makes objects outside its namespace, must not meet the last one's remains.
     let wait_limit = if attempt.lab.runs_alone() { RemovalWait::UntilVacant } else { RemovalWait::None };
     sweep(home, &link, wait_limit, progress).await?;
     attempt.build(&link, progress).await.map(|()| link)
-}
-
-/// Throws away the work of the learner's earlier attempts at a lab that they have asked to begin anew.
-fn discard_if_asked(home: &Home, plan: &Plan<'_>) -> Result<()> {
-    let attempts = home.store.learner_attempts()?;
-    let mut discarded = attempts.iter().filter(|attempt| plan.discards_work && attempt.lab == plan.lab.id());
-    discarded.try_for_each(|attempt| home.store.discard_work(attempt.id))
 }
 
 /// For a lab that has a cluster to itself. One that holds the attempt's work is kept, unless this `is_reset`.
@@ -193,8 +195,8 @@ async fn set_up_with_cluster(
         return stop_others(home, &link, plan.continuing, Some(&woken), progress).await.map(|()| link);
     }
     plan.own_cluster(home, target)?;
-    discard_if_asked(home, plan)?;
-    plan.continuing.into_iter().try_for_each(|attempt| home.store.discard_work(attempt))?;
+    let plan = &Plan { discards_work: plan.discards_work || is_reset, ..plan.clone() };
+    plan.discard_if_asked(&home.store)?;
     // The last lab's machine goes first, since two at once would each be slow. Its placeholder keeps a lab on record.
     let placeholder = last.as_ref().map(|last| last.placeholder(None)).transpose()?;
     if let Some(last) = &last {

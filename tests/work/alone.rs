@@ -112,9 +112,7 @@ async fn the_work_is_whole_after_every_way_of_leaving_in_any_order() {
 #[test]
 fn only_a_reset_or_a_start_that_says_so_throws_work_away() {
     let user = with_shop(on_fake().0);
-    for (command, step) in
-        [("reset", "fix"), ("start shop --fresh", "look"), ("start shop --step fix", "fix"), ("clean --saved", "fix")]
-    {
+    for (command, step) in [("reset", "fix"), ("start shop --fresh", "look"), ("start shop --step fix", "fix")] {
         Worker::begin(&user).work();
         user.run("diff").exits(0).says("configmap/made-1 made").says("-   door: shut").says("file notes.txt");
         user.run(command).exits(0);
@@ -208,4 +206,51 @@ fn work_that_format_1_saved_is_restored() {
     user.run("start shop").exits(0);
     assert_eq!(user.kubectl("get configmaps -o name"), "configmap/receipt\nconfigmap/shop\n");
     user.run("check").exits(0).says("2 of 2 points");
+}
+
+#[test]
+fn clean_saved_throws_the_changes_away_and_keeps_the_step_and_the_files() {
+    let user = with_shop(on_fake().0);
+    Worker::begin(&user).work();
+    user.run("clean --saved").exits(0).says("Removed the saved work of 1 lab");
+    user.run("start shop").exits(0).says("step 2 of 2");
+    assert_eq!(user.kubectl("get configmaps -o name"), "configmap/junk\nconfigmap/shop\n");
+    assert_eq!(std::fs::read_to_string(user.path("state/work/shop/given.txt")).unwrap(), "round 1");
+}
+
+#[test]
+fn a_kind_that_cannot_be_listed_at_the_end_is_kept_as_it_was_last_saved() {
+    let (user, api) = on_fake();
+    let user = with_shop(user);
+    let mut worker = Worker::begin(&user);
+    worker.work();
+    user.run("diff").exits(0);
+    api.set_faults(|request| request.path.ends_with("/configmaps").then_some(Fault::Refuse(500)));
+    user.run("stop").exits(0).says("would not list the kind ConfigMap");
+    api.set_faults(|_| None);
+    worker.finds_the_work_whole("a list that failed");
+}
+
+#[test]
+fn what_a_steps_own_commands_make_is_never_saved_as_the_learners() {
+    let lab = "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]},
+        {id: two, text: t, before: 'kubectl create configmap by-lab; test -e ~/allowed', checks: [{ask: q, answer: b}]}]";
+    let user = on_fake().0.with_lab("staged", lab);
+    for command in ["start staged", "answer a", "check", "stop"] {
+        user.run(command).exits(0);
+    }
+    assert!(!user.run("list").exits(0).stdout.contains("work saved"));
+}
+
+#[test]
+fn a_reset_after_the_cluster_was_replaced_gives_the_work_back() {
+    let (user, api) = on_fake();
+    let user = with_shop(user);
+    let mut worker = Worker::begin(&user);
+    worker.work();
+    user.run("check").exits(1);
+    wipe(&api);
+    user.run("check").exits(3).says("podlab reset");
+    user.run("reset").exits(0).says("Your work on shop is back");
+    worker.finds_the_work_whole("a new cluster");
 }

@@ -13,9 +13,12 @@ fn a_shell_starts_in_the_labs_folder_and_the_next_command_runs_in_the_next_labs(
         terminal.enter(&format!("SHELL={shell} podlab shell")).shows("(shop)");
         terminal.enter("cat given.txt").shows("as given");
         terminal.enter("mkdir -p sub; cd $_; echo in-${PWD##*/}").shows("in-sub");
-        terminal.enter("kubectl exec some-pod -- true; echo ran-$?").shows("ran-1");
+        terminal.enter("cd ..; kubectl exec some-pod -- true; echo ran-$?").shows("ran-1");
         user.run("start other").exits(0).says("This drops whatever you changed inside the containers");
         terminal.enter("echo in-${PWD##*/}").shows("in-other");
+        terminal.enter("cd /usr; echo at-$PWD").shows("at-/usr");
+        user.run("start shop").exits(0);
+        terminal.enter("echo still-$PWD").shows("still-/usr").enter("echo then-${PWD##*/}").shows("then-shop");
     }
 }
 

@@ -59,7 +59,7 @@ async fn on_a_laptop_the_work_is_whole_after_every_way_of_leaving_and_the_instru
 async fn on_a_shared_cluster_the_work_is_whole_after_every_way_of_leaving_and_comes_back_within_the_limits() {
     let (instructor, _turn) = shared();
     let instructor = with_shop(instructor);
-    let (_class, ada) = leave_in_every_way(&instructor, "--shared shop other", User::new()).await;
+    let (_class, ada) = leave_in_every_way(&instructor, "--shared --allow-open-network shop other", User::new()).await;
 
     // The class refuses its pods, and the server must not make them with its own rights.
     ada.kubectl("create deployment escape --image=none --replicas=0");

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::machine;
 use super::reach::Reach;
 use crate::changes::{Changes, ObjectChange, State, merge};
+use crate::check::is_object_name;
 use crate::cluster::{ApiError, ApiPath, ApiResult, Cluster, Served};
-use crate::engine::journal::{Change, Journal};
+use crate::engine::journal::Journal;
 use crate::engine::{Attempt, Link};
 use crate::error::Result;
 use crate::object::{Fields, KubeObject, Object, OrEmpty, Parts, PersistentVolumeClaim, Pod, StatefulSet};
@@ -26,15 +27,27 @@ const WORKLOADS: [&str; 8] =
 /// A change that could not be made, and why.
 pub(super) type Refusal<'a> = (&'a ObjectChange, String);
 
-/// What others depend on comes first, and pods come last, so that they start with all that they need.
-fn turn_of(object: &Object) -> u8 {
+/// What others depend on comes first, and pods come last, so that they start with all that they need. A rule that
+/// `follows_a_pod` comes after even those, since it might not have admitted that pod.
+fn turn_of(object: &Object, follows_a_pod: bool) -> u8 {
     match object.kind() {
+        "LimitRange" | "Namespace" | "ResourceQuota" if follows_a_pod => 5,
         "Namespace" | "CustomResourceDefinition" | "Node" => 0,
         _ if object.namespace().is_empty() => 1,
         _ if !object["metadata"]["ownerReferences"].is_null() => 4,
         kind if WORKLOADS.contains(&kind) => 3,
         _ => 2,
     }
+}
+
+fn in_order_of_applying(changes: &[ObjectChange]) -> Vec<&ObjectChange> {
+    let is_new_pod = |change: &ObjectChange| {
+        matches!(change, ObjectChange::Made(_) | ObjectChange::Replaced { .. }) && change.object().kind() == "Pod"
+    };
+    let first_pod = changes.iter().position(is_new_pod).unwrap_or(changes.len());
+    let mut ordered: Vec<_> = changes.iter().enumerate().collect();
+    ordered.sort_by_key(|(at, change)| turn_of(change.object(), *at > first_pod));
+    ordered.into_iter().map(|(_, change)| change).collect()
 }
 
 /// The parts of the object that only a subresource may change, in the order in which to change them.
@@ -69,7 +82,7 @@ impl Applier<'_> {
         let collection = ApiPath::of(&kind, Some(object.namespace()));
         let is_declared = |path: ApiPath| self.reach.objects.contains(&path);
         let definition = crate::object::CustomResourceDefinition::named(&format!("{}.{}", kind.plural, kind.group));
-        let is_the_labs = self.reach.namespaces.contains(object.namespace())
+        let is_the_labs = kind.is_namespaced && self.reach.namespaces.contains(object.namespace())
             || is_declared(collection.named(object.name()))
             || is_declared(crate::object::Namespace::named(object.namespace()).read_as())
             || !kind.is_namespaced && is_declared(definition.read_as())
@@ -102,12 +115,15 @@ impl Applier<'_> {
     }
 
     /// The owners have other UIDs than they had. A reference to one that is gone would have the object deleted.
-    async fn with_living_owners(&self, object: &Object) -> ApiResult<Object> {
+    async fn with_living_owners(&self, object: &Object) -> Result<Object> {
         let mut owners = Vec::new();
-        for owner in object["metadata"]["ownerReferences"].items() {
-            let Some(kind) = self.cluster.kind_of(&Object(owner.clone())).await? else { continue };
-            let path = ApiPath::of(&kind, Some(object.namespace())).named(owner["name"].text());
-            let living = self.cluster.find(&path).await?;
+        // The API server takes any text for an owner's name, and it becomes a part of a path here.
+        for owner in object["metadata"]["ownerReferences"].items().iter().filter(|it| is_object_name(it["name"].text()))
+        {
+            let metadata = json!({"metadata": {"name": owner["name"], "namespace": object.namespace()}});
+            let named = Object(merge(&json!({}), &metadata, owner));
+            let Ok(collection) = self.collection_of(&named).await? else { continue };
+            let living = self.cluster.find(&collection.named(named.name())).await?;
             owners.extend(living.map(|it| merge(&json!({}), &json!({"uid": it.uid()}), owner)));
         }
         let mut object = object.clone();
@@ -118,17 +134,13 @@ impl Applier<'_> {
     }
 
     async fn create(&self, collection: &ApiPath, object: &Object) -> Result<ApiResult<Object>> {
-        let path = collection.named(object.name());
         let mut object = object.clone();
         object.0.get_mut("spec").and_then(|spec| spec.as_object_mut()?.shift_remove("ephemeralContainers"));
-        let created = self.cluster.post(&collection.as_kubectl(), &object).await;
-        if let Ok(created) = &created
-            && !self.reach.namespaces.contains(object.namespace())
-        {
-            // Cleanup deletes by UID, and this one may have taken the place of the setup's.
-            self.journal.expect(&Change::Created { path, uid: Some(created.uid().to_owned()), asked_at: 0 })?;
+        if self.reach.namespaces.contains(object.namespace()) {
+            return Ok(self.cluster.post(&collection.as_kubectl(), &object).await);
         }
-        Ok(created)
+        // Cleanup deletes by UID, and this one may take the place of the setup's.
+        self.journal.try_to_create(&collection.as_kubectl(), object).await
     }
 
     async fn update(&self, path: &ApiPath, before: &Value, after: &Object, mut live: Object) -> ApiResult<()> {
@@ -220,6 +232,19 @@ impl Applier<'_> {
         Ok(refusals)
     }
 
+    /// A pod that has another name now goes without its marks.
+    async fn mark(&self, patches: &[Object]) -> Result<()> {
+        for patch in patches {
+            let Ok(collection) = self.collection_of(patch).await? else { continue };
+            if let Err(error @ ApiError::Unreachable(_)) =
+                self.cluster.patch(&collection.named(patch.name()).as_kubectl(), patch).await
+            {
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    }
+
     async fn write_all<'c>(&self, changes: Vec<&'c ObjectChange>) -> Result<Vec<Refusal<'c>>> {
         let left = RefCell::new(changes);
         let refusals = RefCell::new(Vec::new());
@@ -255,8 +280,7 @@ impl Attempt {
         }
         let journal = Journal::of(&self.home, link, &self.site);
         let applier = Applier { cluster: &link.cluster, journal, reach: Reach::of(self, link).await?.0 };
-        let mut ordered: Vec<&ObjectChange> = changes.objects.iter().collect();
-        ordered.sort_by_key(|change| turn_of(change.object()));
+        let mut ordered = in_order_of_applying(&changes.objects);
         let held = applier.hold_stateful_sets(&ordered).await?;
         let mut refusals = applier.delete_all(&ordered).await?;
         ordered.retain(|change| {
@@ -283,7 +307,7 @@ impl Attempt {
         if self.restart_pods(link, changes, first).await? {
             let _ = self.settle(link, SETTLING_LIMIT).await;
         }
-        Ok(refusals)
+        applier.mark(&changes.marks).await.map(|()| refusals)
     }
 
     /// It comes last, since the other changes may have had the same pods replaced. It returns whether it deleted any.
@@ -298,5 +322,21 @@ impl Attempt {
             }
         }
         Ok(has_deleted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quota_comes_before_the_pods_unless_it_was_written_after_one() {
+        let order = |kinds: [&str; 3]| {
+            let made = |kind| ObjectChange::Made(Object(json!({"kind": kind, "metadata": {"namespace": "lab"}})));
+            let changes = kinds.map(made);
+            crate::text::joined(in_order_of_applying(&changes).iter().map(|change| change.object().kind()), " ")
+        };
+        assert_eq!(order(["ResourceQuota", "Pod", "Secret"]), "ResourceQuota Secret Pod");
+        assert_eq!(order(["Pod", "ResourceQuota", "Secret"]), "Secret Pod ResourceQuota");
     }
 }

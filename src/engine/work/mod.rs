@@ -10,7 +10,8 @@ mod suspension;
 mod unsaved;
 
 pub(super) use self::restoring::namespace_to_return_to;
-pub(super) use self::saving::save_for_the_last_time;
 pub use self::saving::{Diff, save_labs_on};
+pub(super) use self::saving::{keeps_work, save_for_the_last_time};
 pub(super) use self::suspension::try_to_suspend;
+pub(super) use self::unsaved::forget_container_entered;
 pub use self::unsaved::{note_container_entered, unsaved_parts};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use tokio::sync::Notify;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::reach::Reach;
 use crate::changes::as_written;
@@ -79,7 +79,10 @@ impl Attempt {
                 sleep(GATHERING_PAUSE).await;
                 // What has come during the pause is in this save.
                 futures::FutureExt::now_or_never(listener.has_news.notified());
+                let began = Instant::now();
                 self.save_work(link).await?;
+                // So one learner with much to save takes only a small share of a class's server.
+                sleep(began.elapsed() * 4).await;
             }
             Ok(())
         };

@@ -56,7 +56,7 @@ impl Attempt {
             self.note_how_things_stand(link, current.and_then(|saved| saved.open.clone()), progress).await?;
         }
         let first = if self.tracks_changes { Some(self.read_state(link).await?) } else { None };
-        folder.finish(!saved.is_empty())?;
+        folder.finish(!self.is_reset)?;
         let Some(first) = first else { return Ok(()) };
         if let Some(saved) = current.filter(|saved| saved.changes.touch_the_cluster()) {
             refusals.extend(self.restore(link, saved, &first, &confine, progress).await?);
@@ -66,7 +66,7 @@ impl Attempt {
         if saved.iter().any(|(_, saved)| !saved.changes.is_empty()) {
             progress.note(format!("Your work on {} is back, and `podlab diff` shows it.", self.record.lab));
         }
-        // Even with no changes, this is what tells a return from a reset.
+        // Even with no changes, this is what marks the attempt as the one to come back to.
         current.map_or_else(|| self.store_changes(&self.record.step, &first, &first), |_| Ok(()))
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::changes::{Addresses, Changes, Difference, State, as_text};
 use crate::cluster::Served;
 use crate::engine::{Attempt, Home, Link};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::lab::Step;
 use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
@@ -23,6 +23,8 @@ const LONGEST_SUMMARY: usize = 80;
 pub(super) struct FirstState {
     format: u32,
     step: String,
+    /// The step has been saved for good, and what changes now is the next one's `before`.
+    is_closed: bool,
     pub state: State,
 }
 
@@ -77,9 +79,14 @@ pub fn keeps_work(home: &Home, site: &Site) -> Result<bool> {
 pub async fn save_for_the_last_time(home: &Home, link: &Link, site: &Site, progress: &Progress) -> Result<()> {
     if keeps_work(home, site)? {
         let attempt = Attempt::load(home, site.clone())?;
-        let unread = attempt.save_work(link).await.map_err(|error| error.within("your work could not be saved"))?;
-        for kind in unread {
-            progress.note(format!("Any change to a {kind} is dropped, since the cluster would not list that kind."));
+        let lost = match attempt.save_work(link).await {
+            Ok(unread) => unread.iter().map(|kind| format!("the cluster would not list the kind {kind}")).collect(),
+            // Work that is past the limit must not keep its lab on the cluster for good.
+            Err(error) if error.kind == ErrorKind::Input => vec![error.cause],
+            Err(error) => return Err(error.within("your work could not be saved")),
+        };
+        for why in lost {
+            progress.note(format!("Some of your work is kept only as it was last saved, since {why}."));
         }
     }
     home.store.stop_saving(site)
@@ -105,17 +112,28 @@ impl Attempt {
 
     /// From here on, the site's changes are saved.
     pub(super) fn begin_saving(&self, state: State) -> Result<()> {
-        self.set_note(FIRST_STATE_NOTE, &FirstState { format: FORMAT, step: self.record.step.clone(), state })
+        self.set_note(
+            FIRST_STATE_NOTE,
+            &FirstState { format: FORMAT, step: self.record.step.clone(), is_closed: false, state },
+        )
     }
 
     /// Does nothing for a site whose saving has ended meanwhile.
     pub(in crate::engine) fn set_first_state(&self, step: &Step, state: State) -> Result<()> {
-        let first = FirstState { format: FORMAT, step: step.id.clone(), state };
+        let first = FirstState { format: FORMAT, step: step.id.clone(), is_closed: false, state };
         self.home.store.amend_note(&self.site.id, FIRST_STATE_NOTE, &first)
     }
 
     pub(super) fn store_changes(&self, step: &str, first: &State, now: &State) -> Result<()> {
-        let changes = Changes::between(first, now);
+        let mut changes = Changes::between(first, now);
+        if !now.unread.is_empty() {
+            let earlier = SavedStep::all_of(&self.home.store, self.record.id)?.into_iter().filter(|(id, _)| id == step);
+            let objects = earlier.flat_map(|(_, saved)| saved.changes.objects);
+            changes.objects.extend(objects.filter(|change| now.unread.contains(change.object().kind())));
+        }
+        if serde_json::to_vec(&changes).doing("save your work")?.len() > LARGEST_WORK {
+            return Err(Error::input(format!("the lab's changes take more than {} MiB", LARGEST_WORK >> 20)));
+        }
         // The files of a learner's own machine are not for an instructor to read.
         let files = changes.files.iter().filter(|file| file.node.is_some()).cloned().collect();
         let text = as_text(&Changes { files, ..changes.clone() }.differences(&self.site.namespace));
@@ -127,18 +145,13 @@ impl Attempt {
             addresses: first.addresses.clone(),
             changes,
         };
-        if serde_json::to_vec(&saved).doing("save your work")?.len() > LARGEST_WORK {
-            return Err(Error::input(format!("the lab's changes take more than {} MiB", LARGEST_WORK >> 20))
-                .hint("delete its largest objects")
-                .remedy(Remedy::Reset));
-        }
         self.home.store.save_work(&self.site, step, !saved.changes.is_empty(), &saved)
     }
 
     /// A lab that has lost its namespace is left as it was last saved.
     async fn save_state(&self, link: &Link, now: &State) -> Result<()> {
         let namespace = link.cluster.find(&Namespace::named(&self.site.namespace)).await?;
-        match self.first_state()?.filter(|_| namespace.is_some_and(|it| !it.is_terminating())) {
+        match self.first_state()?.filter(|first| !first.is_closed && namespace.is_some_and(|it| !it.is_terminating())) {
             Some(first) => self.store_changes(&first.step, &first.state, now),
             None => Ok(()),
         }
@@ -161,13 +174,18 @@ impl Attempt {
     /// If `step` is a new one, this saves the step before it for good, and returns the state that that ended in.
     pub(in crate::engine) async fn close_step_before(&self, step: &Step, link: &Link) -> Result<Option<State>> {
         let position = |id: &str| self.lab.steps.iter().position(|it| it.id == id);
-        if self.first_state()?.is_none_or(|first| position(&first.step) >= position(&step.id)) {
+        let Some(first) = self.first_state()?.filter(|first| position(&first.step) < position(&step.id)) else {
             return Ok(None);
-        }
+        };
         let now = self.read_state(link).await?;
         if self.saves_changes()? {
-            self.save_state(link, &now).await?;
+            // Work that is past the limit must not keep the learner from the next step.
+            let is_too_large = |error: &Error| error.kind == ErrorKind::Input;
+            self.save_state(link, &now)
+                .await
+                .or_else(|error| if is_too_large(&error) { Ok(()) } else { Err(error) })?;
         }
+        self.home.store.amend_note(&self.site.id, FIRST_STATE_NOTE, &FirstState { is_closed: true, ..first })?;
         Ok(Some(now))
     }
 

@@ -70,10 +70,12 @@ impl Attempt {
     }
 
     pub async fn wake(self, progress: &Progress) -> Result<Link> {
-        provider::open(&self.site.target, &self.home.settings).up(None, progress).await?;
-        let link = Link::to(&self.home, &self.site).await?;
+        let woken = provider::open(&self.site.target, &self.home.settings).up(None, progress).await;
         self.lay_out_folder(progress)?.finish(true)?;
+        // One that will not wake must be the learner's lab all the same, so that they can reset it.
         self.home.store.set_phase(&self.site.id, Phase::Ready)?;
+        woken?;
+        let link = Link::to(&self.home, &self.site).await?;
         self.home.store.restart_step_clock(self.record.id)?;
         progress.note(format!("The cluster of {} is back as you left it.", self.record.lab));
         Kubectl::point_learner_at(&self.home, &link.access, Some(&self.site.namespace)).map(|_| link)

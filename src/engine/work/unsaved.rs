@@ -19,6 +19,11 @@ pub fn note_container_entered(paths: &Paths) -> Result<()> {
     write_private(&entered_file(paths), std::fs::read(Kubectl::lab_file(paths)).unwrap_or_default())
 }
 
+/// For a setup, whose containers are all new.
+pub fn forget_container_entered(paths: &Paths) -> Result<()> {
+    crate::paths::remove_file(&entered_file(paths))
+}
+
 /// It asks no cluster. `next_lab` is the lab that the learner leaves for.
 pub fn unsaved_parts(home: &Home, site: &Site, next_lab: Option<&str>) -> Result<Vec<String>> {
     let record = home.store.attempt(site.attempt)?;

@@ -9,7 +9,6 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::resources::Resources;
-use crate::catalog::Listed;
 use crate::class::shared::TOKEN_RENEWAL;
 use crate::class::{LabFiles, Scope};
 use crate::engine::{self, Attempt, Home, LabFolder, Link, Plan, RemovalWait, sweep};
@@ -43,14 +42,12 @@ impl SharedHost {
         attempt.site.phase == Phase::Ready && attempt.site.cluster == self.class.cluster.link.identity
     }
 
-    /// Removes whatever the learner has, and then sets `lab` up.
-    async fn replace(&self, lab: Option<&Listed>, progress: &Progress) -> Result<()> {
+    /// Removes whatever the learner has, and then sets the lab of `plan` up.
+    async fn replace(&self, plan: Option<&Plan<'_>>, progress: &Progress) -> Result<()> {
         let home = &self.home;
         let link = &self.class.cluster.link;
         // Recorded before the old site goes, so that a server that is killed in between still knows of the lab.
-        let prepare =
-            |lab| Attempt::prepare(home, link, &self.class.cluster.survey, &self.scope.plan(lab, &home.store)?);
-        let next = lab.map(prepare).transpose()?;
+        let next = plan.map(|plan| Attempt::prepare(home, link, &self.class.cluster.survey, plan)).transpose()?;
         for (site, _) in home.store.sites()? {
             if site.cluster != link.identity {
                 engine::forget(home, &site)?;
@@ -113,14 +110,14 @@ impl LabHost for SharedHost {
         if self.current()?.is_some_and(|it| self.is_sound(&it) && Some(it.record.id) == plan.continuing) {
             return Ok(());
         }
-        self.replace(Some(plan.lab), progress).await
+        self.replace(Some(plan), progress).await
     }
 
     async fn rebuild(&self, attempt: &Attempt, progress: &Progress) -> Result<()> {
-        if self.is_sound(attempt) {
-            self.home.store.discard_work(attempt.record.id)?;
-        }
-        self.replace(self.class.lab(&attempt.record.lab).ok().as_ref(), progress).await
+        let lab = self.class.lab(&attempt.record.lab).ok();
+        let plan = lab.as_ref().map(|lab| self.scope.plan(lab, &self.home.store)).transpose()?;
+        let discards_work = self.is_sound(attempt) && !attempt.record.is_finished;
+        self.replace(plan.map(|plan| Plan { discards_work, ..plan }).as_ref(), progress).await
     }
 
     async fn remove(&self, wait: bool, progress: &Progress) -> Result<Option<String>> {

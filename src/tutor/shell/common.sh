@@ -23,7 +23,8 @@ _podlab_follow() {
 
 # It is given each command before that runs. What is changed inside a container cannot be saved, so podlab warns of it.
 _podlab_before() {
-    _podlab_follow
+    # A command that was typed anywhere but in the last lab's folder is meant for where it was typed.
+    [ "$PWD" != "${_podlab_folder-}" ] || _podlab_follow
     case $1 in
     k\ exec\ * | k\ cp\ * | k\ *\ exec\ * | *kubectl*\ exec\ * | *kubectl*\ cp\ *)
         command cp "$PODLAB_SHELL_FILES/lab" "$PODLAB_SHELL_FILES/entered" 2>/dev/null
