@@ -67,7 +67,10 @@ impl Attempt {
             progress.note(format!("Your work on {} is back, and `podlab diff` shows it.", self.record.lab));
         }
         // Even with no changes, this is what marks the attempt as the one to come back to.
-        current.map_or_else(|| self.store_changes(&self.record.step, &first, &first), |_| Ok(()))
+        if current.is_none() && keeps_work(&self.home, &self.site)? {
+            self.store_changes(&self.record.step, &first, &first)?;
+        }
+        Ok(())
     }
 
     async fn restore(
