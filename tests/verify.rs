@@ -90,6 +90,21 @@ fn a_cheat_keeps_the_points_of_the_checks_that_it_passes() {
 }
 
 #[test]
+fn restored_fails_a_lab_whose_work_earns_less_once_it_is_back() {
+    let (user, _) = author_of(&[("sound", "Done.", "Done.")]);
+    // Only the first setup makes what the second check needs.
+    let once =
+        format!("size=1}}, {{run: '! mkdir \"{}\" || kubectl create configmap once'}}]", user.path("made").display());
+    let lab = std::fs::read_to_string(user.path("labs/test/sound.yaml")).unwrap().replace("size=1}]", &once);
+    let second = "      - {id: once, object: configmap/once, exists: true}\n    solutions:";
+    user.write("labs/test/fickle.yaml", &lab.replace("    solutions:", second));
+
+    user.run("verify sound --restored").exits(0).says("2 passed, 0 failed");
+    user.run("verify fickle --restored --case solution").exits(1).says("the work earned 3, and earns 2 once restored");
+    assert_eq!(user.lab_namespaces(), [""; 0]);
+}
+
+#[test]
 fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
     let (user, _) =
         author_of(&[("sound", "Done.", "Done."), ("too-big", "minutes: 1", "minutes: 1\nneeds: [safe-to-fill]")]);
