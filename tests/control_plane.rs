@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -42,6 +43,12 @@ pub fn reboot(user: &User, node: &str) {
 fn kill_the_machines(user: &User) {
     machines(user).into_iter().for_each(|pid| _ = kill_process(pid, Signal::KILL));
     eventually(|| machines(user).first().map_or(Ok(()), |pid| Err(format!("{pid:?} lives"))));
+}
+
+/// A machine has one from the moment that it is paused until it goes on.
+fn saved_memories(user: &User) -> Vec<PathBuf> {
+    let clusters = user.path("state/clusters/kubeadm").read_dir().unwrap().flatten();
+    clusters.map(|entry| entry.path().join("node/memory")).filter(|memory| memory.exists()).collect()
 }
 
 fn leaves_nothing(user: &User) {
@@ -98,6 +105,11 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     let mut other = user.run_until("start cka-certificates", "Resuming the lab's own cluster");
     other.kill().and_then(|()| other.wait()).unwrap();
     user.run("start cka-etcd-backup --no-wait").exits(0).says("back as you left it");
+    let paused_before = saved_memories(user).len();
+    let mut stop = user.run_until("stop", "Suspending");
+    until_equal(paused_before + 1, || saved_memories(user).len());
+    stop.kill().and_then(|()| stop.wait()).unwrap();
+    user.run("start cka-etcd-backup --no-wait").exits(0);
     user.run("node controlplane -- test -e /run/in-memory").exits(0);
     user.run("diff").exits(0).says("file /etc/kubernetes/manifests/.mine on controlplane made");
     reboot(user, "controlplane");
@@ -136,9 +148,7 @@ fn a_repair_passes_after_a_reboot_of_the_machine_and_the_loss_of_its_suspended_m
     reboot(user, "controlplane");
     run_a_pod("after-the-reboot");
     user.run("stop").exits(0);
-    let clusters = user.path("state/clusters/kubeadm").read_dir().unwrap().flatten();
-    let memory = clusters.map(|entry| entry.path().join("node/memory")).find(|memory| memory.exists());
-    std::fs::write(memory.unwrap(), "").unwrap();
+    std::fs::write(&saved_memories(user)[0], "").unwrap();
     user.run("start cka-certificates").exits(0).says("Trying again").says("Booting controlplane again");
     run_a_pod("after-the-loss");
 

@@ -83,8 +83,12 @@ impl Link {
 
     pub fn require_living_nodes(&self) -> Result<()> {
         self.provider.dead_node().map_or(Ok(()), |node| {
-            Err(Error::environment(format!("the machine of the cluster's node {node} has stopped"))
-                .remedy(if self.abilities.wreckable { Remedy::Resume } else { Remedy::RestartNode }))
+            let error = Error::environment(format!("the machine of the cluster's node {node} has stopped"));
+            Err(if self.abilities.wreckable {
+                error.hint("in an exam, `podlab exam task` starts it again").remedy(Remedy::Resume)
+            } else {
+                error.remedy(Remedy::RestartNode)
+            })
         })
     }
 
