@@ -78,7 +78,7 @@ async fn the_shells_are_apart(instructor: &User, [ada, bo]: [&mut Socket; 2], ad
     ada.type_in(&format!("k -n {ada_shell} get pods\r")).await;
     ada.shows("Forbidden").await;
     bo.type_in("echo $(id -u) $(hostname) $(ls ~ /var/run/secrets 2>/dev/null)\r").await;
-    bo.shows("1000 shell /home/learner: lab\r").await;
+    bo.shows("1000 shell /home/learner: settings\r").await;
 }
 
 async fn only_an_idle_terminal_closes_unasked(socket: &mut Socket) {
