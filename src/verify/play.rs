@@ -156,6 +156,9 @@ impl Player<'_> {
         remove_site(&left.home, self.link, &left.site, RemovalWait::UntilGone, &self.quiet).await?;
         self.attempt.build(self.link, &self.quiet).await?;
         self.attempt.open_step(self.link, &self.quiet).await?;
+        if let Ok(refused) = std::fs::read_to_string(self.attempt.file_of_refusals()) {
+            return Err(Error::environment(format!("the cluster refused some of the work:\n{refused}")));
+        }
 
         let after = self.grade_work(cheat.is_some()).await?;
         if (after.verdict, after.score) == (before.verdict, before.score) {

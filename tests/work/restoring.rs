@@ -6,7 +6,7 @@ const LAB: &str = r#"needs: [helm], setup: [app.yaml], outcome: [{pods: deployme
     files: {chart/Chart.yaml: "{apiVersion: v2, name: chart, version: 1.0.0}",
         chart/templates/map.yaml: "{% raw %}{apiVersion: v1, kind: ConfigMap, metadata: {name: released}, data: {plan: '{{ .Values.plan }}'} }{% endraw %}"},
     steps: [{id: one, text: t, solutions: [":"], checks: [
-        {says: It has read its new setting, pods: deployment/app, exec: {command: [printenv, MODE], output: fast}},
+        {says: It has read its new setting, pods: deployment/app, exec: {command: [sh, -c, 'echo $MODE'], output: fast}},
         {object: configmap/never, exists: true}]}]"#;
 const MANIFEST: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {MODE: slow}}
 ---
@@ -36,7 +36,8 @@ fn a_restarted_pod_a_service_a_bare_pod_and_a_helm_release_come_back_and_can_be_
     user.run("stop").exits(0);
     user.run("start tune").exits(0).says("Your work on tune is back");
 
-    assert_eq!(user.run("check --json").exits(1).json()["score"]["earned"], 1);
+    let report = user.run("check --json").exits(1).json();
+    assert_eq!(report["score"]["earned"], 1, "{report:#}");
     assert_eq!(user.run("diff").exits(0).stdout, before);
     user.run("helm upgrade shop state/work/tune/chart --set plan=gold").exits(0);
     assert_eq!(user.kubectl("get configmap released -o jsonpath={.data.plan}"), "gold");

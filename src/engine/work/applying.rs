@@ -63,6 +63,16 @@ fn subresources(live: &Value, wanted: &Value) -> Vec<&'static str> {
     parts.into_iter().filter(|(_, is_changed)| *is_changed).map(|(name, _)| name).collect()
 }
 
+/// The object less the parts that no request to create it can give it.
+fn as_first_created(object: &Object) -> Object {
+    let mut object = object.clone();
+    object.0.get_mut("spec").and_then(|spec| spec.as_object_mut()?.shift_remove("ephemeralContainers"));
+    if object.kind() == "CertificateSigningRequest" {
+        object.0.as_object_mut().and_then(|fields| fields.shift_remove("status"));
+    }
+    object
+}
+
 fn refused(message: &str) -> ApiError {
     ApiError::Refused { code: 400, message: message.to_owned() }
 }
@@ -134,8 +144,7 @@ impl Applier<'_> {
     }
 
     async fn create(&self, collection: &ApiPath, object: &Object) -> Result<ApiResult<Object>> {
-        let mut object = object.clone();
-        object.0.get_mut("spec").and_then(|spec| spec.as_object_mut()?.shift_remove("ephemeralContainers"));
+        let object = as_first_created(object);
         if self.reach.namespaces.contains(object.namespace()) {
             return Ok(self.cluster.post(&collection.as_kubectl(), &object).await);
         }
@@ -165,11 +174,17 @@ impl Applier<'_> {
         };
         let after = self.with_living_owners(change.object()).await?;
         let path = collection.named(after.name());
-        let live = match self.cluster.find(&path).await? {
+        let found = self.cluster.find(&path).await?;
+        let before = match change {
+            ObjectChange::Changed { before, .. } => before.0.clone(),
+            // What admission adds to a new object must stay. A pod that is there already is from an earlier round.
+            _ if found.is_none() || after.kind() == Pod::KIND => as_first_created(&after).0,
+            _ => json!({}),
+        };
+        let live = match found {
             Some(live) => Ok(live),
             None => self.create(&collection, &after).await?,
         };
-        let before = if let ObjectChange::Changed { before, .. } = change { before.0.clone() } else { json!({}) };
         Ok(match live {
             Ok(live) => self.update(&path, &before, &after, live).await,
             Err(refusal) => Err(refusal),

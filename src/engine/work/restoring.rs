@@ -1,5 +1,7 @@
 //! Brings a fresh setup to its attempt's step, with the learner's saved work or else with the lab's own solutions.
 
+use std::path::PathBuf;
+
 use super::saving::{SavedStep, keeps_work};
 use crate::changes::{ObjectChange, State};
 use crate::engine::folder_setup::FolderSetup;
@@ -97,6 +99,11 @@ impl Attempt {
         self.await_each(link, tasks.collect(), self.wait_limit, progress).await.map(drop)
     }
 
+    /// This file exists only if the cluster refused some of the saved work.
+    pub fn file_of_refusals(&self) -> PathBuf {
+        self.folder().join(format!("not-restored-{}.yaml", self.site.id))
+    }
+
     /// The next save will lack what the cluster refused, so the learner gets it as a manifest.
     fn keep_refused(&self, refusals: &[(ObjectChange, String)], progress: &Progress) -> Result<()> {
         let document = |(change, why): &(ObjectChange, String)| {
@@ -107,7 +114,7 @@ impl Attempt {
             Ok(format!("# {}\n{manifest}", shorten(why, 500)))
         };
         let Some((first, why)) = refusals.first() else { return Ok(()) };
-        let file = self.folder().join(format!("not-restored-{}.yaml", self.site.id));
+        let file = self.file_of_refusals();
         write_private(&file, joined(refusals.iter().map(document).collect::<Result<Vec<_>>>()?, "---\n"))?;
         progress.note(format!(
             "The cluster refused {}, such as that to {}: {}. You have all of them in {}.",
