@@ -76,7 +76,7 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
 
     let solution = user.run("solution").exits(0).stdout;
     let lines = solution.lines().map(str::trim).filter(|line| line.starts_with("sed -i") || line.starts_with("echo"));
-    user.write("mend.sh", &lines.take(2).collect::<Vec<_>>().join("\n"));
+    user.write("state/work/cka-api-server-down/mend.sh", &lines.take(2).collect::<Vec<_>>().join("\n"));
     let terminal = Terminal::open(user);
     terminal.enter("SHELL=bash podlab shell").shows("(cka-api-server-down)");
     terminal.enter("ssh controlplane <mend.sh; ssh controlplane").shows("root@controlplane");
