@@ -1,6 +1,8 @@
 //! Restored work on a real cluster, whose controllers and admission have their say.
 
-use crate::support::shared;
+use std::collections::BTreeSet;
+
+use crate::support::{Group, guest, shared, turn};
 
 const LAB: &str = r#"needs: [helm], setup: [app.yaml], outcome: [{pods: deployment/app, ready: true}],
     files: {chart/Chart.yaml: "{apiVersion: v2, name: chart, version: 1.0.0}",
@@ -38,8 +40,17 @@ fn a_restarted_pod_a_service_a_bare_pod_and_a_helm_release_come_back_and_can_be_
 
     let report = user.run("check --json").exits(1).json();
     assert_eq!(report["score"]["earned"], 1, "{report:#}");
-    assert_eq!(user.run("diff").exits(0).stdout, before);
+    // Changes are listed by when they were last written, and a restore writes them all anew.
+    let in_any_order = |diff: &str| diff.trim().split("\n\n").map(str::to_owned).collect::<BTreeSet<_>>();
+    assert_eq!(in_any_order(&user.run("diff").exits(0).stdout), in_any_order(&before));
     user.run("helm upgrade shop state/work/tune/chart --set plan=gold").exits(0);
     assert_eq!(user.kubectl("get configmap released -o jsonpath={.data.plan}"), "gold");
     user.run("stop").exits(0);
+}
+
+#[test]
+fn a_node_port_that_was_moved_to_another_service_comes_back_there() {
+    let _turn = turn(Group::OnlyLabs);
+    let user = guest();
+    user.run("verify cka-node-port --restored --case solution --seed 1").exits(0).says("1 passed, 0 failed");
 }

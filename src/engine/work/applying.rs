@@ -260,7 +260,19 @@ impl Applier<'_> {
         Ok(())
     }
 
-    async fn write_all<'c>(&self, changes: Vec<&'c ObjectChange>) -> Result<Vec<Refusal<'c>>> {
+    /// One change may free what another needs, such as a node port. So what is refused is written again after the rest.
+    async fn write_all<'c>(&self, mut changes: Vec<&'c ObjectChange>) -> Result<Vec<Refusal<'c>>> {
+        loop {
+            let count = changes.len();
+            let refusals = self.write_each(changes).await?;
+            if refusals.is_empty() || refusals.len() == count {
+                return Ok(refusals);
+            }
+            changes = refusals.into_iter().map(|(change, _)| change).collect();
+        }
+    }
+
+    async fn write_each<'c>(&self, changes: Vec<&'c ObjectChange>) -> Result<Vec<Refusal<'c>>> {
         let left = RefCell::new(changes);
         let refusals = RefCell::new(Vec::new());
         let round = async |_| {
