@@ -9,7 +9,7 @@ use crate::support::{Ran, User, eventually, on_fake, shared};
 const QUESTIONS: &str =
     "steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}, {id: two, text: t, checks: [{ask: q, answer: b}]}]";
 
-/// A drill's task. It is the only one of its domain that a guest may run.
+/// A drill's task. After `hide_built_in_storage_tasks`, it is the only one of its domain.
 pub const TASK: &str = "{format: 1, title: T, domain: storage, minutes: 3, debrief: d, steps: [{id: one, text: t,
     checks: [{object: configmap/app, exists: true}], hints: [Make it.], solutions: [kubectl create configmap app]}]}";
 

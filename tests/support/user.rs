@@ -155,11 +155,15 @@ impl User {
         self.with("PODLAB_LABS", ".").with("PODLAB_TRUST", "1")
     }
 
-    /// Leaves a guest's drills in storage only the tasks of this user's own folder. The other built-in ones are cluster-wide.
+    /// Leaves drills in storage only the tasks of this user's own folder, on any cluster, by shadowing every built-in one.
     pub fn hide_built_in_storage_tasks(&self) {
-        let lab = "{format: 1, title: T, domain: storage, minutes: 1, debrief: d, needs: [cluster-wide],
+        let lab = "{format: 1, title: T, domain: hidden, minutes: 1, debrief: d,
             steps: [{id: one, text: t, checks: [{ask: q, answer: a}]}]}";
-        self.write("labs/cka/cka-volume-types.yaml", lab);
+        for task in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/labs/cka")).unwrap().map(Result::unwrap) {
+            if std::fs::read_to_string(task.path()).is_ok_and(|text| text.contains("\ndomain: storage\n")) {
+                self.write(&format!("labs/cka/{}", task.file_name().display()), lab);
+            }
+        }
     }
 
     pub fn lab_namespaces(&self) -> Vec<String> {
