@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use similar::{ChangeTag, TextDiff};
 
 use super::between::{Changes, FileChange, ObjectChange};
+use super::defaults::drop_defaults;
 use super::merge::{counterpart, merge_key};
 use super::state::Content;
 use crate::crypto::digest;
@@ -17,33 +18,6 @@ const LONGEST_LINE: usize = 200;
 const CONTEXT: usize = 2;
 /// After this, two very unlike texts get a longer difference than need be.
 const DIFFING_LIMIT: std::time::Duration = std::time::Duration::from_millis(200);
-/// The fields that the API server fills in, each with the value that it gives them, as JSON.
-const DEFAULTS: [(&str, &str); 24] = [
-    ("defaultMode", "420"),
-    ("dnsPolicy", r#""ClusterFirst""#),
-    ("enableServiceLinks", "true"),
-    ("externalTrafficPolicy", r#""Cluster""#),
-    ("failureThreshold", "3"),
-    ("imagePullPolicy", r#""IfNotPresent""#),
-    ("internalTrafficPolicy", r#""Cluster""#),
-    ("ipFamilies", r#"["IPv4"]"#),
-    ("ipFamilyPolicy", r#""SingleStack""#),
-    ("progressDeadlineSeconds", "600"),
-    ("protocol", r#""TCP""#),
-    ("restartPolicy", r#""Always""#),
-    ("revisionHistoryLimit", "10"),
-    ("schedulerName", r#""default-scheduler""#),
-    ("scheme", r#""HTTP""#),
-    ("serviceAccount", r#""default""#),
-    ("serviceAccountName", r#""default""#),
-    ("sessionAffinity", r#""None""#),
-    ("strategy", r#"{"type":"RollingUpdate","rollingUpdate":{"maxUnavailable":"25%","maxSurge":"25%"}}"#),
-    ("successThreshold", "1"),
-    ("terminationGracePeriodSeconds", "30"),
-    ("terminationMessagePath", r#""/dev/termination-log""#),
-    ("terminationMessagePolicy", r#""File""#),
-    ("volumeMode", r#""Filesystem""#),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -98,34 +72,6 @@ fn shown(object: &Object) -> Value {
         *secret = format!("(hidden {})", &digest(secret.text())[..4]).into();
     }
     value
-}
-
-fn drop_defaults(value: &mut Value) {
-    let is_default = |key: &str, value: &Value| {
-        DEFAULTS
-            .iter()
-            .any(|(name, json)| *name == key && serde_json::from_str::<Value>(json).is_ok_and(|it| it == *value))
-    };
-    let is_unset = |key: &str, value: &Value| {
-        ["resources", "securityContext", "metadata"].contains(&key) && *value == json!({}) || value.is_null()
-    };
-    // Every pod tolerates a node that is not ready, or out of reach, for five minutes.
-    let is_given = |toleration: &Value| toleration["tolerationSeconds"] == 300;
-    match value {
-        Value::Object(fields) => fields.retain(|key, value| {
-            if key == "tolerations"
-                && let Value::Array(items) = value
-            {
-                items.retain(|item| !is_given(item));
-                return !items.is_empty();
-            }
-            let was_default = is_default(key, value);
-            drop_defaults(value);
-            !was_default && !is_unset(key, value)
-        }),
-        Value::Array(items) => items.iter_mut().for_each(drop_defaults),
-        _ => {}
-    }
 }
 
 /// Takes out of both what they have in common, but for the field `kept`, which names a list's item.
@@ -245,7 +191,9 @@ fn of_file(file: &FileChange) -> Difference {
 impl Changes {
     /// Objects outside `own_namespace` are named with theirs.
     pub fn differences(&self, own_namespace: &str) -> Vec<Difference> {
-        let objects = self.objects.iter().filter_map(|change| of_object(change, own_namespace));
+        let mut objects = Vec::from_iter(self.objects.iter().filter_map(|change| of_object(change, own_namespace)));
+        // The order of writing is lost when work is restored, and the same work must read the same.
+        objects.sort_by(|a, b| a.what.cmp(&b.what));
         let restarts = self.restarts.iter().map(|restart| {
             let pods = format!("{} of {}", counted(restart.nodes.len(), "pod"), restart.owner);
             Difference {
@@ -264,6 +212,6 @@ impl Changes {
             after.0["metadata"].as_object_mut()?.retain(|_, value| *value != json!({}));
             of_object(&ObjectChange::Changed { before: Object(json!({})), after }, own_namespace)
         });
-        objects.chain(marks).chain(restarts).chain(self.files.iter().map(of_file)).chain(units).collect()
+        objects.into_iter().chain(marks).chain(restarts).chain(self.files.iter().map(of_file)).chain(units).collect()
     }
 }

@@ -2,8 +2,10 @@
 
 mod addresses;
 mod between;
+mod defaults;
 mod diff;
 mod merge;
+pub mod mutants;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -82,6 +82,11 @@ impl State {
         of_objects.filter(|namespace| !namespace.is_empty()).map(str::to_owned).collect()
     }
 
+    /// The objects that people made, as they wrote them.
+    pub(super) fn written(&self) -> impl Iterator<Item = &Object> {
+        self.objects.values().filter(|seen| !seen.is_the_clusters).map(|seen| &seen.written)
+    }
+
     /// `object` is as the API server sent it, with its `managedFields`.
     pub fn add(&mut self, object: &Object) {
         self.addresses.note(object);

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use super::counters::Counters;
 use super::finding::{Finding, Judged};
 use super::trial::{Trial, is_of_a_trial};
-use crate::object::{Known, KubeObject, Object, Observed, Pod};
+use crate::object::{Known, KubeObject, Object, Observed, Pod, kinds};
 use crate::pod::Container;
 
 /// A kind of object to watch.
@@ -20,6 +20,16 @@ impl Source {
     /// The namespace to watch, or `None` for all of them.
     pub fn only_namespace(&self) -> Option<&str> {
         Some(self.namespace.as_str()).filter(|namespace| *namespace != Scene::EVERY_NAMESPACE)
+    }
+
+    /// Whether a list of it would hold the object, as far as can be told without a cluster.
+    pub fn lists(&self, object: &dyn KubeObject) -> bool {
+        let kind = object.kind().to_lowercase();
+        let name = self.kind.split('.').next().unwrap_or_default();
+        let is_of_the_kind = name == kind
+            || name == kinds::plural(&kind)
+            || kinds::built_in(name).is_some_and(|it| it.name == object.kind());
+        is_of_the_kind && self.only_namespace().is_none_or(|only| [only, ""].contains(&object.namespace()))
     }
 }
 
@@ -94,7 +104,7 @@ pub enum Reading {
 /// This is enough for the longest window that a check may ask for, at one a second.
 const READINGS_KEPT: usize = 128;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Series {
     taken: u64,
     pub recent: VecDeque<Reading>,
@@ -116,7 +126,7 @@ impl Series {
 /// Objects by their `key`, or why they cannot be seen.
 pub type Listing = Result<BTreeMap<String, Observed>, String>;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct World {
     pub namespace: String,
     pub listings: HashMap<Source, Listing>,

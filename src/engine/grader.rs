@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::Link;
 use super::direct::Sampler;
-use crate::check::{Baseline, Check, ControlPlane, Finding, Hold, LONGEST_START, Scene, State, Wants};
+use crate::check::{Baseline, Check, ControlPlane, Finding, Hold, LONGEST_START, Scene, State, Wants, World};
 use crate::cluster::{Observer, Sight};
 use crate::error::{Error, Result};
 use crate::lab::CONTROL_PLANE_NODE;
@@ -221,6 +221,11 @@ impl Grader {
             self.observer.refresh();
         }
         seen
+    }
+
+    /// All that its checks were last judged on.
+    pub fn evidence(&self) -> (&World, &Baseline) {
+        (&self.observer.world, &self.baseline)
     }
 
     /// Each check's finding, as things stand now.

@@ -143,6 +143,16 @@ impl Attempt {
 
     /// Grades once. With `wait`, it keeps on until the step passes or that time is up.
     pub async fn grade(&self, link: &Link, wait: Option<Duration>, progress: &Progress) -> Result<Report> {
+        Ok(self.grade_with_evidence(link, wait, progress).await?.0)
+    }
+
+    /// As `grade`, with the grader that holds what the report rests on.
+    pub async fn grade_with_evidence(
+        &self,
+        link: &Link,
+        wait: Option<Duration>,
+        progress: &Progress,
+    ) -> Result<(Report, Grader)> {
         self.begin_step(self.step(), link, progress).await?;
         let began = Instant::now();
         if self.step().graded().any(|(role, _)| role == Role::Outcome) {
@@ -153,11 +163,11 @@ impl Attempt {
         while wait.is_some_and(|wait| began.elapsed() < wait) {
             let (report, ()) = grading.next(|_| ()).await?;
             if grading.has_passed(&report) {
-                return Ok(report);
+                return Ok((report, grading.grader));
             }
             tell(&report, progress);
         }
-        grading.once(progress).await
+        Ok((grading.once(progress).await?, grading.grader))
     }
 }
 

@@ -17,7 +17,7 @@ use super::topic::Topic;
 use super::variables::Variable;
 use super::yaml::{self, Dialect};
 use super::{manifest, reach, rules};
-use crate::check::Short;
+use crate::check::{Short, plain};
 use crate::error::{Doing, Error, Result};
 use crate::object::{Fields, Object};
 
@@ -172,6 +172,23 @@ impl LabFile {
         {
             self.header.needs = lab.needs;
         }
+    }
+
+    /// A step's first solution as the file has it, with its templates.
+    pub fn unrendered_solution(&self, step: usize) -> &str {
+        let solution = &self.document["steps"][step]["solutions"][0];
+        solution.get("run").unwrap_or(solution).text()
+    }
+
+    /// A text of the variant `seed`, with each word that one of its `vars` gave written as that variable again.
+    pub fn with_variables(&self, seed: u32, text: &str) -> String {
+        let mut variables = self.variant(seed).unwrap_or_default();
+        variables.retain(|name, _| self.document["vars"].get(name).is_some());
+        let name_of = |word: &str| variables.iter().find(|(_, value)| plain(value) == word).map(|(name, _)| name);
+        // A shorter word is too likely to be a variable's value by chance.
+        let as_template =
+            |found: &regex::Captures| name_of(&found[0]).map_or(found[0].to_owned(), |it| format!("{{{{ {it} }}}}"));
+        regex::regex!(r"\w[\w.-]+\w").replace_all(text, as_template).into_owned()
     }
 
     /// The variables, which tell one variant of the lab from another.

@@ -8,6 +8,7 @@ use super::template::Renderer;
 use super::yaml::{self, Dialect};
 use crate::check::{is_object_name, plain};
 use crate::error::{Error, Result};
+use crate::object::yaml::unlist;
 use crate::object::{Fields, Object};
 use crate::quantity::Quantity;
 
@@ -49,14 +50,6 @@ pub fn keep_claims_classless<'a>(objects: impl Iterator<Item = &'a mut Object>) 
                 spec.insert("storageClassName".to_owned(), "".into());
             }
         }
-    }
-}
-
-fn unlist(document: Object) -> Vec<Object> {
-    if document.kind() == "List" {
-        document["items"].items().iter().cloned().map(Object).collect()
-    } else {
-        vec![document]
     }
 }
 

@@ -191,6 +191,9 @@ pub struct Step {
     /// At least two wrong or lazy answers. Between them and doing nothing, every check and guard must fail once.
     #[serde(default)]
     pub cheats: Vec<Cheat>,
+    /// The mutants that may survive, because the text allows them.
+    #[serde(default)]
+    pub accepted_mutants: Vec<AcceptedMutant>,
     /// How long a running or crashed pod may take to become Ready: 10s by default. `verify` gives a cheat that long.
     pub settle: Option<Span>,
 }
@@ -241,6 +244,23 @@ pub struct Cheat {
     pub costs: Option<u32>,
     /// It is left out where the lab goes without this add-on of its `wants`.
     pub only_with: Option<Addon>,
+}
+
+/// A mutant that `verify` is not to report.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptedMutant {
+    /// Its name, as `verify` prints it. A `*` stands for any text.
+    pub mutant: String,
+    /// Why the step's text allows a wrong mutant, or forbids a right one.
+    pub because: String,
+}
+
+impl AcceptedMutant {
+    pub fn matches(&self, name: &str) -> bool {
+        let pattern = self.mutant.split('*').map(regex::escape).collect::<Vec<_>>().join(".*");
+        regex::Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(name))
+    }
 }
 
 /// What a check is to its step.

@@ -96,6 +96,14 @@ impl Problems {
             let place = place.key("cheats").index(index).key("costs");
             self.unless(is_possible, &place, "a cheat costs from 1 point to all the points of its step");
         }
+        for (index, accepted) in step.accepted_mutants.iter().enumerate() {
+            let place = place.key("acceptedMutants").index(index);
+            self.unless(
+                !accepted.because.trim().is_empty(),
+                &place,
+                "say in `because` why the text allows this mutant",
+            );
+        }
         let cheats = step
             .cheats
             .iter()

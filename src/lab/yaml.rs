@@ -1,55 +1,16 @@
-//! Reads YAML within limits, in the two dialects that podlab meets.
+//! Reads a lab's YAML, with errors that point into its file.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::source::{Place, SourceFile};
 use crate::error::Result;
-
-pub const LARGEST_FILE: usize = 2 << 20;
-const DEEPEST: usize = 48;
-const MOST_NODES: usize = 100_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    /// YAML 1.2, where the answer `no` is a word.
-    Lab,
-    /// YAML 1.1 as kubectl reads it, where `no` is false and `0644` is octal.
-    Kubectl,
-}
-
-/// Why a text is not YAML. Its line and column count from 1.
-#[derive(Debug, Serialize)]
-pub struct Mistake {
-    line: u64,
-    column: u64,
-    cause: String,
-}
+use crate::object::yaml::{DEEPEST, MOST_NODES, parse};
+pub use crate::object::yaml::{Dialect, LARGEST_FILE, Mistake};
 
 /// The first mistake that kubectl would meet in this text.
 pub fn mistake_in_manifest(text: &str) -> Option<Mistake> {
     parse(&SourceFile::new("", text).text, Dialect::Kubectl).err()
-}
-
-fn parse(text: &str, dialect: Dialect) -> Result<Vec<Value>, Mistake> {
-    let options = serde_saphyr::options! {
-        strict_booleans: dialect == Dialect::Lab,
-        legacy_octal_numbers: dialect == Dialect::Kubectl,
-        with_snippet: false,
-        budget: serde_saphyr::budget! {
-            max_depth: DEEPEST,
-            max_nodes: MOST_NODES,
-            max_total_scalar_bytes: 2 * LARGEST_FILE,
-            enforce_alias_anchor_ratio: false,
-        },
-    };
-    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
-        let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
-        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-        Mistake { line, column, cause: cause.to_owned() }
-    })
 }
 
 /// The documents that are not empty.

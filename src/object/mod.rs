@@ -5,6 +5,7 @@ pub mod kinds;
 mod ports;
 mod typed;
 mod untyped;
+pub mod yaml;
 
 pub use k8s_openapi::api::admissionregistration::v1::{ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding};
 pub use k8s_openapi::api::apps::v1::*;

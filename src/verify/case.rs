@@ -1,9 +1,10 @@
 //! The cases of a lab. Each gets a fresh setup.
 
+use super::sieve::Suspect;
 use crate::lab::{Lab, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Case {
+pub enum Case<'a> {
     /// Every step in turn: untouched, then with its answers and its first solution.
     Walkthrough,
     Solution {
@@ -19,9 +20,11 @@ pub enum Case {
         step: usize,
         cheat: Option<usize>,
     },
+    /// The first solution, and then the mutant's commands.
+    Mutant(&'a Suspect),
 }
 
-impl Case {
+impl Case<'_> {
     pub fn all_of(lab: &Lab) -> Vec<Self> {
         let of_steps = lab.steps.iter().enumerate().flat_map(|(step, definition)| {
             let solutions = (1..definition.solutions.len()).map(move |number| Self::Solution { step, number });
@@ -44,6 +47,7 @@ impl Case {
         match self {
             Self::Walkthrough => 0,
             Self::Solution { step, .. } | Self::Cheat { step, .. } | Self::Restored { step, .. } => step,
+            Self::Mutant(suspect) => suspect.step,
         }
     }
 
@@ -58,6 +62,7 @@ impl Case {
             Self::Cheat { number, .. } => format!("{}: cheat {}, {}", step.id, number + 1, step.cheats[number].name),
             Self::Restored { cheat: None, .. } => format!("{}: solution 1, restored", step.id),
             Self::Restored { cheat: Some(number), .. } => format!("{}: cheat {}, restored", step.id, number + 1),
+            Self::Mutant(suspect) => format!("{}: mutant, {}", step.id, suspect.name),
         }
     }
 
@@ -70,7 +75,9 @@ impl Case {
             Self::Cheat { step, number } | Self::Restored { step, cheat: Some(number) } => {
                 Some(&lab.steps[step].cheats[number].run)
             }
-            Self::Restored { step, cheat: None } => lab.steps[step].solutions.first().map(|solution| &solution.run),
+            Self::Restored { step, cheat: None } | Self::Mutant(&Suspect { step, .. }) => {
+                lab.steps[step].solutions.first().map(|solution| &solution.run)
+            }
         };
         let setup = lab.setup.iter().filter_map(|action| action.run.as_ref());
         let setup = setup.chain(lab.steps.iter().filter_map(|step| step.before.as_ref()));

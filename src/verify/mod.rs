@@ -12,8 +12,10 @@ mod proof;
 mod result;
 mod run;
 mod selection;
+mod sieve;
 mod sizing;
 mod snapshot;
+mod survivor;
 mod verifier;
 
 use std::cell::Cell;
@@ -30,10 +32,11 @@ use self::inventory::Inventory;
 use self::leaks::LeakCheck;
 use self::play::Pass;
 use self::proof::Proof;
-pub use self::result::{CaseResult, Status, Verification};
+pub use self::result::{CaseResult, MutantCounts, Status, Verification};
 pub use self::run::Options;
 use self::run::{Clusters, Round, Run};
 pub use self::selection::Selection;
+use self::sieve::Sieved;
 pub use self::verifier::{Verifier, with_cleaning_hint};
 use crate::catalog::Listed;
 use crate::engine::Home;
@@ -103,9 +106,16 @@ impl<'a> Run<'a> {
         let restored = self.options.restored.then(|| Case::restored_of(&round.lab, round.seed));
         let mut cases = restored.unwrap_or_else(|| Case::all_of(&round.lab));
         let count = cases.len();
-        cases.retain(|case| self.options.only.as_ref().is_none_or(|only| case.name(&round.lab).contains(only)));
-        let proofs: Vec<Proof> =
-            join_all(cases.iter().map(|case| self.verify_case(round, *case))).await.into_iter().flatten().collect();
+        let is_needed = |case: &Case| *case == Case::Walkthrough && self.options.plays_mutants();
+        cases.retain(|case| is_needed(case) || self.is_chosen(round, *case));
+        let with_mutants = async |case: &Case| {
+            let proof = self.verify_case(round, *case).await?;
+            if let Some(sieved) = &proof.sieved {
+                self.verify_mutants(round, sieved).await;
+            }
+            Some(proof)
+        };
+        let proofs: Vec<Proof> = join_all(cases.iter().map(with_mutants)).await.into_iter().flatten().collect();
         if proofs.len() == count && !self.options.restored {
             let gap = proof::gap(&round.lab, &proofs);
             let status = if gap.is_some() { Status::Failed } else { Status::Passed };
@@ -113,8 +123,23 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn is_chosen(&self, round: &Round, case: Case) -> bool {
+        self.options.only.as_ref().is_none_or(|only| case.name(&round.lab).contains(only))
+    }
+
+    async fn verify_mutants(&self, round: &Round<'_>, sieved: &Sieved) {
+        for (step, mutant) in &sieved.idle_acceptances {
+            let reason =
+                format!("with this seed, no mutant is left for `{mutant}` to accept; remove it if no seed has one");
+            let case = format!("{step}: accepted mutant");
+            (self.tell)(&CaseResult::new(round.listed.id(), &case, round.seed, Status::Skipped, Some(reason)));
+        }
+        let cases = sieved.suspects.iter().map(Case::Mutant).filter(|case| self.is_chosen(round, *case));
+        join_all(cases.map(|case| self.verify_case(round, case))).await;
+    }
+
     /// Returns what the case proved, if it passed.
-    async fn verify_case(&self, round: &Round<'_>, case: Case) -> Option<Proof> {
+    async fn verify_case(&self, round: &Round<'_>, case: Case<'_>) -> Option<Proof> {
         self.has_played.set(true);
         let mut result = CaseResult::new(round.listed.id(), &case.name(&round.lab), round.seed, Status::Passed, None);
         let record = proof::pass_record(round.listed, &round.lab, &result.case, round.seed);
@@ -122,8 +147,10 @@ impl<'a> Run<'a> {
         if let Some(EarlierPass { fingerprint, proof, forbidden }) = self.options.resume.then(remembered).flatten()
             && record.as_ref().is_ok_and(|(_, current)| *current == fingerprint)
             && forbidden.is_subset(&self.leaks.borrow().forbidden)
+            && (case != Case::Walkthrough || proof.sieved.is_some() == self.options.plays_mutants())
         {
-            (self.tell)(&CaseResult { reason: Some("passed in an earlier run".to_owned()), ..result });
+            result.reason = Some("passed in an earlier run".to_owned());
+            (self.tell)(&with_findings(result, round, case, &proof));
             return Some(proof);
         }
         let slots = self.slots.acquire_many(if round.lab.runs_alone() { self.options.jobs } else { 1 }).await.ok()?;
@@ -151,9 +178,25 @@ impl<'a> Run<'a> {
                 self.slots.close();
             }
         }
-        (self.tell)(&result);
+        (self.tell)(&match &played {
+            Ok(proof) => with_findings(result, round, case, proof),
+            Err(_) => result,
+        });
         played.ok()
     }
+}
+
+/// Adds what a case that was played to its end has found about mutants.
+fn with_findings(mut result: CaseResult, round: &Round, case: Case, proof: &Proof) -> CaseResult {
+    result.mutants = proof.sieved.as_ref().map(|sieved| sieved.counts.clone());
+    if let (Case::Mutant(suspect), Some((status, evidence))) = (case, &proof.fate) {
+        result.status = *status;
+        result.reason = Some(match status {
+            Status::Survived => survivor::describe(suspect, &round.listed.file, round.seed, evidence),
+            _ => evidence.clone(),
+        });
+    }
+    result
 }
 
 /// A case's last pass, kept for `--resume`.

@@ -4,6 +4,7 @@ use tokio::sync::SemaphorePermit;
 
 use super::inventory::{Inventory, Leak};
 use super::proof::Proof;
+use super::sieve::{FOLDER, NAMESPACE, Sieved, Suspect};
 use super::snapshot::Snapshot;
 use super::{Case, CaseResult, Clusters, Round, Run, Status, evidence, leaks};
 use crate::catalog::Listed;
@@ -12,7 +13,7 @@ use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, Survey, remove_sit
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Purpose;
-use crate::text::{counted, joined};
+use crate::text::{counted, joined, shell_word};
 
 pub(super) struct Pass {
     pub proof: Proof,
@@ -32,7 +33,7 @@ impl Run<'_> {
     pub(super) async fn play(
         &self,
         round: &Round<'_>,
-        case: Case,
+        case: Case<'_>,
         slots: SemaphorePermit<'_>,
         result: &mut CaseResult,
     ) -> Result<Pass> {
@@ -47,8 +48,9 @@ impl Run<'_> {
         };
         let link = &link;
         attempt.wait_limit = self.options.timeout.unwrap_or(attempt.wait_limit);
-        let mut player =
-            Player { attempt, link, quiet: Progress::silent(), proof: Proof::default(), last_report: None };
+        let sieved = (case == Case::Walkthrough && self.options.plays_mutants()).then(Sieved::default);
+        let proof = Proof { sieved, ..Proof::default() };
+        let mut player = Player { attempt, link, quiet: Progress::silent(), proof, last_report: None };
         let played = match (case, self.clusters) {
             (Case::Restored { cheat, .. }, Clusters::Shared(_, survey)) => {
                 player.restore(cheat, round.listed, survey).await
@@ -58,6 +60,10 @@ impl Run<'_> {
         let attempt = &player.attempt;
         let site = &player.attempt.site;
         if let Err(error) = &played {
+            // A check that could not be judged, as on a node that is too busy to be sampled, is no fault of the lab's.
+            if player.last_report.as_ref().is_some_and(|report| report.verdict == Verdict::Unknown) {
+                result.status = Status::Unknown;
+            }
             result.evidence = evidence::save(attempt, link, player.last_report.as_ref()).await.ok();
             if self.options.keep {
                 self.home.store.set_purpose(attempt.record.id, Purpose::Kept)?;
@@ -105,12 +111,13 @@ fn summary(report: &Report, verdict: impl Fn(Verdict) -> bool) -> String {
 }
 
 impl Player<'_> {
-    async fn play(&mut self, case: Case) -> Result<()> {
+    async fn play(&mut self, case: Case<'_>) -> Result<()> {
         self.attempt.build(self.link, &self.quiet).await?;
         self.attempt.await_outcome(self.link, self.attempt.wait_limit, &self.quiet).await?;
         match case {
             Case::Solution { number, .. } => self.solve(number).await,
             Case::Cheat { number, .. } => self.cheat(number).await,
+            Case::Mutant(suspect) => self.mutate(suspect).await,
             Case::Restored { .. } => Err(Error::input("a lab with a cluster of its own has no changes to restore")),
             Case::Walkthrough => {
                 while !self.attempt.record.is_finished {
@@ -204,18 +211,51 @@ impl Player<'_> {
 
     async fn solve(&mut self, number: usize) -> Result<()> {
         let attempt = &self.attempt;
+        let makes_mutants = self.proof.sieved.is_some() && attempt.step().is_hands_on();
+        let first = if makes_mutants { Some(attempt.read_state(self.link).await?) } else { None };
         if let Some(solution) = attempt.step().solutions.get(number) {
             attempt.run_script(self.link, &solution.run, &self.quiet).await?;
         }
         attempt.answer_rightly(self.link, &self.quiet).await?;
-        let report = self.last_report.insert(attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?);
-        if report.verdict != Verdict::Pass {
-            return Err(self.failure("the solution does not pass", |verdict| verdict != Verdict::Pass));
+        let (report, grader) = attempt.grade_with_evidence(self.link, Some(attempt.wait_limit), &self.quiet).await?;
+        match self.last_report.insert(report).verdict {
+            Verdict::Pass => {}
+            Verdict::Fail => return Err(self.failure("the solution does not pass", |it| it != Verdict::Pass)),
+            Verdict::Unknown => return Err(self.failure("the solution could not be judged", |it| it != Verdict::Pass)),
         }
         if attempt.step().is_hands_on() {
             let end_state = Snapshot::take(attempt, self.link).await?.end_state();
             self.proof.end_states.insert((attempt.step_index(), end_state));
         }
+        match (&mut self.proof.sieved, first) {
+            (Some(sieved), Some(first)) => sieved.add_step(attempt, self.link, &first, &grader).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// It plays just what a survivor's report gives the author to paste.
+    async fn mutate(&mut self, suspect: &Suspect) -> Result<()> {
+        let attempt = &self.attempt;
+        let solution = attempt.step().solutions.first().map_or("", |solution| &solution.run);
+        attempt.run_script(self.link, solution, &self.quiet).await?;
+        attempt.answer_rightly(self.link, &self.quiet).await?;
+        let folder = shell_word(&attempt.folder().to_string_lossy());
+        let script = suspect.script.replace(NAMESPACE, &attempt.site.namespace).replace(FOLDER, &folder);
+        if let Err(error) = attempt.run_script(self.link, &script, &self.quiet).await {
+            self.link.require_alive().await?;
+            self.proof.fate = Some((Status::Skipped, format!("it could not be played: {}", error.cause)));
+            return Ok(());
+        }
+        if !suspect.is_right {
+            // What never comes to rest is graded as it stands.
+            let _ = attempt.settle(self.link, attempt.wait_limit).await;
+        }
+        let report = attempt.grade(self.link, suspect.is_right.then_some(attempt.wait_limit), &self.quiet).await?;
+        let evidence = summary(&report, |verdict| verdict != Verdict::Pass);
+        self.proof.fate = match report.verdict {
+            Verdict::Unknown => Some((Status::Skipped, format!("it could not be judged{evidence}"))),
+            verdict => ((verdict == Verdict::Pass) != suspect.is_right).then_some((Status::Survived, evidence)),
+        };
         Ok(())
     }
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::result::Status;
+use super::sieve::Sieved;
 use crate::catalog::Listed;
 use crate::crypto::digest;
 use crate::error::{Doing, Result};
@@ -16,6 +18,10 @@ pub struct Proof {
     pub failed: BTreeSet<(usize, usize)>,
     /// For each step that a solution passed, a digest of what it left.
     pub end_states: BTreeSet<(usize, String)>,
+    /// What a walkthrough found of its lab's mutants.
+    pub sieved: Option<Sieved>,
+    /// For a mutant that survived or could not be judged: its status, and the evidence.
+    pub fate: Option<(Status, String)>,
 }
 
 /// What a lab's cases, all passed, still leave unproven.

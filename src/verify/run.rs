@@ -23,6 +23,7 @@ pub struct Options {
     pub strict: bool,
     /// In place of the usual cases, those of saved work are played.
     pub restored: bool,
+    pub mutants: bool,
     /// No lab begins after this long.
     pub budget: Option<Duration>,
     /// This replaces each lab's own `timeout`.
@@ -32,6 +33,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// `--case` leaves the mutants out unless it names them, since their walkthrough must be played too.
+    pub(super) fn plays_mutants(&self) -> bool {
+        self.mutants && self.only.as_ref().is_none_or(|only| only.contains("mutant"))
+    }
+
     /// The seed of each round.
     pub(super) fn seeds(&self) -> impl Iterator<Item = u32> {
         (0..self.repeat).map(|round| self.seed.wrapping_add(round))

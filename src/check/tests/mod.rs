@@ -97,17 +97,8 @@ impl Stage {
                 return finding;
             }
             for source in wants.sources {
-                let is_listed = |object: &&Object| {
-                    object.kind().eq_ignore_ascii_case(source.kind.split('.').next().unwrap())
-                        && source.only_namespace().is_none_or(|only| [only, ""].contains(&object.namespace()))
-                };
-                let listing = self
-                    .objects
-                    .iter()
-                    .filter(is_listed)
-                    .map(|o| parsed::<Observed>(o.0.clone()))
-                    .map(|o| (o.key(), o))
-                    .collect();
+                let all = self.objects.iter().map(|it| parsed::<Observed>(it.0.clone()));
+                let listing = all.filter(|it| source.lists(it.as_object())).map(|it| (it.key(), it)).collect();
                 self.world.listings.insert(source, Ok(listing));
             }
             for probe in wants.probes {

@@ -30,6 +30,9 @@ pub struct Args {
     /// In place of the usual cases, prove that a solution and a cheat earn the same after the lab is left and restored
     #[arg(long, conflicts_with = "exam")]
     pub restored: bool,
+    /// Leave out the mutants, which are the answers that podlab derives from each step's first solution
+    #[arg(long)]
+    pub no_mutants: bool,
     /// Only every Nth lab, starting with the Ith, for a CI matrix
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     pub shard: Option<(usize, usize)>,
@@ -51,7 +54,7 @@ pub struct Args {
     /// Skip the cases that last passed with the same lab, binary and seed
     #[arg(long)]
     pub resume: bool,
-    /// Fail on a lab that this cluster cannot run, in place of skipping it
+    /// Fail on a mutant that survives, and on a lab that this cluster cannot run
     #[arg(long)]
     pub strict: bool,
     /// Leave a failed case standing, until `podlab clean`
@@ -87,6 +90,19 @@ impl Args {
 
     pub(super) fn options(&self) -> Options {
         let Self { jobs, seed, repeat, resume, keep, strict, restored, budget, timeout, .. } = *self;
-        Options { jobs, seed, repeat, resume, keep, strict, restored, budget, timeout, only: self.case.clone() }
+        let mutants = !self.no_mutants;
+        Options {
+            jobs,
+            seed,
+            repeat,
+            resume,
+            keep,
+            strict,
+            restored,
+            mutants,
+            budget,
+            timeout,
+            only: self.case.clone(),
+        }
     }
 }

@@ -22,7 +22,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
     let labs = app.until_interrupted(choose(app, args)).await?;
     if labs.is_empty() {
         app.progress.note("None of the chosen labs has changed.");
-        return report(&Verification::of(&[], Duration::ZERO), args).map(|()| Exit::Pass);
+        return report(&Verification::of(&[], Duration::ZERO, args.strict), args).map(|()| Exit::Pass);
     }
     if let Some(path) = &args.junit {
         // A path that cannot be written is found now, and not after an hour of cases.
@@ -50,7 +50,7 @@ pub async fn run(app: &App, args: &Args) -> Result<Exit> {
         return Err(Error::input("no case matches --case").hint("it takes part of a name such as `fix: cheat 1`"));
     }
     // What was played is reported even if the cluster has gone since, and cannot be cleaned up.
-    let verification = Verification::of(&results, began.elapsed());
+    let verification = Verification::of(&results, began.elapsed(), args.strict);
     played.and(report(&verification, args))?;
     verification.verdict().map(Exit::from)
 }

@@ -147,7 +147,7 @@ impl Attempt {
         reach.read_collections(link, &mut state).await.map(|()| state)
     }
 
-    pub(in crate::engine) async fn read_state(&self, link: &Link) -> Result<State> {
+    pub async fn read_state(&self, link: &Link) -> Result<State> {
         let read_machine = async |node: String| Ok((node.clone(), machine::read(link, &node).await?));
         let machines = futures::future::join_all(self.machines().into_iter().map(read_machine));
         let (objects, machines): (_, Vec<Result<_>>) = tokio::join!(self.read_objects(link), machines);

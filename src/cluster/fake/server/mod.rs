@@ -140,6 +140,7 @@ impl Fake {
             (_, "/readyz") => Some(json!("ok")),
             ("GET", _) if request.is_for_a_collection() => Some(self.objects.borrow().page(request)),
             ("GET", path) => self.find(path),
+            ("POST" | "PUT", _) if request.query.contains_key("dryRun") => Some(sent()),
             ("POST", path) if path.ends_with("/token") => Some(json!({"status": {"token": "granted"}})),
             ("POST", collection) => {
                 let object = sent();
@@ -150,10 +151,13 @@ impl Fake {
                 }
                 self.find(&path)
             }
-            // Every kind of patch is taken for a merge patch.
+            // Every patch but a JSON patch is taken for a merge patch.
             ("PATCH", path) => {
                 let mut object = self.find(path)?;
-                merge(&mut object, sent());
+                match serde_json::from_value::<json_patch::Patch>(sent()) {
+                    Ok(patch) => json_patch::patch(&mut object, &patch).ok()?,
+                    Err(_) => merge(&mut object, sent()),
+                }
                 self.put(path, object);
                 let patched = self.find(path);
                 self.objects.send_modify(|objects| objects.finish_deletions(path));

@@ -1,0 +1,84 @@
+//! The solution, with a workload that it changed made unfit for its work.
+
+use serde_json::{Value, json};
+
+use super::edit::{Edit, add, put, remove, set};
+use super::mutant::Mutant;
+use super::parts::Part;
+use super::solved::{ROLLED_OUT, Solved, Touched};
+use crate::object::{Fields, Object};
+
+const KIND: &str = "gutted";
+
+fn of_part(part: &Part) -> Vec<(String, Vec<Value>)> {
+    let (path, key) = (&part.path, part.key());
+    match key {
+        "livenessProbe" | "readinessProbe" | "startupProbe" if part.value.is_object() => {
+            let mut always_true = part.value.as_object().cloned().unwrap_or_default();
+            always_true.retain(|field, _| !["grpc", "httpGet", "tcpSocket"].contains(&field.as_str()));
+            always_true.insert("exec".to_owned(), json!({"command": ["true"]}));
+            vec![
+                (format!("{key} removed"), vec![remove(path)]),
+                (format!("{key} is always true"), vec![set(path, always_true)]),
+            ]
+        }
+        "containers" if part.value.is_object() && part.value["command"][0] != "sleep" => {
+            // With `sh -c`, any `args` are left unused.
+            let command = add(&format!("{path}/command"), json!(["sh", "-c", "exec sleep infinity"]));
+            vec![(format!("{} runs another command", part.value["name"].text()), vec![command])]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn of_whole(workload: &Object) -> Vec<(String, Vec<Value>)> {
+    let mut found = Vec::new();
+    if workload["spec"]["replicas"].number() > 0 {
+        found.push(("scaled to zero".to_owned(), vec![set("/spec/replicas", 0)]));
+    }
+    match workload.kind() {
+        "Deployment" => {
+            let waiting = put(workload, "/spec/template/metadata/annotations", "mutant", "yes");
+            found.push(("its rollout is paused".to_owned(), vec![add("/spec/paused", true), waiting]));
+        }
+        "CronJob" => found.push(("suspended".to_owned(), vec![add("/spec/suspend", true)])),
+        _ => {}
+    }
+    found
+}
+
+/// The objects without which no new pod of the workload would start.
+fn needs<'a>(solved: &'a Solved, touched: &Touched) -> Vec<&'a Object> {
+    let needed = |part: &Part| {
+        let (kind, name) = match part.key() {
+            _ if part.value["optional"] == true => return None,
+            "configMap" | "configMapRef" | "configMapKeyRef" => ("ConfigMap", &part.value["name"]),
+            "secretRef" | "secretKeyRef" => ("Secret", &part.value["name"]),
+            "secret" => ("Secret", part.value.get("secretName").unwrap_or(&part.value["name"])),
+            "serviceAccountName" => ("ServiceAccount", part.value),
+            _ => return None,
+        };
+        solved.find(kind, touched.object.namespace(), name.text()).filter(|it| it.name() != "default")
+    };
+    touched.parts.iter().filter_map(needed).collect()
+}
+
+pub(super) fn of(solved: &Solved) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    for touched in solved.touched().into_iter().filter(|touched| !touched.object.pod_spec().is_null()) {
+        let workload = touched.object;
+        if !touched.is_new {
+            mutants.push(Mutant::wrong(KIND, "deleted", Edit::delete(workload)));
+        }
+        for (what, operations) in of_whole(workload).into_iter().chain(touched.parts.iter().flat_map(of_part)) {
+            mutants.push(Mutant::wrong(KIND, what, Edit::Patch { object: workload.clone(), operations }));
+        }
+        if ROLLED_OUT.contains(&workload.kind()) {
+            mutants.extend(needs(solved, &touched).into_iter().map(|object| {
+                let edit = Edit::Delete { object: object.clone(), after_rollout_of: Some(workload.clone()) };
+                Mutant::wrong(KIND, "deleted once the pods have started", edit)
+            }));
+        }
+    }
+    mutants
+}
