@@ -32,6 +32,9 @@ pub fn explain(
             if flag::explain(notes, (tool, &verb), *word, next, &mut values, line) {
                 rest.next();
             }
+        } else if verb == "exec" && operands.has_any() && own.len() == words.len() {
+            notes.known(word.text, "mistake", "kubectl refuses this: put `--` before the container's command.");
+            rest.by_ref().for_each(|(_, word)| notes.known(word.text, "argument", "Part of the container's command."));
         } else {
             operands.explain(notes, word);
         }

@@ -23,6 +23,10 @@ impl Operands {
         Self { verb, takes_all_pods, seen: 0, follows_type: false, kind: None }
     }
 
+    pub fn has_any(&self) -> bool {
+        self.seen > 0
+    }
+
     pub fn explain(&mut self, notes: &mut Notes, word: &Word) {
         let text = word.text;
         if text.ends_with('…') || text.ends_with("...") {

@@ -1,6 +1,6 @@
 //! A pipeline: its operators, the programs that run others, and the scripts that they are given.
 
-use super::shell::{Kind, Script, Token};
+use super::shell::{JOINERS, Kind, Script, Token};
 use super::vocabulary::VOCABULARY;
 use super::word::Word;
 use super::{Notes, Piece, command};
@@ -68,7 +68,7 @@ impl Pipeline {
         let script = notes.script;
         let words: Vec<Word> = tokens.iter().map(|token| Word { text: script.text(token), kind: token.kind }).collect();
         let mut runs_tool = false;
-        for stage in words.split_inclusive(|word| word.kind == Kind::Operator && word.text == "|") {
+        for stage in words.split_inclusive(|word| word.kind == Kind::Operator && JOINERS.contains(&word.text)) {
             let words = without_operators(notes, stage);
             let start = words.iter().take_while(|word| LEAD_INS.contains(&word.text)).count();
             runs_tool |= self.command(notes, words[start..].to_vec());

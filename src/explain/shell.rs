@@ -7,6 +7,8 @@ use regex::{Regex, regex};
 /// The longest operators come first, so that `>>` is not read as `>`.
 const OPERATORS: [&str; 17] =
     ["2>&1", ">&2", "<<-", "<<<", "2>>", "2>", "&>", "<<", ">>", "&&", "||", "|", ">", "<", ";", "&", "\n"];
+/// The operators that join two commands on one line.
+pub const JOINERS: [&str; 3] = ["|", "&&", "||"];
 const DEEPEST: usize = 16;
 /// A placeholder or a group in braces is no longer than this.
 const LONGEST_GROUP: usize = 200;
@@ -19,6 +21,11 @@ pub fn placeholder() -> &'static Regex {
 /// A group that the shell expands: `{1..3}` or `{a,b}`.
 pub fn braces() -> &'static Regex {
     regex!(r#"\{([0-9]+\.\.[0-9]+|[a-z]\.\.[a-z]|[^{}'" \t\n]*,[^{}'" \t\n]*)\}"#)
+}
+
+/// A sum that the shell works out, such as `$((2 * (n + 1)))`.
+pub fn arithmetic() -> &'static Regex {
+    regex!(r"\$\(\(([^()]|\([^()]*\))*\)\)")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,7 +113,7 @@ impl<'a> Reader<'a> {
         let mut documents = Vec::new();
         while let Some(next) = self.rest().chars().next() {
             let last = tokens.last().filter(|last| last.kind == Kind::Operator).map(|last| self.script.text(last));
-            let is_piped = last == Some("|");
+            let is_continued = last.is_some_and(|operator| JOINERS.contains(&operator));
             let opens_document = matches!(last, Some("<<" | "<<-"));
             let starts_word = self.rest().starts_with("<(") || next == '<' && self.ahead(placeholder()).is_some();
             match (next, OPERATORS.into_iter().find(|operator| !starts_word && self.rest().starts_with(operator))) {
@@ -117,13 +124,13 @@ impl<'a> Reader<'a> {
                 (' ' | '\t' | '\r' | '(' | ')', _) => self.at += 1,
                 ('\\', _) if self.rest().starts_with("\\\n") => self.at += 2,
                 ('#', _) => self.at += self.rest().find('\n').unwrap_or(self.rest().len()),
-                (_, Some(end @ ("\n" | ";" | "&" | "&&" | "||"))) => {
+                (_, Some(end @ ("\n" | ";" | "&"))) => {
                     self.at += end.len();
                     if end == "\n" {
                         let is_script = self.runs_shell(&tokens);
                         documents.drain(..).for_each(|marker: String| self.document(&marker, is_script, depth));
                     }
-                    if !is_piped {
+                    if !is_continued {
                         self.script.pipelines.push(std::mem::take(&mut tokens));
                     }
                 }
@@ -144,6 +151,9 @@ impl<'a> Reader<'a> {
 
     /// Whether a document that is given to this command is a script, as in `ssh node bash -e <<END`.
     fn runs_shell(&self, tokens: &[Token]) -> bool {
+        let ends_a_command =
+            |token: &Token| token.kind == Kind::Operator && ["&&", "||"].contains(&self.script.text(token));
+        let tokens = tokens.rsplit(ends_a_command).next().unwrap_or_default();
         let words = tokens.iter().take_while(|token| token.kind != Kind::Operator).map(|token| self.script.text(token));
         let words: Vec<&str> = words.filter(|word| !word.starts_with('-') || *word == "-c").collect();
         matches!(words[..], [.., "sh" | "bash"] | ["ssh", _])
@@ -176,6 +186,10 @@ impl<'a> Reader<'a> {
             match (quote, next, after) {
                 (None, '<', _) if let Some(length) = self.ahead(placeholder()) => {
                     kind = Kind::Placeholder;
+                    self.keep(length);
+                }
+                (None | Some('"'), '$', _) if let Some(length) = self.ahead(arithmetic()) => {
+                    kind = Kind::Expansion;
                     self.keep(length);
                 }
                 (None, '<', Some('(')) | (None | Some('"'), '$', Some('(')) => {

@@ -323,3 +323,25 @@ proptest! {
         prop_assert_eq!(read, words);
     }
 }
+
+#[test]
+fn the_end_of_a_line_a_sum_and_a_missing_separator_are_explained_for_what_they_are() {
+    for (command, piece, right) in [
+        ("kubectl expose deployment web --port=80 --cluster-ip=None", "None", "headless"),
+        ("kubectl exec web ls -l", "ls", "put `--` before"),
+        ("kubectl get pods || echo none", "||", "only if the one before it fails"),
+        ("kubectl get pods || echo none", "echo", "Prints its arguments"),
+        ("kubectl scale deployment web --replicas=$((2 + 1))", "$((2 + 1))", "arithmetic"),
+    ] {
+        assert!(meaning(command, piece).contains(right), "{command}: {}", meaning(command, piece));
+    }
+    for command in [
+        "etcdutl snapshot restore a.db --name n --initial-cluster n=https://10.0.0.1:2380",
+        "kubectl create secret docker-registry pull --docker-server=r.example --docker-username=a --docker-password=b",
+        "kubectl config set-credentials a --client-key=a.key --client-certificate=a.crt",
+        "kubectl run web --image=nginx --port=80 --expose",
+        "helm install a b --skip-crds",
+    ] {
+        assert!(!outline(command).contains('?'), "{}", outline(command));
+    }
+}

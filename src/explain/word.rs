@@ -1,7 +1,7 @@
 //! A word of a command, and what is said of one whose value the shell or the reader decides.
 
 use super::Notes;
-use super::shell::{Kind, braces, placeholder};
+use super::shell::{Kind, arithmetic, braces, placeholder};
 
 /// What a word processor or a web page puts in place of `-` or `--`.
 pub const PASTED_DASHES: [char; 3] = ['–', '—', '−'];
@@ -21,6 +21,7 @@ pub fn is_placeholder(word: &str) -> bool {
 
 fn expansion(text: &str) -> &'static str {
     match text {
+        _ if arithmetic().is_match(text) => "The shell does the arithmetic in the brackets, and puts the result here.",
         _ if text.ends_with("<(") => "The shell runs the command in the brackets, and gives its output as a file.",
         _ if text.ends_with("$(") => "The shell runs the command in the brackets first, and puts its output here.",
         _ => "The shell works out what stands here first.",

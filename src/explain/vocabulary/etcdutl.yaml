@@ -10,3 +10,7 @@ flags:
   - {names: [--data-dir], for: [snapshot restore], means: "The data folder to make.", value: text, reads: "The folder `{}`."}
   - {names: [--bump-revision], for: [snapshot restore], means: "Raises the revision, so that it does not go back for those who watch.", value: number, reads: "By {}."}
   - {names: [--mark-compacted], for: [snapshot restore], means: "Marks the older revisions as gone, so that those who watch list everything afresh."}
+  - {names: [--name], for: [snapshot restore], means: "The name of the member that will use the new folder.", value: text, reads: "The member `{}`."}
+  - {names: [--initial-cluster], for: [snapshot restore], means: "Every member of the restored cluster, each with its address for the others.", value: list, reads: "The member and its address: `{}`."}
+  - {names: [--initial-advertise-peer-urls], for: [snapshot restore], means: "Where the other members reach this one.", value: list, reads: "The address `{}`."}
+  - {names: [--initial-cluster-token], for: [snapshot restore], means: "Tells the restored cluster from the one that the snapshot came from.", value: text, reads: "The token `{}`."}

@@ -69,6 +69,7 @@ flags:
   - {names: [--reuse-values], for: [upgrade], means: "Starts from the last revision's values, and not from the chart's defaults."}
   - {names: [--reset-values], for: [upgrade], means: "Starts from the chart's defaults."}
   - {names: [--skip-crds], for: [install, upgrade], means: "Installs nothing from the chart's `crds` folder."}
+  - {names: [--skip-crds], for: [install, upgrade, template], means: "Leaves out the definitions in the chart's `crds` folder."}
   - {names: [--include-crds], for: [template], means: "Prints the chart's `crds` folder too."}
   - {names: [-s, --show-only], for: [template], means: "Prints only one template's objects.", value: text, reads: "The template `{}`."}
   - {names: [--keep-history], for: [uninstall], means: "Keeps the revisions, so that it can be rolled back."}

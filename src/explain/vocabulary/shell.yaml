@@ -1,5 +1,7 @@
 operators:
   "|": Gives the output of the command before it to the command after it.
+  "&&": Runs the command after it only if the one before it succeeds.
+  "||": Runs the command after it only if the one before it fails.
   ">": Writes the output to a file, replacing what was there.
   ">>": Adds the output to the end of a file.
   "2>": Writes error messages to a file.

@@ -22,6 +22,44 @@ flags:
     means: "Stores the authority by which the API server's certificate is checked."
     value: text
     reads: "The file `{}`."
+  - names: [--client-certificate]
+    for: [config set-credentials]
+    means: "Stores the certificate by which this user signs in."
+    value: text
+    reads: "The file `{}`."
+  - names: [--client-key]
+    for: [config set-credentials]
+    means: "Stores the private key of that certificate."
+    value: text
+    reads: "The file `{}`."
+  - names: [--token]
+    for: [config set-credentials]
+    means: "Stores the bearer token by which this user signs in."
+    value: text
+    reads: "The token."
+  - names: [--docker-server]
+    for: [create secret docker-registry]
+    means: "The registry that the credentials are for."
+    value: text
+    reads: "The registry `{}`."
+  - names: [--docker-username]
+    for: [create secret docker-registry]
+    means: "The user's name at the registry."
+    value: text
+    reads: "The user `{}`."
+  - names: [--docker-password]
+    for: [create secret docker-registry]
+    means: "That user's password."
+    value: text
+    reads: "The password."
+  - names: [--docker-email]
+    for: [create secret docker-registry]
+    means: "That user's e-mail address."
+    value: text
+    reads: "The address `{}`."
+  - names: [--expose]
+    for: [run]
+    means: "Also makes a Service for the pod, on the port that `--port` gives."
   - names: [--embed-certs]
     for: [config set-cluster, config set-credentials]
     means: "Stores the files' contents, not their paths."
@@ -429,6 +467,7 @@ flags:
     means: "The Service's address within the cluster. `None` makes it headless."
     value: text
     reads: "The address `{}`."
+    choices: {None: "No address: the Service is headless, and its name resolves to its pods."}
   - names: [--target-port]
     for: [expose]
     means: "The pods' port, to which the Service passes connections."
