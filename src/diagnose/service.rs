@@ -67,10 +67,18 @@ pub fn explain(evidence: &Evidence, service: &Service) -> Vec<Explanation> {
         _ if terms(&spec.selector).is_empty() => Vec::from_iter(no_selector(evidence, service)),
         Some(pod) => spec.ports.or_empty().iter().filter_map(|port| wrong_port(evidence, service, port, pod)).collect(),
         None if pods.is_empty() => vec![no_pods(evidence, service)],
+        None if pods.iter().all(|pod| pod.is_terminating()) => {
+            let summary =
+                if pods.len() == 1 { "Its only pod is being deleted" } else { "All its pods are being deleted" };
+            let states = pods.iter().map(|pod| format!("{}: Terminating", pod.name()));
+            let found = Explanation::new(service, Cause::NoEndpoints, summary).fact(some_of(states, "; "));
+            vec![found.means("A pod that is being deleted leaves its Service, even while it is still Ready.")]
+        }
         None if spec.publish_not_ready_addresses == Some(true) => Vec::new(),
         None => {
             let summary = format!("It selects {}, and none is Ready", counted(pods.len(), "pod"));
-            let states = pods.iter().map(|pod| format!("{}: {}", pod.name(), pod::describe(pod)));
+            let state = |pod: &Pod| if pod.is_terminating() { "Terminating".to_owned() } else { pod::describe(pod) };
+            let states = pods.iter().map(|pod| format!("{}: {}", pod.name(), state(pod)));
             let found = Explanation::new(service, Cause::NoEndpoints, summary).fact(some_of(states, "; "));
             vec![found.means("A Service sends connections only to Ready pods, and refuses them when it has none.")]
         }

@@ -43,6 +43,11 @@ impl Link {
         Self::through(home, target, Self::access(home, target)?).await
     }
 
+    /// As `existing`, for what only reads. Rights to one namespace are then enough, since no site is bound to the cluster.
+    pub async fn for_reading(home: &Home, target: &Target) -> Result<Self> {
+        Self::unidentified(home, target, Self::access(home, target)?).await
+    }
+
     pub fn access(home: &Home, target: &Target) -> Result<Access> {
         provider::open(target, &home.settings)
             .access()?
@@ -98,17 +103,30 @@ impl Link {
         if self.abilities.wreckable { Ok(()) } else { Ok(self.cluster.identity().await.map(drop)?) }
     }
 
-    async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
+    async fn unidentified(home: &Home, target: &Target, access: Access) -> Result<Self> {
         let cluster = Cluster::connect(&access).await?;
         let provider: Arc<dyn Provider> = provider::open(target, &home.settings).into();
         let abilities = provider.abilities();
+        Ok(Self {
+            target: target.clone(),
+            provider,
+            abilities,
+            identity: String::new(),
+            access,
+            cluster,
+            learner_kinds: None,
+        })
+    }
+
+    async fn through(home: &Home, target: &Target, access: Access) -> Result<Self> {
+        let link = Self::unidentified(home, target, access).await?;
         let identity = match target.kubeadm() {
             // Its API server may be the very thing that is broken.
             Some(own) => own.id.clone(),
             // Lent credentials may not read `kube-system`, and there is no site to bind to it.
-            None if abilities.lent => String::new(),
-            None => cluster.identity().await?,
+            None if link.abilities.lent => String::new(),
+            None => link.cluster.identity().await?,
         };
-        Ok(Self { target: target.clone(), provider, abilities, identity, access, cluster, learner_kinds: None })
+        Ok(Self { identity, ..link })
     }
 }

@@ -43,7 +43,7 @@ impl Session {
     /// A link to that cluster, with the lab's namespace unless another is `named`.
     pub async fn connect(&self, named: Option<&str>) -> Result<(Link, String)> {
         let (target, of_lab) = self.place().await?;
-        let link = Link::existing(&self.home, &target).await?;
+        let link = Link::for_reading(&self.home, &target).await?;
         let namespace = named.or(of_lab.as_deref()).unwrap_or(link.cluster.default_namespace()).to_owned();
         link.require_namespace(&namespace).await?;
         Ok((link, namespace))

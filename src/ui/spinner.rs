@@ -9,13 +9,15 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{Line, Tone};
 use crate::progress::{Progress, Update};
 
-/// A log gets the news within a wait no more often than this.
+/// A log gets the news within a wait no more often than this, and only when it has changed.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 struct Wait {
     what: String,
     bar: Option<ProgressBar>,
     last_logged: Instant,
+    /// The news that a log has last been given.
+    logged: String,
 }
 
 static WAIT: Mutex<Option<Wait>> = Mutex::new(None);
@@ -51,15 +53,18 @@ pub fn progress() -> Progress {
             (Update::Note(text), _) => Some(text),
             (Update::Awaiting(what), Some(wait)) if wait.what == what && (wait.bar.is_some() || !on_terminal) => None,
             (Update::Awaiting(what), current) => {
-                let wait = current.insert(Wait { what, bar: None, last_logged: Instant::now() });
+                let wait = current.insert(Wait { what, bar: None, last_logged: Instant::now(), logged: String::new() });
                 on_terminal.then(|| spin(wait, "")).is_none().then(|| wait.what.clone())
             }
             (Update::Detail(detail), Some(wait)) if on_terminal => {
                 spin(wait, &detail);
                 None
             }
-            (Update::Detail(detail), Some(wait)) if wait.last_logged.elapsed() >= LOG_INTERVAL => {
+            (Update::Detail(detail), Some(wait))
+                if wait.last_logged.elapsed() >= LOG_INTERVAL && wait.logged != detail =>
+            {
                 wait.last_logged = Instant::now();
+                wait.logged.clone_from(&detail);
                 Some(format!("  {detail}"))
             }
             (Update::Detail(_), _) => None,

@@ -2,6 +2,7 @@
 
 mod ends;
 mod scheduling;
+mod services;
 mod start_up;
 mod usage;
 
