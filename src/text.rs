@@ -51,6 +51,12 @@ pub fn gist(message: &str, most: usize) -> String {
 }
 
 /// "1 pod", "2 pods".
+/// For a sentence that goes inside another. A first word with more capitals, such as `CoreDNS`, stays as it is.
+pub fn uncapitalised(sentence: &str) -> String {
+    let (first, rest) = sentence.split_at(sentence.find(' ').unwrap_or(sentence.len()));
+    if first.chars().skip(1).any(char::is_uppercase) { sentence.to_owned() } else { first.to_lowercase() + rest }
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

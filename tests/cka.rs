@@ -71,6 +71,7 @@ steps:
     cheats:
       - {name: wrong, run: echo wrong | podlab node node2 -- tee /etc/systemd/system/note, caughtBy: written}
       - {name: idle, run: podlab node node2 -- ls, caughtBy: written}
+      - {name: passing, run: podlab node node2 -- touch /run/note, caughtBy: written}
 debrief: Done.
 ";
 
@@ -80,7 +81,10 @@ fn verify_sees_whether_a_cheat_changed_a_node() {
     let user = owner();
     user.write("node-only/labs/test/note.yaml", NODE_ONLY_LAB);
     let ran = user.run("--labs node-only --trust verify --case cheat").exits(1);
-    ran.says("✓ note  fix: cheat 1, wrong").says("✗ note  fix: cheat 2, idle").says("changes nothing");
+    ran.says("✓ note  fix: cheat 1, wrong")
+        .says("✗ note  fix: cheat 2, idle")
+        .says("changes nothing")
+        .says("✓ note  fix: cheat 3, passing");
 }
 
 /// It takes no time to set up or to solve.

@@ -18,6 +18,7 @@ mod importing;
 mod isolation;
 mod labs;
 mod layers;
+mod mutants;
 mod own_settings;
 mod providers;
 mod released;

@@ -15,6 +15,7 @@ setup: [{run: kubectl create configmap app --from-literal=size=1}]
 steps:
   - id: fix
     text: Make it 5 or more.
+    acceptedMutants: [{mutant: 'bent *: data.size is one more', because: 6 is more}]
     checks:
       - {id: big, points: 2, object: configmap/app, fields: {data.size: {atLeast: 5}}}
     solutions:
@@ -61,7 +62,7 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
         ),
     ];
     let (user, _) = author_of(&broken.map(|(lab, _)| lab));
-    let report = user.run("verify --json --jobs 4 --junit junit.xml").exits(1).json();
+    let report = user.run("verify --json --no-mutants --jobs 4 --junit junit.xml").exits(1).json();
     for ((lab, ..), cause) in broken {
         assert!(reasons(&report, lab, "failed").iter().any(|reason| reason.contains(cause)), "{lab}: {report:#}");
     }
@@ -111,10 +112,10 @@ fn resume_skips_only_what_is_unchanged_and_keep_leaves_a_failure() {
     let resumed = |report: &Value| {
         reasons(report, "sound", "passed").iter().filter(|reason| reason.contains("earlier run")).count()
     };
-    let first = user.run("verify --json --resume --jobs 4").exits(0).json();
+    let first = user.run("verify --json --no-mutants --resume --jobs 4").exits(0).json();
     assert_eq!((&first["passed"], &first["skipped"], resumed(&first)), (&5.into(), &1.into(), 0));
     assert!(reasons(&first, "too-big", "skipped")[0].contains("--provider builtin"));
-    assert_eq!(resumed(&user.run("verify --json --resume --strict").exits(1).json()), 4);
+    assert_eq!(resumed(&user.run("verify --json --no-mutants --resume --strict").exits(1).json()), 4);
     user.run("verify --shard 2/2").exits(3).says("no lab was verified");
 
     let lab = std::fs::read_to_string(user.path("labs/test/sound.yaml")).unwrap();
@@ -152,20 +153,23 @@ fn a_new_lab_passes_as_it_is() {
     let _turn = turn(Group::OnlyLabs);
     let user = guest();
     user.run("new mine").exits(0);
-    user.run("--labs . verify --strict").exits(0).says("5 passed, 0 failed");
+    user.run("--labs . verify --strict").exits(0).says(" 0 failed, 0 skipped, 0 survived");
 }
 
 #[test]
 fn every_solution_of_the_core_labs_passes_and_every_cheat_is_caught() {
     let _turn = turn(Group::OnlyLabs);
-    guest().run("verify --strict memory-hog cpu-throttle greedy-request").exits(0).says("21 passed, 0 failed");
+    guest()
+        .run("verify --strict --no-mutants memory-hog cpu-throttle greedy-request")
+        .exits(0)
+        .says("21 passed, 0 failed");
 }
 
 #[test]
 fn every_kind_of_check_both_passes_and_fails_on_a_real_cluster() {
     let _turn = alone();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/every-check");
-    owner().run(&format!("--labs '{folder}' verify --strict")).exits(0).says("5 passed, 0 failed");
+    owner().run(&format!("--labs '{folder}' verify --strict --no-mutants")).exits(0).says("5 passed, 0 failed");
 }
 
 #[test]
@@ -231,7 +235,7 @@ fn base_of(head: &str) -> String {
 fn the_changed_labs_and_a_sample_of_the_others_pass() {
     let _turn = turn(Group::Disruptive);
     let budget = std::env::var("PODLAB_VERIFY_BUDGET").unwrap_or_else(|_| "1m".to_owned());
-    let mut line = format!("--labs '{}' verify --strict --budget {budget}", env!("CARGO_MANIFEST_DIR"));
+    let mut line = format!("--labs '{}' verify --strict --no-mutants --budget {budget}", env!("CARGO_MANIFEST_DIR"));
     if let Some(head) = git("rev-parse HEAD") {
         // Each commit has a sample of its own, and the same one in every run.
         let seed = u16::from_str_radix(&head[..4], 16).unwrap();

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::answer_source::{AnswerFrom, AnswerType};
 use super::finding::{Finding, Judged, State, Verdict, settle};
+use super::handed_in;
 use super::kinds::{self, Needs, Test};
 use super::lists::leads_to_a_list;
 use super::scalar::{Amount, Scalar, Span};
@@ -53,6 +54,17 @@ macro_rules! check_with_kinds {
             /// It is left out where the lab goes without this add-on of its `wants`. It suits an outcome, a guard or an
             /// item of `all`, and not a check that earns points.
             pub only_with: Option<String>,
+            /// It counts only once the earlier checks of the step that have these ids pass, so that a slip which they
+            /// charge for is not charged again. Put it on an item of `all`, beside one that always counts. Of
+            /// those checks, only the parts that always count are asked.
+            #[serde(default)]
+            pub(super) once: Vec<String>,
+            /// The checks that `once` names.
+            #[serde(skip)]
+            pub(super) awaited: Vec<Check>,
+            /// Judge the objects of this file in the lab's folder, in place of the cluster's. It is YAML or JSON, as
+            /// kubectl takes it, and has no defaults filled in. A selector with no `-n` takes any namespace.
+            pub(super) manifest: Option<String>,
             /// Judge these pods, or those that run the current template of this workload, or those behind this
             /// Service. Terminating pods are left out.
             pub(super) pods: Option<Selector>,
@@ -139,8 +151,12 @@ check_with_kinds! {
     trial: kinds::trial::TrialRun => Objects,
     /// Whether the NetworkPolicies allow a connection, judged from the objects.
     policy_allows: kinds::policy::PolicyAllows => Nothing,
+    /// All that the NetworkPolicies allow, against stated sets of connections.
+    traffic: kinds::policy::Traffic => Nothing,
     /// Where the selected Ingresses or HTTPRoutes send a request, judged from the objects.
     routes: kinds::routes::Routes => Objects,
+    /// Where they send every request, against a table.
+    route_table: kinds::routes::RouteTable => Objects,
     /// What RBAC answers.
     can: kinds::rbac::Can => Nothing,
     /// Someone has no rights beyond these, judged from the objects.
@@ -180,7 +196,22 @@ impl Check {
         if self.is_question() {
             return "the right answer".to_owned();
         }
-        self.expected_of("")
+        let words = self.expected_of("");
+        let is_one_group = self.tests().len() == 1 && (self.all.is_some() || self.any.is_some());
+        let bare = words.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|_| is_one_group);
+        bare.map_or_else(|| words.clone(), str::to_owned)
+    }
+
+    /// As a part of an outer check's sentence, which says what it is about where that differs.
+    pub(super) fn expected_within(&self, inherited: &str) -> String {
+        let words = self.expected_of(inherited);
+        match self.selector() {
+            _ if self.says.as_ref() == Some(&words) => crate::text::uncapitalised(&words),
+            Some(selector) if words == "it exists" => format!("{selector} exists"),
+            Some(selector) if words == "none" => format!("there is no {selector}"),
+            Some(selector) => format!("{selector}: {words}"),
+            None => words,
+        }
     }
 
     /// `inherited` is the kind of the objects that an outer check selects.
@@ -224,9 +255,45 @@ impl Check {
     }
 
     pub(super) fn judge_within<'a>(&'a self, scene: &Scene<'a>, inherited: &Subject<'a>) -> Finding {
-        let finding = settle(self.subject(scene, inherited).map(|subject| self.judge_subject(scene, &subject)));
-        let is_early = self.lag.is_some() && finding.state.verdict() == Verdict::Fail;
-        Finding { state: if is_early { State::Lagging } else { finding.state }, ..finding }
+        let awaited = self.awaited.iter().map(|check| check.judge(scene)).min_by_key(|finding| finding.state);
+        if awaited.as_ref().is_some_and(|finding| finding.state.verdict() == Verdict::Fail) {
+            return Finding::of(true, "");
+        }
+        let finding = match &self.manifest {
+            Some(path) => {
+                settle(handed_in::judge(scene, path, |scene| self.judge_selected(scene, &Subject::default())))
+            }
+            None => self.judge_selected(scene, inherited),
+        };
+        match (finding.state.verdict(), awaited) {
+            // It cannot be told yet whether this fail counts.
+            (Verdict::Fail, Some(awaited)) if awaited.state != State::Pass => awaited,
+            (Verdict::Fail, _) if self.lag.is_some() => Finding { state: State::Lagging, ..finding },
+            _ => finding,
+        }
+    }
+
+    fn judge_selected<'a>(&'a self, scene: &Scene<'a>, inherited: &Subject<'a>) -> Finding {
+        settle(self.subject(scene, inherited).map(|subject| self.judge_subject(scene, &subject)))
+    }
+
+    /// Without this, a chain of `once` would double in size with each link.
+    fn without_once(&self) -> Self {
+        let mut check = self.clone();
+        if let Some(all) = &mut check.all {
+            all.0 = all.0.iter().filter(|item| item.once.is_empty()).map(Self::without_once).collect();
+        }
+        check
+    }
+
+    /// Gives each `once` within it the checks that it names, which must be among `earlier`.
+    pub fn resolve_once(&mut self, earlier: &[Self]) -> Result<(), String> {
+        let find = |id: &String| {
+            let found = earlier.iter().find(|check| check.id.as_ref() == Some(id) && !check.is_question());
+            found.map(Self::without_once).ok_or(format!("`once` names `{id}`, which is no earlier check of this step"))
+        };
+        self.awaited = self.once.iter().map(find).collect::<Result<_, _>>()?;
+        self.all.iter_mut().flat_map(|all| &mut all.0).try_for_each(|check| check.resolve_once(earlier))
     }
 
     pub(super) fn judge_subject<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Finding {
@@ -251,7 +318,11 @@ impl Check {
     /// Whether it counts objects or reads them together, so that judging them one by one would change its meaning.
     pub(super) fn is_about_the_whole_set(&self) -> bool {
         let counts_nodes = self.placement.as_ref().is_some_and(|placement| placement.counts_nodes());
-        self.count.is_some() || self.absent.is_some() || self.routes.is_some() || counts_nodes
+        self.count.is_some()
+            || self.absent.is_some()
+            || self.routes.is_some()
+            || self.route_table.is_some()
+            || counts_nodes
     }
 
     fn can_pass_on_nothing(&self) -> bool {
@@ -279,7 +350,10 @@ impl Check {
 
     /// The files of the lab's folder that it judges, at any depth.
     pub fn files(&self) -> Vec<&str> {
-        self.with_nested().into_iter().filter_map(|check| check.file.as_ref()?.in_folder()).collect()
+        let checks = self.with_nested().into_iter();
+        checks
+            .flat_map(|check| check.file.iter().filter_map(|file| file.in_folder()).chain(check.manifest.as_deref()))
+            .collect()
     }
 
     /// The longest `lag`, at any depth.
@@ -290,6 +364,19 @@ impl Check {
     /// Whether a `lag` stands under its `not`, where it would mean the opposite.
     pub(super) fn negates_a_lag(&self) -> bool {
         self.not.as_ref().is_some_and(|not| !not.0.lag().is_zero())
+    }
+
+    pub(super) fn negates_a_manifest(&self) -> bool {
+        self.not.as_ref().is_some_and(|not| not.0.manifest.is_some())
+    }
+
+    /// Whether it keeps its meaning while the checks with `once` do not count.
+    pub(super) fn stands_without_once(&self) -> bool {
+        let alternatives = self.any.iter().flat_map(|any| &any.0).chain(self.not.iter().map(|not| &*not.0));
+        let always_counts = |check: &Self| check.once.is_empty() && check.only_with.is_none();
+        let all = self.all.as_ref().map_or(&[][..], |all| &all.0);
+        alternatives.flat_map(Self::with_nested).all(|check| check.once.is_empty())
+            && (all.iter().all(|check| check.once.is_empty()) || all.iter().any(always_counts))
     }
 
     /// The add-ons that its `onlyWith`s name, at any depth.
@@ -310,18 +397,24 @@ impl Check {
 
     /// The nodes that it looks at directly, at any depth. `None` stands for the lab's folder.
     pub fn places(&self) -> Vec<Option<&str>> {
-        self.with_nested().iter().flat_map(|check| check.tests()).filter_map(Test::place).collect()
+        let manifests = self.with_nested().into_iter().filter(|check| check.manifest.is_some()).map(|_| None);
+        self.with_nested().iter().flat_map(|check| check.tests()).filter_map(Test::place).chain(manifests).collect()
     }
 
-    /// Every selector that it names, at any depth.
+    /// Every selector of the cluster's objects that it names, at any depth.
     pub fn selectors(&self) -> Vec<&Selector> {
-        let mut selectors = Vec::new();
-        for check in self.with_nested() {
-            selectors.extend(check.selector());
-            selectors.extend(check.answer_from.as_ref().and_then(AnswerFrom::selector));
-            selectors.extend(check.tests().into_iter().flat_map(|test| test.selectors()));
+        if self.manifest.is_some() {
+            return Vec::new();
         }
-        selectors
+        let own = self.selector().into_iter().chain(self.answer_from.as_ref().and_then(AnswerFrom::selector));
+        let of_tests = self.tests().into_iter().flat_map(|test| test.selectors());
+        own.chain(of_tests).chain(self.nested().flat_map(Self::selectors)).collect()
+    }
+
+    /// Whether all that it can observe is what the learner wrote themselves, so that showing it gives nothing away.
+    pub fn observes_only_their_own(&self) -> bool {
+        let is_own = |test: &&dyn Test| test.observes_only_their_own();
+        self.manifest.is_some() || self.tests().iter().all(is_own) && self.nested().all(Self::observes_only_their_own)
     }
 
     /// The paths, at any depth, on which `contains` meets a list. `examples` tell the lists of custom kinds.

@@ -130,6 +130,10 @@ impl Finding {
     fn merge(mut findings: Vec<Self>, deciding: Option<State>) -> Self {
         let Some(state) = deciding else { return Self::missing("nothing to judge") };
         findings.retain(|finding| finding.state.verdict() == state.verdict());
+        // A check that does not count yet has observed nothing.
+        findings.retain(|finding| {
+            !finding.observed.is_empty() || finding.state != State::Pass || !finding.streak.is_empty()
+        });
         findings.dedup_by(|a, b| a.observed == b.observed && a.streak == b.streak);
         let mut observed = String::new();
         let mut last_object = None;

@@ -7,6 +7,7 @@ pub mod counters;
 mod definition;
 mod encoded;
 mod finding;
+mod handed_in;
 mod hold;
 mod kinds;
 mod labels;

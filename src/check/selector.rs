@@ -17,15 +17,15 @@ written_as_scalar!(
 );
 
 #[derive(Debug, Clone)]
-struct LabelRule {
-    key: String,
+pub(super) struct LabelRule {
+    pub key: String,
     /// `None` asks only for the key.
-    value: Option<String>,
-    negated: bool,
+    pub value: Option<String>,
+    pub negated: bool,
 }
 
 impl LabelRule {
-    fn parse(rule: &str) -> Self {
+    pub fn parse(rule: &str) -> Self {
         let (key, value) = rule.split_once('=').map_or((rule, None), |(key, value)| (key, Some(value)));
         Self {
             key: key.trim_matches('!').to_owned(),

@@ -2,10 +2,14 @@
 
 use super::definition::{Check, Quorum};
 use super::kinds::{Needs, refuse_if};
+use crate::paths::stays_below;
+
+const ONCE_RULE: &str = "`once` belongs on an item of `all`, beside one that always counts";
 
 impl Check {
     /// Finds what the types cannot: keys that make no sense together.
     pub fn validate(&self) -> Result<(), String> {
+        refuse_if(!self.once.is_empty(), ONCE_RULE)?;
         self.validate_within(Needs::Nothing)
     }
 
@@ -15,6 +19,7 @@ impl Check {
             (Some(_), Some(_)) => return Err("a check takes `pods` or `object`, not both".to_owned()),
             (Some(_), None) => Needs::Pods,
             (None, Some(_)) => Needs::Objects,
+            (None, None) if self.manifest.is_some() => Needs::Nothing,
             (None, None) => inherited,
         };
         self.validate_question(!tests.is_empty() || self.selector().is_some() || self.holds.is_some())?;
@@ -33,6 +38,10 @@ impl Check {
         refuse_if(self.negates_a_lag(), "`lag` belongs beside `not`, and not inside it")?;
         let cause = "within a check, `onlyWith` belongs on an item of `all`, beside one that has none";
         refuse_if(!self.stands_without_addons(), cause)?;
+        refuse_if(!self.stands_without_once(), ONCE_RULE)?;
+        let cause = "a `manifest` is in the lab's folder, so it has a relative path, with no `.` or `..`";
+        refuse_if(self.manifest.as_ref().is_some_and(|path| !stays_below(path)), cause)?;
+        refuse_if(self.negates_a_manifest(), "`manifest` belongs beside `not`, and not inside it")?;
         for nested in self.nested() {
             if nested.is_question() || nested.holds.is_some() || nested.points.is_some() || nested.conceal {
                 return Err("`ask`, `holds`, `points` and `conceal` belong on the outermost check".to_owned());

@@ -69,6 +69,12 @@ pub enum Probe {
     Direct(Direct),
 }
 
+impl Probe {
+    pub fn file(node: Option<&str>, path: &str) -> Self {
+        Self::Direct(Direct::File { node: node.map(str::to_owned), path: path.to_owned() })
+    }
+}
+
 /// Something that is sampled without the API server.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Direct {
@@ -90,6 +96,12 @@ pub enum Reading {
         code: i32,
         text: String,
     },
+    /// The start of an output, a log or a file that is longer than `limit` bytes.
+    Cut {
+        code: i32,
+        start: String,
+        limit: u64,
+    },
     Allowed(bool),
     Trial {
         succeeded: bool,
@@ -99,6 +111,17 @@ pub enum Reading {
     /// `None` when there is no such file.
     File(Option<String>),
     Failed(String),
+}
+
+impl Reading {
+    /// `text` was read up to `limit` bytes, so one of that length may have gone on.
+    pub fn output(code: i32, text: String, limit: u64) -> Self {
+        if (text.len() as u64) < limit { Self::Output { code, text } } else { Self::Cut { code, start: text, limit } }
+    }
+}
+
+fn too_long(what: &str, limit: u64) -> Finding {
+    Finding::unknown(format!("{what} is longer than the {} KiB that podlab reads", limit >> 10))
 }
 
 /// This is enough for the longest window that a check may ask for, at one a second.
@@ -209,7 +232,25 @@ impl<'a> Scene<'a> {
     pub fn output(&self, probe: Probe) -> Judged<(i32, &'a str)> {
         match self.sample(probe)?.back() {
             Some(Reading::Output { code, text }) => Ok((*code, text)),
+            Some(Reading::Cut { limit, .. }) => Err(too_long("the output", *limit)),
             _ => Err(Finding::waiting("measuring")),
+        }
+    }
+
+    /// As `output`. Where the text `is_compared` with nothing, its start will do.
+    pub fn output_if(&self, is_compared: bool, probe: Probe) -> Judged<(i32, &'a str)> {
+        match self.sample(probe.clone())?.back() {
+            Some(Reading::Cut { code, start, .. }) if !is_compared => Ok((*code, start)),
+            _ => self.output(probe),
+        }
+    }
+
+    /// The whole text of a file on a node or in the lab's folder, or `None` if there is no such file.
+    pub fn file(&self, node: Option<&str>, path: &str) -> Judged<Option<&'a str>> {
+        match self.sample(Probe::file(node, path))?.back() {
+            Some(Reading::File(text)) => Ok(text.as_deref()),
+            Some(Reading::Cut { limit, .. }) => Err(too_long(path, *limit)),
+            _ => Err(Finding::waiting("reading")),
         }
     }
 

@@ -15,6 +15,8 @@ const EXEC_LIMIT: Duration = Duration::from_secs(20);
 /// For a class's shells, all of which may be set up in the same moment.
 const SHELL_LIMIT: Duration = Duration::from_mins(2);
 pub(super) const MOST_OUTPUT: u64 = 256 << 10;
+/// The kubelet keeps the start of a log that is longer, and drops the end.
+pub(super) const MOST_LOG: u64 = 1 << 20;
 const BUFFER: usize = 16 << 10;
 
 pub struct Ran {

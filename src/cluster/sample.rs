@@ -9,7 +9,7 @@ use kube::api::AttachParams;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
-use super::exec::{MOST_OUTPUT, failure, text_of, within_limit};
+use super::exec::{MOST_LOG, MOST_OUTPUT, failure, text_of, within_limit};
 use super::{ApiResult, Cluster, Served};
 use crate::check::counters::{self, Counters};
 use crate::check::tool::code_of_refusal;
@@ -29,7 +29,7 @@ fn output_of(result: ApiResult<(i32, String)>) -> ApiResult<Reading> {
         let message = error.to_string();
         code_of_refusal(&message).map(|code| (code, message)).ok_or(error)
     })?;
-    Ok(Reading::Output { code, text })
+    Ok(Reading::output(code, text, MOST_OUTPUT))
 }
 
 async fn next_sample(output: &mut BufReader<impl AsyncRead + Unpin>) -> ApiResult<Counters> {
@@ -51,7 +51,7 @@ impl Cluster {
                 Probe::Counters(instance) => self.stream_counters(instance, &tell).await.map(|never| match never {}),
                 Probe::Exec(instance, command) => output_of(self.exec(instance, command).await),
                 Probe::Logs { of, previous, lines } => {
-                    self.logs(of, *previous, *lines).await.map(|text| Reading::Output { code: 0, text })
+                    self.logs(of, *previous, *lines).await.map(|text| Reading::output(0, text, MOST_LOG))
                 }
                 Probe::Direct(_) => return,
                 Probe::Access(spec) => self.allows(spec).await.map(Reading::Allowed),
@@ -78,7 +78,7 @@ impl Cluster {
 
     pub async fn logs(&self, of: &Instance, previous: bool, lines: u32) -> ApiResult<String> {
         let Instance { namespace, pod, container, .. } = of;
-        let query = format!("container={container}&previous={previous}&tailLines={lines}&limitBytes={MOST_OUTPUT}");
+        let query = format!("container={container}&previous={previous}&tailLines={lines}&limitBytes={MOST_LOG}");
         self.get_text(&format!("{}/log?{query}", Pod::within(namespace).named(pod))).await
     }
 

@@ -23,6 +23,8 @@ const CONNECTING_LIMIT: Duration = Duration::from_secs(30);
 /// What `timeout` exits with.
 const TIMED_OUT: i32 = 124;
 const NO_FILE: i32 = 3;
+const LARGE_FILE: i32 = 4;
+const CUT_FILE: Reading = Reading::Cut { code: 0, start: String::new(), limit: MOST_BYTES };
 const FILE_PAUSE: Duration = Duration::from_millis(500);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -48,15 +50,16 @@ pub async fn run_on_node(provider: &dyn Provider, node: &str, script: &str) -> R
 }
 
 /// Reads only a regular file, since opening a pipe would wait for ever.
-pub(super) fn read_file(path: &Path) -> Result<Option<String>> {
+pub(super) fn read_file(path: &Path) -> Result<Reading> {
     let read = || {
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)
     };
-    match path.is_file().then(read).transpose() {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        bytes => Ok(bytes.doing("read the file")?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())),
-    }
+    Ok(match path.is_file().then(read).transpose() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Reading::File(None),
+        Ok(Some(bytes)) if bytes.len() as u64 == MOST_BYTES => CUT_FILE,
+        bytes => Reading::File(bytes.doing("read the file")?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())),
+    })
 }
 
 pub struct Sampler {
@@ -78,15 +81,20 @@ impl Sampler {
 
     async fn read(&self, probe: &Direct) -> Result<Reading> {
         match probe {
-            Direct::File { node: None, path } => read_file(&self.folder.join(path)).map(Reading::File),
+            Direct::File { node: None, path } => read_file(&self.folder.join(path)),
             Direct::File { node: Some(node), path } => {
                 let path = shell_word(path);
-                let script = format!("[ -f {path} ] || exit {NO_FILE}; head -c {MOST_BYTES} {path} | tr -d '\\000'");
-                let (code, text) = self.on_node(node, &script).await?;
-                Ok(Reading::File((code != NO_FILE).then_some(text)))
+                let is_small = format!("[ $(wc -c <{path}) -lt {MOST_BYTES} ]");
+                let script =
+                    format!("[ -f {path} ] || exit {NO_FILE}; {is_small} || exit {LARGE_FILE}; tr -d '\\000' <{path}");
+                Ok(match self.on_node(node, &script).await? {
+                    (NO_FILE, _) => Reading::File(None),
+                    (LARGE_FILE, _) => CUT_FILE,
+                    (_, text) => Reading::File(Some(text)),
+                })
             }
             Direct::Script { node, script } => {
-                self.on_node(node, script).await.map(|(code, text)| Reading::Output { code, text })
+                self.on_node(node, script).await.map(|(code, text)| Reading::output(code, text, MOST_BYTES))
             }
         }
     }

@@ -26,8 +26,9 @@ impl Attempt {
                 return finding;
             };
             let reading = match &probe {
-                Probe::Direct(Direct::File { node: None, path }) => read_file(&self.folder().join(path))
-                    .map_or_else(|error| Reading::Failed(error.cause), Reading::File),
+                Probe::Direct(Direct::File { node: None, path }) => {
+                    read_file(&self.folder().join(path)).unwrap_or_else(|error| Reading::Failed(error.cause))
+                }
                 _ => Reading::Failed(why.to_owned()),
             };
             world.samples.entry(probe).or_default().push(reading);

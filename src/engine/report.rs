@@ -104,15 +104,19 @@ impl Report {
     /// Takes out the evidence that would give an answer away.
     pub fn conceal(&mut self, step: &Step) {
         let marked = self.checks.iter_mut().zip(step.graded()).filter(|(_, (_, check))| check.conceal);
-        for (check, _) in marked.filter(|(check, _)| check.verdict != Verdict::Pass || check.role == Role::Guard) {
-            check.expected = "what the task asks you to find".to_owned();
-            check.object = None;
-            check.observed = match check.verdict {
-                Verdict::Pass => "as it should be",
-                Verdict::Fail => "something else",
-                Verdict::Unknown => "not judged yet",
+        for (shown, (_, check)) in
+            marked.filter(|(shown, _)| shown.verdict != Verdict::Pass || shown.role == Role::Guard)
+        {
+            shown.expected = "what the task asks you to find".to_owned();
+            if !check.observes_only_their_own() {
+                shown.object = None;
+                shown.observed = match shown.verdict {
+                    Verdict::Pass => "as it should be",
+                    Verdict::Fail => "not yet so; the evidence is hidden, since it would give the answer away",
+                    Verdict::Unknown => "not judged yet",
+                }
+                .to_owned();
             }
-            .to_owned();
         }
     }
 
@@ -159,6 +163,16 @@ mod tests {
             report.conceal(&step);
             assert_eq!(serde_json::to_string(&report).unwrap().contains("42"), tells);
         }
+    }
+
+    #[test]
+    fn a_concealed_check_of_a_handed_in_file_shows_what_the_learner_wrote() {
+        let check = serde_json::json!({"says": "", "conceal": true, "file": {"path": "a.txt", "text": 42}});
+        let step = serde_json::json!({"id": "fix", "text": "", "solutions": [""], "checks": [check]});
+        let step = serde_json::from_value(step).unwrap();
+        let mut report = Report::new("lab", &step, &[Finding::of(false, "it holds 41")], &[]);
+        report.conceal(&step);
+        assert!(report.checks[0].observed == "it holds 41" && !serde_json::to_string(&report).unwrap().contains("42"));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::addon::Addon;
 use super::need::Need;
@@ -175,6 +175,7 @@ pub struct Step {
     /// Markdown. It states everything that is graded.
     pub text: String,
     /// What earns the points.
+    #[serde(deserialize_with = "with_once_resolved")]
     pub checks: Vec<Check>,
     /// What must stay true. A broken guard zeroes the step.
     #[serde(default)]
@@ -196,6 +197,15 @@ pub struct Step {
     pub accepted_mutants: Vec<AcceptedMutant>,
     /// How long a running or crashed pod may take to become Ready: 10s by default. `verify` gives a cheat that long.
     pub settle: Option<Span>,
+}
+
+fn with_once_resolved<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Check>, D::Error> {
+    let mut checks = Vec::<Check>::deserialize(deserializer)?;
+    for index in 0..checks.len() {
+        let (earlier, later) = checks.split_at_mut(index);
+        later[0].resolve_once(earlier).map_err(serde::de::Error::custom)?;
+    }
+    Ok(checks)
 }
 
 /// A nudge. A bare text is a hint for any moment.

@@ -42,6 +42,11 @@ impl Problems {
             let place = place.index(index);
             self.0.extend(check.validate().err().map(|cause| (place.clone(), cause)));
             self.unless(may_ask || !check.is_question(), &place, "a question belongs in a step's `checks`");
+            self.unless(
+                may_ask || check.clone().resolve_once(&[]).is_ok(),
+                &place,
+                "`once` belongs in a step's `checks`",
+            );
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::edit::Edit;
 use crate::changes::merge::merge;
-use crate::check::{Direct, Probe, Reading, World};
+use crate::check::{Probe, Reading, World};
 use crate::object::{FromJson, Object, Observed};
 
 fn is_same(observed: &Observed, object: &Object) -> bool {
@@ -89,8 +89,7 @@ pub fn imagine(solved: &World, edit: &Edit, changed: Option<(&Object, Object)>) 
             gone.iter().chain([object]).for_each(|object| forget(&mut world, object));
         }
         Edit::Write { path, after, .. } => {
-            let probe = Probe::Direct(Direct::File { node: None, path: path.clone() });
-            world.samples.entry(probe).or_default().push(Reading::File(after.clone()));
+            world.samples.entry(Probe::file(None, path)).or_default().push(Reading::File(after.clone()));
         }
     }
     Some(world)

@@ -137,7 +137,8 @@ impl Test for Connects {
         subject.each_pod(|pod| {
             let client = running(pod, &subject.main_container(pod)?)?;
             let attempt = |address: &&str| {
-                let (code, text) = scene.output(Probe::Exec(client.clone(), self.command(address)))?;
+                let (code, text) =
+                    scene.output_if(self.body.is_some(), Probe::Exec(client.clone(), self.command(address)))?;
                 // After a success, the text is the server's.
                 if code != 0 {
                     require_working_client(&self.command(address), code, text)?;

@@ -20,7 +20,7 @@ pub struct Exec {
     command: Vec<Scalar>,
     /// Its exit code: 0 by default.
     exit_code: Option<Compare>,
-    /// What it prints, without the white space around it.
+    /// What it prints, without the white space around it. Past 256 KiB, the check is `unknown`.
     output: Option<Compare>,
     /// `false` keeps the white space around the output, so that a file's last newline counts.
     #[serde(default = "yes")]
@@ -56,8 +56,10 @@ impl Test for Exec {
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         subject.each_pod(|pod| {
             let command: Vec<String> = self.command.iter().map(Scalar::to_string).collect();
-            let (code, text) =
-                scene.output(Probe::Exec(running(pod, &subject.main_container(pod)?)?, command.clone()))?;
+            let (code, text) = scene.output_if(
+                self.output.is_some(),
+                Probe::Exec(running(pod, &subject.main_container(pod)?)?, command.clone()),
+            )?;
             if !self.expects_a_missing_tool() {
                 require_tools("the container", &command, code, text)?;
             }

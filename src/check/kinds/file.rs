@@ -5,11 +5,14 @@ use serde::Deserialize;
 
 use super::{Test, suits, yes};
 use crate::check::compare::Compare;
-use crate::check::{Direct, Finding, Judged, Probe, Reading, Scalar, Scene, Subject};
+use crate::check::{Finding, Judged, Probe, Reading, Scalar, Scene, Subject};
 use crate::paths::stays_below;
 use crate::text::{counted, joined, shorten};
 
-/// A file, of which the first 1 MiB is read. A BOM and CRLF line ends are ignored.
+/// This much of a file is shown as evidence.
+const SHOWN: usize = 120;
+
+/// A file. A BOM and CRLF line ends are ignored. Past 1 MiB, a check of its text is `unknown`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct File {
@@ -48,13 +51,37 @@ impl File {
         lines
     }
 
+    fn compares_text(&self) -> bool {
+        self.text.is_some() || self.lines.is_some()
+    }
+
+    /// Of a text that is too long to be shown whole, the first line that should not be there.
+    fn failing_part(&self, text: &str) -> Option<String> {
+        let wanted = self.lines.as_ref().map(|lines| self.lines_of(&joined(lines, "\n")));
+        let is_wrong = |(place, line): &(usize, &str)| {
+            let is_unwanted = |wanted: &Vec<String>| match self.lines_of(line).first() {
+                Some(line) if self.any_order => !wanted.contains(line),
+                line => wanted.get(*place) != line,
+            };
+            // A comparison that an empty text meets can only fail for something that is there.
+            let is_forbidden = suits(self.text.as_ref(), "") && !suits(self.text.as_ref(), line);
+            wanted.as_ref().is_some_and(is_unwanted) || is_forbidden
+        };
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        let (_, line) = lines.enumerate().find(is_wrong).filter(|_| text.len() > SHOWN)?;
+        Some(format!("this one is wrong: \"{}\"", shorten(line, SHOWN)))
+    }
+
     fn judge_text(&self, text: &str) -> Finding {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let has_lines = self.lines.as_ref().is_none_or(|it| self.lines_of(&joined(it, "\n")) == self.lines_of(&text));
         let held = match text.trim() {
-            _ if self.text.is_none() && self.lines.is_none() => "it exists".to_owned(),
+            _ if !self.compares_text() => "it exists".to_owned(),
             "" => "it is empty".to_owned(),
-            text => format!("it holds {}: \"{}\"", counted(text.lines().count(), "line"), shorten(text, 120)),
+            text if let Some(part) = self.failing_part(text) => {
+                format!("it holds {}, and {part}", counted(text.lines().count(), "line"))
+            }
+            text => format!("it holds {}: \"{}\"", counted(text.lines().count(), "line"), shorten(text, SHOWN)),
         };
         Finding::of(self.exists && has_lines && suits(self.text.as_ref(), text.trim()), held)
     }
@@ -76,13 +103,18 @@ impl Test for File {
         self.text.iter().collect()
     }
 
+    fn observes_only_their_own(&self) -> bool {
+        self.node.is_none()
+    }
+
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
-        let probe = Probe::Direct(Direct::File { node: self.node.clone(), path: self.path.clone() });
-        let finding = match scene.sample(probe)?.back() {
-            Some(Reading::File(Some(text))) => self.judge_text(text),
-            Some(Reading::File(None)) if self.exists => Finding::missing("there is no such file"),
-            Some(Reading::File(None)) => Finding::of(true, "there is no such file"),
-            _ => return Err(Finding::waiting("reading")),
+        let node = self.node.as_deref();
+        let is_cut = matches!(scene.sample(Probe::file(node, &self.path))?.back(), Some(Reading::Cut { .. }));
+        let text = if is_cut && !self.compares_text() { Some("") } else { scene.file(node, &self.path)? };
+        let finding = match text {
+            Some(text) => self.judge_text(text),
+            None if self.exists => Finding::missing("there is no such file"),
+            None => Finding::of(true, "there is no such file"),
         };
         Ok(finding.called(self.name()))
     }
@@ -93,7 +125,7 @@ impl Test for File {
             None if !stays_below(&self.path) => {
                 Err("a file in the lab's folder has a relative path, with no `.` or `..`; else give `node`".to_owned())
             }
-            _ if !self.exists && (self.text.is_some() || self.lines.is_some()) => {
+            _ if !self.exists && self.compares_text() => {
                 Err("a file that must not exist has no `text` or `lines`".to_owned())
             }
             _ => Ok(()),

@@ -8,7 +8,11 @@ use crate::text::joined;
 impl<const NEEDS_ALL: bool> Test for Group<NEEDS_ALL> {
     fn expected(&self, kind: &str) -> String {
         let word = if NEEDS_ALL { " and " } else { " or " };
-        format!("({})", joined(self.0.iter().map(|check| check.expected_of(kind)), word))
+        format!("({})", joined(self.0.iter().map(|check| check.expected_within(kind)), word))
+    }
+
+    fn observes_only_their_own(&self) -> bool {
+        true
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
@@ -23,7 +27,11 @@ impl<const NEEDS_ALL: bool> Test for Group<NEEDS_ALL> {
 
 impl Test for Not {
     fn expected(&self, kind: &str) -> String {
-        format!("not ({})", self.0.expected_of(kind))
+        format!("not ({})", self.0.expected_within(kind))
+    }
+
+    fn observes_only_their_own(&self) -> bool {
+        true
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {

@@ -9,7 +9,7 @@ use crate::check::{Finding, Instance, Judged, Probe, Scene, Subject};
 use crate::pod;
 use crate::text::{shorten, tail};
 
-/// The end of a container's log, up to 256 KiB of it.
+/// The last lines of a container's log. If they take more than 1 MiB, the check is `unknown`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Logs {

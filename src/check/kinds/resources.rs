@@ -72,6 +72,10 @@ impl Test for Resources {
         describe(&self.0)
     }
 
+    fn observes_only_their_own(&self) -> bool {
+        true
+    }
+
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {
         let running = subject.each_container(|_, container| Ok(self.in_force(container)))?;
         let mut objects = subject.owners.clone();
@@ -93,6 +97,10 @@ pub struct PodResources(Wanted);
 impl Test for PodResources {
     fn expected(&self, _: &str) -> String {
         format!("whole pod's {}", describe(&self.0))
+    }
+
+    fn observes_only_their_own(&self) -> bool {
+        true
     }
 
     fn judge<'a>(&'a self, _: &Scene<'a>, subject: &Subject<'a>) -> Judged {

@@ -21,7 +21,7 @@ pub struct Script {
     run: String,
     /// Their exit code: 0 by default.
     exit_code: Option<Compare>,
-    /// What they print, without the white space around it.
+    /// What they print, without the white space around it. Past 1 MiB, the check is `unknown`.
     output: Option<Compare>,
 }
 
@@ -41,7 +41,7 @@ impl Test for Script {
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, _: &Subject<'a>) -> Judged {
         let probe = Probe::Direct(Direct::Script { node: self.node.clone(), script: self.run.clone() });
-        let (code, text) = scene.output(probe)?;
+        let (code, text) = scene.output_if(self.output.is_some(), probe)?;
         require_tools("the node", &["-c".to_owned(), self.run.clone()], code, text)?;
         let passed = self.exit_code.as_ref().map_or(code == 0, |wanted| wanted.accepts_count(code))
             && suits(self.output.as_ref(), text.trim());

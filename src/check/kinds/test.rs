@@ -28,6 +28,11 @@ pub trait Test {
         true
     }
 
+    /// Whether its evidence tells only what the learner wrote, and so may be shown where the answer is concealed.
+    fn observes_only_their_own(&self) -> bool {
+        false
+    }
+
     /// Whether judging it makes something on the cluster.
     fn starts_something(&self) -> bool {
         false

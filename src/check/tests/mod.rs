@@ -1,9 +1,13 @@
 //! The verdict rules, on objects captured from a real cluster.
 
+mod answers;
 mod connections;
+mod cut;
+mod handed_in;
 mod holds;
 mod lists;
 mod nodes;
+mod once;
 mod policies;
 mod questions;
 mod rights;
@@ -11,6 +15,7 @@ mod routes;
 mod samples;
 mod shipped;
 mod tools;
+mod traffic;
 mod trials;
 mod verdicts;
 mod wording;

@@ -143,3 +143,16 @@ proptest! {
         prop_assert_eq!(is_within(&rule, &crate::text::joined(written, ", ")), expected);
     }
 }
+
+#[test]
+fn a_right_that_does_not_exist_is_no_excess() {
+    let also = |verb: &str, resource: &str| {
+        format!("{GET_PODS}, {{verbs: [{verb}], apiGroups: [''], resources: [{resource}]}}")
+    };
+    assert!(is_within(&also("get", "nodes"), READ_PODS) && is_within(&also("read", "secrets"), READ_PODS));
+    assert!(!is_within(&also("get", "namespaces"), READ_PODS));
+    let everywhere =
+        [role("ClusterRole", &also("get", "nodes")), binding("ClusterRoleBinding", "name: b", "ClusterRole", BOT)];
+    let permitted = "{verbs: [get], resources: [pods], everywhere: true}";
+    assert_eq!(judge(&[&everywhere[0], &everywhere[1]], permitted).state, State::Fail);
+}

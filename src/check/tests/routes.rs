@@ -220,3 +220,64 @@ proptest! {
         prop_assert_eq!([state(share), state(share + 1)], [State::Pass, State::Fail]);
     }
 }
+
+const TABLE: &str = "host: x.io, rows: [{exact: /in, to: b}, {prefix: /api, to: c}, {to: a}]";
+
+impl Stage {
+    fn table(&mut self, keys: &str) -> Finding {
+        let kind = self.objects[0].kind().to_owned();
+        self.judge_with(&format!("{{object: {kind}, routeTable: {{{keys}}}}}"), &[])
+    }
+}
+
+fn site(exact: &str, more: &[String]) -> Stage {
+    let rules = [rule("{}", "a"), rule(exact, "b"), rule("{path: {value: /api}}", "c")];
+    gateway(LISTENER, &[&format!("{ATTACHED}, rules: [{}]", joined(rules.iter().chain(more), ", "))])
+}
+
+#[test]
+fn a_table_that_fails_names_a_request_that_goes_wrong() {
+    let exact = "path: {type: Exact, value: /in}";
+    assert_eq!(site(&format!("{{{exact}}}"), &[]).table(TABLE).state, State::Pass);
+    for (entry, more, example) in [
+        (format!("{{{exact}, method: GET}}"), None, "POST x.io/in goes by rule 1"),
+        (format!("{{{exact}, headers: [{{name: x, value: z}}]}}"), None, "x.io/in goes by rule 1"),
+        ("{path: {value: /in}}".to_owned(), None, "x.io/in/ goes by rule 2"),
+        (format!("{{{exact}}}"), Some("{path: {value: /api/v2}}"), "x.io/api/v2 goes by rule 4"),
+        (format!("{{{exact}}}"), Some("{queryParams: [{name: q, value: z}]}"), "x.io/?q=z goes by rule 4"),
+    ] {
+        let finding = site(&entry, &Vec::from_iter(more.map(|entry| rule(entry, "b")))).table(TABLE);
+        assert!(finding.state == State::Fail && finding.observed.contains(example), "{example}: {finding:?}");
+    }
+}
+
+#[test]
+fn a_regular_expression_leaves_a_table_unknown_and_a_wildcard_serves_another_host() {
+    let pattern = rule("{path: {type: RegularExpression, value: '/z[0-9]'}}", "b");
+    assert_eq!(site("{path: {type: Exact, value: /in}}", &[pattern]).table(TABLE).state, State::Unknown);
+    let state = |host| {
+        ingress(&[[host, "Prefix", "/", "a"]], "").table("host: a.x.io, rows: [{to: a}], onlyThisHost: true").state
+    };
+    assert_eq!(["a.x.io", "*.x.io", ""].map(state), [State::Pass, State::Fail, State::Fail]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..crate::seeded() })]
+
+    /// `routes` is itself compared with real requests, among the tests of the add-ons.
+    #[test]
+    fn a_table_agrees_with_trying_every_request(more in prop::collection::vec((
+        prop::sample::select(&["Exact", "PathPrefix"][..]),
+        prop::sample::select(&["/", "/in", "/api", "/api/", "/api/x"][..]),
+        prop::sample::select(&["", ", method: GET", ", headers: [{name: h, value: v}]"][..]),
+        prop::sample::select(&["a", "b", "c"][..]),
+    ), 0..=2)) {
+        let more = more.iter().map(|(kind, path, extra, to)| rule(&format!("{{path: {{type: {kind}, value: {path}}}{extra}}}"), to));
+        let mut stage = site("{path: {type: Exact, value: /in}}", &Vec::from_iter(more));
+        let paths = [("/", "a"), ("/z", "a"), ("/in", "b"), ("/in/", "a"), ("/in/z", "a"), ("/api", "c"), ("/api/", "c"), ("/api/z", "c"), ("/api/x", "c"), ("/api/x/z", "c")];
+        let extras = ["method: GET", "method: PUT", "headers: {h: v}", "method: PUT, headers: {h: v}"];
+        let mut requests = paths.iter().flat_map(|(path, to)| extras.map(|extra| format!("host: x.io, path: {path}, {extra}, to: {to}")));
+        let holds = requests.all(|request| stage.route(&request).state == State::Pass);
+        prop_assert_eq!(stage.table(TABLE).state, if holds { State::Pass } else { State::Fail });
+    }
+}

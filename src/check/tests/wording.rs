@@ -51,7 +51,7 @@ fn a_long_formula_falls_back_on_says() {
         let all = vec!["{fields: {spec.nodeName: one}}"; parts].join(", ");
         check(&format!("{{says: It is right, object: pod, all: [{all}]}}")).expected()
     };
-    assert_eq!([expected(2), expected(9)], ["(spec.nodeName one and spec.nodeName one)", "It is right"]);
+    assert_eq!([expected(2), expected(9)], ["spec.nodeName one and spec.nodeName one", "It is right"]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_secret_is_compared_and_described_decoded_however_the_lab_writes_it() {
             assert_eq!(Stage::with(&[&secret(held)]).state(&format!("{{object: secret, fields: {{{field}}}}}")), state);
         }
     }
-    assert_eq!(check("{object: secrets, all: [{fields: {data.a: Zm94}}]}").expected(), "(data.a fox)");
+    assert_eq!(check("{object: secrets, all: [{fields: {data.a: Zm94}}]}").expected(), "data.a fox");
 }
 
 #[test]
@@ -112,4 +112,12 @@ fn a_certificate_in_base64_is_not_spelled_out() {
     let request =
         "{kind: Request, metadata: {name: a}, status: {certificate: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUM=}}";
     assert_eq!(words(request, "request", "status: {set: true}").1, "status is certificate: data in base64");
+}
+
+#[test]
+fn the_parts_of_a_group_read_as_one_sentence_that_names_their_objects() {
+    let original = "{says: It is the original, script: {node: one, run: 'true'}}";
+    let group =
+        check(&format!("all: [{{object: pvc/data, exists: true}}, {original}, {{object: pod/old, absent: true}}]"));
+    assert_eq!(group.expected(), "pvc/data exists and it is the original and there is no pod/old");
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::{INTERVAL, failure};
+use super::{INTERVAL, MOST_LOG, failure};
 use crate::check::trial::{self, Progress, RUN_LIMIT, START_LIMIT, Trial};
 use crate::check::{Instance, Reading};
 use crate::cluster::{ApiPath, ApiResult, Cluster, Served};
@@ -66,7 +66,14 @@ impl Cluster {
                 }
                 Progress::Starting(_) | Progress::Running => continue,
             };
-            return Ok(Reading::Trial { succeeded, how, log: self.log_of(trial, &pod).await? });
+            let log = self.log_of(trial, &pod).await?;
+            if log.len() as u64 >= MOST_LOG {
+                return Ok(Reading::Failed(format!(
+                    "the trial run's log is longer than the {} MiB that podlab reads",
+                    MOST_LOG >> 20
+                )));
+            }
+            return Ok(Reading::Trial { succeeded, how, log });
         }
     }
 

@@ -30,7 +30,8 @@ steps:
         says: It is Ready, and serves {{ queue }}
         pods: deployment/worker
         ready: true
-        logs: {text: {contains: "serving {{ queue }}"}}
+        # This asks the running container for the whole value. A line in a log could be a longer word, or an `echo`.
+        exec: {command: [sh, -c, 'echo "$QUEUE"'], output: "{{ queue }}"}
     guards:
       - id: same-program
         says: It is the same program

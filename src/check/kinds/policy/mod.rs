@@ -1,8 +1,12 @@
 //! `policyAllows`: who may reach whom, by the NetworkPolicies alone.
 
+mod conditions;
 mod end;
 mod real;
+mod region;
 mod rules;
+mod traffic;
+mod way;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,6 +15,7 @@ use self::end::PolicyEnd;
 pub use self::real::Policies;
 use self::rules::Connection;
 pub use self::rules::Direction;
+pub use self::traffic::Traffic;
 use super::{Test, from_objects, negation, refuse_if, yes};
 use crate::check::scalar::Port;
 use crate::check::{Finding, Judged, Scene, Subject};

@@ -1,6 +1,8 @@
 //! What NetworkPolicies say about one connection.
 
 use ipnet::IpNet;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::end::Placed;
 use crate::check::labels::selects;
@@ -9,7 +11,9 @@ use crate::object::{
 };
 use crate::text::joined;
 
-#[derive(Clone, Copy)]
+/// `ingress` is what comes into the pods, and `egress` what they open.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Direction {
     Ingress,
     Egress,
@@ -19,7 +23,14 @@ pub enum Direction {
 type Rule<'a> = (&'a [NetworkPolicyPeer], &'a [NetworkPolicyPort]);
 
 impl Direction {
-    fn rules(self, policy: &NetworkPolicy) -> Vec<Rule<'_>> {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Ingress => "ingress",
+            Self::Egress => "egress",
+        }
+    }
+
+    pub(super) fn rules(self, policy: &NetworkPolicy) -> Vec<Rule<'_>> {
         let NetworkPolicySpec { ingress, egress, .. } = policy.spec.or_empty();
         match self {
             Self::Ingress => ingress.or_empty().iter().map(|it| (it.from.or_empty(), it.ports.or_empty())).collect(),
@@ -27,7 +38,7 @@ impl Direction {
         }
     }
 
-    fn is_governed_by(self, spec: &NetworkPolicySpec) -> bool {
+    pub(super) fn is_governed_by(self, spec: &NetworkPolicySpec) -> bool {
         match (self, spec.policy_types.or_empty()) {
             (Self::Ingress, []) => true,
             (Self::Egress, []) => !spec.egress.or_empty().is_empty(),
@@ -54,10 +65,11 @@ pub struct Ruling<'a> {
 impl<'a> Connection<'a> {
     /// `None` when no policy isolates that end in that direction.
     pub fn ruling(&self, direction: Direction) -> Option<Ruling<'a>> {
-        let (own, other, rules) = match direction {
-            Direction::Ingress => (&self.to, &self.from, "ingress"),
-            Direction::Egress => (&self.from, &self.to, "egress"),
+        let (own, other) = match direction {
+            Direction::Ingress => (&self.to, &self.from),
+            Direction::Egress => (&self.from, &self.to),
         };
+        let rules = direction.name();
         let pod = own.pod.as_ref()?;
         let mut isolating = pod.policies.clone();
         isolating.retain(|policy| {

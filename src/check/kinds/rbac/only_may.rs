@@ -12,8 +12,8 @@ use crate::check::{Finding, Judged, Scene, Subject};
 use crate::text::{joined, shorten};
 
 /// An upper bound on someone's rights, judged from every Role, ClusterRole and binding in the cluster. What Kubernetes'
-/// own bindings give to everyone who is signed in, or to every ServiceAccount, does not count. Nor does a resource
-/// paired with an API group that lacks it, such as `pods.apps`. Having no rights passes, so use it beside `can`.
+/// own bindings give to everyone who is signed in, or to every ServiceAccount, does not count. Nor does a right
+/// that does not exist: `pods.apps`, a verb such as `read`, or nodes within a namespace. Having no rights passes, so use it beside `can`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct OnlyMay {

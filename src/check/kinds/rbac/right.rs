@@ -8,6 +8,23 @@ use crate::object::{OrEmpty, PolicyRule};
 /// RBAC places these in the core group, though they are no kinds.
 const IMPERSONATED: [&str; 2] = ["groups", "users"];
 
+/// The verbs that the API server ever asks about for a built-in kind.
+const VERBS: [&str; 13] = [
+    "*",
+    "bind",
+    "create",
+    "delete",
+    "deletecollection",
+    "escalate",
+    "get",
+    "impersonate",
+    "list",
+    "patch",
+    "proxy",
+    "update",
+    "watch",
+];
+
 /// The built-in resources that share their name with one of the core group.
 const NAMESAKES: [(&str, &str); 3] =
     [("events.k8s.io", "events"), ("metrics.k8s.io", "pods"), ("metrics.k8s.io", "nodes")];
@@ -68,6 +85,16 @@ impl<'a> Right<'a> {
     /// `pods.apps`. Outside the core group, the `known` rights show which group a resource really belongs to.
     pub fn is_on_nothing(&self, known: &[Self]) -> bool {
         let Target::Resource { group, plural, .. } = self.target else { return false };
+        let kinds =
+            || BUILT_IN.iter().filter(|kind| kind.plural == plural && [kind.group.as_str(), "*"].contains(&group));
+        // Within its own namespace, a RoleBinding can grant rights to that namespace, and the right to bind a ClusterRole.
+        let reaches_into_it = plural == "namespaces" || plural == "clusterroles" && ["bind", "*"].contains(&self.verb);
+        let is_cluster_wide = kinds().next().is_some() && kinds().all(|kind| !kind.is_namespaced);
+        if !VERBS.contains(&self.verb) && kinds().next().is_some()
+            || self.namespace.is_some() && is_cluster_wide && !reaches_into_it
+        {
+            return true;
+        }
         if group == "*" || plural == "*" || NAMESAKES.contains(&(group, plural)) {
             return false;
         }

@@ -70,6 +70,11 @@ fn taking<'a>(gateway: &'a Object, host: &str) -> Vec<Listener<'a>> {
     all.iter().filter(is_best).filter_map(listener).collect()
 }
 
+/// Gateways are listed across namespaces, so that a learner's `parentRefs` never becomes part of a request's path.
+pub fn all_gateways<'a>(scene: &Scene<'a>) -> Judged<impl Iterator<Item = &'a Observed> + use<'a>> {
+    scene.list(&format!("gateway.{GROUP}"), Some(Scene::EVERY_NAMESPACE))
+}
+
 /// The listeners that take `host` and have some of these routes attached. The routes share one namespace.
 pub fn listeners<'a>(
     scene: &Scene<'a>,
@@ -79,9 +84,7 @@ pub fn listeners<'a>(
 ) -> Judged<Vec<Listener<'a>>> {
     let Some(first) = routes.first() else { return Ok(Vec::new()) };
     let namespace_labels = labels::of_namespace(scene, first.namespace())?.unwrap_or(const { &Labels::new() });
-    // Gateways are listed across namespaces, so that a learner's `parentRefs` never becomes part of a request's path.
-    let gateways = scene.list(&format!("gateway.{GROUP}"), Some(Scene::EVERY_NAMESPACE))?;
-    let wanted = gateways.filter(|gateway| only_gateway.is_none_or(|name| name == gateway.name()));
+    let wanted = all_gateways(scene)?.filter(|gateway| only_gateway.is_none_or(|name| name == gateway.name()));
     let mut listeners: Vec<Listener> = wanted.flat_map(|gateway| taking(gateway.json(), host)).collect();
     for listener in &mut listeners {
         let is_attached =

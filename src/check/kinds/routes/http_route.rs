@@ -66,7 +66,7 @@ fn match_fit(entry: &Value, request: &Request) -> Option<MatchFit> {
         "RegularExpression" if matches_whole(value, request.path) => PathFit::Pattern,
         _ => return None,
     };
-    is_unset_or(&entry["method"], "GET").then_some(MatchFit {
+    is_unset_or(&entry["method"], request.method).then_some(MatchFit {
         path,
         has_method: !entry["method"].is_null(),
         headers: count_met(&entry["headers"], str::eq_ignore_ascii_case, |name| request.header(name))?,

@@ -8,6 +8,7 @@ use crate::object::{IntOrString, KubeObject, port_text};
 use crate::text::joined;
 
 pub struct Request<'a> {
+    pub method: &'a str,
     pub host: &'a str,
     pub path: &'a str,
     query: &'a str,
@@ -15,9 +16,9 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(host: &'a str, target: &'a str, headers: &'a BTreeMap<String, Scalar>) -> Self {
+    pub fn new(method: &'a str, host: &'a str, target: &'a str, headers: &'a BTreeMap<String, Scalar>) -> Self {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
-        Self { host, path, query, headers }
+        Self { method, host, path, query, headers }
     }
 
     pub fn header(&self, name: &str) -> Option<&'a str> {
@@ -37,6 +38,9 @@ impl<'a> Request<'a> {
 
 impl fmt::Display for Request<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.method != "GET" {
+            write!(f, "{} ", self.method)?;
+        }
         write!(f, "{}{}{}{}", self.host, self.path, if self.query.is_empty() { "" } else { "?" }, self.query)?;
         self.headers.iter().try_for_each(|(name, value)| write!(f, " [{name}: {value}]"))
     }
