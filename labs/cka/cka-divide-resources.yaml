@@ -44,18 +44,27 @@ steps:
         resources: &share
           requests.cpu: {atLeast: "{{ cpu - 3 }}m", atMost: "{{ cpu }}m"}
           requests.memory: {atLeast: "{{ memory - 3 }}Mi", below: "{{ memory + 1 }}Mi"}
-      # It also passes beside a miscalculated `app`, which has cost its points already.
       - id: init
         says: "`prepare` requests as much as it can without raising the pod's request"
         points: 2
         conceal: true
         pods: deployment/{{ app }}
-        any:
-          - {container: prepare, resources: *share}
-          - says: It requests the same as `app`
-            fields:
-              "spec.initContainers[?@.name=='prepare' && @.resources.requests.cpu=={{ main }}.cpu && @.resources.requests.memory=={{ main }}.memory].resources.requests.cpu":
-                set: true
+        all:
+          # Beside a miscalculated `app`, which has cost its points already, the right amount passes too.
+          - any:
+              - {container: prepare, resources: *share}
+              - &sameAsApp
+                says: It requests the same as `app`
+                fields:
+                  "spec.initContainers[?@.name=='prepare' && @.resources.requests.cpu=={{ main }}.cpu && @.resources.requests.memory=={{ main }}.memory].resources.requests.cpu":
+                    set: true
+          - once: [share]
+            any:
+              - *sameAsApp
+              # The same amounts may be written in other units.
+              - all:
+                  - {container: app, resources: &whole {requests.cpu: "{{ cpu }}m", requests.memory: "{{ memory }}Mi"}}
+                  - {container: prepare, resources: *whole}
       - id: running
         says: The rollout is complete, and every pod is Ready
         pods: deployment/{{ app }}

@@ -43,39 +43,33 @@ steps:
       {%- else -%}
       Do not change the Services. No controller runs: the result is judged from what the objects mean.
       {%- endif %}
-    # A wrong Gateway serves no request, so the real requests pass over that slip, and it costs its point once.
     checks:
       - id: gateway
         says: The Gateway has the class, and an HTTP listener on port {{ listen }} for `{{ host }}`
         object: gateway/{{ gateway }}
-        fields: &asAsked
+        fields:
           spec.gatewayClassName: "{{ class }}"
           "spec.listeners[?@.protocol=='HTTP' && @.port=={{ listen }} && @.hostname=='{{ host }}'].name": {set: true}
       - id: prefix
         says: "`{{ prefix }}` and the paths below it go to `{{ site }}-api`"
         object: httproute/{{ site }}
         all:
-          - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: "{{ prefix }}", to: "{{ site }}-api", port: "{{ api_port }}"}
-          - routes:
+          - routeTable:
               gateway: "{{ gateway }}"
               host: "{{ host }}"
-              path: "{{ prefix }}/v2/items"
-              headers: {"{{ header }}": testers}
-              to: "{{ site }}-api"
-              port: "{{ api_port }}"
+              rows: [{prefix: "{{ prefix }}", to: "{{ site }}-api", port: "{{ api_port }}"}]
           - not: {routes: {host: "{{ host }}", path: /about, to: "{{ site }}-api", port: "{{ api_port }}"}}
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects:
-                  to: gateway/{{ gateway }}
-                  port: "{{ listen }}"
-                  hostName: "{{ host }}"
-                  path: "{{ prefix }}/v2/items"
-                  body: api
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/client
+            connects:
+              to: gateway/{{ gateway }}
+              port: "{{ listen }}"
+              hostName: "{{ host }}"
+              path: "{{ prefix }}/v2/items"
+              body: api
       - id: header
         says: Other requests with `{{ header }}` set to `testers` all go to `{{ site }}-canary`
         points: 2
@@ -90,19 +84,23 @@ steps:
               port: 80
           - not:
               routes: {host: "{{ host }}", path: /about/team, headers: {"{{ header }}": other}, to: "{{ site }}-canary", port: 80}
+          - once: [prefix]
+            routeTable:
+              gateway: "{{ gateway }}"
+              host: "{{ host }}"
+              rows: [&api {prefix: "{{ prefix }}"}, {headers: {"{{ header }}": testers}, to: "{{ site }}-canary", port: 80}]
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects:
-                  to: gateway/{{ gateway }}
-                  port: "{{ listen }}"
-                  hostName: "{{ host }}"
-                  path: "/about/team"
-                  headers: {"{{ header }}": testers}
-                  body: canary
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/client
+            connects:
+              to: gateway/{{ gateway }}
+              port: "{{ listen }}"
+              hostName: "{{ host }}"
+              path: "/about/team"
+              headers: {"{{ header }}": testers}
+              body: canary
       - id: split
         says: The rest is split {{ 100 - share }} to {{ share }} between `{{ site }}-stable` and `{{ site }}-canary`
         points: 2
@@ -110,18 +108,28 @@ steps:
         all:
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /, to: "{{ site }}-stable", port: 80, share: "{{ 100 - share }}"}
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /about/team, to: "{{ site }}-canary", port: 80, share: "{{ share }}"}
+          - says: That holds for every other request
+            once: [prefix, header]
+            all:
+              - routeTable:
+                  gateway: "{{ gateway }}"
+                  host: "{{ host }}"
+                  rows: [*api, &testers {headers: {"{{ header }}": testers}}, {to: "{{ site }}-stable", port: 80, share: "{{ 100 - share }}"}]
+              - routeTable:
+                  gateway: "{{ gateway }}"
+                  host: "{{ host }}"
+                  rows: [*api, *testers, {to: "{{ site }}-canary", port: 80, share: "{{ share }}"}]
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects:
-                  to: gateway/{{ gateway }}
-                  port: "{{ listen }}"
-                  hostName: "{{ host }}"
-                  path: "/"
-                  body: {oneOf: [stable, canary]}
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/client
+            connects:
+              to: gateway/{{ gateway }}
+              port: "{{ listen }}"
+              hostName: "{{ host }}"
+              path: "/"
+              body: {oneOf: [stable, canary]}
     guards:
       - id: same-services
         says: The Services are unchanged

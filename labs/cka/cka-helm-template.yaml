@@ -107,23 +107,24 @@ steps:
         says: "`rendered.yaml` is rendered from the newest 1.x version"
         points: 2
         conceal: true
-        file: {path: rendered.yaml, text: {contains: "helm.sh/chart: {{ chart }}-{{ wanted }}"}}
+        manifest: rendered.yaml
+        object: deployments
+        fields: {"metadata.labels['helm.sh/chart']": "{{ chart }}-{{ wanted }}"}
       - id: release
         says: It is for the release `{{ release }}` in the namespace `{{ target }}`
-        all:
-          - file: {path: rendered.yaml, text: {contains: "name: {{ release }}-{{ chart }}"}}
-          - says: Its objects are in the namespace `{{ target }}`
-            file: {path: rendered.yaml, text: {matches: 'namespace: {{ target }}\s'}}
+        manifest: rendered.yaml
+        object: deployment/{{ release }}-{{ chart }} -n {{ target }}
+        exists: true
       - id: replicas
         says: It has {{ replicas }} replicas
-        file: {path: rendered.yaml, text: {matches: 'replicas: {{ replicas }}\s'}}
+        manifest: rendered.yaml
+        object: deployments
+        fields: {spec.replicas: "{{ replicas }}"}
       - id: services
         says: It has the Service for the web, and none for metrics
-        all:
-          - says: It has the Service for the web
-            file: {path: rendered.yaml, text: {matches: 'name: \S+-web\s'}}
-          - says: It has no Service for metrics
-            not: {file: {path: rendered.yaml, text: {matches: 'name: \S+-metrics\s'}}}
+        manifest: rendered.yaml
+        object: services
+        fields: {metadata.name: {matches: -web$}}
     guards:
       - id: nothing-installed
         says: Nothing is installed in this namespace, and the repository is unchanged

@@ -43,54 +43,54 @@ steps:
       {%- else -%}
       Do not change the Services or the Secret. No controller runs: the result is judged from what the objects mean.
       {%- endif %}
-    # A wrong Gateway serves no request, so the real requests pass over that slip, and it costs its points once.
     checks:
       - id: gateway
         says: The Gateway has the class, and an HTTPS listener on port 443 with the Ingress's host name and Secret
         points: 2
         object: gateway/{{ gateway }}
-        fields: &asAsked
+        fields:
           spec.gatewayClassName: "{{ class }}"
           "spec.listeners[?@.protocol=='HTTPS' && @.port==443 && @.hostname=='{{ host }}' && @.tls.mode!='Passthrough'].tls.certificateRefs[?@.name=='{{ secret }}' && @.kind=='Secret' && (!@.namespace || @.namespace=='{{ namespace }}')].name": {set: true}
       - id: prefix
         says: "`{{ prefix }}` and the paths below it go where the Ingress sent them"
         object: httproute/{{ site }}
         all:
-          - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: "{{ prefix }}", to: media, port: "{{ media_port }}"}
-          - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: "{{ prefix }}/2/a.png", to: media, port: "{{ media_port }}"}
+          - routeTable: {gateway: "{{ gateway }}", host: "{{ host }}", rows: [{prefix: "{{ prefix }}", to: media, port: "{{ media_port }}"}]}
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/backends
-                connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: "{{ prefix }}/2/a.png", body: media}
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/backends
+            connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: "{{ prefix }}/2/a.png", body: media}
       - id: exact
         says: "`{{ exact }}`, and no path below it, goes where the Ingress sent it"
         object: httproute/{{ site }}
         all:
-          - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: "{{ exact }}", to: login, port: "{{ login_port }}"}
+          - routeTable: {gateway: "{{ gateway }}", host: "{{ host }}", rows: [{exact: "{{ exact }}", to: login, port: "{{ login_port }}"}]}
           - not: {routes: {host: "{{ host }}", path: "{{ exact }}/more", to: login}}
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/backends
-                connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: "{{ exact }}", body: login}
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/backends
+            connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: "{{ exact }}", body: login}
       - id: rest
         says: Every other path goes where the Ingress sent it
         object: httproute/{{ site }}
         all:
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /, to: pages, port: 80}
           - routes: {gateway: "{{ gateway }}", host: "{{ host }}", path: /visit/hours, to: pages, port: 80}
+          - once: [prefix, exact]
+            routeTable:
+              gateway: "{{ gateway }}"
+              host: "{{ host }}"
+              rows: [{prefix: "{{ prefix }}"}, {exact: "{{ exact }}"}, {to: pages, port: 80}]
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/backends
-                connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: /visit/hours, body: pages}
-              - not: {object: "gateway/{{ gateway }}", fields: *asAsked}
+            once: [gateway]
+            pods: deployment/backends
+            connects: {to: "gateway/{{ gateway }}", port: 443, tls: true, hostName: "{{ host }}", path: /visit/hours, body: pages}
       - id: retired
         says: The HTTPRoute exists, and the Ingress is gone
         all:

@@ -43,15 +43,21 @@ steps:
       {%- else -%}
       Do not change the Services. No controller runs: the result is judged from what the rules mean.
       {%- endif %}
-    # With the wrong class no request is served, so the real requests pass over that slip, and it costs its points once.
     checks:
+      # By fields, so that these points do not depend on any one path being right.
+      - id: class-and-tls
+        says: It has the class `{{ class }}`, and TLS for the host with `{{ site }}-cert`
+        points: 2
+        object: ingress/{{ site }}
+        fields:
+          spec.ingressClassName: "{{ class }}"
+          "spec.tls[?@.secretName=='{{ site }}-cert'].hosts[?@=='{{ host }}']": {set: true}
       - id: prefix
         says: "`{{ prefix }}` and the paths below it go to `{{ api }}`"
         points: 2
         object: ingress/{{ site }}
         all:
-          - routes: {host: "{{ host }}", path: "{{ prefix }}", to: "{{ api }}", port: "{{ api_port }}"}
-          - routes: {host: "{{ host }}", path: "{{ prefix }}/v2/items", to: "{{ api }}", port: "{{ api_port }}"}
+          - routeTable: {host: "{{ host }}", rows: [{prefix: "{{ prefix }}", to: "{{ api }}", port: "{{ api_port }}"}]}
           # One rule for every path earns nothing here. Beside the right rule, it is a slip for `rest` to judge.
           - any:
               - not: {routes: {host: "{{ host }}", path: /about/team, to: "{{ api }}", port: "{{ api_port }}"}}
@@ -59,10 +65,9 @@ steps:
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ prefix }}/v2/items", body: "{{ api }}"}
-              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
+            once: [class-and-tls]
+            pods: deployment/client
+            connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ prefix }}/v2/items", body: "{{ api }}"}
       - id: exact
         says: "`{{ exact }}`, and no path below it, goes to `status`"
         object: ingress/{{ site }}
@@ -75,10 +80,9 @@ steps:
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ exact }}", body: "status"}
-              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
+            once: [class-and-tls]
+            pods: deployment/client
+            connects: {to: "ingress/{{ site }}", port: 80, hostName: "{{ host }}", path: "{{ exact }}", body: "status"}
       # Other hosts are judged here alone, so that a default backend costs its point once.
       - id: rest
         says: Every other path goes to `{{ site }}`, and no request for another host is taken
@@ -86,23 +90,17 @@ steps:
         all:
           - routes: {host: "{{ host }}", path: /, to: "{{ site }}", port: 80}
           - routes: {host: "{{ host }}", path: /about/team, to: "{{ site }}", port: 80}
-          - routes: {host: other.example.com, path: /, nowhere: true}
-          - fields: {"spec.rules[?@.host!='{{ host }}'].http.paths[*].backend.service.name": {set: false}}
+          - routeTable: {host: "{{ host }}", rows: [], onlyThisHost: true}
+          - once: [prefix, exact]
+            routeTable:
+              host: "{{ host }}"
+              rows: [{prefix: "{{ prefix }}"}, {exact: "{{ exact }}"}, {to: "{{ site }}", port: 80}]
           - says: A real request gets the same answer
             onlyWith: ingress
             lag: 30s
-            any:
-              - pods: deployment/client
-                connects: {to: "ingress/{{ site }}", port: 443, hostName: "{{ host }}", path: "/about/team", body: "{{ site }}", tls: true}
-              - not: {fields: {spec.ingressClassName: "{{ class }}"}}
-      # By fields, so that these points do not depend on any one path being right.
-      - id: class-and-tls
-        says: It has the class `{{ class }}`, and TLS for the host with `{{ site }}-cert`
-        points: 2
-        object: ingress/{{ site }}
-        fields:
-          spec.ingressClassName: "{{ class }}"
-          "spec.tls[?@.secretName=='{{ site }}-cert'].hosts[?@=='{{ host }}']": {set: true}
+            once: [class-and-tls]
+            pods: deployment/client
+            connects: {to: "ingress/{{ site }}", port: 443, hostName: "{{ host }}", path: "/about/team", body: "{{ site }}", tls: true}
     guards:
       - id: same-services
         says: The Services are unchanged

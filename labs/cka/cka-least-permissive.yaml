@@ -149,10 +149,11 @@ steps:
         points: 2
         conceal: true
         all:
-          - policyAllows: &wanted
-              from: &client {labels: {app: "{{ client }}", tier: front}}
-              to: &server {labels: {app: "{{ server }}", tier: back}, ports: {http: "{{ port }}", admin: "{{ port + 1 }}"}}
-              port: "{{ port }}"
+          - traffic: &wanted
+              direction: ingress
+              atLeast: [{pods: "app={{ server }},tier=back", peers: "app={{ client }},tier=front", ports: ["{{ port }}"]}]
+              portNames: &ports {http: "{{ port }}", admin: "{{ port + 1 }}"}
+          - traffic: {direction: egress, atLeast: [{pods: "app={{ client }},tier=front", peers: "app={{ server }},tier=back", ports: ["{{ port }}"]}]}
           - onlyWith: network-policy
             lag: 20s
             pods: deployment/{{ client }}
@@ -162,18 +163,11 @@ steps:
         points: 4
         conceal: true
         all:
-          - policyAllows: *wanted
-          - policyAllows: {from: *client, to: *server, port: "{{ port + 1 }}", allowed: false}
-          - policyAllows: {from: *client, to: *server, port: 80, allowed: false}
-          - policyAllows: {from: *client, to: *server, port: "{{ port }}", protocol: UDP, allowed: false}
-          - policyAllows: {from: *client, to: {labels: {app: other, tier: back}}, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: {labels: {app: other, tier: front}}, to: *server, port: "{{ port }}", allowed: false}
-          - policyAllows:
-              from: {namespace: elsewhere, labels: {app: "{{ client }}", tier: front}}
-              to: *server
-              port: "{{ port }}"
-              allowed: false
-          - policyAllows: {from: {ip: 203.0.113.7}, to: *server, port: "{{ port }}", allowed: false}
+          - traffic: *wanted
+          - traffic:
+              direction: ingress
+              atMost: [{pods: "app={{ server }}", peers: "app={{ client }}", ports: ["{{ port }}"]}]
+              portNames: *ports
           - onlyWith: network-policy
             lag: 20s
             pods: deployment/{{ client }}

@@ -11,9 +11,7 @@ vars:
   space: {pick: [finance-prod, shared-data, back-office]}
   port: {pick: [5672, 8443, 9092]}
   net: {pick: ["198.51.100", "203.0.113"]}
-  # The two halves of this /23 are the net and its neighbour, so any wider range takes in the neighbour.
   wider: "{% if net == '198.51.100' %}198.51.100{% else %}203.0.112{% endif %}.0/23"
-  neighbour: "{% if net == '198.51.100' %}198.51.101{% else %}203.0.112{% endif %}.1"
   barred: {between: [20, 240], step: 20}
   leftover: {pick: [migration, trial-run]}
   fault: {pick: [everything, namespaces, ports]}
@@ -43,31 +41,24 @@ steps:
       {%- else -%}
       Neither `{{ space }}` nor the pods need to exist: the result is judged from what the policies mean.
       {%- endif %}
-    # Each `any` passes over a slip that another check fails, so that it costs its points once.
+    # Each check leaves the others' ports and peers alone, so that a slip costs its points once.
     checks:
       - id: dns
         says: It may ask the cluster's DNS, and that way is no wider
         points: 2
         all:
-          - policyAllows:
-              from: &app {labels: {app: "{{ app }}"}}
-              to: &dns {namespace: kube-system, labels: {k8s-app: kube-dns}, ports: {dns: 53, dns-tcp: 53}}
-              port: 53
-              protocol: UDP
-              allowed: true
-          - policyAllows: {from: *app, to: *dns, port: 53, protocol: TCP, allowed: true}
-          - policyAllows: {from: *app, to: *dns, port: 9153, allowed: false}
-          - says: It may not reach the DNS pods on port {{ port }}
-            any:
-              - policyAllows: {from: *app, to: *dns, port: "{{ port }}", allowed: false}
-              - &peerPortIsOpen
-                policyAllows: {from: *app, to: &stranger {namespace: elsewhere, labels: {app: "{{ peer }}"}}, port: "{{ port }}"}
-          - policyAllows: {from: *app, to: &system {namespace: kube-system, labels: {k8s-app: other}}, port: 53, protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: *system, port: 53, protocol: TCP, allowed: false}
-          - policyAllows: {from: *app, to: &otherDns {namespace: elsewhere, labels: {k8s-app: kube-dns}}, port: 53, protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: TCP, allowed: false}
-          - policyAllows: {from: *app, to: &outside {ip: 192.0.2.7}, port: 53, protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: *outside, port: 53, protocol: TCP, allowed: false}
+          - says: On port 53, it may reach the DNS pods, and no strangers
+            traffic:
+              direction: egress
+              among: {pods: "app={{ app }}", ports: [53/UDP, 53]}
+              atLeast: [&dns {pods: "app={{ app }}", peers: k8s-app=kube-dns, namespace: kube-system, ports: [53/UDP, 53]}]
+              atMost:
+                - &dnsPods {pods: "app={{ app }}", peers: k8s-app=kube-dns, namespace: kube-system}
+                - &peerPods {pods: "app={{ app }}", peers: "app={{ peer }}", namespace: "{{ space }}"}
+                - &range {pods: "app={{ app }}", cidr: "{{ net }}.0/24", except: ["{{ net }}.{{ barred }}/32"]}
+              portNames: &dnsPorts {dns: 53, dns-tcp: 53}
+          - says: It may reach no other port of theirs
+            traffic: {direction: egress, among: *dnsPods, atMost: [&stated {ports: [53/UDP, 53, "{{ port }}", 443]}]}
           - says: Its questions to DNS are answered
             onlyWith: network-policy
             lag: 20s
@@ -77,24 +68,14 @@ steps:
         says: It may reach `{{ peer }}` in `{{ space }}` on port {{ port }}, and that way is no wider
         points: 2
         all:
-          - policyAllows:
-              from: *app
-              to: &peer {namespace: "{{ space }}", labels: {app: "{{ peer }}"}}
-              port: "{{ port }}"
-              allowed: true
-          - policyAllows: {from: *app, to: *peer, port: "{{ port }}", protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: *peer, port: "{{ port + 1 }}", allowed: false}
-          - says: It may not reach `{{ peer }}` on port 443
-            any:
-              - policyAllows: {from: *app, to: *peer, port: 443, allowed: false}
-              - policyAllows: {from: *app, to: *outside, port: 443}
-          - policyAllows: {from: *app, to: {namespace: "{{ space }}", labels: {app: other}}, port: "{{ port }}", allowed: false}
-          - says: It may not reach `{{ peer }}` on port 53
-            any:
-              - policyAllows: {from: *app, to: *peer, port: 53, protocol: UDP, allowed: false}
-              - policyAllows: {from: *app, to: *otherDns, port: 53, protocol: UDP}
-          - policyAllows: {from: *app, to: *stranger, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *app, to: {labels: {app: "{{ peer }}"}}, port: "{{ port }}", allowed: false}
+          - says: On port {{ port }}, it may reach those pods, and no strangers
+            traffic:
+              direction: egress
+              among: {pods: "app={{ app }}", ports: ["{{ port }}"]}
+              atLeast: [&peer {pods: "app={{ app }}", peers: "app={{ peer }}", namespace: "{{ space }}", ports: ["{{ port }}"]}]
+              atMost: [*dnsPods, *peerPods, *range]
+          - says: It may reach no other port of theirs
+            traffic: {direction: egress, among: *peerPods, atMost: [*stated]}
           - onlyWith: network-policy
             lag: 20s
             pods: deployment/{{ app }}
@@ -103,30 +84,23 @@ steps:
         says: It may reach {{ net }}.0/24 on port 443, apart from one address, and that way is no wider
         points: 2
         all:
-          - policyAllows: {from: *app, to: &partner {ip: "{{ net }}.1"}, port: 443, allowed: true}
-          - policyAllows: {from: *app, to: {ip: "{{ net }}.{{ barred + 1 }}"}, port: 443, allowed: true}
-          - policyAllows: {from: *app, to: {ip: "{{ net }}.254"}, port: 443, allowed: true}
-          - policyAllows: {from: *app, to: {ip: "{{ net }}.{{ barred }}"}, port: 443, allowed: false}
-          - policyAllows: {from: *app, to: *partner, port: 443, protocol: UDP, allowed: false}
-          - policyAllows: {from: *app, to: *partner, port: 80, allowed: false}
-          - says: It may not reach those addresses on port {{ port }}
-            any:
-              - policyAllows: {from: *app, to: *partner, port: "{{ port }}", allowed: false}
-              - *peerPortIsOpen
-          - says: It may not reach those addresses on port 53
-            any:
-              - policyAllows: {from: *app, to: *partner, port: 53, protocol: UDP, allowed: false}
-              - policyAllows: {from: *app, to: *outside, port: 53, protocol: UDP}
-          - policyAllows: {from: *app, to: {ip: "{{ neighbour }}"}, port: 443, allowed: false}
-          - policyAllows: {from: *app, to: *outside, port: 443, allowed: false}
+          - says: On port 443, it may reach those addresses, and no strangers
+            traffic:
+              direction: egress
+              among: {pods: "app={{ app }}", ports: [443]}
+              atLeast: [&addresses {pods: "app={{ app }}", cidr: "{{ net }}.0/24", except: ["{{ net }}.{{ barred }}/32"], ports: [443]}]
+              atMost: [*dnsPods, *peerPods, *range]
+          - says: It may reach no other port of theirs
+            traffic: {direction: egress, among: *range, atMost: [*stated]}
+          - says: Only the three ways are open
+            once: [dns, peer]
+            traffic: {direction: egress, among: {pods: "app={{ app }}"}, atMost: [*dns, *peer, *addresses], portNames: *dnsPorts}
     guards:
       - id: rest-open
         says: Incoming traffic, and the traffic of other pods, is not restricted
         all:
-          - policyAllows: {from: &other {labels: {app: other}}, to: *app, port: 8080, allowed: true}
-          - policyAllows: {from: *outside, to: *app, port: 8080, allowed: true}
-          - policyAllows: {from: *outside, to: *other, port: 8080, allowed: true}
-          - policyAllows: {from: *other, to: *outside, port: 8080, allowed: true}
+          - traffic: {direction: ingress, atLeast: [{}]}
+          - traffic: {direction: egress, atLeast: [{pods: "app!={{ app }}"}]}
       - id: same-pods
         says: The Deployments are unchanged
         onlyWith: network-policy

@@ -37,32 +37,22 @@ steps:
       {%- else -%}
       No such pods run yet: the result is judged from what the policies mean.
       {%- endif %}
-    # Each `any` passes over a slip that the other check fails, so that it costs its points once.
+    # Each check leaves the other's port and peers alone, so that a slip costs its points once.
     checks:
       - id: client
         says: "`{{ client }}` may reach port {{ port }} of `{{ store }}`, and that way is no wider"
         points: 3
         all:
-          - policyAllows:
-              from: &client {labels: {app: "{{ client }}"}}
-              to: &store {labels: {app: "{{ store }}"}}
-              port: "{{ port }}"
-              allowed: true
-          - policyAllows: {from: *client, to: *store, port: "{{ port }}", protocol: UDP, allowed: false}
-          - policyAllows: {from: *client, to: *store, port: "{{ port + 1 }}", allowed: false}
-          - says: "`{{ client }}` may not reach port {{ metrics }}"
-            any:
-              - policyAllows: {from: *client, to: *store, port: "{{ metrics }}", allowed: false}
-              - policyAllows: {from: {labels: {role: "{{ role }}"}}, to: *store, port: "{{ metrics }}"}
-          - policyAllows: {from: *client, to: &other {labels: {app: other}}, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *other, to: *store, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *other, to: *store, port: 22, allowed: false}
-          - policyAllows:
-              from: {namespace: elsewhere, labels: {app: "{{ client }}"}}
-              to: *store
-              port: "{{ port }}"
-              allowed: false
-          - policyAllows: {from: &outside {ip: 203.0.113.7}, to: *store, port: "{{ port }}", allowed: false}
+          - traffic:
+              direction: ingress
+              atLeast: [&client {pods: "app={{ store }}", peers: "app={{ client }}", ports: ["{{ port }}"]}]
+          - says: No further way is open
+            traffic:
+              direction: ingress
+              atMost:
+                - *client
+                - &metricsPort {pods: "app={{ store }}", ports: ["{{ metrics }}"]}
+                - &readers {pods: "app={{ store }}", peers: "role={{ role }}", namespaces: "team={{ team }}"}
           - onlyWith: network-policy
             lag: 20s
             all:
@@ -72,43 +62,25 @@ steps:
         says: The {{ team }} team's `{{ role }}` pods may reach port {{ metrics }} of `{{ store }}`, and that way is no wider
         points: 3
         all:
-          - policyAllows:
-              from: &reader {namespace: team-tools, namespaceLabels: {team: "{{ team }}"}, labels: {role: "{{ role }}"}}
-              to: *store
-              port: "{{ metrics }}"
-              allowed: true
-          - policyAllows: {from: *reader, to: *store, port: "{{ metrics }}", protocol: UDP, allowed: false}
-          - policyAllows: {from: *reader, to: *store, port: "{{ metrics + 1 }}", allowed: false}
-          - says: They may not reach port {{ port }}
-            any:
-              - policyAllows: {from: *reader, to: *store, port: "{{ port }}", allowed: false}
-              - policyAllows: {from: {namespace: elsewhere, labels: {app: "{{ client }}"}}, to: *store, port: "{{ port }}"}
-          - says: They may not reach other pods
-            any:
-              - policyAllows: {from: *reader, to: *other, port: "{{ metrics }}", allowed: false}
-              - policyAllows: {from: *client, to: *other, port: "{{ port }}"}
-          - policyAllows:
-              from: {namespace: team-tools, namespaceLabels: {team: "{{ team }}"}, labels: {role: other}}
-              to: *store
-              port: "{{ metrics }}"
-              allowed: false
-          - policyAllows:
-              from: {namespace: elsewhere, namespaceLabels: {team: other}, labels: {role: "{{ role }}"}}
-              to: *store
-              port: "{{ metrics }}"
-              allowed: false
-          - policyAllows: {from: {labels: {role: "{{ role }}"}}, to: *store, port: "{{ metrics }}", allowed: false}
-          - policyAllows: {from: *outside, to: *store, port: "{{ metrics }}", allowed: false}
+          - says: They may reach that port, and strangers may not
+            traffic:
+              direction: ingress
+              among: *metricsPort
+              atLeast:
+                - &metrics {pods: "app={{ store }}", peers: "role={{ role }}", namespaces: "team={{ team }}", ports: ["{{ metrics }}"]}
+              atMost: [*metrics, {peers: "app={{ client }}"}]
+          - says: They may reach no other port
+            traffic: {direction: ingress, among: *readers, atMost: [*metrics, {ports: ["{{ port }}"]}]}
+          - says: Only the two ways are open
+            once: [client]
+            traffic: {direction: ingress, atMost: [*client, *metrics]}
     guards:
       - id: still-closed
         says: "`default-deny` is unchanged"
         unchanged: {object: networkpolicy/default-deny, fields: [spec]}
       - id: egress-open
         says: Outgoing traffic is not restricted
-        all:
-          - policyAllows: {from: *store, to: *outside, port: 443, allowed: true}
-          - policyAllows: {from: *client, to: *outside, port: 443, allowed: true}
-          - policyAllows: {from: *other, to: *outside, port: 443, allowed: true}
+        traffic: {direction: egress, atLeast: [{}]}
       - id: same-pods
         says: The Deployments are unchanged
         onlyWith: network-policy

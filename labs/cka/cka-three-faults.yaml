@@ -27,7 +27,7 @@ steps:
       - the Service selects that pod by labels from its template, and its port 80 leads to the port on which the pod listens,
       - the network lets `{{ front }}` through, and `wget -qO- -T 3 {{ api }}` in its pod gets the answer.
 
-      The pods of `{{ api }}` must stay closed to all other pods, and to `{{ front }}` on any port but that one and 80. Keep the
+      The pods of `{{ api }}` must stay closed to all other pods and addresses, and to `{{ front }}` on any port but that one and 80. Keep the
       labels, image, command, ports and readiness probe of those pods. Do not change `{{ front }}`.
       {%- if not podlab.has.networkPolicy %} NetworkPolicies are judged from what they mean, even where nothing enforces them.{% endif %}
     checks:
@@ -44,7 +44,7 @@ steps:
       - id: service
         says: The Service selects that pod, and its port 80 leads to the port on which the pod listens
         points: 2
-        all: &serviceIsRight
+        all:
           - pods: service/{{ api }}
             fields: {metadata.labels.app: "{{ api }}"}
           - object: service/{{ api }}
@@ -56,29 +56,27 @@ steps:
         points: 2
         conceal: true
         all:
-          - policyAllows:
-              from: &front {labels: {app: "{{ front }}"}}
-              to: &api {labels: {app: "{{ api }}", release: current}, ports: {http: "{{ port }}"}}
-              port: "{{ port }}"
-          # The other two faults stop a real request too, and have their own points.
+          - traffic:
+              direction: ingress
+              atLeast: [{pods: "app={{ api }},release=current", peers: "app={{ front }}", ports: ["{{ port }}"]}]
+              portNames: &ports {http: "{{ port }}"}
           - says: A real request gets the answer
+            once: [ready, service]
             lag: 20s
-            any:
-              - pods: deployment/{{ front }}
-                connects: {to: "service/{{ api }}", port: 80, path: /, body: "{{ api }} is open"}
-              - {pods: "deployment/{{ api }}", ready: false}
-              - {object: "service/{{ api }}", absent: true}
-              - {pods: "service/{{ api }}", count: 0}
-              - not: {all: *serviceIsRight}
+            pods: deployment/{{ front }}
+            connects: {to: "service/{{ api }}", port: 80, path: /, body: "{{ api }} is open"}
     guards:
       - id: still-closed
-        says: The pods of `{{ api }}` are closed to other pods, and on other ports
+        says: The pods of `{{ api }}` are closed to other pods and addresses, and on other ports
         all:
-          - policyAllows: {from: {labels: {app: other}}, to: *api, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: {labels: {app: other}}, to: *api, port: 80, allowed: false}
-          - policyAllows: {from: {namespace: elsewhere, labels: {app: "{{ front }}"}}, to: *api, port: "{{ port }}", allowed: false}
-          - policyAllows: {from: *front, to: *api, port: "{{ port + 1 }}", allowed: false}
-          - policyAllows: {from: *front, to: *api, port: 22, allowed: false}
+          - says: Nothing more is let in than `{{ front }}`, and what the policy let in before
+            traffic:
+              direction: ingress
+              among: {pods: "app={{ api }},release=current"}
+              atMost:
+                - {peers: "app={{ front }}", ports: ["{{ port }}", 80]}
+                - {peers: "{% if policyFault == 'source' %}name{% else %}app{% endif %}={{ front }}", ports: ["{{ port }}"]}
+              portNames: *ports
       - id: same-pods
         says: "`{{ api }}` keeps its pods' labels, image, command, ports and probe, and `{{ front }}` is unchanged"
         all:
