@@ -15,6 +15,10 @@ pub struct Changes {
     /// Patches with the labels and annotations that were put on controllers' objects.
     pub marks: Vec<Object>,
     pub restarts: Vec<Restart>,
+    /// The ReplicaSets whose pods have all gone, each with its namespace. A rollout does that by itself, unless it is
+    /// stuck, and then the learner did.
+    #[serde(default)]
+    pub emptied: Vec<(String, String)>,
     pub files: Vec<FileChange>,
     pub units: Vec<UnitChange>,
 }
@@ -116,6 +120,14 @@ fn restarts(first: &State, now: &State) -> Vec<Restart> {
     only_in(first, now).into_iter().filter_map(restart).collect()
 }
 
+fn emptied(first: &State, now: &State) -> Vec<(String, String)> {
+    let is_unknown = now.is_without_objects || now.unread.contains("Pod");
+    let living: BTreeSet<_> = now.pods.iter().map(|pod| (pod.namespace.as_str(), pod.owner.as_str())).collect();
+    let gone = only_in(first, now).into_keys().filter(|owner| !is_unknown && !living.contains(owner));
+    gone.filter_map(|(namespace, owner)| Some((namespace.to_owned(), owner.strip_prefix("replicaset/")?.to_owned())))
+        .collect()
+}
+
 fn file_changes(
     node: Option<&String>,
     first: &BTreeMap<String, Content>,
@@ -147,6 +159,7 @@ impl Changes {
             objects: objects.filter(is_known).collect(),
             marks: marks.map(|(_, marks)| marks.clone()).collect(),
             restarts: restarts(first, now),
+            emptied: emptied(first, now),
             files: file_changes(None, &first.files, &now.files),
             units: Vec::new(),
         };
@@ -187,7 +200,8 @@ impl Changes {
     /// Whether anything but the lab's folder has changed.
     pub fn touch_the_cluster(&self) -> bool {
         let is_on_a_node = self.files.iter().any(|file| file.node.is_some()) || !self.units.is_empty();
-        is_on_a_node || !self.objects.is_empty() || !self.marks.is_empty() || !self.restarts.is_empty()
+        let moves_pods = !self.restarts.is_empty() || !self.emptied.is_empty();
+        is_on_a_node || moves_pods || !self.objects.is_empty() || !self.marks.is_empty()
     }
 }
 

@@ -202,6 +202,14 @@ impl Changes {
                 lines: Vec::new(),
             }
         });
+        // A ReplicaSet is named after its Deployment, whose own change accounts for the pods' going.
+        let is_accounted_for = |set: &str| self.objects.iter().any(|change| set.starts_with(change.object().name()));
+        let emptied =
+            self.emptied.iter().filter(|(_, set)| !is_accounted_for(set)).map(|(namespace, set)| Difference {
+                what: placed(format!("the pods of replicaset/{set}"), namespace, own_namespace),
+                change: Verb::Deleted,
+                lines: Vec::new(),
+            });
         let units = self.units.iter().map(|it| Difference {
             what: format!("{} on {}", it.unit, it.node),
             change: if it.is_started { Verb::Started } else { Verb::Stopped },
@@ -212,6 +220,13 @@ impl Changes {
             after.0["metadata"].as_object_mut()?.retain(|_, value| *value != json!({}));
             of_object(&ObjectChange::Changed { before: Object(json!({})), after }, own_namespace)
         });
-        objects.into_iter().chain(marks).chain(restarts).chain(self.files.iter().map(of_file)).chain(units).collect()
+        objects
+            .into_iter()
+            .chain(marks)
+            .chain(restarts)
+            .chain(emptied)
+            .chain(self.files.iter().map(of_file))
+            .chain(units)
+            .collect()
     }
 }

@@ -224,3 +224,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn pods_that_went_with_no_change_to_their_deployment_are_saved_and_shown() {
+    let owner = json!([{"kind": "ReplicaSet", "name": "web-old"}]);
+    let mut first = State::default();
+    first.add(&Object(
+        json!({"kind": "Pod", "metadata": {"name": "a", "namespace": "lab", "uid": "1", "ownerReferences": owner}}),
+    ));
+    let changes = Changes::between(&first, &State::default());
+    assert!(changes.touch_the_cluster());
+    assert_eq!(as_text(&changes.differences("lab")), "the pods of replicaset/web-old deleted");
+    assert!(Changes::between(&first, &State::without_objects()).is_empty());
+}

@@ -1,7 +1,5 @@
 //! Restored work on a real cluster, whose controllers and admission have their say.
 
-use std::collections::BTreeSet;
-
 use crate::support::{Group, guest, shared, turn};
 
 const LAB: &str = r#"needs: [helm], setup: [app.yaml], outcome: [{pods: deployment/app, ready: true}],
@@ -40,9 +38,7 @@ fn a_restarted_pod_a_service_a_bare_pod_and_a_helm_release_come_back_and_can_be_
 
     let report = user.run("check --json").exits(1).json();
     assert_eq!(report["score"]["earned"], 1, "{report:#}");
-    // Changes are listed by when they were last written, and a restore writes them all anew.
-    let in_any_order = |diff: &str| diff.trim().split("\n\n").map(str::to_owned).collect::<BTreeSet<_>>();
-    assert_eq!(in_any_order(&user.run("diff").exits(0).stdout), in_any_order(&before));
+    assert_eq!(user.run("diff").exits(0).stdout, before);
     user.run("helm upgrade shop state/work/tune/chart --set plan=gold").exits(0);
     assert_eq!(user.kubectl("get configmap released -o jsonpath={.data.plan}"), "gold");
     user.run("stop").exits(0);

@@ -14,7 +14,7 @@ use crate::cluster::{ApiError, ApiPath, ApiResult, Cluster, Served};
 use crate::engine::journal::Journal;
 use crate::engine::{Attempt, Link};
 use crate::error::Result;
-use crate::object::{Fields, KubeObject, Object, OrEmpty, Parts, PersistentVolumeClaim, Pod, StatefulSet};
+use crate::object::{Fields, KubeObject, Object, OrEmpty, Parts, PersistentVolumeClaim, Pod, ReplicaSet, StatefulSet};
 use crate::wait::{Look, until};
 
 /// A new kind, account or quota takes the API server a moment to honour.
@@ -299,6 +299,21 @@ impl Applier<'_> {
     }
 }
 
+/// Takes the pods of the ReplicaSets that no rollout has emptied by itself. It returns whether there were any.
+async fn empty_replica_sets(cluster: &Cluster, changes: &Changes) -> Result<bool> {
+    let mut has_emptied = false;
+    for (namespace, name) in &changes.emptied {
+        let path = ReplicaSet::within(namespace).named(name);
+        // The Deployment scales its current ReplicaSet up again, and leaves an old one.
+        let has_pods = |set: &ReplicaSet| set.spec().replicas != Some(0) && !set.owner_uids().is_empty();
+        if cluster.find(&path).await?.as_ref().is_some_and(has_pods) {
+            cluster.patch(&path, &json!({"spec": {"replicas": 0}})).await?;
+            has_emptied = true;
+        }
+    }
+    Ok(has_emptied)
+}
+
 impl Attempt {
     /// Returns once the changes have taken effect, with those that the cluster refused. `first` is how it stands now.
     pub(super) async fn apply<'c>(&self, link: &Link, changes: &'c Changes, first: &State) -> Result<Vec<Refusal<'c>>> {
@@ -331,7 +346,7 @@ impl Attempt {
             // What never came to rest for the learner is restored all the same.
             let _ = self.settle(link, SETTLING_LIMIT).await;
         }
-        if self.restart_pods(link, changes, first).await? {
+        if empty_replica_sets(&link.cluster, changes).await? | self.restart_pods(link, changes, first).await? {
             let _ = self.settle(link, SETTLING_LIMIT).await;
         }
         applier.mark(&changes.marks).await.map(|()| refusals)
