@@ -64,7 +64,10 @@ impl LabHost for OwnCluster {
             return Ok(());
         }
         let mut plan = Plan::continuing(&lab, &attempt.record);
-        if !attempt.lab.replays_to(&attempt.record.step) {
+        if attempt.record.is_finished {
+            // Its score stays on record, and what is done from now on is judged by itself.
+            plan = Plan { conditions: attempt.conditions()?, ..Plan::new(&lab, plan.purpose, plan.seed) };
+        } else if !attempt.lab.replays_to(&attempt.record.step) {
             plan.discards_work = true;
             progress.note(format!("{} has no solutions to replay, so it begins again at its first step.", lab.id()));
             plan.step = None;

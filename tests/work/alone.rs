@@ -254,3 +254,16 @@ fn a_reset_after_the_cluster_was_replaced_gives_the_work_back() {
     user.run("reset").exits(0).says("Your work on shop is back");
     worker.finds_the_work_whole("a new cluster");
 }
+
+#[test]
+fn a_reset_of_a_finished_lab_begins_it_afresh_and_partial_work_then_earns_its_points() {
+    let user = with_shop(on_fake().0);
+    Worker::begin(&user);
+    user.kubectl("create configmap receipt");
+    user.run("check").exits(0);
+    user.run("reset").exits(0).says("step 1 of 2");
+    for command in ["answer a", "check", "kubectl create configmap receipt"] {
+        user.run(command).exits(0);
+    }
+    assert_eq!(user.run("check --json").exits(1).json()["score"], json!({"earned": 1, "possible": 2}));
+}
