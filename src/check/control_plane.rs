@@ -27,6 +27,8 @@ pub struct ControlPlane {
     /// Each container's log, with its path.
     runs: Vec<(f64, String)>,
     processes: Vec<(f64, String)>,
+    /// The files that define the API server's pod. The kubelet reads every file of the folder, a backup too.
+    manifests: Vec<String>,
 }
 
 impl ControlPlane {
@@ -47,6 +49,7 @@ impl ControlPlane {
             match words[..] {
                 ["changed", at] => seen.change = seen.change.min(now - number(at)?),
                 ["run", at, path] => seen.runs.push((now - number(at)?, path.to_owned())),
+                ["manifest", ref name @ ..] => seen.manifests.push(name.join(" ")),
                 [_, name, ref rest @ ..] if let Some(started) = rest.get(19) => {
                     seen.processes.push((uptime - number(started)? / TICKS, name.trim_matches(['(', ')']).to_owned()));
                 }
@@ -110,6 +113,12 @@ impl ControlPlane {
             None => "is not running",
             Some(_) => "runs, and serves nothing to podlab",
         };
-        format!("the API server does not answer: {API_SERVER} {state}")
+        let twins = match &self.manifests[..] {
+            [] | [_] => String::new(),
+            files => {
+                format!(". The kubelet reads {} as manifests of that one pod, and runs only one", files.join(" and "))
+            }
+        };
+        format!("the API server does not answer: {API_SERVER} {state}{twins}")
     }
 }

@@ -7,4 +7,5 @@ echo "now $EPOCHSECONDS $uptime"
 find /etc/kubernetes/manifests /etc/kubernetes/pki /etc/kubernetes/*.conf /run/podlab-changed -printf 'changed %C@\n'
 stat -c 'run %W %n' /var/log/pods/kube-system_{etcd,kube-}*/*/*.log
 grep -hE '^[0-9]+ \((etcd|kube-apiserver|kube-controller|kube-scheduler)\)' /proc/[0-9]*/stat
+cd /etc/kubernetes/manifests && grep -lE '^ {1,4}name: kube-apiserver$' -- * | sed 's/^/manifest /'
 exit 0

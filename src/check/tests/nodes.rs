@@ -134,3 +134,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_backup_beside_the_api_servers_manifest_is_named() {
+    let silence = |files: &str| {
+        ControlPlane::parse(&format!("now 1000 1000\nmanifest kube-apiserver.yaml\n{files}")).unwrap().silence()
+    };
+    assert!(
+        silence("manifest kube-apiserver.yaml.bak")
+            .contains("kube-apiserver.yaml and kube-apiserver.yaml.bak as manifests")
+    );
+    assert!(!silence("").contains("manifests"));
+}
