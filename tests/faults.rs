@@ -6,7 +6,7 @@ mod outages;
 
 use rustix::process::Signal;
 
-use crate::support::{on_fake, shared, signal};
+use crate::support::{Fault, on_fake, shared, signal};
 
 #[test]
 fn a_signal_makes_demo_and_run_clean_up() {
@@ -84,4 +84,14 @@ fn a_learners_finalizer_is_named_and_clean_succeeds_once_it_is_gone() {
     user.run("clean").exits(3).says("example.com/keep").says("remove the finalizer");
     finalizers("");
     user.run("clean").exits(0).says(&format!("Removed {namespace}"));
+}
+
+#[test]
+fn why_needs_rights_to_one_namespace_only() {
+    let (user, api) = on_fake();
+    api.put("/api/v1/namespaces/shop", serde_json::json!({}));
+    api.put("/api/v1/namespaces/shop/services/web", serde_json::json!({"spec": {"selector": {"app": "web"}}}));
+    let is_allowed = |path: &str| path.contains("/namespaces/shop") || path.matches('/').count() < 3;
+    api.set_faults(move |request| (!is_allowed(&request.path)).then_some(Fault::Refuse(403)));
+    user.run("why svc/web -n shop").exits(0).says("app=web selects no pod");
 }

@@ -36,5 +36,5 @@ pub use labels::{label_meets, selects};
 pub use question::letter;
 pub use scalar::{Scalar, Short, Span, parse_duration, plain};
 pub use selector::{Selector, is_object_name};
-pub use subject::{Subject, is_observed};
+pub use subject::{Subject, is_observed, runs_template_of};
 pub use world::{Baseline, Direct, Instance, Probe, Reading, Scene, Source, Wants, World};

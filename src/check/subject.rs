@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::finding::{Finding, Judged, settle};
 use super::selector::Selector;
 use super::world::{Instance, Scene, typed};
-use crate::object::{KubeObject, Observed, Parts, Pod, Typed};
+use crate::object::{KubeObject, Object, Observed, Parts, Pod, Typed};
 use crate::pod::{self, Container};
 use crate::text::shorten;
 
@@ -151,9 +151,9 @@ pub fn replica_sets<'a>(scene: &Scene<'a>, deployment: &Observed) -> Judged<Vec<
 
 /// The revision number stays put while a rollout is paused, so the templates are compared. They are compared as JSON,
 /// since they may differ only in a field that the types lack.
-fn runs_template_of(set: &Observed, deployment: &Observed) -> bool {
-    let template = |object: &Observed| {
-        let mut template = object.json()["spec"]["template"].clone();
+pub fn runs_template_of(set: &Object, deployment: &Object) -> bool {
+    let template = |object: &Object| {
+        let mut template = object["spec"]["template"].clone();
         if let Some(Value::Object(labels)) = template.pointer_mut("/metadata/labels") {
             labels.remove("pod-template-hash");
         }
@@ -169,7 +169,7 @@ pub fn current_pods<'a>(scene: &Scene<'a>, owner: &Observed) -> Judged<Vec<&'a O
     if !is_observed(owner) {
         return Err(Finding::unobserved().about(owner.as_object()));
     }
-    sets.retain(|set| runs_template_of(set, owner));
+    sets.retain(|set| runs_template_of(set.json(), owner.json()));
     let is_current = |pod: &Observed| match owner.typed() {
         // An evicted pod lingers beside its replacement, and is no longer one of the replicas.
         Typed::Deployment(_) => {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::edit::Edit;
 use crate::changes::merge::merge;
-use crate::check::{Probe, Reading, World};
+use crate::check::{Probe, Reading, World, runs_template_of};
 use crate::object::{FromJson, Object, Observed};
 
 fn is_same(observed: &Observed, object: &Object) -> bool {
@@ -17,14 +17,17 @@ fn objects(world: &World) -> impl Iterator<Item = &Observed> {
     world.listings.values().flatten().flat_map(|listing| listing.values())
 }
 
-/// What the object's controllers have made: a Deployment's ReplicaSets, and their pods.
-fn descendants(world: &World, uid: &str) -> Vec<Object> {
-    let children = objects(world).filter(|it| it.owner_uids().contains(&uid));
-    children.flat_map(|child| [vec![child.json().clone()], descendants(world, child.uid())].concat()).collect()
+fn children(world: &World, uid: &str) -> Vec<Object> {
+    objects(world).filter(|it| it.owner_uids().contains(&uid)).map(|it| it.json().clone()).collect()
 }
 
-fn forget(world: &mut World, object: &Object) {
+/// What the object's controllers have made goes with it: a Deployment's ReplicaSets, and their pods.
+fn forget_with_descendants(world: &mut World, object: &Object) {
+    let uid = objects(world).find(|it| is_same(it, object)).map(|it| it.uid().to_owned());
     world.listings.values_mut().flatten().for_each(|listing| listing.retain(|_, it| !is_same(it, object)));
+    for child in uid.map(|uid| children(world, &uid)).unwrap_or_default() {
+        forget_with_descendants(world, &child);
+    }
 }
 
 fn put(world: &mut World, mut object: Object) -> Option<()> {
@@ -41,17 +44,19 @@ fn put(world: &mut World, mut object: Object) -> Option<()> {
     Some(())
 }
 
-/// Gives a workload's ReplicaSets and pods its new template.
+/// Gives a workload's current ReplicaSet and pods its new template. Those of an earlier revision may still be there.
 fn roll_out(world: &mut World, live: &Object, edited: &Object) -> Option<()> {
     let [was, is] = [live, edited].map(|object| &object["spec"]["template"]);
-    for mut descendant in descendants(world, live.uid()) {
-        match descendant.kind() {
-            "Pod" if edited["spec"]["replicas"] == 0 => forget(world, &descendant),
+    for mut child in children(world, live.uid()) {
+        match child.kind() {
+            _ if edited["spec"]["replicas"] == 0 => forget_with_descendants(world, &child),
             _ if edited["spec"]["paused"] == true => {}
-            "Pod" => put(world, Object(merge(was, is, &descendant)))?,
-            "ReplicaSet" => {
-                descendant.0["spec"]["template"] = merge(was, is, &descendant["spec"]["template"]);
-                put(world, descendant)?;
+            "Pod" => put(world, Object(merge(was, is, &child)))?,
+            "ReplicaSet" if runs_template_of(&child, live) => {
+                let before = child.clone();
+                child.0["spec"]["template"] = merge(was, is, &child["spec"]["template"]);
+                roll_out(world, &before, &child)?;
+                put(world, child)?;
             }
             _ => {}
         }
@@ -83,11 +88,7 @@ pub fn imagine(solved: &World, edit: &Edit, changed: Option<(&Object, Object)>) 
             change(&mut world, live, edited)?;
         }
         Edit::Create(object) => put(&mut world, object.clone())?,
-        Edit::Delete { object, .. } => {
-            let uid = objects(solved).find(|it| is_same(it, object)).map(|it| it.uid());
-            let gone = uid.map(|uid| descendants(solved, uid)).unwrap_or_default();
-            gone.iter().chain([object]).for_each(|object| forget(&mut world, object));
-        }
+        Edit::Delete { object, .. } => forget_with_descendants(&mut world, object),
         Edit::Write { path, after, .. } => {
             world.samples.entry(Probe::file(None, path)).or_default().push(Reading::File(after.clone()));
         }

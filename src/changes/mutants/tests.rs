@@ -110,10 +110,15 @@ fn verdicts(check: Value) -> Vec<Verdict> {
     let owned_by = |name: &str, uid: &str| json!({"name": name, "namespace": "lab", "uid": name, "ownerReferences": [{"uid": uid}]});
     let set = json!({"kind": "ReplicaSet", "metadata": owned_by("set", "d"), "spec": {"template": template}});
     let pod = json!({"kind": "Pod", "metadata": owned_by("pod", "set"), "spec": template["spec"]});
+    // The revision from before the solution has not gone yet.
+    let old_template = &object(WEB)["spec"]["template"];
+    let old_set =
+        json!({"kind": "ReplicaSet", "metadata": owned_by("old-set", "d"), "spec": {"template": old_template}});
+    let old_pod = json!({"kind": "Pod", "metadata": owned_by("old-pod", "old-set"), "spec": old_template["spec"]});
     let mut world = World { namespace: "lab".to_owned(), ..World::default() };
-    for observed in [live.0.clone(), set, pod].map(parsed::<Observed>) {
+    for observed in [live.0.clone(), set, pod, old_set, old_pod].map(parsed::<Observed>) {
         let source = Source { kind: observed.kind().to_lowercase(), namespace: "lab".to_owned() };
-        world.listings.insert(source, Ok([(observed.key(), observed)].into()));
+        world.listings.entry(source).or_insert(Ok([].into())).as_mut().unwrap().insert(observed.key(), observed);
     }
     let judge = |mutant: &Mutant| {
         let world = imagine(&world, &mutant.edit, mutant.edit.applied_to(&live).map(|edited| (&live, edited))).unwrap();
@@ -125,7 +130,8 @@ fn verdicts(check: Value) -> Vec<Verdict> {
 #[test]
 fn in_memory_a_mutant_fails_only_for_what_it_declares() {
     use Verdict::{Fail, Pass};
-    let bounded = verdicts(json!({"pods": "deployment/web", "resources": {"limits.memory": {"atMost": "256Mi"}}}));
+    let bounded =
+        verdicts(json!({"pods": "deployment/web", "count": 1, "resources": {"limits.memory": {"atMost": "256Mi"}}}));
     assert_eq!(bounded[..6], [Fail, Fail, Pass, Fail, Fail, Fail]);
     // A changed template does not by itself take the pods away, which would hide every survivor.
     assert_eq!(bounded[6..], [Pass; 8]);
