@@ -24,7 +24,7 @@ use self::support::User;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: [(&str, Benchmark); 21] = [
+const BENCHMARKS: [(&str, Benchmark); 22] = [
     ("boot", commands::boot),
     ("reboot", reboot::against_the_first_boot),
     ("addons", addons::idle_and_enforcing),
@@ -41,6 +41,7 @@ const BENCHMARKS: [(&str, Benchmark); 21] = [
     ("shells", web::class_shells),
     ("core", verify::against_a_script),
     ("jobs", verify::against_one_job),
+    ("mutants", verify::with_mutants),
     ("control-plane", control_plane::start_and_reset),
     ("exam", control_plane::exam),
     ("release-demo", release::first_demo),

@@ -14,7 +14,9 @@ fn compare(bench: &mut Bench, what: &str, user: impl Fn() -> User, [before, line
     bench.owner.run("cluster down").exits(0);
     let [own, earlier]: [Duration; 2] = [env!("CARGO_BIN_EXE_podlab"), &release].map(|podlab| {
         let user = user().with("PODLAB_PROVIDER", "builtin");
-        let run = |line: &str| Ran::from(user.program(podlab).args(line.split(' ')).output().unwrap());
+        // The release has no mutants to leave out.
+        let is_known = |word: &&str| podlab != release || *word != "--no-mutants";
+        let run = |line: &str| Ran::from(user.program(podlab).args(line.split(' ').filter(is_known)).output().unwrap());
         let (prepared, mut ran) = (run(before), None);
         let time = timed(|| ran = Some(run(line)));
         [run("cluster down"), prepared].into_iter().chain(ran).for_each(|ran| drop(ran.exits(0)));
@@ -29,6 +31,6 @@ pub fn first_demo(bench: &mut Bench) {
 }
 
 pub fn core_labs(bench: &mut Bench) {
-    let line = format!("verify {}", CORE.join(" "));
+    let line = format!("verify --no-mutants {}", CORE.join(" "));
     compare(bench, "verify of the core labs, to the release's", User::new, ["cluster up", &line], 1.0);
 }

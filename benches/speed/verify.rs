@@ -60,7 +60,7 @@ fn play_by_script(owner: &User, lab: &str) {
 
 pub fn against_a_script(bench: &mut Bench) {
     let owner = bench.cluster();
-    let (own, cases) = verify(owner, &CORE.join(" "));
+    let (own, cases) = verify(owner, &format!("--no-mutants {}", CORE.join(" ")));
     assert!(cases.iter().all(|case| case.starts_with("\"passed")), "{cases:?}");
     let baseline = profiled("the script", || CORE.iter().for_each(|lab| play_by_script(owner, lab)));
     bench.report_ratio("verify of the core labs, to a script", own, baseline, 0.5);
@@ -68,7 +68,8 @@ pub fn against_a_script(bench: &mut Bench) {
 
 pub fn against_one_job(bench: &mut Bench) {
     let owner = bench.cluster();
-    let [(own, cases), (alone, same_cases)] = ["", "--jobs 1 "].map(|jobs| verify(owner, &format!("{jobs}{TWELVE}")));
+    let [(own, cases), (alone, same_cases)] =
+        ["", "--jobs 1 "].map(|jobs| verify(owner, &format!("--no-mutants {jobs}{TWELVE}")));
     println!(
         "       verify of 12 labs, to --jobs 1: {own:.0?} against {alone:.0?}, {:.2}",
         own.div_duration_f64(alone)
@@ -77,4 +78,13 @@ pub fn against_one_job(bench: &mut Bench) {
     let passed = cases.iter().filter(|case| case.starts_with("\"passed")).count();
     let measured = format!("{passed} of {} passed, and these differ: {differences:?}", cases.len());
     bench.report("their verdicts", &measured, "the same", differences.is_empty());
+}
+
+pub fn with_mutants(bench: &mut Bench) {
+    let owner = bench.cluster();
+    let times = |lab| ["", "--no-mutants "].map(|flag| verify(owner, &format!("{flag}{lab}")).0);
+    let mut times = Vec::from_iter(TWELVE.split_whitespace().map(times));
+    times.sort_by(|a, b| a[0].div_duration_f64(a[1]).total_cmp(&b[0].div_duration_f64(b[1])));
+    let [with, without] = times[times.len() / 2];
+    bench.report_ratio("verify of the median lab of 12, to that without mutants", with, without, 2.0);
 }
