@@ -125,6 +125,9 @@ check_with_kinds! {
     condition: kinds::condition::Condition => Objects,
     /// Whether a Deployment, StatefulSet or DaemonSet runs only its current template, with all replicas available.
     rolled_out: kinds::ready::RolledOut => Objects,
+    /// The ConfigMaps, Secrets, keys, claims and ServiceAccount that a workload's template names exist. Its pods run on
+    /// without them, until they are replaced.
+    can_start: kinds::can_start::CanStart => Objects,
     /// Whether the pods are Ready. For a workload, `true` also needs as many pods as it asks for.
     ready: kinds::ready::Ready => Pods,
     /// Whether the containers are running.

@@ -7,6 +7,7 @@ use super::selector::Selector;
 use super::world::{Instance, Scene, typed};
 use crate::object::{KubeObject, Object, Observed, Parts, Pod, Typed};
 use crate::pod::{self, Container};
+use crate::quantity::Quantity;
 use crate::text::shorten;
 
 #[derive(Debug, Clone, Default)]
@@ -149,14 +150,27 @@ pub fn replica_sets<'a>(scene: &Scene<'a>, deployment: &Observed) -> Judged<Vec<
         .collect())
 }
 
+fn with_plain_amounts(value: &mut Value, is_amount: bool) {
+    let holds_amounts = |key: &str| ["requests", "limits", "overhead", "sizeLimit", "divisor"].contains(&key);
+    match value {
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, inner)| with_plain_amounts(inner, is_amount || holds_amounts(key)))
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| with_plain_amounts(item, is_amount)),
+        _ if is_amount && let Some(amount) = Quantity::of(value) => *value = amount.as_number().into(),
+        _ => {}
+    }
+}
+
 /// The revision number stays put while a rollout is paused, so the templates are compared. They are compared as JSON,
-/// since they may differ only in a field that the types lack.
+/// since they may differ only in a field that the types lack. Like the controller, this takes `1Ki` for `1024`.
 pub fn runs_template_of(set: &Object, deployment: &Object) -> bool {
     let template = |object: &Object| {
         let mut template = object["spec"]["template"].clone();
         if let Some(Value::Object(labels)) = template.pointer_mut("/metadata/labels") {
             labels.remove("pod-template-hash");
         }
+        with_plain_amounts(&mut template, false);
         template
     };
     template(set) == template(deployment)

@@ -2,6 +2,7 @@
 
 mod fields;
 pub mod kinds;
+pub mod needs;
 mod ports;
 mod typed;
 mod untyped;

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::edit::{Edit, add, put, remove, set};
 use super::mutant::Mutant;
 use super::parts::Part;
-use super::solved::{ROLLED_OUT, Solved, Touched};
+use super::solved::{ROLLED_OUT, Solved};
+use crate::object::needs::needs_of;
 use crate::object::{Fields, Object};
 
 const KIND: &str = "gutted";
@@ -47,22 +48,6 @@ fn of_whole(workload: &Object) -> Vec<(String, Vec<Value>)> {
     found
 }
 
-/// The objects without which no new pod of the workload would start.
-fn needs<'a>(solved: &'a Solved, touched: &Touched) -> Vec<&'a Object> {
-    let needed = |part: &Part| {
-        let (kind, name) = match part.key() {
-            _ if part.value["optional"] == true => return None,
-            "configMap" | "configMapRef" | "configMapKeyRef" => ("ConfigMap", &part.value["name"]),
-            "secretRef" | "secretKeyRef" => ("Secret", &part.value["name"]),
-            "secret" => ("Secret", part.value.get("secretName").unwrap_or(&part.value["name"])),
-            "serviceAccountName" => ("ServiceAccount", part.value),
-            _ => return None,
-        };
-        solved.find(kind, touched.object.namespace(), name.text()).filter(|it| it.name() != "default")
-    };
-    touched.parts.iter().filter_map(needed).collect()
-}
-
 pub(super) fn of(solved: &Solved) -> Vec<Mutant> {
     let mut mutants = Vec::new();
     for touched in solved.touched().into_iter().filter(|touched| !touched.object.pod_spec().is_null()) {
@@ -74,7 +59,8 @@ pub(super) fn of(solved: &Solved) -> Vec<Mutant> {
             mutants.push(Mutant::wrong(KIND, what, Edit::Patch { object: workload.clone(), operations }));
         }
         if ROLLED_OUT.contains(&workload.kind()) {
-            mutants.extend(needs(solved, &touched).into_iter().map(|object| {
+            let needs = needs_of(workload.pod_spec()).into_iter();
+            mutants.extend(needs.filter_map(|it| solved.find(it.kind, workload.namespace(), it.name)).map(|object| {
                 let edit = Edit::Delete { object: object.clone(), after_rollout_of: Some(workload.clone()) };
                 Mutant::wrong(KIND, "deleted once the pods have started", edit)
             }));

@@ -37,7 +37,9 @@ fn omissions(solved: &Solved, touched: &Touched) -> Vec<(String, Value)> {
     let asked: Vec<&Part> = touched.parts.iter().filter(|part| solved.asks_for(touched, part)).collect();
     let can_go = |part: &&Part| {
         let is_one_of_several = part.list_length.map_or(part.is_leaf(), |length| length > 1);
-        part.is_within_new && is_one_of_several && asked.iter().any(|leaf| leaf.is_inside(part))
+        // A subject with no namespace is in that of its RoleBinding.
+        let is_implied = (part.parent_key(), part.key()) == ("subjects", "namespace");
+        part.is_within_new && !is_implied && is_one_of_several && asked.iter().any(|leaf| leaf.is_inside(part))
     };
     touched.parts.iter().filter(can_go).map(|part| (format!("{} left out", part.name()), remove(&part.path))).collect()
 }

@@ -24,7 +24,9 @@ fn of_part(object: &Object, part: &Part) -> Vec<(String, Value)> {
         ("NetworkPolicy", "podSelector" | "namespaceSelector") | ("PodDisruptionBudget", "selector") => {
             let exclusion = json!([{"key": "mutant", "operator": "DoesNotExist"}]);
             let excluding = unless_set("matchExpressions", &format!("{} excludes a label", part.name()), exclusion);
-            let excluding = excluding.filter(|_| object.kind() == "NetworkPolicy");
+            // One namespace that is selected by its name has no such label.
+            let is_one_namespace = part.value["matchLabels"].get("kubernetes.io/metadata.name").is_some();
+            let excluding = excluding.filter(|_| object.kind() == "NetworkPolicy" && !is_one_namespace);
             [one_more_label(&format!("{path}/matchLabels"))].into_iter().chain(excluding).collect()
         }
         ("Service", "selector") => vec![one_more_label(path)],

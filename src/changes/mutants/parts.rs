@@ -28,6 +28,8 @@ pub(super) struct Part<'a> {
     pub before: Option<&'a Value>,
     /// The part that holds it is new too.
     pub is_within_new: bool,
+    /// It is, or is inside, a new item of a list, such as a container that was added.
+    pub is_in_new_item: bool,
     /// For a list's item, the length of its list.
     pub list_length: Option<usize>,
 }
@@ -70,6 +72,7 @@ impl<'a> Part<'a> {
             value,
             before,
             is_within_new: self.before.is_none(),
+            is_in_new_item: self.is_in_new_item || key.is_none() && Option::is_none(&before),
             list_length,
         };
         let earlier = self.before.map_or(&[][..], |before| before.items());
@@ -101,8 +104,15 @@ impl<'a> Part<'a> {
 /// Every part of the object but its kind and its name. Each comes before the parts inside it.
 pub(super) fn parts_of<'a>(before: Option<&'a Object>, after: &'a Object) -> Vec<Part<'a>> {
     let before = before.map(|object| &object.0);
-    let whole =
-        Part { path: String::new(), keys: Vec::new(), value: after, before, is_within_new: false, list_length: None };
+    let whole = Part {
+        path: String::new(),
+        keys: Vec::new(),
+        value: after,
+        before,
+        is_within_new: false,
+        is_in_new_item: false,
+        list_length: None,
+    };
     let mut parts = Vec::new();
     let mut left = Vec::from_iter(whole.children().into_iter().rev());
     while let Some(part) = left.pop() {

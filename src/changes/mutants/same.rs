@@ -29,7 +29,13 @@ const UNORDERED: [&str; 12] = [
 type Form = fn(&Part) -> Option<Value>;
 
 fn in_bytes(part: &Part) -> Option<Value> {
-    let mebibytes: u32 = part.value.text().strip_suffix("Mi")?.parse().ok().filter(|_| part.key() == "memory")?;
+    let mebibytes: u32 = part
+        .value
+        .text()
+        .strip_suffix("Mi")?
+        .parse()
+        .ok()
+        .filter(|_| part.key() == "memory" && part.parent_key() != "data")?;
     Some(set(&part.path, (u64::from(mebibytes) << 20).to_string()))
 }
 

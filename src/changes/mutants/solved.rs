@@ -116,7 +116,8 @@ impl<'a> Solved<'a> {
 
     pub(super) fn states(&self, value: &str) -> bool {
         let is_a_phrase = value.contains([' ', ':', '=']) && self.text.contains(value);
-        !value.is_empty() && (is_a_phrase || self.words().any(|word| word == value))
+        let is_a_scheme = self.text.contains(&format!("{value}://"));
+        !value.is_empty() && !is_a_scheme && (is_a_phrase || self.words().any(|word| word == value))
     }
 
     /// Whether a leaf is part of the answer. A new one that the text does not mention, such as a volume's name, is not.
@@ -124,13 +125,19 @@ impl<'a> Solved<'a> {
         if !leaf.is_leaf() || !leaf.is_changed() || leaf.is_default() {
             return false;
         }
+        // A weight counts only beside another.
+        let is_its_item = |part: &Part| part.list_length == Some(1) && format!("{}/weight", part.path) == leaf.path;
+        if leaf.key() == "weight" && touched.parts.iter().any(is_its_item) {
+            return false;
+        }
         let value = plain(leaf.value);
         // kubectl's generators name labels and containers after the object.
         let is_a_namesake = value == touched.object.name()
-            && (["labels", "matchLabels", "containers"].contains(&leaf.parent_key()) || touched.object.kind() == "Pod");
+            && (["containers", "labels", "matchLabels", "metadata"].contains(&leaf.parent_key())
+                || touched.object.kind() == "Pod");
         let is_a_rule = RULES.contains(&touched.object.kind()) && leaf.keys[0] != "metadata";
         let is_stated = self.states(&value) || OWN_KEYS.contains(&leaf.parent_key()) && self.states(leaf.key());
-        let is_an_amount = ["requests", "limits"].contains(&leaf.parent_key()) && !touched.is_new;
+        let is_an_amount = ["requests", "limits"].contains(&leaf.parent_key()) && !leaf.is_in_new_item;
         leaf.before.is_some() || is_a_rule || is_an_amount || is_stated && !is_a_namesake
     }
 }

@@ -1,5 +1,6 @@
 //! The kinds of test. A new one is a file or a folder here, and a line in `Check`.
 
+pub mod can_start;
 pub mod condition;
 pub mod connects;
 pub mod container;

@@ -196,3 +196,31 @@ proptest! {
         prop_assert_ne!(stage.state(&yaml) == State::Pass, stage.state(&format!("not: {yaml}")) == State::Pass);
     }
 }
+
+#[test]
+fn a_template_whose_amounts_are_only_spelt_anew_is_still_run_by_its_pods() {
+    let with_limit = |limit: &'static str| {
+        let edit = move |it: &mut Value| {
+            it["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["memory"] = limit.into()
+        };
+        Stage::of(FIXED).edit("Deployment", edit).state("{pods: deployment/hog, ready: true}")
+    };
+    assert_eq!(["209715200", "209715201"].map(with_limit), [State::Pass, State::Missing]);
+}
+
+#[test]
+fn pods_that_run_cannot_start_again_without_what_their_template_needs() {
+    let state = |needs: Value, objects: &[&str]| {
+        let mut stage = Stage::of(FIXED)
+            .edit("Deployment", |it| it["spec"]["template"]["spec"]["containers"][0]["env"] = needs.clone());
+        stage.objects.extend(Stage::with(objects).objects);
+        stage.judge_with("{object: deployment/hog, canStart: true}", &[])
+    };
+    let from = |optional: bool| serde_json::json!([{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "map", "key": "a", "optional": optional}}}]);
+    let map = |key: &str| format!("{{kind: ConfigMap, metadata: {{name: map}}, data: {{{key}: x}}}}");
+    assert!(state(from(false), &[]).observed.ends_with("a new pod needs configmap/map, which does not exist"));
+    assert!(
+        state(from(false), &[&map("b")]).observed.ends_with("a new pod needs the key a, which configmap/map lacks")
+    );
+    assert_eq!([state(from(false), &[&map("a")]).state, state(from(true), &[]).state], [State::Pass; 2]);
+}
