@@ -3,11 +3,12 @@
 //! A connection is a point with a value on each axis. An axis has few values: those that some rule mentions, and one
 //! from each stretch between them. No rule can tell any other value from one of those, so the search is exact.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
-/// Past this many steps, the search gives up.
-const MOST_STEPS: usize = 20_000;
+/// After comparing this many pairs of regions, the searches in one space give up.
+const MOST_COMPARISONS: usize = 100_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Axis {
@@ -47,8 +48,11 @@ pub type Region = BTreeMap<Axis, BTreeSet<Point>>;
 #[derive(Debug, PartialEq, Eq)]
 pub struct TooIntricate;
 
-/// Every value of every axis.
-pub struct Space(Region);
+pub struct Space {
+    /// Every value of every axis.
+    axes: Region,
+    comparisons: Cell<usize>,
+}
 
 impl Space {
     pub fn of<'a: 'b, 'b>(sets: impl IntoIterator<Item = &'b Conditions<'a>>) -> Self {
@@ -56,11 +60,11 @@ impl Space {
         for condition in sets.into_iter().flatten() {
             axes.entry(condition.axis.clone()).or_default().extend(condition.edges.iter().cloned());
         }
-        Self(axes)
+        Self { axes, comparisons: Cell::new(0) }
     }
 
     fn values<'a>(&'a self, region: &'a Region, axis: &Axis) -> impl Iterator<Item = &'a Point> + use<'a> {
-        region.get(axis).or(self.0.get(axis)).into_iter().flatten()
+        region.get(axis).or(self.axes.get(axis)).into_iter().flatten()
     }
 
     /// `None` if no connection meets them all.
@@ -77,11 +81,12 @@ impl Space {
     /// A part of some region of `within` that meets no region of `avoided`.
     pub fn outside(&self, within: Vec<Region>, avoided: &[Region]) -> Result<Option<Region>, TooIntricate> {
         let mut left: Vec<(Region, usize)> = within.into_iter().rev().map(|region| (region, 0)).collect();
-        for _ in 0..MOST_STEPS {
+        while self.comparisons.get() < MOST_COMPARISONS {
             let Some((mut region, from)) = left.pop() else { return Ok(None) };
             let meets =
                 |other: &Region| other.iter().all(|(axis, its)| self.values(&region, axis).any(|it| its.contains(it)));
             let Some(at) = (from..avoided.len()).find(|at| meets(&avoided[*at])) else { return Ok(Some(region)) };
+            self.comparisons.update(|count| count + 1 + at - from);
             // What is outside the other region leaves it on a first axis.
             for (axis, its) in &avoided[at] {
                 let (inside, beyond): (BTreeSet<_>, BTreeSet<_>) =

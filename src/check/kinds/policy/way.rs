@@ -82,11 +82,9 @@ impl Way {
     }
 
     pub fn conditions<'a>(&'a self, own_namespace: &str) -> Conditions<'a> {
-        let mut conditions = Conditions::new();
-        let queries: [(_, fn(String) -> Axis); 3] =
-            [(&self.pods, Axis::Own), (&self.peers, Axis::Peer), (&self.namespaces, Axis::Namespace)];
-        conditions
-            .extend(queries.into_iter().filter_map(|(query, axis)| Some(query.as_ref()?.conditions(axis))).flatten());
+        let of = |query: &Option<LabelQuery>, axis| query.as_ref().map(|it| it.conditions(axis)).unwrap_or_default();
+        let mut conditions = of(&self.pods, Axis::Own as fn(String) -> Axis);
+        conditions.extend(of(&self.peers, Axis::Peer).into_iter().chain(of(&self.namespaces, Axis::Namespace)));
         if self.is_to_pods() {
             let namespace = self.namespace.as_deref().or(self.namespaces.is_none().then_some(own_namespace));
             conditions.extend(namespace.map(in_namespace).into_iter().chain([is_a_pod()]));
