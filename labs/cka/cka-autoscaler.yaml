@@ -129,6 +129,9 @@ steps:
           kubectl scale deployment {{ app }} --replicas=0
           kubectl autoscale deployment {{ app }} --min=2 --max={{ most }} --cpu-percent={{ percent }}
         caughtBy: same-app
+    acceptedMutants:
+      - mutant: "* horizontalpodautoscaler/*: *policies*"
+        because: The API server fills the policies in, and the text leaves them open.
 debrief: |
   Utilisation is use divided by the **request**. Without a CPU request the autoscaler shows `<unknown>` and cannot
   follow the load, even on a cluster with metrics. It still enforces its minimum and maximum, unless the Deployment

@@ -27,7 +27,7 @@ steps:
       - Every query for a name in `cluster.local` is passed on to the cluster's DNS, and answered.
       - `{{ known }}.{{ zone }}` keeps the address that it has now.
 
-      Keep the Service's selector, the resolver's image and the pod template of `client`.
+      Keep the Service's selector, the resolver's image, a configuration for it to start with, and the pod template of `client`.
       The cluster's own DNS serves everyone, and must not learn the new name.
     checks:
       - id: record
@@ -53,10 +53,11 @@ steps:
           command: [nslookup, -type=a, -timeout=8, "{{ known }}.{{ zone }}", resolver]
           output: {matches: '^Address: 192\.0\.2\.10$'}
       - id: same-parts
-        says: The Service's selector, the resolver's image and the client are unchanged
+        says: The Service's selector, the resolver's image and the client are unchanged, and the resolver can start again
         all:
           - unchanged: {object: service/resolver, fields: [spec.selector]}
           - unchanged: {object: deployment/resolver, fields: [image]}
+          - {object: deployment/resolver, canStart: true}
           - unchanged: {object: deployment/client, fields: [spec.template]}
       - id: own-record
         says: The cluster's own DNS does not know `{{ added }}.{{ zone }}`
@@ -124,6 +125,9 @@ steps:
           address=$(kubectl get service resolver -o jsonpath='{.spec.clusterIP}')
           kubectl exec deployment/client -- sh -c "echo nameserver $address >/etc/resolv.conf"
         caughtBy: own-record
+    acceptedMutants:
+      - mutant: "gutted deployment/resolver: its rollout is paused"
+        because: The text asks only for the answers, which the running pods give.
 debrief: |
   A Corefile is a list of server blocks, each for a zone and a port. A query goes to the block with the longest
   matching zone, and is refused when there is none. A new block needs `:{{ port }}` here, since that is where the Service

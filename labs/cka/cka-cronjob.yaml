@@ -129,6 +129,9 @@ steps:
             "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
           kubectl create job {{ name }}-now --image=busybox:1.37 -- echo {{ things }}-done
         caughtBy: schedule
+    acceptedMutants:
+      - mutant: "same cronjob/*: deleted and made again"
+        because: That also deletes the Job that was made from it, which the text asks for.
 debrief: |
   A CronJob makes Jobs, and a Job makes pods. The schedule (minute first), `concurrencyPolicy` and the history limits
   belong to the CronJob. `backoffLimit` and `activeDeadlineSeconds` belong to the Job, under `jobTemplate.spec`. The

@@ -133,6 +133,9 @@ steps:
           kubectl rollout status deployment {{ app }} --timeout=120s
         caughtBy: token
         costs: 2
+    acceptedMutants:
+      - mutant: "wide rolebinding/*: one more subject"
+        because: The subject that is added is a user, whose rights the text does not bound.
 debrief: |
   The API server first asks who calls, and then what they may do. Each repair here uncovered the next refusal.
 

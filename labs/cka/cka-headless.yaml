@@ -138,6 +138,9 @@ steps:
             -p '{"status": {"conditions": [{"type": "podlab/joined", "status": "True"}]}}'
         caughtBy: names
     settle: 3s
+    acceptedMutants:
+      - mutant: "bent service/*: ports.targetPort is one more"
+        because: The pods are called by name and directly, so the target port plays no part.
 debrief: |
   A headless Service (`clusterIP: None`) has no address of its own: DNS answers with those of its pods. A StatefulSet
   gives each pod a `hostname`, and a `subdomain` taken from `serviceName`. The name `{{ app }}-1.{{ service }}` exists only

@@ -79,6 +79,9 @@ steps:
       - name: delete the hungry pod
         run: kubectl delete pod {{ hungriest }}
         caughtBy: same-pods
+    acceptedMutants:
+      - mutant: "same pod/*: deleted and made again"
+        because: The text forbids replacing a pod.
 debrief: |
   `{{ hungriest }}` held about {{ peak }}Mi, and the others about {{ 4 + stride }}Mi and 4Mi. All three request 8Mi: a pod's spec
   says what it was promised, and only a measurement says what it uses.

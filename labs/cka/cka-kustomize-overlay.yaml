@@ -65,7 +65,8 @@ steps:
       `{{ podlab.folder }}/base` is a Kustomize base. Write an overlay in a folder beside it,
       and apply that to this namespace, so that:
 
-      - the Deployment and the Service have the name prefix `{{ stage }}-` and the label `stage={{ stage }}`;
+      - the Deployment and the Service have the name prefix `{{ stage }}-` and the label `stage={{ stage }}`, and
+        keep the base's command and ports;
       - the pod runs `busybox:1.37` and is Ready;
       - the generated ConfigMap, still with a hash in its name, gives the pod `LOG_LEVEL={{ level }}`
         and the base's other setting.
@@ -73,12 +74,18 @@ steps:
       Only what reaches the cluster is graded. No Deployment without the prefix may be left there.
     checks:
       - id: named
-        says: The Deployment and the Service have the prefix and the label, and no Deployment lacks the prefix
+        says: The Deployment and the Service have the prefix, the label and the base's server, and no Deployment lacks the prefix
         points: 2
         all:
           - {object: "deployment/{{ stage }}-{{ app }}", fields: {metadata.labels.stage: "{{ stage }}"}}
           - {object: "service/{{ stage }}-{{ app }}", fields: {metadata.labels.stage: "{{ stage }}"}}
           - {object: deployments, fields: {metadata.name: {matches: "^{{ stage }}-"}}}
+          - says: The Service leads to the base's server, as the base has it
+            all:
+              - object: service/{{ stage }}-{{ app }}
+                fields: {"spec.ports[*].port": 80, "spec.ports[*].targetPort": 8080, "spec.ports[*].protocol": TCP}
+              - {pods: "service/{{ stage }}-{{ app }}", exists: true}
+              - {object: "deployment/{{ stage }}-{{ app }}", fields: {"spec.template.spec.containers[0].command[0]": httpd}}
       - id: image
         says: The pod runs busybox:1.37 and is Ready
         points: 2
@@ -214,6 +221,9 @@ steps:
           kubectl apply -k overlay
         caughtBy: image
         costs: 2
+    acceptedMutants:
+      - mutant: "* configmap/*: labels.stage *"
+        because: The text asks for the label on the Deployment and the Service only.
 debrief: |
   An overlay lists a base under `resources` and says what differs, so the base stays as it is for other
   environments. Kustomize also rewrites references: the Deployment's `envFrom` followed the ConfigMap to its new name.

@@ -86,6 +86,9 @@ steps:
           kubectl create role notes --verb=get,update --resource=configmaps
           kubectl create rolebinding notes --role=notes --serviceaccount={{ namespace }}:{{ account }}
         caughtBy: no-more
+    acceptedMutants:
+      - mutant: "wide rolebinding/*: one more subject"
+        because: The text bounds this account's rights, and nobody else's.
 debrief: |
   A rule grants every verb in it on every resource in it, so rights with different verbs need different rules.
   Logs are a subresource, `pods/log`, which a right on `pods` does not cover. `resourceNames` narrows a rule to

@@ -36,7 +36,7 @@ steps:
         points: 2
         all:
           - object: deployment/{{ app }}
-            fields: &liveness
+            fields:
               "{{ probes }}.livenessProbe.httpGet.path": {oneOf: ["{{ path }}", "{{ page }}"]}
               "{{ probes }}.livenessProbe.httpGet.port": {oneOf: ["{{ port }}", http]}
               "{{ probes }}.livenessProbe.periodSeconds": "{{ period }}"
@@ -58,12 +58,10 @@ steps:
               "{{ probes }}.readinessProbe.periodSeconds": "{{ period }}"
               "{{ probes }}.readinessProbe.timeoutSeconds": 3
               "{{ probes }}.readinessProbe.failureThreshold": 1
-          # Without the right restarts no pod may become Ready, and that has cost its points already.
           - says: The rollout is complete
+            once: [restarts]
             lag: 3m
-            any:
-              - rolledOut: true
-              - not: {fields: *liveness}
+            rolledOut: true
       - id: budget
         says: The budget covers both pods, and allows one to be unavailable at any scale
         conceal: true
@@ -71,6 +69,8 @@ steps:
         all:
           - fields: {spec.maxUnavailable: {text: "1"}}
           - {lag: 15s, fields: {status.expectedPods: 2}}
+          - says: Its selector is not empty, which would take every later pod of the namespace
+            fields: {"spec.selector.*": {set: true}}
       - id: unhealthy
         says: The budget always lets a pod that is not Ready be evicted
         conceal: true

@@ -37,6 +37,7 @@ steps:
         conceal: true
         pods: deployment/{{ api }}
         ready: true
+        canStart: true
         all:
           # A file written into the running pod would satisfy the probe too.
           - says: The program reports that it is ready of its own accord
@@ -144,6 +145,9 @@ steps:
             {"from": [{"podSelector": {"matchLabels": {"app": "{{ front }}"} } }], "ports": [{"port": {{ port }} }]}]}}'
         caughtBy: service
         costs: 2
+    acceptedMutants:
+      - mutant: "wide networkpolicy/*: spec.podSelector is empty"
+        because: It closes other pods too, and opens nothing.
 debrief: |
   Three faults lay on one path, and each was enough to stop the request.
 

@@ -24,7 +24,7 @@ steps:
       - Port {{ devices }} must accept both TLS 1.2 and TLS 1.3.
 
       Make the change in the ConfigMap that nginx reads, under its present name. Each port must keep its answer. Do not
-      change the Deployment's pod template, though you may restart it. To try one version, run
+      change the Deployment's pod template or delete what it mounts, though you may restart it. To try one version, run
       `kubectl exec deployment/{{ app }} -- curl -sSk --tlsv1.2 --tls-max 1.2 https://127.0.0.1:{{ public }}/`.
     checks:
       - id: strict
@@ -56,8 +56,10 @@ steps:
             exec: {command: [curl, -sSk, -m, 15, --tlsv1.3, "https://127.0.0.1:{{ devices }}/"], output: "{{ fleet }}"}
     guards:
       - id: same-template
-        says: The Deployment keeps its pod template
-        unchanged: {object: "deployment/{{ app }}", fields: [spec.template]}
+        says: The Deployment keeps its pod template, and all that this needs
+        all:
+          - unchanged: {object: "deployment/{{ app }}", fields: [spec.template]}
+          - {object: "deployment/{{ app }}", canStart: true}
     hints:
       - Read `kubectl get configmap {{ app }}-config -o yaml`, and see how the pod mounts it. Each `server` has its own `ssl_protocols`.
       - |

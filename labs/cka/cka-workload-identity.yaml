@@ -103,6 +103,9 @@ steps:
             "containers": [{"name": "app",
               "volumeMounts": [{"name": "token", "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]} } } }'
         caughtBy: identity
+    acceptedMutants:
+      - mutant: "wide rolebinding/*: one more subject"
+        because: The text bounds this account's rights, and nobody else's.
 debrief: |
   A pod calls the API as its ServiceAccount, with a token that the kubelet mounts under
   `/var/run/secrets/kubernetes.io/serviceaccount`. This template set `automountServiceAccountToken: false`, and a

@@ -49,7 +49,7 @@ steps:
   - id: fix
     text: |
       Give that setting a value that the program accepts. `{{ app }}` must start without waiting for the lock,
-      log `accepting work`, and stay Ready for 5 s.
+      log `accepting work`, and stay Ready for 5 s. Its next pod must be able to start too.
 
       Keep the same image, command, volume mounts and readiness probe. Leave the ConfigMap `program`, and the volume
       that holds it, as they are.
@@ -60,6 +60,7 @@ steps:
         logs: {text: {contains: accepting work}}
         not: {logs: {text: {contains: waiting for /state/lock}}}
         ready: true
+        canStart: true
         holds: 5s
     guards:
       - id: same-program

@@ -110,6 +110,9 @@ steps:
           kubectl patch deployment canary -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
             "readinessProbe": {"httpGet": {"path": "{{ path }}", "port": "http", "scheme": "HTTPS"}}}]}}}}'
         caughtBy: probe
+    acceptedMutants:
+      - mutant: "bent deployment/*: readinessProbe.periodSeconds is one more"
+        because: The text leaves the probe's period open.
 debrief: |
   A Service spreads connections over the pods that match its selector and are **Ready**. With no readiness probe,
   the canary was Ready from the moment it ran. With one, its address stayed in the EndpointSlice, marked as not

@@ -96,6 +96,9 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
             "startupProbe": {"tcpSocket": {"port": "http"}, "periodSeconds": 2, "failureThreshold": 100000}}]}}}}'
         caughtBy: probe
+    acceptedMutants:
+      - mutant: "*: startupProbe.timeoutSeconds *"
+        because: The text leaves the probe's timeout open.
 debrief: |
   A liveness probe cannot tell a program that is starting from one that is stuck. The kubelet sent SIGTERM, then
   SIGKILL after the grace period, hence 137 with the reason `Error`. Each restart threw the loading away.

@@ -89,6 +89,9 @@ steps:
           kubectl patch deployment cpu-throttle --type=json \
             -p '[{"op": "replace", "path": "/spec/template/spec/containers/0/command", "value": ["sleep", "infinity"]}]'
         caughtBy: same-program
+    acceptedMutants:
+      - mutant: "bent deployment/*: limits.cpu has a digit added"
+        because: The text sets no upper bound, and even allows no limit.
 debrief: |
   CPU time can be withheld, so going over a CPU limit never kills anything. The kernel gives the container a
   quota in each 100 ms period, and stops it when the quota is spent, even on an idle node. At 100m, 300 ms of

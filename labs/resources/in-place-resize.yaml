@@ -81,6 +81,9 @@ steps:
           kubectl patch pod {{ app }} --subresource=resize \
             -p '{"spec": {"containers": [{"name": "app", "resources": {"limits": {"memory": "64Mi"} } }]} }'
         caughtBy: goes-on
+    acceptedMutants:
+      - mutant: "same pod/*: deleted and made again"
+        because: The text demands the same pod.
 debrief: |
   A pod's CPU and memory can be changed through its `resize` subresource, which is on by default from Kubernetes 1.33.
   The kubelet checks that the node has room for the new request, then rewrites the cgroup under the running process.

@@ -97,6 +97,9 @@ steps:
           kubectl patch deployment {{ name }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/initContainers"}]'
         caughtBy: same-programs
+    acceptedMutants:
+      - mutant: "bent deployment/*: requests.cpu is one more"
+        because: The proxy needs at least that much, and the budget has room for it.
 debrief: |
   For each resource, a pod's request is that of its busiest moment, which is the **larger** of:
 

@@ -36,7 +36,7 @@ steps:
   - id: fix
     text: |
       Stop the kills. The HTTP liveness probe of `{{ app }}` must ask the port that the server listens on, and the
-      container must stay up for 15 s.
+      container must stay up for 15 s in a pod that has never restarted it.
 
       Keep the probe's path and timing, and a memory limit of at most {{ limit }}Mi. Keep the same image and command,
       and at least one replica.
@@ -49,6 +49,8 @@ steps:
         says: It stays up for 15 s
         pods: deployment/{{ app }}
         ready: true
+        # A busy kubelet can take longer than 15 s to report the next kill.
+        restarts: 0
         holds: 15s
     guards:
       - id: no-more-memory
