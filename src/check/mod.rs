@@ -32,6 +32,7 @@ pub use definition::Check;
 pub use finding::{Finding, Judged, State, Verdict};
 pub use hold::Hold;
 pub use kinds::policy::{Direction, Policies};
+pub use kinds::routes::traefik;
 pub use labels::{label_meets, selects};
 pub use question::letter;
 pub use scalar::{Scalar, Short, Span, parse_duration, plain};

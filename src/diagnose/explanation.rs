@@ -42,6 +42,7 @@ pub enum Cause {
     NoEndpoints,
     WrongPort,
     NoAddress,
+    RuleOrder,
     NetworkPolicy,
     JobFailed,
     NoMetrics,

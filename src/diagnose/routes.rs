@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::evidence::{USUAL_START, some_of};
 use super::{Cause, Evidence, Explanation};
+use crate::check::traefik;
 use crate::object::{
     Fields, Ingress, IntOrString, KubeObject, OrEmpty, Parts, Service, ServicePort, Typed, backend_of, port_text,
     service_port,
@@ -79,6 +80,7 @@ pub fn explain(evidence: &Evidence, object: &dyn KubeObject) -> Vec<Explanation>
             service.map_or_else(|| missing("Service", here, name), |service| wrong_port(object, service, port)),
         );
     }
+    found.extend(object.as_kind::<Ingress>().and_then(|ingress| rule_order(evidence, ingress)));
     let is_served = match object.kind() {
         _ if let Some(ingress) = object.as_kind::<Ingress>() => has_address(ingress),
         "Gateway" => object.condition("Accepted").is_some_and(|it| it.status != "Unknown"),
@@ -93,6 +95,24 @@ pub fn explain(evidence: &Evidence, object: &dyn KubeObject) -> Vec<Explanation>
         found.push(unserved.problem_if(evidence.age(object) > USUAL_START).see_description());
     }
     found
+}
+
+fn rule_order(evidence: &Evidence, ingress: &Ingress) -> Option<Explanation> {
+    let neighbours: Vec<&Ingress> =
+        evidence.all::<Ingress>().filter(|it| it.namespace() == ingress.namespace()).collect();
+    let departures = traefik::departures(ingress, &neighbours);
+    let summary = format!("Traefik can send {} to another Service than its rules say", departures.first()?.request);
+    let facts = departures
+        .iter()
+        .take(3)
+        .map(|it| format!("In Kubernetes, {} {}. In Traefik, it {}.", it.request, it.meant, it.served));
+    let meaning = format!(
+        "Kubernetes has the closest host and the longest path win. Traefik tries first the rule for which its own text is \
+         longest. podlab's checks follow Kubernetes. To make Traefik follow it too, put the hidden path in an Ingress of \
+         its own, with the annotation {}: \"1000\".",
+        traefik::PRIORITY_ANNOTATION
+    );
+    Some(Explanation::new(ingress, Cause::RuleOrder, summary).facts(facts).means(meaning).see_description())
 }
 
 fn has_address(ingress: &Ingress) -> bool {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::routes::{Request, traefik};
 use super::{Test, clause, suits, yes};
 use crate::check::compare::Compare;
 use crate::check::scalar::Port;
@@ -12,7 +13,7 @@ use crate::check::subject::running;
 use crate::check::tool::{NOT_FOUND, require_tools};
 use crate::check::world::typed;
 use crate::check::{Finding, Judged, Probe, Scalar, Scene, Selector, Subject};
-use crate::object::{Fields, Observed, OrEmpty, Parts, Pod, Typed};
+use crate::object::{Fields, Ingress, KubeObject, Observed, OrEmpty, Parts, Pod, Service, Typed, service_port};
 use crate::text::shorten;
 
 /// Seconds that a connection gets before it counts as not working.
@@ -20,7 +21,8 @@ const TIMEOUT_SECONDS: &str = "4";
 /// Seconds for a whole request through a proxy, with its handshake.
 const REQUEST_SECONDS: &str = "10";
 
-/// A connection made from inside the selected pods. With `to` it goes by address, and needs no cluster DNS.
+/// A connection made from inside the selected pods. With `to` it goes by address, and needs no cluster DNS. A request
+/// that Traefik would give to another rule of an Ingress than Kubernetes means goes straight to the Service that is meant.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Connects {
@@ -83,7 +85,44 @@ fn require_working_client(command: &[String], code: i32, text: &str) -> Judged<(
     }
 }
 
+/// Where a connection is made to.
+struct Target<'a> {
+    address: &'a str,
+    port: String,
+    tls: bool,
+}
+
 impl Connects {
+    /// The Service that Kubernetes means the request for, if Traefik would send it elsewhere.
+    fn detour<'a>(&'a self, scene: &Scene<'a>) -> Judged<Option<Target<'a>>> {
+        let (Some(to), Some(host), Some(path)) = (&self.to, &self.host_name, &self.path) else { return Ok(None) };
+        let objects = Subject::objects(scene, to)?.objects;
+        let Some(ingress) = objects.into_iter().find_map(|it| it.as_kind::<Ingress>()) else { return Ok(None) };
+        let namespace = Some(ingress.namespace());
+        let request = Request::new("GET", host, path, &self.headers);
+        let Some(departure) = traefik::departure(&scene.all::<Ingress>(namespace)?, &request) else { return Ok(None) };
+        let services = scene.all::<Service>(namespace)?;
+        let target = departure.meant.backends.first().and_then(|backend| {
+            let service = services.into_iter().find(|service| Some(service.name()) == backend.service)?;
+            let port = service_port(service, backend.port.as_ref()?)?.port.to_string();
+            Some(Target { address: service.spec().cluster_ip.or_empty(), port, tls: false })
+        });
+        match target {
+            Some(target) if target.address == "None" => Err(Finding::unknown(format!(
+                "Traefik departs from Kubernetes for {request}, which {}",
+                departure.meant
+            ))),
+            Some(target) => Ok(Some(target)),
+            None => Err(Finding::missing(format!("{request} {}, which does not exist", departure.meant))),
+        }
+    }
+
+    fn targets<'a>(&'a self, scene: &Scene<'a>) -> Judged<Vec<Target<'a>>> {
+        let addresses = self.addresses(scene)?;
+        let at = |address| Target { address, port: self.port.to_string(), tls: self.tls };
+        Ok(self.detour(scene)?.map_or_else(|| addresses.into_iter().map(at).collect(), |target| vec![target]))
+    }
+
     fn addresses<'a>(&'a self, scene: &Scene<'a>) -> Judged<Vec<&'a str>> {
         let Some(to) = &self.to else { return Ok(self.host.as_deref().into_iter().collect()) };
         let mut addresses: Vec<&str> =
@@ -97,12 +136,12 @@ impl Connects {
         if addresses.is_empty() { Err(Finding::missing(format!("{to} has no address"))) } else { Ok(addresses) }
     }
 
-    fn command(&self, address: &str) -> Vec<String> {
-        let port = &self.port.to_string();
+    fn command(&self, target: &Target) -> Vec<String> {
+        let Target { address, ref port, tls } = *target;
         let host = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
         match &self.path {
             Some(path) if let Some(name) = &self.host_name => {
-                let url = format!("http{}://{name}:{port}{path}", if self.tls { "s" } else { "" });
+                let url = format!("http{}://{name}:{port}{path}", if tls { "s" } else { "" });
                 let route = format!("::{host}:{port}");
                 let request = ["curl", "-sSfgk", "-m", REQUEST_SECONDS, "--connect-to", &route, &url].map(String::from);
                 let headers = self.headers.iter().flat_map(|(key, value)| ["-H".to_owned(), format!("{key}: {value}")]);
@@ -133,21 +172,21 @@ impl Test for Connects {
     }
 
     fn judge<'a>(&'a self, scene: &Scene<'a>, subject: &Subject<'a>) -> Judged {
-        let addresses = self.addresses(scene)?;
+        let targets = self.targets(scene)?;
         subject.each_pod(|pod| {
             let client = running(pod, &subject.main_container(pod)?)?;
-            let attempt = |address: &&str| {
+            let attempt = |target: &Target| {
                 let (code, text) =
-                    scene.output_if(self.body.is_some(), Probe::Exec(client.clone(), self.command(address)))?;
+                    scene.output_if(self.body.is_some(), Probe::Exec(client.clone(), self.command(target)))?;
                 // After a success, the text is the server's.
                 if code != 0 {
-                    require_working_client(&self.command(address), code, text)?;
+                    require_working_client(&self.command(target), code, text)?;
                 }
                 let passed = if self.works { code == 0 && suits(self.body.as_ref(), text.trim()) } else { code != 0 };
                 let result = if code == 0 { "answered" } else { "did not answer" };
-                Ok(Finding::of(passed, shorten(&format!("{address}:{} {result} {text}", self.port), 160)))
+                Ok(Finding::of(passed, shorten(&format!("{}:{} {result} {text}", target.address, target.port), 160)))
             };
-            Ok(Finding::all(addresses.iter().map(attempt).map(crate::check::finding::settle)))
+            Ok(Finding::all(targets.iter().map(attempt).map(crate::check::finding::settle)))
         })
     }
 

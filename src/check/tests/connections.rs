@@ -4,9 +4,13 @@ const NODE: &str = "{kind: Node, metadata: {name: two}, status: {addresses: [
     {type: Hostname, address: two}, {type: InternalIP, address: 10.0.2.16}, {type: InternalIP, address: 'fd00::2'}]}}";
 
 fn commands(connects: &str) -> Vec<String> {
+    commands_among(&[NODE], connects)
+}
+
+fn commands_among(objects: &[&str], connects: &str) -> Vec<String> {
     let yaml = format!("{{pods: deployment/hog, connects: {connects}}}");
     let mut stage = Stage::of(FIXED);
-    stage.objects.extend(Stage::with(&[NODE]).objects);
+    stage.objects.extend(Stage::with(objects).objects);
     stage.state(&yaml);
     let command = |probe| if let Probe::Exec(_, words) = probe { Some(words.join(" ")) } else { None };
     stage.look(&check(&yaml)).1.probes.into_iter().filter_map(command).collect()
@@ -42,4 +46,24 @@ fn a_connection_needs_one_target_and_a_port() {
     ] {
         assert!(mistake(&format!("{{pods: pod/a, connects: {connects}}}")).contains(cause), "{connects}");
     }
+}
+
+#[test]
+fn a_request_that_traefik_would_give_to_another_rule_is_sent_to_the_service_that_kubernetes_means() {
+    let asked = |class: &str, exact: &str| {
+        let ingress = format!(
+            "{{kind: Ingress, metadata: {{name: shop}}, status: {{loadBalancer: {{ingress: [{{ip: 10.96.0.80}}]}}}},
+              spec: {{ingressClassName: {class}, rules: [{{host: shop.test, http: {{paths: [
+                {{path: /, pathType: Prefix, backend: {{service: {{name: site, port: {{number: 80}}}}}}}},
+                {{path: {exact}, pathType: Exact, backend: {{service: {{name: status, port: {{name: http}}}}}}}}]}}}}]}}}}"
+        );
+        let service =
+            "{kind: Service, metadata: {name: status}, spec: {clusterIP: 10.96.0.9, ports: [{name: http, port: 81}]}}";
+        let connects = format!("{{to: ingress/shop, port: 443, tls: true, hostName: shop.test, path: {exact}}}");
+        commands_among(&[&ingress, service], &connects).concat()
+    };
+    assert!(asked("traefik", "/ping").ends_with("::10.96.0.9:81 http://shop.test:81/ping"));
+    assert!(asked("traefik", "/health").contains("10.96.0.9"), "a tie may go either way");
+    assert!(asked("traefik", "/healthz").ends_with("::10.96.0.80:443 https://shop.test:443/healthz"));
+    assert!(asked("nginx", "/ping").contains("10.96.0.80"));
 }

@@ -1,7 +1,7 @@
 //! Which rule of some Ingresses takes a request.
 
 use super::request::{Backend, HostFit, Request, Taken, first_best};
-use crate::object::{HTTPIngressPath, Ingress, OrEmpty, Parts, backend_of};
+use crate::object::{HTTPIngressPath, Ingress, IngressBackend, OrEmpty, Parts, backend_of};
 
 /// An Ingress's wildcard stands for exactly one label.
 fn host_fit(hostname: &str, host: &str) -> Option<HostFit> {
@@ -26,28 +26,50 @@ fn tls_secret<'a>(ingresses: &[&'a Ingress], host: &str) -> Option<&'a str> {
     first_best(fitting)?.secret_name.as_deref()
 }
 
-pub fn take<'a>(ingresses: &[&'a Ingress], request: &Request) -> Option<Taken<'a>> {
-    let mut candidates = Vec::new();
+/// A path of an Ingress that fits a request.
+pub struct Match<'a> {
+    pub ingress: &'a Ingress,
+    pub host: &'a str,
+    pub entry: &'a HTTPIngressPath,
+    rank: (HostFit, (usize, bool, usize)),
+}
+
+fn taken_by<'a>(object: &'a Ingress, rule: String, backend: &'a IngressBackend, secret: Option<&'a str>) -> Taken<'a> {
+    let (service, port) = backend_of(backend).unzip();
+    let backends = vec![Backend { service, port: port.flatten(), weight: 1 }];
+    Taken { object, rule, backends, tls_secrets: Vec::from_iter(secret) }
+}
+
+impl<'a> Match<'a> {
+    pub fn taken(&self, ingresses: &[&'a Ingress], request: &Request) -> Taken<'a> {
+        let rule = format!("the {} rule {}{}", self.entry.path_type, self.host, self.entry.path.or_empty());
+        taken_by(self.ingress, rule, &self.entry.backend, tls_secret(ingresses, request.host))
+    }
+}
+
+pub fn matches<'a>(ingresses: &[&'a Ingress], request: &Request) -> Vec<Match<'a>> {
+    let mut found = Vec::new();
     for &ingress in ingresses {
         for rule in ingress.spec().rules.or_empty() {
+            let host = rule.host.or_empty();
             for entry in &rule.http.or_empty().paths {
-                let Some(rank) = host_fit(rule.host.or_empty(), request.host).zip(path_fit(entry, request)) else {
-                    continue;
-                };
-                let words = format!("the {} rule {}{}", entry.path_type, rule.host.or_empty(), entry.path.or_empty());
-                candidates.push((Some(rank), (ingress, words, &entry.backend)));
+                let rank = host_fit(host, request.host).zip(path_fit(entry, request));
+                found.extend(rank.map(|rank| Match { ingress, host, entry, rank }));
             }
         }
-        if let Some(backend) = &ingress.spec().default_backend {
-            candidates.push((None, (ingress, "the default backend".to_owned(), backend)));
-        }
     }
-    let (object, rule, backend) = first_best(candidates)?;
-    let (service, port) = backend_of(backend).unzip();
-    Some(Taken {
-        object,
-        rule,
-        backends: vec![Backend { service, port: port.flatten(), weight: 1 }],
-        tls_secrets: tls_secret(ingresses, request.host).into_iter().collect(),
-    })
+    found
+}
+
+/// The match that Kubernetes means to win.
+pub fn best<'m, 'a>(matches: &'m [Match<'a>]) -> Option<&'m Match<'a>> {
+    first_best(matches.iter().map(|it| (it.rank, it)))
+}
+
+pub fn take<'a>(ingresses: &[&'a Ingress], request: &Request) -> Option<Taken<'a>> {
+    if let Some(best) = best(&matches(ingresses, request)) {
+        return Some(best.taken(ingresses, request));
+    }
+    let (object, backend) = ingresses.iter().find_map(|&it| Some((it, it.spec().default_backend.as_ref()?)))?;
+    Some(taken_by(object, "the default backend".to_owned(), backend, tls_secret(ingresses, request.host)))
 }

@@ -7,6 +7,8 @@ mod mentions;
 mod request;
 mod sample;
 mod table;
+pub mod traefik;
 
+pub use request::Request;
 pub use sample::Routes;
 pub use table::RouteTable;
