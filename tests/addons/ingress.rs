@@ -1,4 +1,4 @@
-//! Traefik, against what `routes` says of the same rules.
+//! Traefik, against what `routes` and `routeTable` say of the same rules.
 
 use serde_json::{Value, json};
 
@@ -10,6 +10,8 @@ const INGRESS_HOST: &str = "shop.test";
 const GATEWAY_HOST: &str = "gate.test";
 const PATHS: [&str; 8] = ["/", "/api", "/api/", "/apiary", "/api/v1", "/api/v1/items", "/ping", "/ping/more"];
 const GATEWAY_API: &str = "gateway.networking.k8s.io/v1";
+/// `PATHS` has a request for each way in which the random rules can treat a path below one of these.
+const PREFIXES: [&str; 3] = ["/api", "/api/v1", "/ping"];
 const ROUNDS: u64 = 12;
 
 /// A host, a path, and the value of the header `x-team`.
@@ -31,7 +33,10 @@ impl Site {
     /// `selector` names the objects whose rules are judged.
     fn new(host: &'static str, selector: &str) -> Self {
         let check = |(host, path, team): Request, to| json!({"object": selector, "routes": {"host": host, "path": path, "headers": {"x-team": team}, "to": to}});
-        let oracle = Oracle::new(requests(host).into_iter().flat_map(|it| BACKENDS.map(|to| check(it, to))).collect());
+        let table = |prefix, to| json!({"object": selector, "routeTable": {"host": host, "rows": [{"prefix": prefix, "to": to}]}});
+        let samples = requests(host).into_iter().flat_map(|it| BACKENDS.map(|to| check(it, to)));
+        let tables = PREFIXES.into_iter().flat_map(|prefix| BACKENDS.map(|to| table(prefix, to)));
+        let oracle = Oracle::new(samples.chain(tables).collect());
         let servers =
             (8001..).zip(BACKENDS).map(|(port, name)| format!("server {{ listen {port}; return 200 {name}; }}"));
         let serve = format!(
@@ -71,11 +76,15 @@ impl Site {
         format!(r"-sf -w '\n' -H 'Host: {host}' -H 'x-team: {team}' {}{path}", self.address)
     }
 
-    /// Waits until each request gets the backend that `routes` names, or none where it names none.
+    /// Waits until each request gets the backend that `routes` names, or none where it names none. Then `routeTable` must
+    /// pass for just those prefixes whose requests all got one backend.
     #[track_caller]
     fn agrees(&self) {
         let passes = self.oracle.passes();
-        let meant = passes.chunks(3).map(|passes| passes.iter().position(|it| *it).map_or("", |index| BACKENDS[index]));
+        let named = |passes: &[bool]| passes.iter().position(|it| *it).map_or("", |index| BACKENDS[index]);
+        let named: Vec<&str> = passes.chunks(3).map(named).collect();
+        let (backends, tables) = named.split_at(requests(self.host).len());
+        let meant = backends.iter().copied();
         let describe = |(request, backend): (Request, &str)| format!("{request:?} {backend}");
         let all = requests(self.host).into_iter().map(|request| self.get(request)).collect::<Vec<_>>().join(" --next ");
         let meant: Vec<String> = requests(self.host).into_iter().zip(meant).map(describe).collect();
@@ -84,6 +93,13 @@ impl Site {
             let got = requests(self.host).into_iter().zip(got.lines().chain(std::iter::repeat("?"))).map(describe);
             got.zip(meant.clone()).filter(|(got, meant)| got != meant).collect()
         });
+        for (prefix, table) in PREFIXES.into_iter().zip(tables) {
+            let is_below =
+                |(host, path, _): Request| host == self.host && format!("{path}/").starts_with(&format!("{prefix}/"));
+            let below = requests(self.host).into_iter().zip(backends).filter(|(request, _)| is_below(*request));
+            let got: Vec<&str> = below.map(|(_, backend)| *backend).collect();
+            assert_eq!(*table, if got.iter().all(|it| *it == got[0]) { got[0] } else { "" }, "below {prefix}: {got:?}");
+        }
     }
 
     fn add_certificate(&self) {
@@ -133,6 +149,8 @@ fn an_ingress_with_no_class_gets_an_address_and_serves_what_routes_says_also_ove
     });
     let ping = requests(INGRESS_HOST).iter().position(|request| request.1 == "/ping").unwrap();
     assert_eq!(site.oracle.passes()[3 * ping..][..3], [false, true, false]);
+    let why = site.oracle.user.run("why ingress/it").exits(0).stdout;
+    assert!(why.contains("Traefik can send shop.test/ping to") && !why.contains("/ping/more"), "{why}");
 
     let address = || site.oracle.user.kubectl("get ingress it -o jsonpath={.status.loadBalancer.ingress[0].ip}");
     until_equal(site.address.clone(), address);

@@ -1,4 +1,4 @@
-//! Enforcement, against what `policyAllows` says of the same policies.
+//! Enforcement, against what `policyAllows` and `traffic` say of the same policies.
 //!
 //! No pod listens. A connection that is allowed is refused at once, and one that is not meets silence.
 
@@ -36,6 +36,37 @@ fn connections() -> impl Iterator<Item = (usize, usize, (&'static str, u16))> {
 fn imagined(end: End) -> Value {
     let namespace = end.is_in_other.then_some(OTHER);
     json!({"labels": {"name": end.name, "role": end.role}, "namespace": namespace, "ports": {"web": end.web}})
+}
+
+/// Two `traffic` checks of one end's side of a connection: that it is open, and that it is closed.
+fn exact_claims(direction: &str, own: End, peer: End, (protocol, port): (&str, u16)) -> [Value; 2] {
+    let labels = |end: End| format!("name={},role={}", end.name, end.role);
+    let ports = [format!("{port}/{protocol}")];
+    let mut way = json!({"pods": labels(own), "peers": labels(peer), "ports": ports});
+    if peer.is_in_other {
+        way["namespace"] = OTHER.into();
+        way["namespaces"] = "team=red".into();
+    }
+    let by_address = json!({"pods": labels(own), "cidr": "10.244.0.0/16", "ports": ports});
+    let names = json!({"web": if direction == "egress" { peer.web } else { own.web }});
+    let closed = |among| json!({"traffic": {"direction": direction, "among": among, "atMost": [], "portNames": names}});
+    let open = json!({"traffic": {"direction": direction, "atLeast": [way], "portNames": names}});
+    [open, json!({"all": [closed(way), closed(by_address)]})]
+}
+
+/// For each connection, a check that says it must work, and one that says it cannot. `traffic` sees only the lab's
+/// namespace, so it may say neither.
+fn exact_checks() -> Vec<Value> {
+    let checks = connections().flat_map(|(from, to, port)| {
+        let sides = [("egress", ENDS[from], ENDS[to]), ("ingress", ENDS[to], ENDS[from])];
+        let seen = sides.into_iter().filter(|(_, own, _)| !own.is_in_other);
+        let claims = seen.map(|(direction, own, peer)| exact_claims(direction, own, peer, port).into());
+        let (open, closed): (Vec<Value>, Vec<Value>) = claims.unzip();
+        let silent = json!({"object": "configmap/never", "exists": true});
+        let works = if open.len() == 2 { json!({"all": open}) } else { silent.clone() };
+        [works, if closed.is_empty() { silent } else { json!({"any": closed}) }]
+    });
+    checks.collect()
 }
 
 fn real(end: End) -> [Value; 2] {
@@ -147,7 +178,7 @@ fn random_policies_are_enforced_as_policy_allows_says_through_services_and_acros
     let other = Namespace::new(OTHER);
     other.kubectl(&format!("label namespace {OTHER} team=red"));
     let check = |(from, to, (protocol, port)): (usize, usize, _)| json!({"policyAllows": {"from": imagined(ENDS[from]), "to": imagined(ENDS[to]), "port": port, "protocol": protocol}});
-    let oracle = Oracle::new(connections().map(check).collect());
+    let oracle = Oracle::new(connections().map(check).chain(exact_checks()).collect());
     let mut network = Network { lab: oracle.namespace.clone(), addresses: Vec::new() };
     ENDS.into_iter().for_each(|end| apply(network.namespace(end), &real(end)));
     for end in ENDS {
@@ -161,16 +192,27 @@ fn random_policies_are_enforced_as_policy_allows_says_through_services_and_acros
     until_equal([everything.clone(), everything.clone()], || [false, true].map(|by_service| network.open(by_service)));
 
     let mut outcomes = std::collections::BTreeSet::new();
+    let mut claims = [0, 0];
     for seed in 0..ROUNDS {
         let mut draw = Draw(seed);
         for (namespace, names) in [(&network.lab[..], &["one", "two"][..]), (OTHER, &["one"])] {
             apply(namespace, &names.iter().map(|name| random_policy(&mut draw, name)).collect::<Vec<_>>());
         }
         println!("seed {seed}");
-        let allowed = describe(oracle.passes());
+        let passes = oracle.passes();
+        let (sampled, exact) = passes.split_at(connections().count());
+        let allowed = describe(sampled.iter().copied());
         until_equal(allowed.clone(), || network.open(seed % 2 == 1));
+        let [open, closed] = [0, 1].map(|claim| describe(exact.chunks(2).map(|pair| pair[claim])));
+        assert!(open.iter().all(|it| allowed.contains(it)), "`traffic` calls {open:?} open, and {allowed:?} work");
+        assert!(
+            !closed.iter().any(|it| allowed.contains(it)),
+            "`traffic` calls {closed:?} closed, and {allowed:?} work"
+        );
+        claims = [claims[0] + open.len(), claims[1] + closed.len()];
         outcomes.insert(allowed);
     }
+    assert!(claims.iter().all(|count| *count >= 10), "`traffic` claims too little to show anything: {claims:?}");
     assert!(outcomes.len() >= 10, "the policies are too much alike to show anything: {outcomes:?}");
 
     // One pod's own address, which `policyAllows` cannot imagine.

@@ -134,3 +134,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_named_port_of_a_range_may_reach_pods_there_and_promises_no_other_address() {
+    let rule =
+        "podSelector: {}, policyTypes: [Egress], egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8}}], ports: [{port: web}]}]";
+    let state = |claim: &str| {
+        stage(&[rule.to_owned()]).state(&format!("traffic: {{direction: egress, portNames: {{web: 80}}, {claim}}}"))
+    };
+    assert_eq!(state("atMost: []"), State::Fail);
+    assert_eq!(state("atLeast: [{cidr: 10.0.0.0/8, ports: [80]}]"), State::Fail);
+}

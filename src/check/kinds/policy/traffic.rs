@@ -43,6 +43,8 @@ struct Opening<'a> {
     policy: &'a NetworkPolicy,
     rule: usize,
     conditions: Conditions<'a>,
+    /// It names a port of a range of addresses, and so admits only those that are pods' addresses.
+    is_uncertain: bool,
 }
 
 /// An empty list restricts nothing, as one item that is not there.
@@ -90,11 +92,12 @@ impl Traffic {
             Some(IntOrString::String(name)) => self.port_names.get(name).map(|port| (port.number, port.number)),
         };
         let protocol = entry.protocol.as_deref().unwrap_or("TCP");
-        let mut conditions = vec![on_ports(Vec::from_iter(range.map(|(first, last)| (protocol, first, last))))];
-        // Only a pod has names for its ports.
-        let is_named = matches!(entry.port, Some(IntOrString::String(_)));
-        conditions.extend((is_named && matches!(self.direction, Direction::Egress)).then(is_a_pod));
-        conditions
+        vec![on_ports(Vec::from_iter(range.map(|(first, last)| (protocol, first, last))))]
+    }
+
+    /// Only a pod has names for its ports.
+    fn names_a_port_of_the_peer(&self, entry: &NetworkPolicyPort) -> bool {
+        matches!((&entry.port, self.direction), (Some(IntOrString::String(_)), Direction::Egress))
     }
 
     fn openings<'a>(
@@ -113,7 +116,10 @@ impl Traffic {
                         let mut conditions = own_pods(policy);
                         conditions.extend(peer.into_iter().flat_map(|peer| of_peer(peer, own_namespace)));
                         conditions.extend(port.into_iter().flat_map(|port| self.of_port(port)));
-                        openings.push(Opening { policy, rule, conditions });
+                        let needs_a_pod = port.is_some_and(|port| self.names_a_port_of_the_peer(port));
+                        let is_a_block = peer.is_some_and(|peer| peer.ip_block.is_some());
+                        conditions.extend((needs_a_pod && !is_a_block).then(is_a_pod));
+                        openings.push(Opening { policy, rule, conditions, is_uncertain: needs_a_pod && is_a_block });
                     }
                 }
             }
@@ -178,7 +184,7 @@ impl Traffic {
         };
         let direction = self.direction.name();
 
-        let open = regions(admitted().collect());
+        let open = regions(openings.iter().filter(|it| !it.is_uncertain).map(|it| &it.conditions).collect());
         for (policy, pods) in policies.iter().zip(&isolated) {
             let wanted = at_least.iter().filter_map(|way| space.region(way.iter().chain(pods))).collect();
             if let Some(barred) = space.outside(wanted, &open)? {
@@ -190,7 +196,7 @@ impl Traffic {
             return Ok(None);
         }
         let stated = regions(at_most.iter().collect());
-        for Opening { policy, rule, conditions } in &openings {
+        for Opening { policy, rule, conditions, .. } in &openings {
             let judged = Vec::from_iter(space.region(conditions.iter().chain(&among)));
             if let Some(excess) = space.outside(judged, &stated)? {
                 let observed = format!("by {direction} rule {rule}, {}", self.example(&excess, namespace, true));
