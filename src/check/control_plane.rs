@@ -13,6 +13,8 @@ const NOTICING: f64 = 12.0;
 const REPLACING: f64 = 55.0;
 /// An API server that runs for longer, and does not answer, is broken.
 pub const LONGEST_START: f64 = 180.0;
+/// On a busy computer, a silent API server gets at most this many times the times above.
+const MOST_SLOWDOWN: f64 = 3.0;
 /// A container's log is there this long before its process.
 const LAUNCHING: f64 = 5.0;
 /// The kernel keeps only this much of a program's name.
@@ -29,6 +31,8 @@ pub struct ControlPlane {
     processes: Vec<(f64, String)>,
     /// The files that define the API server's pod. The kubelet reads every file of the folder, a backup too.
     manifests: Vec<String>,
+    /// The ages have been divided by this.
+    slowdown: f64,
 }
 
 impl ControlPlane {
@@ -44,7 +48,7 @@ impl ControlPlane {
         let ["now", now, uptime] = lines.next()?[..] else { return None };
         let now = number(now)?;
         let uptime = number(uptime)?;
-        let mut seen = Self { change: f64::INFINITY, ..Self::default() };
+        let mut seen = Self { change: f64::INFINITY, slowdown: 1.0, ..Self::default() };
         for words in lines {
             match words[..] {
                 ["changed", at] => seen.change = seen.change.min(now - number(at)?),
@@ -57,6 +61,14 @@ impl ControlPlane {
             }
         }
         Some(seen)
+    }
+
+    /// Counts each age in the time that the machine would have needed on an idle computer.
+    pub fn slowed_by(mut self, slowdown: f64) -> Self {
+        self.slowdown = slowdown.clamp(1.0, MOST_SLOWDOWN);
+        let ages = self.runs.iter_mut().chain(&mut self.processes).map(|(age, _)| age).chain([&mut self.change]);
+        ages.for_each(|age| *age /= self.slowdown);
+        self
     }
 
     fn process(&self, component: &str) -> Option<f64> {
@@ -90,7 +102,7 @@ impl ControlPlane {
         let starting = |(component, start_up): (&str, f64)| match (self.process(component), component == API_SERVER) {
             _ if self.has_failed(component) => None,
             (Some(age), is_api_server) if age < start_up || is_api_server && !answers && age < LONGEST_START => {
-                Some(format!("{component} has been starting for {age:.0} s"))
+                Some(format!("{component} has been starting for {:.0} s", age * self.slowdown))
             }
             (None, _) if self.since_change(component) < REPLACING => {
                 Some(format!("the kubelet has yet to start {component}"))

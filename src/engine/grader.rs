@@ -177,7 +177,11 @@ impl Grader {
         }
         let is_silent = self.observer.outage().is_some();
         match ControlPlane::on(CONTROL_PLANE_NODE, scene) {
-            Ok(seen) => (is_silent.then(|| Finding::missing(seen.silence())), seen.under_way(!is_silent)),
+            Ok(seen) if is_silent => {
+                let seen = seen.slowed_by(self.link.provider.slowdown());
+                (Some(Finding::missing(seen.silence())), seen.under_way(false))
+            }
+            Ok(seen) => (None, seen.under_way(true)),
             // A node that cannot be asked may be a machine that has died, which is not the learner's mistake.
             Err(unseen) => {
                 let under_way = (unseen.state == State::Waiting).then(|| "looking".to_owned());

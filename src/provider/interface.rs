@@ -115,6 +115,11 @@ pub trait Provider: Send + Sync {
         None
     }
 
+    /// How many times longer than on an idle computer its machines take for their work just now.
+    fn slowdown(&self) -> f64 {
+        1.0
+    }
+
     /// How many nodes podlab gave the cluster. `None` when podlab has made no cluster.
     fn nodes(&self) -> Result<Option<usize>> {
         Ok(None)

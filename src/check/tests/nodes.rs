@@ -99,6 +99,18 @@ fn an_api_server_that_failed_since_the_last_change_or_never_came_is_not_waited_f
 }
 
 #[test]
+fn on_a_busy_computer_a_slow_api_server_is_waited_for_and_a_broken_one_still_fails() {
+    // The kubelet is late with the new pod, began a run of the manifest before the last, or has a server that is slow.
+    for (change, runs, process) in [(100, &[][..], None), (40, &[20], None), (300, &[250], Some(250))] {
+        assert_eq!(control_plane(change, runs, process).under_way(false), None);
+        assert!(control_plane(change, runs, process).slowed_by(2.5).under_way(false).is_some(), "{change}");
+    }
+    let waits_for = control_plane(300, &[250], Some(250)).slowed_by(2.5).under_way(false);
+    assert_eq!(waits_for.unwrap(), "kube-apiserver has been starting for 250 s");
+    assert_eq!(control_plane(120, &[20, 60], None).slowed_by(50.0).under_way(false), None);
+}
+
+#[test]
 fn a_controller_manager_that_exited_for_want_of_the_api_server_is_waited_for() {
     let with_its_last_run = |age: u32| {
         let said = format!(

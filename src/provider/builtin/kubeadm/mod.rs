@@ -157,6 +157,10 @@ impl Provider for Kubeadm {
         Abilities { wreckable: true, safe_to_fill: true, kubeadm: KubeadmSupport::Full, ..Abilities::OWN }
     }
 
+    fn slowdown(&self) -> f64 {
+        super::host::slowdown()
+    }
+
     fn access(&self) -> Result<Option<Access>> {
         self.state.access()
     }
