@@ -160,7 +160,7 @@ fn a_new_lab_passes_as_it_is() {
 fn every_solution_of_the_core_labs_passes_and_every_cheat_is_caught() {
     let _turn = turn(Group::OnlyLabs);
     guest()
-        .run("verify --strict --no-mutants memory-hog cpu-throttle greedy-request")
+        .run("verify --strict --no-mutants --jobs 3 memory-hog cpu-throttle greedy-request")
         .exits(0)
         .says("21 passed, 0 failed");
 }
@@ -169,7 +169,10 @@ fn every_solution_of_the_core_labs_passes_and_every_cheat_is_caught() {
 fn every_kind_of_check_both_passes_and_fails_on_a_real_cluster() {
     let _turn = alone();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/every-check");
-    owner().run(&format!("--labs '{folder}' verify --strict --no-mutants")).exits(0).says("5 passed, 0 failed");
+    owner()
+        .run(&format!("--labs '{folder}' verify --strict --no-mutants --jobs 3"))
+        .exits(0)
+        .says("5 passed, 0 failed");
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub fn against_a_script(bench: &mut Bench) {
 pub fn against_one_job(bench: &mut Bench) {
     let owner = bench.cluster();
     let [(own, cases), (alone, same_cases)] =
-        ["", "--jobs 1 "].map(|jobs| verify(owner, &format!("--no-mutants {jobs}{TWELVE}")));
+        ["--jobs 3 ", "--jobs 1 "].map(|jobs| verify(owner, &format!("--no-mutants {jobs}{TWELVE}")));
     println!(
         "       verify of 12 labs, to --jobs 1: {own:.0?} against {alone:.0?}, {:.2}",
         own.div_duration_f64(alone)

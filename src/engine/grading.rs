@@ -100,7 +100,8 @@ impl Attempt {
         Ok(Conditions { is_blind: stored.is_blind && self.home.is_drilling()?, ..stored })
     }
 
-    fn open_checks(&self) -> Result<Vec<usize>> {
+    /// The positions of the checks that failed when the step began. Only those earn points by themselves.
+    pub fn open_checks(&self) -> Result<Vec<usize>> {
         Ok(self.open_checks_of(&self.record.step)?.unwrap_or_default())
     }
 

@@ -120,6 +120,12 @@ impl Report {
         }
     }
 
+    /// A task that fails now, and is not among `open`, which are those that failed when the step began.
+    pub fn late_failure(&self, open: &[usize]) -> Option<&CheckReport> {
+        let late = self.failing().into_iter().filter(|position| !open.contains(position));
+        late.map(|position| &self.checks[position]).find(|check| check.role == Role::Task)
+    }
+
     /// The positions of the checks that fail.
     pub fn failing(&self) -> Vec<usize> {
         (0..self.checks.len()).filter(|position| self.checks[*position].verdict == Verdict::Fail).collect()
@@ -131,7 +137,7 @@ mod tests {
     use super::*;
 
     /// A step with two tasks, a question and a guard, of which only the first task failed when it began.
-    fn graded(states: [State; 4]) -> (Verdict, u32) {
+    fn report(states: [State; 4]) -> Report {
         let task = serde_json::json!({"object": "pod", "exists": true});
         let step = serde_json::json!({"id": "fix", "text": "", "solutions": [""], "guards": [task], "checks": [task, task, {"ask": "", "answer": 1}]});
         let report = Report::new(
@@ -141,7 +147,19 @@ mod tests {
             &[0],
         );
         assert_eq!(report.score.possible, 3);
+        report
+    }
+
+    fn graded(states: [State; 4]) -> (Verdict, u32) {
+        let report = report(states);
         (report.verdict, report.score.earned)
+    }
+
+    #[test]
+    fn only_a_task_that_passed_when_the_step_began_can_fail_late() {
+        use State::{Fail, Pass};
+        assert!(report([Fail, Fail, Fail, Pass]).late_failure(&[0]).is_some());
+        assert!(report([Fail, Pass, Fail, Fail]).late_failure(&[0]).is_none());
     }
 
     #[test]

@@ -58,9 +58,13 @@ impl<'a> Run<'a> {
         };
         let before =
             before.map_err(|error| error.within("verify needs an inventory, to tell what labs leave behind"))?;
-        let slots = Semaphore::new(options.jobs as usize);
+        let jobs = options.jobs.unwrap_or_else(|| match clusters {
+            Clusters::Shared(_, survey) => sizing::usual_jobs(survey.schedulable()),
+            Clusters::OneEach(..) => 1,
+        });
+        let slots = Semaphore::new(jobs as usize);
         let leaks = LeakCheck::new(before).into();
-        Ok(Self { home, clusters, options, slots, leaks, tell, has_played: Cell::new(false) })
+        Ok(Self { home, clusters, options, jobs, slots, leaks, tell, has_played: Cell::new(false) })
     }
 
     async fn verify(self, labs: &[&Listed]) -> Result<()> {
@@ -153,7 +157,7 @@ impl<'a> Run<'a> {
             (self.tell)(&with_findings(result, round, case, &proof));
             return Some(proof);
         }
-        let slots = self.slots.acquire_many(if round.lab.runs_alone() { self.options.jobs } else { 1 }).await.ok()?;
+        let slots = self.slots.acquire_many(if round.lab.runs_alone() { self.jobs } else { 1 }).await.ok()?;
         let began = Instant::now();
         let played = self.play(round, case, slots, &mut result).await;
         let played = played.and_then(|Pass { proof, is_clear }| {

@@ -11,6 +11,7 @@ use crate::catalog::Listed;
 use crate::check::Verdict;
 use crate::engine::{Attempt, Link, Plan, RemovalWait, Report, Survey, remove_site};
 use crate::error::{Error, Result};
+use crate::lab::Role;
 use crate::progress::Progress;
 use crate::store::Purpose;
 use crate::text::{counted, joined, shell_word};
@@ -82,7 +83,7 @@ impl Run<'_> {
             return played.map(|()| Pass { proof: player.proof, is_clear: true });
         }
         let commands = case.commands(&attempt.lab);
-        let was_alone = slots.num_permits() == self.options.jobs as usize;
+        let was_alone = slots.num_permits() == self.jobs as usize;
         let is_mine = |leak: &Leak| was_alone && leak.is_a_labs_doing() || commands.contains(leak.name());
         let checked = Inventory::take(&link.cluster).await.map(|now| {
             let mut leaks = self.leaks.borrow_mut();
@@ -196,13 +197,19 @@ impl Player<'_> {
 
     async fn do_nothing(&mut self) -> Result<()> {
         self.attempt.open_step(self.link, &self.quiet).await?;
+        let open = self.attempt.open_checks()?;
         let report = self.grade_settled().await?;
+        let late = report.late_failure(&open).map(|check| check.says.clone());
         let guard_is_broken =
-            report.checks.iter().any(|check| check.role == crate::lab::Role::Guard && check.verdict != Verdict::Pass);
+            report.checks.iter().any(|check| check.role == Role::Guard && check.verdict != Verdict::Pass);
         match (report.verdict, report.score.earned) {
             _ if guard_is_broken => {
                 Err(self.failure("a guard is broken before the learner has done anything", |v| v != Verdict::Pass))
             }
+            (Verdict::Fail, 0) if let Some(says) = late => Err(Error::environment(format!(
+                "the step begins before its fault is in force: \"{says}\" only fails later, so it would earn no points \
+                 by itself; have `outcome` wait for the fault"
+            ))),
             (Verdict::Fail, 0) => Ok(()),
             (Verdict::Unknown, _) => Err(self.failure("doing nothing could not be judged", |v| v == Verdict::Unknown)),
             _ => Err(self.failure("doing nothing earns points", |v| v == Verdict::Pass)),

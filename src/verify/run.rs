@@ -15,7 +15,8 @@ use crate::provider::Target;
 
 #[derive(Debug, Clone)]
 pub struct Options {
-    pub jobs: u32,
+    /// With `None`, the number suits the cluster.
+    pub jobs: Option<u32>,
     pub seed: u32,
     pub repeat: u32,
     pub resume: bool,
@@ -58,6 +59,7 @@ pub struct Run<'a> {
     pub(super) home: &'a Home,
     pub(super) clusters: Clusters<'a>,
     pub(super) options: &'a Options,
+    pub(super) jobs: u32,
     /// One slot for each job. They are handed out in order, so a lab that needs them all is not starved.
     pub(super) slots: Semaphore,
     pub(super) leaks: RefCell<LeakCheck>,

@@ -1,8 +1,21 @@
-//! How many nodes the shared cluster has while each lab is played.
+//! How many nodes the shared cluster has while each lab is played, and how many cases it carries at once.
 
 use crate::catalog::Listed;
 use crate::lab::Need;
+use crate::object::Node;
+use crate::pod;
 use crate::provider::Abilities;
+
+/// Past this, cases compete for the node's memory and the API server, and no longer for its CPU.
+const MOST_USUAL_JOBS: u32 = 6;
+
+/// A case may keep a CPU busy, and a node without a spare one cannot be sampled. kind's nodes all report the same CPUs,
+/// so those of several nodes are not added up.
+pub fn usual_jobs<'a>(nodes: impl Iterator<Item = &'a Node>) -> u32 {
+    let millis = nodes.map(|node| pod::allocatable(node, "cpu").millis()).max().unwrap_or_default();
+    // A node keeps a part of one CPU for itself.
+    u32::try_from((millis + 500) / 1000).unwrap_or(MOST_USUAL_JOBS).clamp(1, MOST_USUAL_JOBS)
+}
 
 /// Labs that are played on a cluster of one size.
 pub struct Batch<'a> {
@@ -73,6 +86,13 @@ mod tests {
         assert_eq!(planned(&[two, any, one], RESIZABLE), [(vec!["any", "one"], Some(1)), (vec!["two"], Some(2))]);
         assert_eq!(planned(&[two, any], RESIZABLE), [(vec!["any"], None), (vec!["two"], Some(2))]);
         assert_eq!(planned(&[any], RESIZABLE), [(vec!["any"], None)]);
+    }
+
+    #[test]
+    fn the_usual_number_of_jobs_is_that_of_one_nodes_cpus() {
+        let node = |cpu: &&str| crate::object::parsed(serde_json::json!({"status": {"allocatable": {"cpu": cpu}}}));
+        let jobs = |cpus: &[&str]| usual_jobs(cpus.iter().map(node).collect::<Vec<Node>>().iter());
+        assert_eq!([jobs(&["1900m"]), jobs(&["4", "4"]), jobs(&["300m"]), jobs(&["64"]), jobs(&[])], [2, 4, 1, 6, 1]);
     }
 
     #[test]

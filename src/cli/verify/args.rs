@@ -39,9 +39,10 @@ pub struct Args {
     /// Only the cases with this in their name. Coverage is then not judged
     #[arg(long, value_name = "TEXT")]
     pub case: Option<String>,
-    /// How many cases to play at once. Labs that need the node to themselves still run alone
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=64))]
-    pub jobs: u32,
+    /// How many cases to play at once: by default one for each CPU of a node, up to 6. Labs that need the node to
+    /// themselves still run alone
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub jobs: Option<u32>,
     /// Draw the labs' variables from this seed
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u32,
