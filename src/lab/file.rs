@@ -185,10 +185,13 @@ impl LabFile {
         let mut variables = self.variant(seed).unwrap_or_default();
         variables.retain(|name, _| self.document["vars"].get(name).is_some());
         let name_of = |word: &str| variables.iter().find(|(_, value)| plain(value) == word).map(|(name, _)| name);
-        // A shorter word is too likely to be a variable's value by chance.
-        let as_template =
-            |found: &regex::Captures| name_of(&found[0]).map_or(found[0].to_owned(), |it| format!("{{{{ {it} }}}}"));
-        regex::regex!(r"\w[\w.-]+\w").replace_all(text, as_template).into_owned()
+        let as_template = |found: &regex::Captures| {
+            let is_a_kind = &found[2] == "/" && crate::object::kinds::built_in(&found[1]).is_some();
+            let name = name_of(&found[1]).filter(|_| !is_a_kind);
+            name.map_or(found[0].to_owned(), |it| format!("{{{{ {it} }}}}{}", &found[2]))
+        };
+        // A shorter word, or the kind before an object's name, is too likely to be a variable's value by chance.
+        regex::regex!(r"(\w[\w.-]+\w)(/?)").replace_all(text, as_template).into_owned()
     }
 
     /// The variables, which tell one variant of the lab from another.

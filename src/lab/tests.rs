@@ -40,6 +40,14 @@ fn mistake(from: &str, to: &str) -> Error {
 }
 
 #[test]
+fn a_command_to_paste_gets_its_variables_back_but_keeps_its_kinds() {
+    let file =
+        LabFile::parse(SourceFile::new("lab.yaml", &LAB.replace("vars:", "vars:\n  fault: deployment\n  app: shop")));
+    let pasted = file.unwrap().with_variables(0, "patch deployment/shop deployment shop/a");
+    assert_eq!(pasted, "patch deployment/{{ app }} {{ fault }} {{ app }}/a");
+}
+
+#[test]
 fn a_control_plane_labs_needs_must_suit_one_another_and_its_checks() {
     let refusal = |needs: &str, node: &str| {
         let check = format!("    checks:\n      - {{file: {{node: {node}, path: /a}}}}\n");
