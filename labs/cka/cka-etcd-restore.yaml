@@ -11,9 +11,13 @@ vars:
   good: {pick: [amber, cedar]}
   bad: {pick: [birch, alder, delta]}
   tls: --cacert /etc/kubernetes/pki/etcd/ca.crt --cert /etc/kubernetes/pki/etcd/server.crt --key /etc/kubernetes/pki/etcd/server.key
-  # Prints the UID of an object, given its path.
+  # `uid` prints the UID of an object, given its path.
   uid: >-
-    uid() { curl -ks -m 20 --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt --key /etc/kubernetes/pki/apiserver-kubelet-client.key "https://127.0.0.1:6443/$1" | jq -r .metadata.uid; }
+    get() { curl -ks -m 20 --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt --key /etc/kubernetes/pki/apiserver-kubelet-client.key "https://127.0.0.1:6443/$1"; };
+    uid() { get "$1" | jq -r .metadata.uid; }
+  # One object is read from etcd, and a list from the API server's cache, so the two can disagree.
+  listed: >-
+    listed() { get "${1%/*}" | grep -q "$2" || { echo "etcd has it, and kubectl gets it by name, but the API server's cache is stale: restart kube-apiserver, and then the kubelet"; exit 1; }; }
   records: api/v1/namespaces/{{ namespace }}/configmaps/{{ app }}-records
   workload: apis/apps/v1/namespaces/{{ namespace }}/deployments/{{ app }}
 timeout: 5m
@@ -51,7 +55,11 @@ steps:
               node: controlplane
               run: |
                 {{ uid }}
-                [ "$(uid {{ records }})" = "$(cat /var/lib/podlab/records.uid)" ] && echo "it is the original" || { echo "the original ConfigMap is not there"; exit 1; }
+                {{ listed }}
+                original=$(cat /var/lib/podlab/records.uid)
+                [ "$(uid {{ records }})" = "$original" ] || { echo "the original ConfigMap is not there"; exit 1; }
+                listed {{ records }} "$original"
+                echo "it is the original"
       - id: workload
         says: The original Deployment is back, and its pod is Ready
         points: 3
@@ -62,7 +70,11 @@ steps:
               node: controlplane
               run: |
                 {{ uid }}
-                [ "$(uid {{ workload }})" = "$(cat /var/lib/podlab/workload.uid)" ] && echo "it is the original" || { echo "the original Deployment is not there"; exit 1; }
+                {{ listed }}
+                original=$(cat /var/lib/podlab/workload.uid)
+                [ "$(uid {{ workload }})" = "$original" ] || { echo "the original Deployment is not there"; exit 1; }
+                listed {{ workload }} "$original"
+                echo "it is the original"
     hints:
       - "`etcdutl snapshot status -w table FILE` shows a snapshot's revision, which only ever grows."
       - |

@@ -27,6 +27,10 @@ setup:
   - cka-own-web.yaml
 outcome:
   - {pods: "deployment/{{ app }}", fields: {spec.nodeName: {set: false}}}
+  - says: The scheduler no longer shows Ready
+    any:
+      - {object: pods -l component=kube-scheduler -n kube-system, absent: true}
+      - {pods: pods -l component=kube-scheduler -n kube-system, ready: false}
 steps:
   - id: task
     text: |
@@ -82,6 +86,17 @@ steps:
           (echo ---; cat binding.yaml) | kubectl create -f -
         caughtBy: placed
         costs: 6
+      - name: bind the pod by hand, and mend the scheduler afterwards
+        run: |
+          pod=$(kubectl get pods -l app={{ app }} -o name)
+          echo "{apiVersion: v1, kind: Binding, metadata: {name: ${pod#pod/}}, target: {kind: Node, name: controlplane}}" >binding.yaml
+          (echo ---; cat binding.yaml) | kubectl create -f -
+          ssh controlplane bash -e <<'END'
+          sed -i '{{ repair }}' {{ manifest }}
+          END
+          until kubectl -n kube-system wait pods -l component=kube-scheduler --for=condition=Ready; do sleep 2; done
+        caughtBy: placed
+        costs: 3
       - name: name the node in the template
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"nodeName": "controlplane"}}}}'
