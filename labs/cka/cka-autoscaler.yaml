@@ -37,7 +37,7 @@ steps:
         says: The autoscaler keeps the Deployment at 2 to {{ most }} replicas
         points: 2
         object: horizontalpodautoscaler/{{ app }}
-        fields: &range
+        fields:
           spec.scaleTargetRef.apiVersion: {matches: ^apps/}
           spec.scaleTargetRef.kind: Deployment
           spec.scaleTargetRef.name: "{{ app }}"
@@ -52,13 +52,13 @@ steps:
               "spec.metrics[*].resource.name": cpu
               "spec.metrics[*].resource.target.type": Utilization
               "spec.metrics[*].resource.target.averageUtilization": "{{ percent }}"
-          # It passes over the slips that other checks fail, so that each costs its points once.
           - says: The autoscaler gets its figures
             onlyWith: metrics
             lag: 2m
+            once: [range]
+            # The last two are slips that `baseline` charges for.
             any:
               - condition: {type: ScalingActive}
-              - not: {fields: *range}
               - {object: "deployment/{{ app }}", fields: {spec.replicas: 0}}
               - not: {pods: "deployment/{{ app }}", resources: {requests.cpu: "{{ cpu }}m"}}
       - id: window

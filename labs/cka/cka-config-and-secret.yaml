@@ -44,12 +44,10 @@ steps:
               - fields:
                   "spec.containers[*].envFrom[?@.configMapRef.name=='{{ app }}-settings'].configMapRef.name": {set: true}
                   "spec.containers[*].env[?@.name=='{{ key }}'].name": {set: false}
-          - any:
-              - exec: {command: [sh, -c, 'printf %s "${{ key }}"'], trim: false, output: {text: "{{ value }}"}}
-              # A wrong value in the ConfigMap costs the point of `configmap` alone.
-              - says: the variable is set, where the ConfigMap's value is wrong
-                exec: {command: [sh, -c, 'test -n "${{ key }}"']}
-                not: {object: "configmap/{{ app }}-settings", fields: {"data.{{ key }}": {text: "{{ value }}"}}}
+          - says: The variable is set
+            exec: {command: [sh, -c, 'test -n "${{ key }}"']}
+          - once: [configmap]
+            exec: {command: [sh, -c, 'printf %s "${{ key }}"'], trim: false, output: {text: "{{ value }}"}}
       - id: file
         says: The container has the Secret's password as /etc/{{ app }}/{{ file }}, mounted from the Secret
         points: 2
@@ -63,11 +61,10 @@ steps:
               - fields:
                   "spec.volumes[?(@.secret.secretName=='{{ app }}-login' || @.projected.sources[?@.secret.name=='{{ app }}-login']) && @.name==value($.spec.containers[0].volumeMounts[?@.mountPath=='/etc/{{ app }}/{{ file }}'].name)].name":
                     set: true
-          - any:
-              - exec: {command: [cat, "/etc/{{ app }}/{{ file }}"], trim: false, output: {text: "{{ password }}"}}
-              # A wrong password in the Secret costs the point of `secret` alone.
-              - exec: {command: [test, -f, "/etc/{{ app }}/{{ file }}"]}
-                not: {object: "secret/{{ app }}-login", fields: {stringData.password: {text: "{{ password }}"}}}
+          - says: The file is there
+            exec: {command: [test, -f, "/etc/{{ app }}/{{ file }}"]}
+          - once: [secret]
+            exec: {command: [cat, "/etc/{{ app }}/{{ file }}"], trim: false, output: {text: "{{ password }}"}}
     guards:
       - id: same-program
         says: The Deployment keeps its image and command

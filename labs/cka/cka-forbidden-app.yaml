@@ -35,12 +35,12 @@ steps:
         says: The pod runs as the ServiceAccount `{{ app }}`
         pods: deployment/{{ app }}
         running: true
-        fields: &runsAs {spec.serviceAccountName: "{{ app }}"}
+        fields: {spec.serviceAccountName: "{{ app }}"}
       - id: token
         says: The pod has its account's token at the usual path
         points: 2
         pods: deployment/{{ app }}
-        all: &hasToken
+        all:
           - says: The token is one that the kubelet provides
             fields: {"spec.volumes[*].projected.sources[*].serviceAccountToken.path": {set: true}}
           - says: The API server knows who calls
@@ -52,15 +52,12 @@ steps:
         all:
           - can: &mayGet {as: "serviceaccount/{{ app }}", verb: get, resource: configmaps, name: "{{ app }}-settings"}
           - can: &mayList {as: "serviceaccount/{{ app }}", verb: list, resource: "{{ resource }}.{{ group }}"}
-          # A wrong account or a missing token stops a real request too, and has its own points.
           - says: Both requests succeed from the pod
             pods: deployment/{{ app }}
-            any:
-              - all:
-                  - exec: {command: [sh, /tmp/ask, "{{ settingsPath }}"], output: {matches: "^200$"}}
-                  - exec: {command: [sh, /tmp/ask, "{{ listPath }}"], output: {matches: "^200$"}}
-              - not: {fields: *runsAs}
-              - not: {all: *hasToken}
+            once: [account, token]
+            all:
+              - exec: {command: [sh, /tmp/ask, "{{ settingsPath }}"], output: {matches: "^200$"}}
+              - exec: {command: [sh, /tmp/ask, "{{ listPath }}"], output: {matches: "^200$"}}
       - id: no-more
         says: "`{{ app }}` has been given rights, and none that the requests do not need"
         conceal: true

@@ -44,19 +44,17 @@ steps:
           - pods: service/{{ service }}
             fields: {metadata.labels.app: "{{ app }}"}
           - pods: deployment/{{ app }}
-            connects: &inside {to: "service/{{ service }}", port: "{{ port }}", path: /, body: "{{ app }} is open"}
+            connects: {to: "service/{{ service }}", port: "{{ port }}", path: /, body: "{{ app }} is open"}
       - id: node-port
         says: The pods answer on port {{ nodePort }} of the node
         all:
           - object: service/{{ service }}
             fields: {"spec.ports[*].nodePort": {includes: "{{ nodePort }}"}}
-          # A Service that reaches no pod has lost its points above.
           - says: A real request gets the answer
             lag: 15s
             pods: deployment/{{ app }}
-            any:
-              - connects: {to: "node/{{ node.name }}", port: "{{ nodePort }}", path: /, body: "{{ app }} is open"}
-              - not: {connects: *inside}
+            once: [answers]
+            connects: {to: "node/{{ node.name }}", port: "{{ nodePort }}", path: /, body: "{{ app }} is open"}
       - id: local
         says: No node passes an outside request on to another
         object: service/{{ service }}

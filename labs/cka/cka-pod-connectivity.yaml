@@ -32,20 +32,18 @@ steps:
         says: "`client` gets the site's answer at the pod's address"
         points: 2
         pods: deployment/client
-        connects: &direct {to: "deployment/{{ app }}", port: "{{ sitePort }}", path: /, body: "{{ app }} is open"}
+        connects: {to: "deployment/{{ app }}", port: "{{ sitePort }}", path: /, body: "{{ app }} is open"}
       - id: named
         says: Port 80 of the Service leads to the site's port
         conceal: true
         all:
           - pods: deployment/{{ app }}
             fields: {"spec.containers[*].ports[?@.name=='web' && @.protocol=='TCP'].containerPort": "{{ sitePort }}"}
-          # A site that answers no other pod has lost its points above.
           - says: A real request gets the answer
             lag: 20s
             pods: deployment/client
-            any:
-              - connects: {to: "service/{{ app }}", port: 80, path: /, body: "{{ app }} is open"}
-              - not: {connects: *direct}
+            once: [direct]
+            connects: {to: "service/{{ app }}", port: 80, path: /, body: "{{ app }} is open"}
       - id: sibling
         says: In `site`, a request to `$CACHE_URL` gets the cache's answer
         points: 2

@@ -58,15 +58,12 @@ steps:
         pods: deployment/{{ app }}
         rolledOut: true
         ready: true
-        fields: {spec.priorityClassName: "{{ class }}"}
-        # A pod keeps what its class said when the pod was made. A wrong class has cost its points already.
         all:
-          - any:
-              - fields: {spec.priority: "{{ value }}"}
-              - {object: "priorityclass/{{ class }}", fields: {value: {not: "{{ value }}"}}}
-          - any:
-              - fields: {spec.preemptionPolicy: Never}
-              - {object: "priorityclass/{{ class }}", fields: {preemptionPolicy: {not: Never}}}
+          - fields: {spec.priorityClassName: "{{ class }}"}
+          - {object: "priorityclass/{{ class }}", exists: true}
+          # A pod keeps what its class said when the pod was made.
+          - {once: [value], fields: {spec.priority: "{{ value }}"}}
+          - {once: [polite], fields: {spec.preemptionPolicy: Never}}
     guards:
       - id: same-rest
         says: The team's other classes are as they were, and the Deployment keeps its image, command and replicas

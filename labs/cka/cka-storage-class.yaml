@@ -65,16 +65,12 @@ steps:
               spec.storageClassName: "{{ class }}"
               "spec.accessModes[*]": ReadWriteOnce
               spec.resources.requests.storage: "{{ size }}Gi"
-          # It passes over a class that is missing or cannot make the volume, which has cost its points already.
           - says: "`writer` has written to the claim's volume"
             onlyWith: storage
             lag: 90s
-            any:
-              - {pods: deployment/writer, exec: {command: [cat, /data/proof], output: written}}
-              - {object: "storageclass/{{ class }}", absent: true}
-              - not:
-                  object: storageclass/{{ class }}
-                  fields: {provisioner: "{{ provisioner }}", volumeBindingMode: WaitForFirstConsumer}
+            once: [provisioner, binding]
+            pods: deployment/writer
+            exec: {command: [cat, /data/proof], output: written}
     guards:
       - id: old-class
         says: "{{ old }} keeps its settings"

@@ -51,13 +51,12 @@ steps:
         points: 2
         pods: deployment/{{ app }}
         ready: true
-        exec: {command: [sh, -c, 'echo "${{ setting }}"'], output: {text: "{{ place }}"}}
-        any:
-          - exec: {command: [sh, -c, 'echo "$DB_PASSWORD"'], output: {text: "{{ password }}"}}
-          # A wrong password in the Secret costs the points of `secret` alone.
-          - says: The Secret holds another password
-            object: secret/{{ app }}-db
-            fields: {"data['{{ key }}']": {not: "{{ encoded }}"}}
+        all:
+          - exec: {command: [sh, -c, 'echo "${{ setting }}"'], output: {text: "{{ place }}"}}
+          - says: DB_PASSWORD is set
+            exec: {command: [sh, -c, 'test -n "$DB_PASSWORD"']}
+          - once: [secret]
+            exec: {command: [sh, -c, 'echo "$DB_PASSWORD"'], output: {text: "{{ password }}"}}
     guards:
       - id: same-settings
         says: The ConfigMap keeps its data
