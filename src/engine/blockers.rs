@@ -2,7 +2,7 @@
 
 use crate::cluster::{ApiPath, Cluster, Served};
 use crate::error::{Error, Result};
-use crate::object::{Fields, Observed, Pod};
+use crate::object::{Fields, Observed, OrEmpty, Parts, Pod, Service};
 use crate::pod;
 use crate::remedy::Remedy;
 use crate::text::joined;
@@ -26,8 +26,16 @@ pub(super) fn takes_room(pod: &Pod) -> bool {
     pod::node_name(pod).is_some() && !pod::is_finished(pod)
 }
 
-pub async fn has_pods_on_nodes(cluster: &Cluster, namespace: &str) -> Result<bool> {
-    Ok(cluster.list(&Pod::within(namespace)).await?.iter().any(takes_room))
+/// A Service that a foreign finalizer holds may never go, so it is not waited for.
+fn will_free_a_node_port(service: &Service) -> bool {
+    let is_held = service.metadata.finalizers.or_empty().iter().any(|finalizer| is_foreign(finalizer));
+    !is_held && service.spec().ports.or_empty().iter().any(|port| port.node_port.is_some())
+}
+
+/// Whether the namespace still has a pod or a port on the nodes, either of which the next lab may need.
+pub async fn occupies_nodes(cluster: &Cluster, namespace: &str) -> Result<bool> {
+    Ok(cluster.list(&Pod::within(namespace)).await?.iter().any(takes_room)
+        || cluster.list(&Service::within(namespace)).await?.iter().any(will_free_a_node_port))
 }
 
 /// The cluster's own finalizers, such as the one on a volume in use, end by themselves.

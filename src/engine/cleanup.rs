@@ -41,7 +41,7 @@ const STUCK_NOTE: &str = "stuck";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RemovalWait {
     None,
-    /// Until only namespaces with no running pod remain, so that the next lab has the nodes to itself.
+    /// Until only namespaces with no running pod and no node port remain, so that the next lab has the nodes to itself.
     UntilVacant,
     UntilGone,
 }
@@ -206,7 +206,7 @@ async fn undo_all(journal: &Journal<'_>) -> Result<Undone> {
 async fn is_vacant(link: &Link, going: &[Option<Observed>]) -> Result<bool> {
     for object in going {
         let Some(namespace) = object.as_ref().filter(|object| object.kind() == "Namespace") else { return Ok(false) };
-        if blockers::has_pods_on_nodes(&link.cluster, namespace.name()).await? {
+        if blockers::occupies_nodes(&link.cluster, namespace.name()).await? {
             return Ok(false);
         }
     }

@@ -70,6 +70,18 @@ async fn a_held_pod_that_has_ended_does_not_delay_the_next_lab() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_next_lab_waits_for_a_node_port_and_for_no_other_service() {
+    for (port, waits) in [(json!({"port": 80}), false), (json!({"port": 80, "nodePort": 30011}), true)] {
+        let it = Fixture::new().await;
+        let attempt = it.start(ANY_CHECK).await;
+        let service = json!({"metadata": {"deletionGracePeriodSeconds": 600}, "spec": {"ports": [port]}});
+        it.put(&attempt, "services/outside", service);
+        let removal = remove_site(&it.home, &it.link, &attempt.site, RemovalWait::UntilVacant, &it.progress);
+        assert_eq!(tokio::time::timeout(Duration::from_secs(5), removal).await.is_err(), waits);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_slow_pod_is_waited_for_and_not_blamed_on_a_finalizer() {
     let it = Fixture::new().await;
     let attempt = it.start(ANY_CHECK).await;
