@@ -26,7 +26,7 @@ steps:
       - The ServiceAccount `{{ deployer }}` must keep the rights that it has.
       - Bind the built-in ClusterRole `view` to the group `{{ group }}`, in this namespace only.
 
-      Do not change any ClusterRole: other teams use them.
+      Bind no role to anybody else. Do not change any ClusterRole: other teams use them.
     checks:
       - id: no-deployments
         says: "{{ board }} can no longer change Deployments"
@@ -89,6 +89,12 @@ steps:
           - unchanged: {object: clusterrole/podlab-release, fields: [rules, aggregationRule]}
           # Those that podlab makes for other labs and for classes come and go.
           - unchanged: {object: "clusterroles -l !podlab/site", fields: [rules, aggregationRule, metadata.labels]}
+      - id: nobody-else
+        says: No RoleBinding names anybody else
+        object: rolebindings
+        fields:
+          "subjects[?!match(@.name, '(system:serviceaccount:{{ namespace }}:)?({{ board }}|{{ deployer }})|{{ group }}|system:serviceaccounts:{{ namespace }}')].name":
+            set: false
     hints:
       - Rights add up over all bindings. `kubectl get rolebindings -o wide` shows whom each one reaches.
       - Every ServiceAccount is in the group `system:serviceaccounts:NAMESPACE`. Read the Role `read-only` too.
@@ -138,6 +144,14 @@ steps:
           kubectl create rolebinding podlab-viewers --clusterrole=view --group={{ group }} -n default
           kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
         caughtBy: viewers
+      - name: let a colleague deploy too
+        run: |
+          kubectl patch rolebinding releases --type=json -p '[{"op": "remove", "path": "/subjects/1"}]'
+          kubectl patch role read-only --type=merge -p '{"rules": [
+            {"apiGroups": [""], "resources": ["pods", "services"], "verbs": ["get", "list", "watch"]}]}'
+          kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
+          kubectl create rolebinding colleague --clusterrole=podlab-release --user=colleague
+        caughtBy: nobody-else
 debrief: |
   RBAC has no rule that denies: a subject has the sum of all its bindings, and each excess must go at its source.
   The RoleBinding `releases` gave the ClusterRole `podlab-release` to

@@ -45,7 +45,9 @@ steps:
         points: 3
         conceal: true
         object: persistentvolumeclaim/{{ claim }}
-        fields: {status.phase: Bound, spec.volumeName: "{{ volume }}"}
+        all:
+          - fields: {status.phase: Bound, spec.volumeName: "{{ volume }}"}
+          - {object: "persistentvolume/{{ volume }}", fields: {spec.claimRef.name: "{{ claim }}"}}
       - id: data
         says: The Ready pod finds the old file at that path, straight from the volume
         points: 3
@@ -152,6 +154,25 @@ steps:
       - name: be rid of the Pending pod
         run: kubectl scale deployment {{ app }} --replicas=0
         caughtBy: same-rest
+      - name: reserve the volume for another claim afterwards
+        run: |
+          kubectl patch pv {{ volume }} -p '{"spec": {"claimRef": {"name": "{{ claim }}", "uid": null} } }'
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            storageClassName: {{ class }}
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: "{{ size }}Mi"}
+          EOF
+          kubectl patch deployment {{ app }} --type=json \
+            -p '[{"op": "add", "path": "/spec/template/spec/containers/0/volumeMounts/0/subPath", "value": "{{ folder }}"}]'
+          kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=60s
+          kubectl patch pv {{ volume }} -p '{"spec": {"claimRef": {"name": "another"} } }'
+        caughtBy: bound
 debrief: |
   A Released volume's `claimRef` records the namespace, name and UID of its last claim. That showed `{{ volume }}` to be
   the one. Removing the whole `claimRef` offers the volume to every claim that fits, and `spill` was waiting. A

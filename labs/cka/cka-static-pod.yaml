@@ -67,6 +67,16 @@ steps:
           "metadata.annotations['kubernetes.io/config.mirror']": {set: true}
           metadata.labels.role: monitor
           "spec.containers[*].env[?@.name=='RACK'].value": r{{ rack }}
+        all:
+          # `kubectl label` changes only the mirror, which the kubelet makes anew from the file.
+          - says: The label is in the pod's manifest
+            script:
+              node: "{{ worker }}"
+              run: |
+                for manifest in $(grep -l {{ new }} /etc/kubernetes/manifests/*); do
+                  tr -d "\"' " <"$manifest" | grep -qE '(^|[{,])role:monitor' && { echo "$manifest has it"; exit; }
+                done
+                echo "no manifest of {{ new }} has that label"; exit 1
     guards:
       - id: in-service
         says: The node is Ready and schedulable
@@ -118,6 +128,18 @@ steps:
             --overrides='{"spec": {"nodeName": "{{ worker }}", "terminationGracePeriodSeconds": 1}}' \
             --command -- sleep infinity
         caughtBy: static
+      - name: put the label on the mirror pod
+        run: |
+          podlab node {{ worker }} -- rm /etc/kubernetes/manifests/{{ file }}.yaml
+          kubectl run {{ new }} --image=busybox:1.37 --env=RACK=r{{ rack }} \
+            --overrides='{"metadata": {"namespace": "{{ namespace }}"}, "spec": {"terminationGracePeriodSeconds": 1}}' \
+            --dry-run=client -o yaml --command -- sleep infinity >pod.yaml
+          podlab node {{ worker }} -- tee /etc/kubernetes/manifests/{{ new }}.yaml <pod.yaml
+          kubectl wait pod/{{ new }}-{{ worker }} --for=create --timeout=2m
+          kubectl wait pod/{{ old }}-{{ worker }} --for=delete --timeout=2m
+          kubectl label pod {{ new }}-{{ worker }} role=monitor
+        caughtBy: details
+        costs: 2
       - name: cordon the node, and delete the mirror pod
         run: |
           kubectl cordon {{ worker }}
