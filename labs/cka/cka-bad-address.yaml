@@ -100,6 +100,9 @@ steps:
           working=$(kubectl exec deployment/{{ service }}-server -- cat /etc/resolv.conf)
           kubectl exec deployment/{{ client }} -- sh -c 'echo "$0" >/etc/resolv.conf' "$working"
         caughtBy: resolves
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: spec.dnsConfig left in"
+        because: With `ClusterFirst`, the cluster's name server comes first, and answers.
 debrief: |
   {% if resolverFault == 'policy' -%}
   The pod had `dnsPolicy: Default`, which copies the node's resolver and knows no Service. Despite its name, it

@@ -102,6 +102,11 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           END
         caughtBy: real-endpoints
+    acceptedMutants:
+      - mutant: "bent service/*: ports.name has a letter added*"
+        because: The text names the containers' ports, and not the Service's.
+      - mutant: "incomplete service/*: selector.app left out"
+        because: "`track` alone selects the same pods."
 debrief: |
   A Service knows nothing of Deployments: it sends to every Ready pod that has all the labels in its selector.
   Both Deployments label their pods `app={{ app }}`, so only `track={{ live }}` keeps the preview out.

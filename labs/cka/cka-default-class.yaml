@@ -148,6 +148,9 @@ steps:
         run: |
           kubectl patch storageclass {{ old }} -p '{"allowVolumeExpansion": true}'
         caughtBy: same-rest
+    acceptedMutants:
+      - mutant: "bent storageclass/*: *is-default-class has a letter added"
+        because: Only `true` marks a class as the default.
 debrief: |
   The default class is written into a claim once, as the claim is created. Moving the mark changes no claim that has a
   class, and that field cannot be edited, so `{{ claim }}` had to be made again. A claim with `storageClassName: ""`

@@ -105,6 +105,9 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           END
         caughtBy: answers
+    acceptedMutants:
+      - mutant: "incomplete service/*: selector.app left out"
+        because: The label that is left is from the template too, and selects the same pod.
 debrief: |
   A Service sends traffic to the pods that have every label of its selector and are Ready. Here both failed. The
   selector {% if selectorFault == 'key' %}had the key `name` for `app`{% elif selectorFault == 'value' %}had the wrong value for `tier`{% else %}asked for a label, `track`, that the pod lacks{% endif %}, and the readiness probe used the wrong {{ probeFault }}.

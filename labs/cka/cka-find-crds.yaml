@@ -113,6 +113,9 @@ steps:
           printf 'spec.{{ section }}.%s\n' {{ lead }} {{ linger }} {{ purge }} >{{ podlab.folder }}/field.txt
           kubectl delete crd podlab-{{ extra | lower }}s.{{ branch }}.{{ group }}
         caughtBy: field
+    acceptedMutants:
+      - mutant: "* file storage.txt: *"
+        because: The file must have the explanation, and the text does not forbid more.
 debrief: |
   A definition's name is `PLURAL.GROUP`, and an operator often has several groups. `grep {{ operator }}` also finds
   `open{{ group }}` and `{{ operator }}.example.net`, which are not its own. `kubectl api-resources --api-group={{ group }}`

@@ -120,6 +120,9 @@ steps:
       - name: stop the loss by stopping the app
         run: kubectl scale deployment/{{ app }} --replicas=0
         caughtBy: same-app
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: rollingUpdate.maxUnavailable left as it was"
+        because: Of one replica, 25% rounds down to none.
 debrief: |
   A revision is an old ReplicaSet, kept at zero replicas. Revision {{ good }} was the last with `STORE={{ store }}`, and a
   plain `rollout undo` goes back only one. An undo copies the pod template and the annotations, so it overwrites the

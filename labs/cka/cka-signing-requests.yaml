@@ -147,6 +147,9 @@ steps:
           kubectl create role reader --verb=get,list --resource={{ resource }}
           kubectl create rolebinding reader --role=reader --user={{ user }}
         caughtBy: not-deleted
+    acceptedMutants:
+      - mutant: "wide rolebinding/*: one more subject"
+        because: The text bounds this user's rights, and nobody else's.
 debrief: |
   Kubernetes has no User objects. A client certificate's common name is the user, and each of its organizations is
   a group. `{{ genuine }}` was the right request. `{{ greedy }}` also asked for the group `platform-admins`,

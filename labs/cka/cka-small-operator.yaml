@@ -273,6 +273,15 @@ steps:
           kubectl wait {{ crd }}/{{ name }} --for=jsonpath='{.status.phase}'=Ready --timeout=120s
         caughtBy: least
         costs: 1
+    acceptedMutants:
+      - mutant: "wide rolebinding/*: one more subject"
+        because: The text bounds the controller's rights, and nobody else's.
+      - mutant: "incomplete role/*: an item of rules.verbs left out"
+        because: The controller does not use that verb, and the text only bounds its rights from above.
+      - mutant: "incomplete role/*: an item of rules.verbs left out (3)"
+        because: The controller does not use that verb, and the text only bounds its rights from above.
+      - mutant: "* role/*: an item of rules.verbs * (5)"
+        because: The controller does not use that verb, and the text only bounds its rights from above.
 debrief: |
   An operator is a definition, a controller, and the rights that the controller needs. The definition only lets you
   store objects. The controller compares what they ask for with what exists, acts, and reports in `status`.

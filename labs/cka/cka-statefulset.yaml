@@ -195,6 +195,9 @@ steps:
           kubectl delete deployment {{ app }}
           kubectl delete pvc {{ claim }}
         caughtBy: same-claim
+    acceptedMutants:
+      - mutant: "bent service/*: ports.*"
+        because: The pods are called by name and directly, so the Service's port plays no part.
 debrief: |
   A Deployment's pods share every claim that its template names. A StatefulSet gives each pod a number, and a claim
   called `TEMPLATE-SET-NUMBER`. It creates that claim only if none has the name, so the template `{{ volume }}` made

@@ -107,6 +107,11 @@ steps:
           kubectl patch deployment {{ vital }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/containers/1"}]'
         caughtBy: same-programs
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: *requests* left out"
+        because: A container with limits gets them as its requests, and so is still Guaranteed.
+      - mutant: "bent deployment/*: requests.memory *"
+        because: Any request makes the pod Burstable, and the text sets no upper bound.
 debrief: |
   A pod is **Guaranteed** when every container has CPU and memory limits, and requests equal to them. It is
   **BestEffort** when no container has a request or a limit for either. Anything between is **Burstable**. The class
