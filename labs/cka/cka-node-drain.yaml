@@ -110,6 +110,9 @@ steps:
             --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
         caughtBy: headroom
         costs: 2
+    acceptedMutants:
+      - mutant: "bent deployment/*: spec.replicas is one more"
+        because: The text sets no number of replicas.
 debrief: |
   `kubectl drain` cordons the node and asks to evict each pod. The budget had `minAvailable: {{ floor }}`, which with
   one replica is that replica, so the API refused and the drain kept trying. A second Ready pod on another node

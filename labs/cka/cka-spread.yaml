@@ -130,6 +130,9 @@ steps:
       - name: label the second node
         run: kubectl label node {{ nodes[1].name }} podlab/full=no
         caughtBy: same-nodes
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: rollingUpdate.maxUnavailable left as it was"
+        because: With no surge, Kubernetes raises 25% of two replicas to one pod.
 debrief: |
   The template's `{{ pin }}` tied both pods to one node, and no spreading rule overrides that.
 

@@ -31,7 +31,7 @@ steps:
 
       - Taint that node with `podlab/tenant={{ team }}`, so that no new pod is placed there unless it tolerates the
         taint. The taint must not evict pods that run there already.
-      - Have `{{ app }}` tolerate that taint, by its key and value.
+      - Have `{{ app }}` tolerate that taint by its key and value, and not by a toleration of every taint.
       - Give `{{ app }}` a node affinity that allows only nodes with that label and value. Its rollout must be complete,
         with a Ready pod on that node.
       - `{{ guest }}` must have a Ready pod on another node. Do not change its pod template.
@@ -51,6 +51,7 @@ steps:
         fields: &tolerates
           "spec.template.spec.tolerations[?@.key=='podlab/tenant' && @.value=='{{ team }}' && (@.effect=='NoSchedule' || !@.effect)].key":
             set: true
+          "spec.template.spec.tolerations[?!@.key].operator": {set: false}
       - id: drawn
         says: A node affinity holds {{ app }} to that hardware, and its pod is Ready there
         points: 2
@@ -121,6 +122,21 @@ steps:
       - name: move the label to where the pod is
         run: kubectl label node {{ node.name }} podlab/hardware={{ hardware }} --overwrite
         caughtBy: same-rest
+      - name: tolerate every taint as well
+        run: |
+          kubectl taint node {{ special }} podlab/tenant={{ team }}:NoSchedule
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "tolerations": [{"key": "podlab/tenant", "value": "{{ team }}", "effect": "NoSchedule"}],
+            "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [
+              {"matchExpressions": [{"key": "podlab/hardware", "operator": "In", "values": ["{{ hardware }}"]}]}]} } } } } } }'
+          kubectl delete pod -l app={{ guest }}
+          kubectl patch deployment {{ app }} --type=json \
+            -p '[{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": {"operator": "Exists"} }]'
+        caughtBy: tolerates
+        costs: 1
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: tolerations.effect left out"
+        because: The text asks for the key and the value, and no effect means every effect.
 debrief: |
   Setting a node aside takes two rules. The taint keeps other pods off. The affinity keeps `{{ app }}` on, since a
   toleration alone only permits the node, and the scheduler may still choose another.

@@ -97,6 +97,11 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"strategy": {"type": "Recreate", "rollingUpdate": null},
             "template": {"spec": {"containers": [{"name": "app", "env": [{"name": "VERSION", "value": "v{{ new }}0"}]}]}}}}'
         caughtBy: released
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: rollingUpdate.max* left as it was"
+        because: Either setting alone lets the old pod go first.
+      - mutant: "bent deployment/*: rollingUpdate.maxUnavailable has a digit added"
+        because: The text accepts an outage.
 debrief: |
   By default a rolling update may add 25% more pods, rounded **up**, and take away 25%, rounded **down**. With one
   replica that is one extra pod and none missing. The old pod could not go until the new one was Ready, and the

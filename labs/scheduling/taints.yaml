@@ -95,6 +95,9 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"nodeName": "{{ node.name }}",
             "containers": [{"name": "app", "command": ["sleep", "1d"]}]}}}}'
         caughtBy: placed
+    acceptedMutants:
+      - mutant: "incomplete deployment/*: tolerations.operator left in"
+        because: "`Equal` is what a toleration with no operator means."
 debrief: |
   A taint repels every pod that does not tolerate it. A toleration must match its key, value and effect, and this
   one had the wrong {{ fault }}. `operator: Exists` matches any value, and leaving the effect out matches any effect.
