@@ -120,10 +120,20 @@ fn restarts(first: &State, now: &State) -> Vec<Restart> {
     only_in(first, now).into_iter().filter_map(restart).collect()
 }
 
-fn emptied(first: &State, now: &State) -> Vec<(String, String)> {
+/// Whether another ReplicaSet of the same Deployment, which had no pod at first, has one now.
+fn has_successor((namespace, owner): (&str, &str), first: &State, now: &State) -> bool {
+    let deployment = |owner: &str| owner.rsplit_once('-').map(|(name, _)| name.to_owned());
+    let mut siblings =
+        now.pods.iter().filter(|it| it.namespace == namespace && deployment(&it.owner) == deployment(owner));
+    siblings.any(|pod| first.pods.iter().all(|it| (&it.namespace, &it.owner) != (&pod.namespace, &pod.owner)))
+}
+
+/// Where no object has changed, a ReplicaSet with a successor was emptied by a rollout that was already under way.
+fn emptied(first: &State, now: &State, has_changed_objects: bool) -> Vec<(String, String)> {
     let is_unknown = now.is_without_objects || now.unread.contains("Pod");
     let living: BTreeSet<_> = now.pods.iter().map(|pod| (pod.namespace.as_str(), pod.owner.as_str())).collect();
     let gone = only_in(first, now).into_keys().filter(|owner| !is_unknown && !living.contains(owner));
+    let gone = gone.filter(|owner| has_changed_objects || !has_successor(*owner, first, now));
     gone.filter_map(|(namespace, owner)| Some((namespace.to_owned(), owner.strip_prefix("replicaset/")?.to_owned())))
         .collect()
 }
@@ -155,11 +165,12 @@ impl Changes {
             let kind = change.object().kind();
             [first, now].iter().all(|state| !state.is_without_objects && !state.unread.contains(kind))
         };
+        let objects: Vec<ObjectChange> = objects.filter(is_known).collect();
         let mut changes = Self {
-            objects: objects.filter(is_known).collect(),
+            emptied: emptied(first, now, !objects.is_empty()),
+            objects,
             marks: marks.map(|(_, marks)| marks.clone()).collect(),
             restarts: restarts(first, now),
-            emptied: emptied(first, now),
             files: file_changes(None, &first.files, &now.files),
             units: Vec::new(),
         };

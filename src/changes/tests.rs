@@ -237,3 +237,10 @@ fn pods_that_went_with_no_change_to_their_deployment_are_saved_and_shown() {
     assert_eq!(as_text(&changes.differences("lab")), "the pods of replicaset/web-old deleted");
     assert!(Changes::between(&first, &State::without_objects()).is_empty());
 }
+
+#[test]
+fn old_pods_that_went_from_beside_a_stuck_new_one_are_saved() {
+    let stuck = pod_of("web-new", "2", "");
+    let changes = Changes::between(&state(&[pod_of("web-old", "1", "node1"), stuck.clone()]), &state(&[stuck]));
+    assert_eq!(changes.emptied, [("lab".to_owned(), "web-old".to_owned())]);
+}
