@@ -125,7 +125,7 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
 
     let server = server();
     // The real cache is too slow to fill again.
-    assert!(user.command("clean --all").env("PODLAB_CACHE", "cache").output().unwrap().status.success());
+    Ran::from(user.command("clean --all").env("PODLAB_CACHE", "cache").output().unwrap()).exits(0);
     assert_eq!(processes(), []);
     assert!(TcpStream::connect(server).is_err());
     assert!(!user.path("state/clusters/builtin").exists() && !user.path("state/clusters/saved").exists());

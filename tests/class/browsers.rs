@@ -58,7 +58,8 @@ async fn the_routes_are_guarded(class: &Class, token: &str) {
 /// Ada has a server in her lab and one in her shell. She reaches both, and Bo neither.
 async fn the_shells_are_apart(instructor: &User, [ada, bo]: [&mut Socket; 2], ada_lab: &str, ada_shell: &str) {
     let serve = "httpd -f -p 8080 -h /etc";
-    let probed = r#"{"spec": {"containers": [{"name": "web", "readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 1}}]}}"#;
+    // On a busy node, a probe with the usual timeout of 1 s leaves a warning that Why would show.
+    let probed = r#"{"spec": {"containers": [{"name": "web", "readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 1, "timeoutSeconds": 60}}]}}"#;
     ada.type_in(&format!(
         "{serve} & k run web --image=busybox:1.37 --override-type=strategic --overrides='{probed}' -- {serve}\r"
     ))

@@ -134,10 +134,12 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     solve(&ada, "137", "memory-hog --limits=memory=200Mi");
     ada.run("start cpu-throttle").exits(0);
     assert!(ada.kubectl("exec deployment/cpu-throttle -- cat /sys/fs/cgroup/cpu.stat").contains("nr_throttled"));
-    solve(&ada, "b", "cpu-throttle --limits=cpu=1500m");
+    // The kubelet is asked first, since the solved lab takes most of the node's CPU.
     let usage = ada.run("top --json").exits(0).json();
-    assert!(usage["nodes"][0]["memoryBytes"]["used"].is_u64() && usage["pods"][0]["namespace"] == ada.namespace());
+    assert!(usage["nodes"][0]["memoryBytes"]["used"].is_u64(), "{usage:#}");
+    assert_eq!(usage["pods"][0]["namespace"], ada.namespace(), "{usage:#}");
     assert_eq!(class.call(&forger, "summaries", Value::Null).await.1[0]["pods"], json!([]));
+    solve(&ada, "b", "cpu-throttle --limits=cpu=1500m");
     assert_eq!(
         (column(&instructor, "earned"), &column(&instructor, "source")[0]),
         (json!([9, 1, 0]), &json!("server-graded"))
