@@ -154,7 +154,7 @@ impl Apt {
             remove_file(&package)
         };
         let count = packages.len();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = super::host::cores();
         let mut unpacked = stream::iter(packages).map(unpack).buffer_unordered(cores).enumerate();
         while let Some((done, result)) = unpacked.next().await {
             result?;

@@ -41,11 +41,14 @@ pub fn cpu() -> String {
     format!("{:?}", (has_kvm(), std::thread::available_parallelism().ok(), first("model name"), first("flags")))
 }
 
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// How many programs have wanted each CPU over the last minute, and at least one.
 pub fn slowdown() -> f64 {
     let load = fs::read_to_string("/proc/loadavg").ok().and_then(|text| text.split(' ').next()?.parse::<f64>().ok());
-    let cpus = std::thread::available_parallelism().map_or(1, usize::from);
-    (load.unwrap_or_default() / cpus as f64).max(1.0)
+    (load.unwrap_or_default() / cores() as f64).max(1.0)
 }
 
 /// While another hypervisor such as VirtualBox has the CPU, the device opens, and only making a machine fails.
