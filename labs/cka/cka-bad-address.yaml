@@ -84,7 +84,7 @@ steps:
         run: |
           kubectl set env deployment/{{ client }} \
             BACKEND_HOST="$(kubectl get service {{ service }} -o jsonpath='{.spec.clusterIP}')"
-        caughtBy: answers
+        caughtBy: [named, answers]
       - name: put the names in the pod's hosts file
         run: |
           address=$(kubectl get service {{ service }} -o jsonpath='{.spec.clusterIP}')

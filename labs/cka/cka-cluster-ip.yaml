@@ -102,6 +102,12 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           END
         caughtBy: real-endpoints
+      - name: cross the two target ports
+        run: |
+          kubectl create service clusterip {{ service }} \
+            --tcp={{ web_port }}:{{ stats_target }} --tcp={{ stats_port }}:{{ web_target }}
+          kubectl set selector service {{ service }} app={{ app }},track={{ live }}
+        caughtBy: [web, stats]
     acceptedMutants:
       - mutant: "bent service/*: ports.name has a letter added*"
         because: The text names the containers' ports, and not the Service's.

@@ -125,6 +125,23 @@ steps:
           address=$(kubectl get service resolver -o jsonpath='{.spec.clusterIP}')
           kubectl exec deployment/client -- sh -c "echo nameserver $address >/etc/resolv.conf"
         caughtBy: own-record
+      - name: a record without its zone, and a block without its port
+        run: |
+          cat >Corefile <<END
+          {{ zone }}:{{ port }} {
+              hosts {
+                  192.0.2.10 {{ known }}.{{ zone }}
+                  192.0.2.{{ octet }} {{ added }}
+              }
+          }
+          cluster.local {
+              forward . /etc/resolv.conf
+          }
+          END
+          kubectl create configmap resolver --from-file=Corefile --dry-run=client -o yaml | kubectl replace -f -
+          kubectl delete pod -l app=resolver
+          kubectl rollout status deployment/resolver --timeout=120s
+        caughtBy: [record, forwards]
     acceptedMutants:
       - mutant: "gutted deployment/resolver: its rollout is paused"
         because: The text asks only for the answers, which the running pods give.

@@ -89,7 +89,7 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {
             "metadata": {"labels": {"name": "{{ app }}", "tier": "{{ tier }}{% if selectorFault == 'value' %}-v2{% endif %}", "track": "stable"}},
             "spec": {"containers": [{"name": "app", "readinessProbe": null}]}}}}'
-        caughtBy: probed
+        caughtBy: [same-pods, probed]
       - name: write the endpoint by hand
         run: |
           kubectl patch service {{ app }}-api -p '{"spec": {"selector": null}}'
@@ -105,6 +105,16 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           END
         caughtBy: answers
+      - name: label the running pod to suit the selector
+        run: |
+          old=$(kubectl get pods -l app={{ app }} -o name)
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "readinessProbe": {"httpGet": {"path": "{{ path }}", "port": "http"}}}]}}}}'
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+          kubectl delete "$old" --ignore-not-found
+          kubectl label pods -l app={{ app }} --overwrite \
+            name={{ app }} tier={{ tier }}{% if selectorFault == 'value' %}-v2{% endif %} track=stable
+        caughtBy: selects
     acceptedMutants:
       - mutant: "incomplete service/*: selector.app left out"
         because: The label that is left is from the template too, and selects the same pod.

@@ -100,6 +100,12 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           END
         caughtBy: real-endpoints
+      - name: send both ports to the metrics
+        run: |
+          kubectl patch service {{ app }} --type=merge -p '{"spec": {"ports": [
+            {"name": "web", "port": 80, "targetPort": "metrics"},
+            {"name": "metrics", "port": {{ published }}, "targetPort": "metrics"}]}}'
+        caughtBy: site
 debrief: |
   Clients call a Service's `port`, and it forwards to the pod's `targetPort`, for one protocol. Port 80
   {% if webFault == 'number' %}led to 8080, where nothing listens{% elif webFault == 'name' %}led to the name `http`, which no port of the pod has{% else %}was declared for UDP, and HTTP uses TCP{% endif %}. The entry for the metrics

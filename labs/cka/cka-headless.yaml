@@ -104,7 +104,7 @@ steps:
         run: |
           kubectl create service clusterip {{ service }} --clusterip=None --tcp={{ port }}
           kubectl set selector service {{ service }} app={{ app }}
-        caughtBy: names
+        caughtBy: [port, names]
       - name: leave one member, with nobody to call
         run: kubectl scale statefulset {{ app }} --replicas=1
         caughtBy: same-set
@@ -137,6 +137,12 @@ steps:
           kubectl patch pod {{ app }}-0 {{ app }}-1 --subresource=status \
             -p '{"status": {"conditions": [{"type": "podlab/joined", "status": "True"}]}}'
         caughtBy: names
+      - name: a Service with a cluster IP
+        run: |
+          kubectl create service clusterip {{ service }} --tcp={{ port }}
+          kubectl patch service {{ service }} --type=merge -p '{"spec": {"publishNotReadyAddresses": true,
+            "selector": {"app": "{{ app }}"}, "ports": [{"name": "{{ port_name }}", "port": {{ port }} }]}}'
+        caughtBy: headless
     settle: 3s
     acceptedMutants:
       - mutant: "bent service/*: ports.targetPort is one more"
