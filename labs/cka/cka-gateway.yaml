@@ -239,6 +239,32 @@ steps:
         onlyWith: ingress
         run: kubectl scale deployment backends --replicas=0
         caughtBy: same-pods
+      - name: a listener for every host, an exact path, and a mistyped header value
+        run: |
+          kubectl apply -f - <<END
+          apiVersion: gateway.networking.k8s.io/v1
+          kind: Gateway
+          metadata: {name: {{ gateway }} }
+          spec:
+            gatewayClassName: {{ class }}
+            listeners: [{name: http, protocol: HTTP, port: {{ listen }} }]
+          ---
+          apiVersion: gateway.networking.k8s.io/v1
+          kind: HTTPRoute
+          metadata: {name: {{ site }} }
+          spec:
+            parentRefs: [{name: {{ gateway }} }]
+            hostnames: [{{ host }}]
+            rules:
+              - matches: [{path: {type: Exact, value: {{ prefix }} } }]
+                backendRefs: [{name: {{ site }}-api, port: {{ api_port }} }]
+              - matches: [{headers: [{name: {{ header }}, value: tester}]}]
+                backendRefs: [{name: {{ site }}-canary, port: 80}]
+              - backendRefs:
+                  - {name: {{ site }}-stable, port: 80, weight: {{ 100 - share }} }
+                  - {name: {{ site }}-canary, port: 80, weight: {{ share }} }
+          END
+        caughtBy: [gateway, prefix, header]
 debrief: |
   A GatewayClass names a controller, a Gateway says where traffic comes in, and an HTTPRoute says where it goes.
   A route does nothing until its `parentRefs` name a Gateway with a listener that admits it.

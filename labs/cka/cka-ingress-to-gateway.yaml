@@ -201,11 +201,42 @@ steps:
               - {backendRefs: [{name: pages, port: 80}]}
           END
           kubectl delete ingress {{ site }}
-        caughtBy: gateway
+        caughtBy: [gateway, exact]
         costs: 3
       - name: take the whole site down
         run: kubectl delete ingress,services,deployments --all
         caughtBy: same-backends
+      - name: the Service's first port, an exact path for the rest, and the Ingress left in place
+        run: |
+          kubectl apply -f - <<END
+          apiVersion: gateway.networking.k8s.io/v1
+          kind: Gateway
+          metadata: {name: {{ gateway }} }
+          spec:
+            gatewayClassName: {{ class }}
+            listeners:
+              - name: https
+                protocol: HTTPS
+                port: 443
+                hostname: {{ host }}
+                tls: {certificateRefs: [{name: {{ secret }} }]}
+          ---
+          apiVersion: gateway.networking.k8s.io/v1
+          kind: HTTPRoute
+          metadata: {name: {{ site }} }
+          spec:
+            parentRefs: [{name: {{ gateway }} }]
+            rules:
+              - matches: [{path: {type: Exact, value: {{ exact }} } }]
+                backendRefs: [{name: login, port: {{ login_port }} }]
+              - {matches: [{path: {value: {{ prefix }} } }], backendRefs: [{name: media, port: 9090}]}
+              - {matches: [{path: {type: Exact, value: /} }], backendRefs: [{name: pages, port: 80}]}
+          END
+        caughtBy: [prefix, rest, retired]
+      - name: stop the backends
+        onlyWith: ingress
+        run: kubectl scale deployment backends --replicas=0
+        caughtBy: same-pods
 debrief: |
   An Ingress holds two things that the Gateway API keeps apart. The host name and the certificate go to a listener of
   the Gateway, and the paths go to an HTTPRoute. `Prefix` becomes `PathPrefix`, and `Exact` stays. A `backendRef`

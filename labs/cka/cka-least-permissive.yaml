@@ -204,6 +204,9 @@ steps:
       - name: delete the default
         run: kubectl delete networkpolicy default-deny
         caughtBy: same-rest
+      - name: the one that opens the Service's port
+        run: kubectl apply -f {{ podlab.folder }}/proposals/proposal-{{ closed }}.yaml
+        caughtBy: through
 debrief: |
   | Proposal | What it allows |
   |---|---|
