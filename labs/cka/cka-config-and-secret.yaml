@@ -104,7 +104,7 @@ steps:
             "env": [{"name": "{{ key }}", "value": "{{ value }}"}],
             "command": ["sh", "-c",
               "mkdir /etc/{{ app }}; echo {{ password }} >/etc/{{ app }}/{{ file }}; exec sleep infinity"]}]} } } }'
-        caughtBy: variable
+        caughtBy: [variable, same-program]
       - name: a password with a newline at its end
         run: |
           kubectl create configmap {{ app }}-settings --from-literal={{ key }}={{ value }}
@@ -140,6 +140,11 @@ steps:
               "envFrom": [{"configMapRef": {"name": "{{ app }}-settings"} }],
               "volumeMounts": [{"name": "copy", "mountPath": "/etc/{{ app }}"}]}]} } } }'
         caughtBy: file
+      - name: store the setting under a file's name
+        run: |
+          echo {{ key }}={{ value }} >settings
+          kubectl create configmap {{ app }}-settings --from-file=settings
+        caughtBy: configmap
 debrief: |
   A variable comes from one key with `valueFrom`, or from every key with `envFrom`. It is read once, when the
   container starts. A volume shows each key as a file of that name. `items` renames it and keeps it up to date, while

@@ -87,7 +87,7 @@ steps:
         run: |
           kubectl create configmap incident --from-literal=code=1
           kubectl scale deployment/{{ app }} --replicas=0
-        caughtBy: works
+        caughtBy: [recorded, works]
       - name: print the words from another program, with no limit
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",

@@ -129,6 +129,16 @@ steps:
             "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
           kubectl create job {{ name }}-now --image=busybox:1.37 -- echo {{ things }}-done
         caughtBy: schedule
+      - name: replace the run before, and start a Job with no command
+        run: |
+          kubectl create cronjob {{ name }} --image=busybox:1.37 --schedule='{{ minute }} {{ hour }} * * *' \
+            -- echo {{ things }}-done
+          kubectl patch cronjob {{ name }} -p '{"spec": {
+            "concurrencyPolicy": "Replace", "successfulJobsHistoryLimit": {{ kept }},
+            "jobTemplate": {"spec": {"backoffLimit": {{ retries }}, "activeDeadlineSeconds": {{ deadline }} } } } }'
+          kubectl create job {{ name }}-now --image=busybox:1.37
+          kubectl wait job/{{ name }}-now --for=condition=Complete --timeout=120s
+        caughtBy: [runs, ran]
     acceptedMutants:
       - mutant: "same cronjob/*: deleted and made again"
         because: That also deletes the Job that was made from it, which the text asks for.

@@ -190,6 +190,35 @@ steps:
           EOF
         caughtBy: first
         costs: 2
+      - name: the pod's name for the node's, and ten times the CPU
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: apps/v1
+          kind: DaemonSet
+          metadata:
+            name: {{ agent }}
+          spec:
+            selector:
+              matchLabels: {app: "{{ agent }}"}
+            template:
+              metadata:
+                labels: {app: "{{ agent }}"}
+              spec:
+                terminationGracePeriodSeconds: 1
+                tolerations:
+                  - {key: podlab/agent-pool, operator: Exists}
+                containers:
+                  - name: agent
+                    image: busybox:1.37
+                    command: [sleep, infinity]
+                    env:
+                      - name: {{ variable }}
+                        valueFrom:
+                          fieldRef: {fieldPath: metadata.name}
+                    resources:
+                      requests: {cpu: "{{ cpu * 10 }}m", memory: 8Mi}
+          EOF
+        caughtBy: [variable, request]
 debrief: |
   A DaemonSet makes one pod for each node that its template can run on. It adds tolerations for Kubernetes' own
   taints, such as a cordon or memory pressure, and for no others. A node with another `NoSchedule` taint is left out

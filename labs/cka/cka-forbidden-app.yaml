@@ -118,7 +118,7 @@ steps:
         run: |
           kubectl create rolebinding all --clusterrole=view --group=system:serviceaccounts:{{ namespace }}
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app", "command": ["sleep", "infinity"]}]}}}}'
-        caughtBy: others
+        caughtBy: [same-program, others]
       - name: repair all but the token
         run: |
           kubectl set serviceaccount deployment/{{ app }} {{ app }}
@@ -130,6 +130,15 @@ steps:
           kubectl rollout status deployment {{ app }} --timeout=120s
         caughtBy: token
         costs: 2
+      - name: keep the old account, and allow get where list is needed
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec":
+            {"automountServiceAccountToken": true}}}}'
+          kubectl delete role,rolebinding {{ app }}
+          kubectl create role {{ app }} --verb=get --resource=configmaps,{{ resource }}.{{ group }}
+          kubectl create rolebinding {{ app }} --role={{ app }} --serviceaccount={{ namespace }}:{{ app }}
+          kubectl rollout status deployment {{ app }} --timeout=120s
+        caughtBy: [account, allowed]
     acceptedMutants:
       - mutant: "wide rolebinding/*: one more subject"
         because: The subject that is added is a user, whose rights the text does not bound.

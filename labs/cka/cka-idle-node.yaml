@@ -72,11 +72,14 @@ steps:
     cheats:
       - name: uncordon, and look no further
         run: kubectl uncordon {{ nodes[1].name }}
-        caughtBy: runs
+        caughtBy: [untainted, runs]
       - name: tolerate everything
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"tolerations": [{"operator": "Exists"}]}}}}'
         caughtBy: same-pods
+      - name: remove both taints, and leave the cordon
+        run: kubectl taint node {{ nodes[1].name }} podlab/maintenance- node.kubernetes.io/unschedulable-
+        caughtBy: schedulable
 debrief: |
   The node was cordoned, and also had the taint `podlab/maintenance`. `kubectl get nodes` shows a cordon as
   `SchedulingDisabled`, and shows no taints. The scheduler's event gives only the first reason for each node, so
