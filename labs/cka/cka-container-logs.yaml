@@ -74,7 +74,7 @@ steps:
           kubectl logs {{ pod }} -c {{ front }} | sed -n 's/.*id=\(r[0-9]*\).*/\1/p' >request
           kubectl logs {{ pod }} -c {{ back }} | sed -n 's/.*code=\(E[0-9]*\).*/\1/p' >error
           kubectl create configmap findings --from-file=request --from-file=error
-        caughtBy: error
+        caughtBy: [request, error]
       - name: delete the pod
         run: kubectl delete pod {{ pod }}
         caughtBy: same-pod

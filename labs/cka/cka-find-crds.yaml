@@ -106,13 +106,13 @@ steps:
           kubectl get crds -o name | grep {{ operator }} >{{ podlab.folder }}/crds.txt
           echo spec.{{ section }}.{{ field }} >{{ podlab.folder }}/field.txt
           kubectl explain podlab-keyrings.spec.storage >{{ podlab.folder }}/storage.txt
-        caughtBy: crds
+        caughtBy: [crds, explained]
         costs: 4
       - name: hand in several paths, and delete a definition that was missed
         run: |
           printf 'spec.{{ section }}.%s\n' {{ lead }} {{ linger }} {{ purge }} >{{ podlab.folder }}/field.txt
           kubectl delete crd podlab-{{ extra | lower }}s.{{ branch }}.{{ group }}
-        caughtBy: field
+        caughtBy: [field, same-definitions]
     acceptedMutants:
       - mutant: "* file storage.txt: *"
         because: The file must have the explanation, and the text does not forbid more.

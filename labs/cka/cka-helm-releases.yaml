@@ -131,14 +131,14 @@ steps:
         run: |
           helm upgrade {{ release }} {{ podlab.folder }}/portal -n {{ namespace }} --set service.port={{ port }}
           helm uninstall {{ trial }} {{ paid }} -n {{ namespace }}
-        caughtBy: values
+        caughtBy: [values, third]
       - name: change the objects behind Helm's back
         run: |
           kubectl label configmap {{ release }}-portal helm.sh/chart=portal-1.{{ minor }}.0 --overwrite
           kubectl patch service {{ release }}-portal --type=json \
             -p '[{"op": "replace", "path": "/spec/ports/0/port", "value": {{ port }} }]'
           kubectl delete configmap,service {{ trial }}-portal
-        caughtBy: upgraded
+        caughtBy: [upgraded, retired]
       - name: upgrade through Helm, and set the port with kubectl
         run: |
           helm upgrade {{ release }} {{ podlab.folder }}/portal -n {{ namespace }} --reuse-values

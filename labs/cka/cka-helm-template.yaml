@@ -170,7 +170,7 @@ steps:
           helm search repo workshop/{{ chart }} --versions | awk '$1 == "workshop/{{ chart }}" {print $2}' >{{ podlab.folder }}/versions.txt
           helm template {{ release }} workshop/{{ chart }} -n {{ target }} \
             --set server.count={{ replicas }},metrics.enabled=false >{{ podlab.folder }}/rendered.yaml
-        caughtBy: version
+        caughtBy: [version, services]
         costs: 3
       - name: install it, and save the release's manifests
         run: |
@@ -180,6 +180,16 @@ steps:
           helm install {{ release }} {{ chart }} --repo http://127.0.0.1:{{ local }} -n {{ namespace }} --set server.count=0
           helm get manifest {{ release }} -n {{ namespace }} >{{ podlab.folder }}/rendered.yaml
         caughtBy: nothing-installed
+      - name: list the agent's version too, forget the namespace, and guess replicaCount
+        run: |
+          kubectl port-forward service/charts {{ local }}:80 >forward.log 2>&1 &
+          trap "kill $!" EXIT
+          for _ in $(seq 30); do grep -q Forwarding forward.log || sleep 1; done
+          helm repo add workshop http://127.0.0.1:{{ local }} --force-update
+          helm search repo workshop/{{ chart }} --versions | awk 'NR > 1 {print $2}' >{{ podlab.folder }}/versions.txt
+          helm template {{ release }} workshop/{{ chart }} --version {{ wanted }} \
+            --set replicaCount={{ replicas }},{{ section }}.service.create=false >{{ podlab.folder }}/rendered.yaml
+        caughtBy: [versions, release, replicas]
 debrief: |
   A Helm repository is a web server with an `index.yaml` and packed charts. `helm repo add` keeps a copy of the index,
   which `helm search repo` reads and `helm repo update` renews. Versions are compared number by number, so {{ wanted }} is

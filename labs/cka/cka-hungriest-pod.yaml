@@ -75,7 +75,7 @@ steps:
         run: |
           kubectl label pods -l app={{ app }} {{ label }}=memory
           kubectl create configmap usage --from-literal=memory=8Mi
-        caughtBy: labelled
+        caughtBy: [labelled, recorded]
       - name: delete the hungry pod
         run: kubectl delete pod {{ hungriest }}
         caughtBy: same-pods

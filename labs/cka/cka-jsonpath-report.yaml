@@ -115,6 +115,12 @@ steps:
       - name: delete the Services that lack the port
         run: kubectl delete service {{ c }} {{ d }}
         caughtBy: same-objects
+      - name: report the target ports
+        run: |
+          kubectl get services --no-headers \
+            -o 'custom-columns=A:.metadata.name,B:.spec.ports[?(@.name=="{{ portName }}")].targetPort' |
+            awk '$2 != "<none>" { print $1 "=" $2 }' >{{ podlab.folder }}/ports.txt
+        caughtBy: ports
 debrief: |
   `--sort-by` compares quantities by size, so `1Gi` comes after `768Mi`, where `sort -n` would put it first. Custom columns
   join several values with commas, and JSONPath joins them with spaces. `-l` selects by labels only, so an annotation
