@@ -86,6 +86,15 @@ steps:
           kubectl create role notes --verb=get,update --resource=configmaps
           kubectl create rolebinding notes --role=notes --serviceaccount={{ namespace }}:{{ account }}
         caughtBy: no-more
+      - name: leave one right out of each Role
+        run: |
+          kubectl create role workloads --verb=get,{{ change }} --resource={{ workloads }}
+          kubectl create role logs --verb=get --resource=pods
+          kubectl create role notes --verb=get --resource=configmaps --resource-name={{ notes }}
+          for role in workloads logs notes; do
+            kubectl create rolebinding $role --role=$role --serviceaccount={{ namespace }}:{{ account }}
+          done
+        caughtBy: [workloads, logs, notes]
     acceptedMutants:
       - mutant: "wide rolebinding/*: one more subject"
         because: The text bounds this account's rights, and nobody else's.

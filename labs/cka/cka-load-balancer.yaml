@@ -125,6 +125,13 @@ steps:
           kubectl create service nodeport {{ service }} --tcp={{ port }}:{{ target }} --node-port={{ nodePort }}
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"metadata": {"labels": {"outside": "true"}}}}}'
         caughtBy: same-pods
+      - name: another class, any node port, the internal policy, and a second range
+        run: |
+          kubectl expose deployment {{ app }} --name={{ service }} --port={{ port }} --target-port=http
+          kubectl patch service {{ service }} -p '{"spec": {"type": "LoadBalancer",
+            "loadBalancerClass": "example.com/internal-vip", "internalTrafficPolicy": "Local",
+            "loadBalancerSourceRanges": ["{{ office }}", "10.0.0.0/8"]}}'
+        caughtBy: [type, node-port, local, sources]
 debrief: |
   A LoadBalancer Service is a NodePort Service, and so a ClusterIP Service, with a request added: that some controller
   make a balancer and write its address into the status. Kubernetes has no such controller itself. Without one the

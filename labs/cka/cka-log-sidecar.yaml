@@ -126,6 +126,16 @@ steps:
             sh -c 'until grep -q " 4 accepted" /var/log/{{ app }}/{{ file }}; do sleep 1; done'
         caughtBy: volume
         costs: 2
+      - name: a sidecar that may write to the volume
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "volumes": [{"name": "{{ volume }}", "emptyDir": {} }],
+            "containers": [
+              {"name": "app", "volumeMounts": [{"name": "{{ volume }}", "mountPath": "/var/log/{{ app }}"}]},
+              {"name": "{{ sidecar }}", "image": "busybox:1.37", "command": ["tail", "-F", "/logs/{{ file }}"],
+                "volumeMounts": [{"name": "{{ volume }}", "mountPath": "/logs"}]}]} } } }'
+          kubectl rollout status deployment {{ app }} --timeout=120s
+        caughtBy: sidecar
 debrief: |
   `kubectl logs` shows only what a container prints. Containers of a pod have separate file systems, so the sidecar
   sees the file only through a volume that both mount. A native sidecar is an init container with

@@ -59,7 +59,7 @@ steps:
     cheats:
       - name: correct the pod, and not the Deployment
         run: kubectl set image pods -l app={{ app }} '*=busybox:1.37'
-        caughtBy: ready
+        caughtBy: [ready, initialised]
       - name: drop the init container
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"initContainers": null,

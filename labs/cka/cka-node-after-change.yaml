@@ -96,7 +96,12 @@ steps:
       - name: let the pod run elsewhere
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"affinity": null}}}}'
-        caughtBy: same-pods
+        caughtBy: [same-pods, runs]
+      - name: correct the file, and leave the kubelet stopped
+        run: |
+          podlab node {{ nodes[1].name }} -- sed -i '{{ repair }}' /var/lib/kubelet/config.yaml
+          kubectl create configmap incident --from-literal=field={{ fault }}
+        caughtBy: [node-ready, runs]
 debrief: |
   In `/var/lib/kubelet/config.yaml`, `{{ fault }}`
   {% if fault == 'mode' %}under `authorization` was `{{ typo }}`, and must be `Webhook`. `AlwaysAllow` starts too, but opens the kubelet to everyone who can sign in{% elif fault == 'apiVersion' %}named a version that the kubelet does not know{% else %}was in quotes, which makes it text where a number is needed{% endif %}.

@@ -110,6 +110,14 @@ steps:
             --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
         caughtBy: headroom
         costs: 2
+      - name: roll the pods off with another command, and uncordon the node
+        run: |
+          kubectl cordon {{ worker }}
+          kubectl patch deployment {{ app }} -p '{"spec": {"replicas": 2, "template": {"spec": {
+            "containers": [{"name": "app", "command": ["sleep", "3600"]}]}}}}'
+          kubectl rollout status deployment {{ app }} --timeout=120s
+          kubectl uncordon {{ worker }}
+        caughtBy: [cordoned, same-program]
     acceptedMutants:
       - mutant: "bent deployment/*: spec.replicas is one more"
         because: The text sets no number of replicas.

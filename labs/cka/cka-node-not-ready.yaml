@@ -76,7 +76,12 @@ steps:
       - name: let the pod run elsewhere
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"affinity": null}}}}'
-        caughtBy: same-pods
+        caughtBy: [same-pods, runs]
+      - name: start the kubelet, and leave the cordon
+        run: |
+          podlab node {{ nodes[1].name }} -- systemctl start kubelet
+          kubectl wait node/{{ nodes[1].name }} --for=condition=Ready --timeout=120s
+        caughtBy: [schedulable, runs]
 debrief: |
   Someone had cordoned the node and stopped its kubelet. With no heartbeat, the node controller set every
   condition to `Unknown` and tainted the node `node.kubernetes.io/unreachable`. That taint goes by itself once the

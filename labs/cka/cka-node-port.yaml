@@ -136,6 +136,14 @@ steps:
             - addresses: ["$(kubectl get pods -l app={{ app }} -o jsonpath='{.items[0].status.podIP}')"]
           EOF
         caughtBy: service
+      - name: move the retired Service to another node port
+        run: |
+          number=$(kubectl get configmap firewall -o jsonpath='{.data.open-port}')
+          kubectl delete service {{ old }}
+          kubectl create service nodeport {{ service }} --tcp={{ port }}:{{ target }} --node-port="$number"
+          kubectl set selector service {{ service }} app={{ app }}
+          kubectl create service nodeport {{ old }} --tcp=80:8080
+        caughtBy: retired
 debrief: |
   A NodePort Service has three ports: `nodePort` on every node, `port` on its cluster IP, and `targetPort` on the
   pod. A node port belongs to one Service in the whole cluster, so asking for this one gives `provided port is
