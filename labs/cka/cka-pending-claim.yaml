@@ -111,6 +111,21 @@ steps:
           EOF
           kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
         caughtBy: bound
+      - name: bind the claim, and leave the reclaim policy
+        run: |
+          kubectl replace --force -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            storageClassName: {{ class }}
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: "{{ least }}"}
+          EOF
+          kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
+        caughtBy: kept
 debrief: |
   A volume must have the claim's class, all its access modes and at least its size. This claim asked for
   {% if fault == 'mode' %}ReadWriteMany, and the volume offers only ReadWriteOnce

@@ -105,7 +105,16 @@ steps:
         run: |
           kubectl patch deployment {{ app }} --type=json -p '[{"op": "remove", "path": "/spec/template/spec/containers/1"}]'
           kubectl patch service {{ app }} -p '{"spec": {"ports": [{"port": 80, "targetPort": {{ sitePort }} }]}}'
-        caughtBy: same-programs
+        caughtBy: [same-programs, same-rest]
+      - name: both servers on loopback, the Service's port in the pod, and no port in the URL
+        run: |
+          kubectl patch deployment {{ app }} --type=json -p '[
+            {"op": "replace", "path": "/spec/template/spec/containers/0/env/1/value", "value": "http://127.0.0.1/"},
+            {"op": "replace", "path": "/spec/template/spec/containers/0/ports",
+             "value": [{"name": "web", "containerPort": 80}]},
+            {"op": "replace", "path": "/spec/template/spec/containers/1/env/0/value", "value": "127.0.0.1"}]'
+          kubectl rollout status deployment {{ app }} --timeout=120s
+        caughtBy: [direct, named, sibling]
 debrief: |
   The containers of a pod share one network: one address, one loopback and one set of ports. They reach each other at
   `127.0.0.1` and the other's port. A container's name is not a host name.

@@ -232,6 +232,26 @@ steps:
         onlyWith: network-policy
         run: kubectl scale deployment {{ store }} --replicas=0
         caughtBy: same-pods
+      - name: keep the example's Egress among the policy types
+        run: |
+          kubectl apply -f - <<END
+          apiVersion: networking.k8s.io/v1
+          kind: NetworkPolicy
+          metadata:
+            name: {{ store }}
+          spec:
+            podSelector:
+              matchLabels: {app: {{ store }} }
+            policyTypes: [Ingress, Egress]
+            ingress:
+              - from: [{podSelector: {matchLabels: {app: {{ client }} } } }]
+                ports: [{port: {{ port }} }]
+              - from:
+                  - namespaceSelector: {matchLabels: {team: {{ team }} } }
+                    podSelector: {matchLabels: {role: {{ role }} } }
+                ports: [{port: {{ metrics }} }]
+          END
+        caughtBy: egress-open
 debrief: |
   Policies only add. Once any policy selects a pod for ingress, the pod accepts what some rule allows and nothing
   else, so `default-deny` can stay while a second policy opens the two ways.

@@ -112,7 +112,7 @@ steps:
         run: |
           kubectl delete priorityclass {{ prefix }}-{{ top }}
           kubectl create priorityclass {{ class }} --value={{ highest }}
-        caughtBy: same-rest
+        caughtBy: [same-rest, value, polite]
 debrief: |
   The team's highest values were {{ highest }} and {{ middle }}, so the new one is {{ value }}. The two classes that start with
   `system-` belong to Kubernetes, and lie above the 1000000000 that a class of your own may have.

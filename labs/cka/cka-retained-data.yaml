@@ -115,7 +115,7 @@ steps:
           kubectl patch deployment {{ app }} --type=merge -p '{"spec": {"replicas": 1, "template": {"spec": {
             "nodeSelector": {"kubernetes.io/hostname": "{{ node.name }}"},
             "volumes": [{"name": "data", "hostPath": {"path": "/tmp/{{ namespace }}/data"} }]} } } }'
-        caughtBy: data
+        caughtBy: [data, uses-claim]
       - name: start again with an empty volume of the same name
         run: |
           kubectl delete pv {{ volume }}

@@ -120,6 +120,15 @@ steps:
       - name: stop the loss by stopping the app
         run: kubectl scale deployment/{{ app }} --replicas=0
         caughtBy: same-app
+      - name: annotate before the undo, and allow an unavailable pod
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"paused": false,
+            "strategy": {"rollingUpdate": {"maxSurge": {{ surge }}, "maxUnavailable": 1} } } }'
+          kubectl annotate deployment {{ app }} kubernetes.io/change-cause='rollback {{ ticket }}' --overwrite
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+          kubectl rollout undo deployment/{{ app }} --to-revision={{ good }}
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+        caughtBy: [cause, strategy]
     acceptedMutants:
       - mutant: "incomplete deployment/*: rollingUpdate.maxUnavailable left as it was"
         because: Of one replica, 25% rounds down to none.
