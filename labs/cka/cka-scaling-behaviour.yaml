@@ -121,6 +121,16 @@ steps:
         run: |
           kubectl patch hpa {{ worker }} -p '{"spec": {"maxReplicas": 1} }'
         caughtBy: same-range
+      - name: keep the old period, choice and window for scaling up
+        run: |
+          kubectl patch hpa {{ app }} --type=merge -p '{"spec": {"behavior": {
+            "scaleUp": {"policies": [
+              {"type": "Pods", "value": {{ pods }}, "periodSeconds": {{ upPeriod }} },
+              {"type": "Percent", "value": {{ percent }}, "periodSeconds": 15}]},
+            "scaleDown": {"stabilizationWindowSeconds": {{ window }}, "policies": [
+              {"type": "Pods", "value": 1, "periodSeconds": {{ downPeriod }} }]} } } }'
+          kubectl patch hpa {{ worker }} -p '{"spec": {"behavior": {"scaleDown": {"selectPolicy": "Disabled"} } } }'
+        caughtBy: [up, choice, windows]
 debrief: |
   An autoscaler first works out a recommendation from its metrics. The stabilisation window then smooths it: to scale
   down, it takes the highest recommendation in the window. Last, the policies limit how far it may move in one period.

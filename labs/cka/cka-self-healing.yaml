@@ -134,6 +134,15 @@ steps:
           kubectl scale deployment {{ app }} --replicas=0
           kubectl create pdb {{ app }} --selector=app={{ app }} --min-available=1
         caughtBy: same-program
+      - name: one threshold for both probes, and a budget with a minimum and the other policy
+        run: |
+          probe='{"httpGet": {"path": "{{ path }}", "port": {{ port }} },
+            "periodSeconds": {{ period }}, "timeoutSeconds": 3, "failureThreshold": {{ failures }} }'
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "livenessProbe": '"$probe"', "readinessProbe": '"$probe"'}]} } } }'
+          kubectl create pdb {{ app }} --selector=app={{ app }} --min-available=1
+          kubectl patch pdb {{ app }} -p '{"spec": {"unhealthyPodEvictionPolicy": "IfHealthyBudget"} }'
+        caughtBy: [withdrawn, budget, unhealthy]
 debrief: |
   Without probes, the kubelet knows only that the process exists, so a hung server counts as Ready. A readiness probe
   takes the pod out of its Services and repairs nothing. A liveness probe restarts the container. A `tcpSocket` probe would

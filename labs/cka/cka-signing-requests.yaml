@@ -136,7 +136,7 @@ steps:
           kubectl create configmap {{ user }}-cert --from-literal=client.crt='-----BEGIN CERTIFICATE-----'
           kubectl delete csr {{ genuine }} {{ greedy }} {{ stranger }}
           kubectl create rolebinding reader --clusterrole=view --user={{ user }}
-        caughtBy: denied
+        caughtBy: [denied, issued, rights]
       - name: approve all three, and delete the two that were wrong
         run: |
           kubectl certificate approve {{ genuine }} {{ greedy }} {{ stranger }}

@@ -273,6 +273,20 @@ steps:
           kubectl wait {{ crd }}/{{ name }} --for=jsonpath='{.status.phase}'=Ready --timeout=120s
         caughtBy: least
         costs: 1
+      - name: run it under the default account, and give the name as the word
+        run: |
+          kubectl apply -f {{ podlab.folder }}/operator
+          kubectl set serviceaccount deployment {{ operator }} default
+          kubectl wait crd/{{ crd }} --for=jsonpath='{.status.acceptedNames.kind}'={{ kind }} --timeout=60s
+          kubectl wait crd/{{ crd }} --for=condition=Established --timeout=60s
+          kubectl apply -f - <<END
+          apiVersion: {{ group }}/v1alpha1
+          kind: {{ kind }}
+          metadata: {name: {{ name }} }
+          spec: {word: {{ name }} }
+          END
+          kubectl rollout status deployment {{ operator }} --timeout=120s
+        caughtBy: [installed, object]
     acceptedMutants:
       - mutant: "wide rolebinding/*: one more subject"
         because: The text bounds the controller's rights, and nobody else's.

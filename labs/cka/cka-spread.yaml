@@ -130,6 +130,15 @@ steps:
       - name: label the second node
         run: kubectl label node {{ nodes[1].name }} podlab/full=no
         caughtBy: same-nodes
+      - name: leave the pods tied to their node, and let both be unavailable
+        run: |
+          kubectl patch deployment {{ app }} --type=merge -p '{"spec": {
+            "strategy": {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 2} },
+            "template": {"spec": {"affinity": {
+              "podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{
+                "topologyKey": "kubernetes.io/hostname",
+                "labelSelector": {"matchLabels": {"{{ label }}": "{{ app }}"} } }]} } } } } }'
+        caughtBy: [apart, strategy]
     acceptedMutants:
       - mutant: "incomplete deployment/*: rollingUpdate.maxUnavailable left as it was"
         because: With no surge, Kubernetes raises 25% of two replicas to one pod.

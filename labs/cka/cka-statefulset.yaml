@@ -195,6 +195,41 @@ steps:
           kubectl delete deployment {{ app }}
           kubectl delete pvc {{ claim }}
         caughtBy: same-claim
+      - name: only stop the Deployment, ask for M and not Mi, and give the Service an address
+        run: |
+          kubectl expose deployment {{ app }} --name={{ service }} --port={{ port }}
+          kubectl scale deployment {{ app }} --replicas=0
+          kubectl apply -f - <<END
+          apiVersion: apps/v1
+          kind: StatefulSet
+          metadata:
+            name: {{ app }}
+          spec:
+            serviceName: {{ service }}
+            replicas: 2
+            selector:
+              matchLabels: {app: {{ app }} }
+            template:
+              metadata:
+                labels: {app: {{ app }} }
+              spec:
+                terminationGracePeriodSeconds: 1
+                containers:
+                  - name: app
+                    image: busybox:1.37
+                    command: [httpd, -f, -p, "{{ port }}", -h, /data]
+                    volumeMounts:
+                      - {name: {{ volume }}, mountPath: /data}
+            volumeClaimTemplates:
+              - metadata:
+                  name: {{ volume }}
+                spec:
+                  accessModes: [ReadWriteOnce]
+                  resources:
+                    requests: {storage: {{ size }}M}
+          END
+          kubectl rollout status statefulset {{ app }} --timeout=150s
+        caughtBy: [set, template, names]
     acceptedMutants:
       - mutant: "bent service/*: ports.*"
         because: The pods are called by name and directly, so the Service's port plays no part.

@@ -144,7 +144,7 @@ steps:
         run: |
           kubectl cordon {{ worker }}
           kubectl delete pod {{ old }}-{{ worker }} --wait=false
-        caughtBy: in-service
+        caughtBy: [in-service, removed]
       - name: an ordinary pod that names the node as its owner
         run: |
           uid=$(kubectl get node {{ worker }} -o jsonpath='{.metadata.uid}')
