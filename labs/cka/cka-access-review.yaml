@@ -38,19 +38,16 @@ steps:
         says: "{{ board }} has no other right beyond reading pods and Services"
         points: 2
         conceal: true
-        any:
+        all:
+          # The last two rules are those of the binding `releases`, which `no-deployments` charges for.
           - onlyMay:
               as: serviceaccount/{{ board }}
               rules:
-                - {verbs: [get, list, watch], resources: [pods, services]}
-          # While the binding `releases` still reaches it, the check above takes the points for those rights.
-          - can: {as: "serviceaccount/{{ board }}", verb: update, resource: deployments.apps}
-            onlyMay:
-              as: serviceaccount/{{ board }}
-              rules:
-                - {verbs: [get, list, watch], resources: [pods, services]}
+                - &reads {verbs: [get, list, watch], resources: [pods, services]}
                 - {verbs: [get, list, update, patch], resources: [deployments.apps]}
                 - {verbs: [create, delete], resources: [jobs.batch]}
+          - once: [no-deployments]
+            onlyMay: {as: "serviceaccount/{{ board }}", rules: [*reads]}
       - id: viewers
         says: The group {{ group }} has the ClusterRole view, in this namespace only
         points: 2
@@ -152,6 +149,13 @@ steps:
           kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
           kubectl create rolebinding colleague --clusterrole=podlab-release --user=colleague
         caughtBy: nobody-else
+      - name: trim watch away too
+        run: |
+          kubectl patch rolebinding releases --type=json -p '[{"op": "remove", "path": "/subjects/1"}]'
+          kubectl patch role read-only --type=merge -p '{"rules": [
+            {"apiGroups": [""], "resources": ["pods", "services"], "verbs": ["get", "list"]}]}'
+          kubectl create rolebinding viewers --clusterrole=view --group={{ group }}
+        caughtBy: still-reads
 debrief: |
   RBAC has no rule that denies: a subject has the sum of all its bindings, and each excess must go at its source.
   The RoleBinding `releases` gave the ClusterRole `podlab-release` to

@@ -33,6 +33,13 @@ steps:
       The cluster may have no metrics, so the autoscaler is judged from its object.
       {%- endif %}
     checks:
+      - id: baseline
+        says: The pods are Ready, and 100% utilisation is {{ cpu }}m of CPU
+        points: 2
+        conceal: true
+        pods: deployment/{{ app }}
+        ready: true
+        resources: {requests.cpu: "{{ cpu }}m"}
       - id: range
         says: The autoscaler keeps the Deployment at 2 to {{ most }} replicas
         points: 2
@@ -55,23 +62,12 @@ steps:
           - says: The autoscaler gets its figures
             onlyWith: metrics
             lag: 2m
-            once: [range]
-            # The last two are slips that `baseline` charges for.
-            any:
-              - condition: {type: ScalingActive}
-              - {object: "deployment/{{ app }}", fields: {spec.replicas: 0}}
-              - not: {pods: "deployment/{{ app }}", resources: {requests.cpu: "{{ cpu }}m"}}
+            once: [baseline, range]
+            condition: {type: ScalingActive}
       - id: window
         says: It scales down with a stabilisation window of {{ window }} seconds
         object: horizontalpodautoscaler/{{ app }}
         fields: {spec.behavior.scaleDown.stabilizationWindowSeconds: "{{ window }}"}
-      - id: baseline
-        says: The pods are Ready, and 100% utilisation is {{ cpu }}m of CPU
-        points: 2
-        conceal: true
-        pods: deployment/{{ app }}
-        ready: true
-        resources: {requests.cpu: "{{ cpu }}m"}
     guards:
       - id: same-app
         says: The Deployment keeps its image and command, and is not scaled to zero
@@ -129,6 +125,13 @@ steps:
           kubectl scale deployment {{ app }} --replicas=0
           kubectl autoscale deployment {{ app }} --min=2 --max={{ most }} --cpu-percent={{ percent }}
         caughtBy: same-app
+      - name: no minimum, the window on scaling up, and the target as the request
+        run: |
+          kubectl set resources deployment {{ app }} --requests=cpu={{ percent }}m
+          kubectl autoscale deployment {{ app }} --max={{ most }} --cpu-percent={{ percent }}
+          kubectl patch hpa {{ app }} \
+            -p '{"spec": {"behavior": {"scaleUp": {"stabilizationWindowSeconds": {{ window }} } } } }'
+        caughtBy: [baseline, range, window]
     acceptedMutants:
       - mutant: "* horizontalpodautoscaler/*: *policies*"
         because: The API server fills the policies in, and the text leaves them open.

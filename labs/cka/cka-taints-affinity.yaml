@@ -48,7 +48,7 @@ steps:
       - id: tolerates
         says: "{{ app }} tolerates the taint by its key and value"
         object: deployment/{{ app }}
-        fields: &tolerates
+        fields:
           "spec.template.spec.tolerations[?@.key=='podlab/tenant' && @.value=='{{ team }}' && (@.effect=='NoSchedule' || !@.effect)].key":
             set: true
           "spec.template.spec.tolerations[?!@.key].operator": {set: false}
@@ -62,13 +62,12 @@ steps:
               "{{ terms }}": {set: true}
               "{{ terms }}[?!@.matchExpressions[?@.key=='podlab/hardware' && @.operator=='In' && !@.values[?@!='{{ hardware }}']]]":
                 set: false
-          # It passes over a wrong taint or toleration, which has cost its point already.
           - says: Its rollout is complete, with a Ready pod on the node
-            any:
-              - {pods: "deployment/{{ app }}", rolledOut: true, ready: true, placement: {node: "{{ special }}"}}
-              - not: {object: "deployment/{{ app }}", fields: *tolerates}
-              - object: node/{{ special }}
-                fields: {"spec.taints[?@.key=='podlab/tenant' && @.value!='{{ team }}'].key": {set: true}}
+            once: [tainted, tolerates]
+            pods: deployment/{{ app }}
+            rolledOut: true
+            ready: true
+            placement: {node: "{{ special }}"}
       - id: moved
         says: "{{ guest }} is Ready on another node"
         points: 2
@@ -134,6 +133,13 @@ steps:
             -p '[{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": {"operator": "Exists"} }]'
         caughtBy: tolerates
         costs: 1
+      - name: a taint that only discourages, a node selector, and the guest left where it is
+        run: |
+          kubectl taint node {{ special }} podlab/tenant={{ team }}:PreferNoSchedule
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "tolerations": [{"key": "podlab/tenant", "value": "{{ team }}"}],
+            "nodeSelector": {"podlab/hardware": "{{ hardware }}"} } } } }'
+        caughtBy: [tainted, drawn, moved]
     acceptedMutants:
       - mutant: "incomplete deployment/*: tolerations.effect left out"
         because: The text asks for the key and the value, and no effect means every effect.
