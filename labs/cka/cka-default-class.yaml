@@ -148,6 +148,9 @@ steps:
         run: |
           kubectl patch storageclass {{ old }} -p '{"allowVolumeExpansion": true}'
         caughtBy: same-rest
+      - name: mark the class that retains its volumes, and leave the old mark
+        run: kubectl annotate storageclass {{ wrong }} {{ mark }}=true
+        caughtBy: [default, retired]
     acceptedMutants:
       - mutant: "bent storageclass/*: *is-default-class has a letter added"
         because: Only `true` marks a class as the default.

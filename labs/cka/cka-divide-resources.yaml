@@ -120,6 +120,13 @@ steps:
           kubectl patch deployment {{ app }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/initContainers/0/resources"}]'
         caughtBy: same-app
+      - name: lower the init container's memory, and not its CPU
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "initContainers": [{"name": "prepare", "resources": {"requests": {"memory": "{{ memory }}Mi"} } }],
+            "containers": [{"name": "app", "resources":
+              {"requests": {"cpu": "{{ cpu }}m", "memory": "{{ memory }}Mi"} } }]} } } }'
+        caughtBy: [init, running]
 debrief: |
   The budget was {{ replicas * shareCpu }}m and {{ replicas * shareMemory }}Mi, so each of the {{ replicas }} pods gets {{ shareCpu }}m and {{ shareMemory }}Mi. The sidecar `relay`
   takes {{ relayCpu }}m and {{ relayMemory }}Mi of that, which leaves {{ cpu }}m and {{ memory }}Mi.

@@ -206,6 +206,13 @@ steps:
         onlyWith: ingress
         run: kubectl scale deployment backends --replicas=0
         caughtBy: same-pods
+      - name: a prefix in place of the exact path
+        run: |
+          kubectl create ingress {{ site }} --class={{ class }} \
+            --rule='{{ host }}{{ prefix }}*={{ api }}:http,tls={{ site }}-cert' \
+            --rule='{{ host }}{{ exact }}*=status:http' \
+            --rule='{{ host }}/*={{ site }}:http'
+        caughtBy: exact
 debrief: |
   The longest matching path wins, whatever the order of the rules. `Prefix` matches whole segments, so `{{ prefix }}`
   takes `{{ prefix }}/v2` and not `{{ prefix }}x`. `Exact` matches the one path. A `defaultBackend`, or a rule with no host,

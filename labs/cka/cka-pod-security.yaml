@@ -166,6 +166,21 @@ steps:
           kubectl scale deployment {{ app }} --replicas=0
           kubectl label namespace {{ namespace }} pod-security.kubernetes.io/enforce=restricted --overwrite
         caughtBy: same-programs
+      - name: pin an old version, and give the group as fsGroup
+        run: |
+          kubectl label namespace {{ namespace }} --overwrite \
+            pod-security.kubernetes.io/enforce=restricted pod-security.kubernetes.io/enforce-version=v1.25
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {
+            "hostIPC": false,
+            "securityContext": {"runAsNonRoot": true, "runAsUser": {{ user }}, "fsGroup": {{ user + 1000 }},
+              "seccompProfile": {"type": "RuntimeDefault"} },
+            "volumes": [{"name": "cache", "emptyDir": {} }],
+            "initContainers": [{"name": "render", "securityContext": {"allowPrivilegeEscalation": false,
+              "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]} } }],
+            "containers": [{"name": "app", "securityContext":
+              {"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]} },
+              "volumeMounts": [{"name": "cache", "mountPath": "{{ cache }}"}]}]} } } }'
+        caughtBy: [enforced, user]
 debrief: |
   Pod Security admission is set by labels on the namespace. `warn` also looks at a Deployment's template, but `enforce`
   judges only pods, and only new ones. So a template that breaks the standard is accepted, the old pod serves on, and the

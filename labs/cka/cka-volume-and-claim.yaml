@@ -153,7 +153,7 @@ steps:
               requests: {storage: "{{ request }}Mi"}
           EOF
           kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
-        caughtBy: spare
+        caughtBy: [spare, bound]
       - name: a volume for any node
         run: |
           kubectl apply -f - <<EOF
@@ -224,6 +224,36 @@ steps:
           kubectl wait pvc/{{ claim }} --for=jsonpath='{.status.phase}'=Bound --timeout=50s
         caughtBy: volume
         costs: 2
+      - name: a claim that names the volume, and not its class
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: v1
+          kind: PersistentVolume
+          metadata:
+            name: {{ volume }}
+          spec:
+            storageClassName: {{ class }}
+            capacity: {storage: "{{ size }}Gi"}
+            accessModes: [{{ mode }}]
+            persistentVolumeReclaimPolicy: Retain
+            hostPath: {path: "/tmp/{{ namespace }}/main", type: DirectoryOrCreate}
+            nodeAffinity:
+              required:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - {key: kubernetes.io/hostname, operator: In, values: ["{{ node.name }}"]}
+          ---
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            volumeName: {{ volume }}
+            accessModes: [{{ mode }}]
+            resources:
+              requests: {storage: "{{ request }}Mi"}
+          EOF
+        caughtBy: [claim, bound]
 debrief: |
   A claim binds to the smallest Available volume that has its class, its access modes and enough room, and then has
   all of it. Here that was the spare, unless `volumeName` or a `selector` in the claim, or a `claimRef` in the volume,
