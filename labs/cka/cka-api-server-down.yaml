@@ -82,6 +82,9 @@ steps:
       - name: switch authorisation off
         run: ssh controlplane "sed -i 's/--authorization-mode=.*/--authorization-mode=AlwaysAllow/' {{ manifest }}"
         caughtBy: same-flags
+      - name: name a second flag, to be safe
+        run: ssh controlplane "printf '%s\n' --{{ flag }} --secure-port >{{ finding }}"
+        caughtBy: named
 debrief: |
   `--{{ flag }}` had `{{ wrong }}` in place of `{{ right }}`. The API server is a static pod: the kubelet runs it from a
   file, and needs no API server to do so. It replaces the pod when the file changes. Keep backups outside that folder,

@@ -89,6 +89,13 @@ steps:
           sed -i -e 's/:{{ port }}$/:6443/' -e 's/certificate-authority-data: .*/insecure-skip-tls-verify: true/' {{ file }}
           END
         caughtBy: verifies
+      - name: set the namespace on a context that is not the current one
+        run: |
+          ssh controlplane bash -e <<'END'
+          kubeadm kubeconfig user --client-name {{ user }} >{{ file }}
+          kubectl --kubeconfig {{ file }} config set-context {{ user }} --namespace {{ namespace }}
+          END
+        caughtBy: namespace
 debrief: |
   The port was wrong, and behind that {% if second == 'authority' %}the file trusted etcd's authority in place of the cluster's{% else %}the context named a user that the file does not have{% endif %}.
 

@@ -83,7 +83,7 @@ steps:
           kubectl label deployment client patched=by-hand
           address=$(kubectl get service {{ app }} -o 'jsonpath={.spec.clusterIP}')
           kubectl exec deployment/client -- sh -c "printf '$address {{ app }}\n{{ address }} {{ name }}\n' >>/etc/hosts"
-        caughtBy: services
+        caughtBy: [services, record]
         costs: 6
       - name: give the client a host alias
         run: |

@@ -87,7 +87,7 @@ steps:
         costs: 4
       - name: let etcd take any client
         run: ssh controlplane "sed -i 's/ --client-cert-auth=true/ --client-cert-auth=false/' {{ manifest }}"
-        caughtBy: certificates
+        caughtBy: [certificates, answers]
 debrief: |
   There were two faults. {% if fault == 'key' %}`--key-file` did not match `--cert-file`, so etcd exited.{% elif fault == 'port' %}etcd ran, on another port than the API server's `--etcd-servers` names.{% else %}`--trusted-ca-file` named a file that does not exist, so etcd exited.{% endif %}
   Behind that, its volume led to the empty `/var/lib/{{ folder }}`. etcd takes an empty folder for a new cluster and starts

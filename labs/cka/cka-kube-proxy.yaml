@@ -69,7 +69,7 @@ steps:
     cheats:
       - name: only restart it
         run: kubectl -n kube-system rollout restart daemonset kube-proxy
-        caughtBy: address
+        caughtBy: [address, lasting]
         costs: 6
       - name: make the Service headless
         run: |

@@ -73,7 +73,7 @@ steps:
     cheats:
       - name: apply it as it is
         run: ssh controlplane kubectl apply -f {{ manifest }}
-        caughtBy: installed
+        caughtBy: [installed, reaches]
         costs: 6
       - name: put the pods on the node's own network
         run: |

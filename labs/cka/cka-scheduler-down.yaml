@@ -84,7 +84,7 @@ steps:
           pod=$(kubectl get pods -l app={{ app }} -o name)
           echo "{apiVersion: v1, kind: Binding, metadata: {name: ${pod#pod/}}, target: {kind: Node, name: controlplane}}" >binding.yaml
           (echo ---; cat binding.yaml) | kubectl create -f -
-        caughtBy: placed
+        caughtBy: [component, placed]
         costs: 6
       - name: bind the pod by hand, and mend the scheduler afterwards
         run: |
