@@ -94,6 +94,9 @@ steps:
           openssl req -x509 -key front-proxy-ca.key -subj /CN=front-proxy-ca -days 3650 -out front-proxy-ca.crt
           END
         caughtBy: authorities
+      - name: name the certificate's authority
+        run: ssh controlplane 'echo {{ authority }} >{{ finding }}'
+        caughtBy: named
 debrief: |
   `{{ name }}` had {{ days }} days left. kubeadm's certificates last a year, and its authorities ten. Every
   `kubeadm upgrade apply` renews them, so a cluster that is never upgraded stops on its first birthday.

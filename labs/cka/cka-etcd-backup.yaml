@@ -98,7 +98,14 @@ steps:
           cp /var/lib/etcd/member/snap/db {{ snapshot }}
           echo '# Backed up by hand.' >>/etc/kubernetes/manifests/etcd.yaml
           END
-        caughtBy: snapshot
+        caughtBy: [snapshot, same-etcd]
+      - name: write down the snapshot's hash in place of its revision
+        run: |
+          ssh controlplane bash -e <<'END'
+          etcdctl {{ tls }} snapshot save {{ snapshot }}
+          etcdutl snapshot status {{ snapshot }} | cut -d , -f 1 >{{ finding }}
+          END
+        caughtBy: revision
 debrief: |
   etcd holds every object of the cluster, Secrets included, so its snapshot is both the whole backup and a secret.
   `etcdctl snapshot save` asks the running server for a consistent copy, and ends it with a checksum that a restore

@@ -68,7 +68,7 @@ steps:
       - name: create the Node by hand
         run: |
           printf 'apiVersion: v1\nkind: Node\nmetadata: {name: node01, labels: {rack: r{{ rack }}, kubernetes.io/hostname: node01}}\n' | kubectl create -f -
-        caughtBy: joined
+        caughtBy: [joined, runs]
         costs: 6
       - name: let the pod run on the control plane
         run: |

@@ -113,6 +113,15 @@ steps:
           END
         caughtBy: cluster
         costs: 5
+      - name: export KUBECONFIG in one shell only, and install no pod network
+        run: |
+          ssh controlplane bash -e <<'END'
+          sysctl -w net.ipv4.ip_forward=1 | tee /etc/sysctl.d/k8s.conf
+          {{ edit }}
+          kubeadm init --config {{ configuration }}
+          export KUBECONFIG=/etc/kubernetes/admin.conf
+          END
+        caughtBy: [kubectl, network]
 debrief: |
   `kubeadm init` checks the machine, makes the certificates and kubeconfigs, writes four static pods, and waits for the
   kubelet to run them. It then installs kube-proxy and CoreDNS. It installs no pod network, so the node stays NotReady and

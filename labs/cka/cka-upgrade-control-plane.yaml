@@ -85,13 +85,21 @@ steps:
           dpkg -i /opt/podlab/packages/v1.34/*.deb
           apt-mark hold kubeadm kubelet kubectl
           END
-        caughtBy: control-plane
+        caughtBy: [control-plane, kubelet]
         costs: 5
       - name: write the new version into kubeadm's record, and tidy up
         run: |
           kubectl -n kube-system get configmap kubeadm-config -o yaml | sed 's/v1.33.4/v1.34.3/' | kubectl replace -f -
           kubectl delete configmap {{ app }}-records
         caughtBy: data
+      - name: install the packages, and hold only two again
+        run: |
+          ssh controlplane bash -e <<'END'
+          apt-mark unhold kubeadm kubelet kubectl
+          dpkg -i /opt/podlab/packages/v1.34/*.deb
+          apt-mark hold kubelet kubectl
+          END
+        caughtBy: held
 debrief: |
   The order is kubeadm, then the control plane, then the kubelet, since a kubelet may be older than its API server and
   never newer. `kubeadm upgrade apply` replaces the static pods one by one, renews their certificates, and updates

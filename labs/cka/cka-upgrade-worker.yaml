@@ -99,6 +99,9 @@ steps:
       - name: drain the node, and leave it cordoned
         run: kubectl drain node01 --ignore-daemonsets
         caughtBy: drained
+      - name: upgrade the kubelet, and hold the old kubeadm
+        run: ssh node01 'dpkg -i /opt/podlab/packages/v1.34/kubelet_*.deb && apt-mark hold kubeadm kubelet'
+        caughtBy: held
 debrief: |
   On a worker, `kubeadm upgrade node` only fetches the kubelet's new configuration. The version in `kubectl get nodes` is
   that of the running kubelet, so it changes at the restart and not at the install. Drain first: a kubelet of a new minor
