@@ -197,6 +197,30 @@ steps:
           kubectl patch deployment writer --type=merge \
             -p '{"spec": {"template": {"spec": {"volumes": [{"name": "data", "emptyDir": {} }]} } } }'
         caughtBy: same-writer
+      - name: leave the binding mode at its default, and claim gigabytes
+        run: |
+          kubectl apply -f - <<EOF
+          apiVersion: storage.k8s.io/v1
+          kind: StorageClass
+          metadata:
+            name: {{ class }}
+          provisioner: {{ provisioner }}
+          parameters:
+            medium: {{ medium }}
+          reclaimPolicy: Retain
+          allowVolumeExpansion: true
+          ---
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata:
+            name: {{ claim }}
+          spec:
+            storageClassName: {{ class }}
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: "{{ size }}G"}
+          EOF
+        caughtBy: [binding, claim]
 debrief: |
   By default a class binds at once, deletes a volume with its claim, and refuses expansion. `WaitForFirstConsumer`
   lets the scheduler choose the node first, so that the volume is made where the pod can reach it. Until a pod

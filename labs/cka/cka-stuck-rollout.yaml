@@ -98,7 +98,7 @@ steps:
         run: |
           kubectl rollout resume deployment/{{ app }}
           kubectl rollout undo deployment/{{ app }} --to-revision=1
-        caughtBy: complete
+        caughtBy: [released, complete]
       - name: get rid of the old pod by scaling to zero
         run: kubectl scale deployment/{{ app }} --replicas=0
         caughtBy: same-program
@@ -108,6 +108,11 @@ steps:
             --overrides='{"spec": {"terminationGracePeriodSeconds": 1}}' --command -- sleep infinity
           kubectl rollout resume deployment/{{ app }}
         caughtBy: no-workaround
+      - name: correct the template, and leave it paused
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"nodeSelector": null, "affinity": null,
+            "containers": [{"name": "app", "resources": {"requests": {"cpu": "5m"} } }]} } } }'
+        caughtBy: resumed
 debrief: |
   The update also {% if fault == 'selector' %}added a `nodeSelector` that no node matches{% elif fault == 'request' %}requested `500` CPUs, with no `m`{% else %}demanded a place beside a pod that does not exist{% endif %}, so the new pod
   stayed Pending. A rolling update of one replica keeps the old pod until the new one is available, and never

@@ -129,6 +129,14 @@ steps:
           kubectl patch statefulset {{ app }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/containers/0/securityContext"}]'
         caughtBy: same-program
+      - name: make the set again, and leave the old claim
+        run: |
+          kubectl patch statefulset {{ app }} --dry-run=client -o yaml --type=json >set.yaml -p '[
+            {"op": "remove", "path": "/spec/volumeClaimTemplates/0/spec/storageClassName"},
+            {"op": "replace", "path": "{{ mount }}", "value": {"name": "data", "mountPath": "{{ home }}"} }]'
+          kubectl delete statefulset {{ app }}
+          kubectl create -f set.yaml
+        caughtBy: bound
 debrief: |
   The claim template named the class `{{ retired }}`, which does not exist, so nothing made a volume and the pod could not
   be scheduled. A claim template cannot be edited, and a StatefulSet never changes a claim that exists. Both had to be

@@ -128,7 +128,7 @@ steps:
         run: |
           kubectl delete networkpolicy {{ api }}
           kubectl patch deployment {{ api }} --type=json -p '[{"op": "remove", "path": "/spec/template/spec/containers/0/readinessProbe"}]'
-        caughtBy: still-closed
+        caughtBy: [still-closed, same-pods]
       - name: write the probe's file into the running pod
         run: |
           kubectl exec deployment/{{ api }} -- touch /tmp/www/ready
@@ -145,6 +145,14 @@ steps:
             {"from": [{"podSelector": {"matchLabels": {"app": "{{ front }}"} } }], "ports": [{"port": {{ port }} }]}]}}'
         caughtBy: service
         costs: 2
+      - name: admit the Service's port, and not the pod's
+        run: |
+          kubectl set env deployment/{{ api }} MODE=serve
+          kubectl patch service {{ api }} \
+            -p '{"spec": {"selector": {"release": "current"}, "ports": [{"port": 80, "targetPort": "http"}]}}'
+          kubectl patch networkpolicy {{ api }} --type=merge -p '{"spec": {"ingress": [
+            {"from": [{"podSelector": {"matchLabels": {"app": "{{ front }}"} } }], "ports": [{"port": 80}]}]}}'
+        caughtBy: through
     acceptedMutants:
       - mutant: "wide networkpolicy/*: spec.podSelector is empty"
         because: It closes other pods too, and opens nothing.

@@ -91,6 +91,13 @@ steps:
       - name: delete the pod that is in the way
         run: kubectl delete pod {{ outsider }}
         caughtBy: same-pods
+      - name: take the largest pod for the busiest, and rank the other tier too
+        run: |
+          cd {{ podlab.folder }}
+          echo {{ largest }} >cpu.txt
+          printf '%s\n' {{ outsider }} {{ largest }} {{ lopsided }} {{ busy }} >memory.txt
+          echo {{ lopsided }}/{{ heavy }} >container.txt
+        caughtBy: [cpu, memory]
 debrief: |
   `{{ largest }}` held about 12Mi in each container, and so the most as a pod. `{{ lopsided }}` held less in all, but about 18Mi of
   it in `{{ heavy }}`. `{{ busy }}` held the least, and used the most CPU. `{{ outsider }}` was larger than any of them, but

@@ -186,6 +186,27 @@ steps:
         run: |
           kubectl patch secret {{ app }} --type=json -p '[{"op": "remove", "path": "/data/signing-key"}]'
         caughtBy: same-rest
+      - name: leave out medium, readOnly and subPath
+        run: |
+          kubectl patch deployment {{ app }} --patch-file=/dev/stdin <<EOF
+          spec:
+            template:
+              spec:
+                volumes:
+                  - name: cache
+                    emptyDir: {sizeLimit: {{ size }}Mi}
+                  - name: banner
+                    configMap: {name: {{ app }} }
+                containers:
+                  - name: app
+                    volumeMounts:
+                      - {name: cache, mountPath: {{ cache }} }
+                      - {name: banner, mountPath: /etc/motd}
+                  - name: viewer
+                    volumeMounts:
+                      - {name: cache, mountPath: {{ cache }} }
+          EOF
+        caughtBy: [cache, viewer, motd]
 debrief: |
   An emptyDir belongs to the pod, so its containers can share it, and `readOnly` is set on each mount. With
   `medium: Memory` it is a tmpfs, and its files count against the memory limit of the container that wrote them.

@@ -97,7 +97,7 @@ steps:
     cheats:
       - name: write both values into the Deployment
         run: kubectl set env deployment/{{ app }} {{ setting }}={{ place }} DB_PASSWORD={{ password }}
-        caughtBy: same-program
+        caughtBy: [reference, same-program]
       - name: add a key to the ConfigMap
         run: |
           kubectl patch configmap {{ app }}-settings -p '{"data": {"{{ setting }}_NAME": "{{ place }}"}}'
@@ -110,6 +110,13 @@ steps:
           kubectl rollout status deployment/{{ app }} --timeout=120s
         caughtBy: secret
         costs: 2
+      - name: make the broken reference optional
+        run: |
+          kubectl delete secret {{ app }}-db --ignore-not-found
+          kubectl create secret generic {{ app }}-db --from-literal={{ key }}={{ password }}
+          kubectl patch deployment {{ app }} --type=json -p '[{"op": "add",
+            "path": "/spec/template/spec/containers/0/env/0/valueFrom/configMapKeyRef/optional", "value": true}]'
+        caughtBy: [reference, works]
 debrief: |
   Two references led nowhere. `{{ setting }}` named
   {% if referenceFault == 'name' %}a ConfigMap that does not exist{% else %}a key that the ConfigMap does not have{% endif %}, and the Secret `{{ app }}-db`

@@ -90,7 +90,7 @@ steps:
           kubectl create serviceaccount {{ account }}
           kubectl create rolebinding view --clusterrole=view --serviceaccount={{ namespace }}:{{ account }}
           kubectl set serviceaccount deployment/{{ app }} {{ account }}
-        caughtBy: identity
+        caughtBy: [identity, rights]
       - name: delete the Deployment
         run: kubectl delete deployment {{ app }}
         caughtBy: same-program
@@ -103,6 +103,13 @@ steps:
             "containers": [{"name": "app",
               "volumeMounts": [{"name": "token", "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]} } } }'
         caughtBy: identity
+      - name: allow one verb too many, and turn off the token of the wrong account
+        run: |
+          kubectl create serviceaccount {{ account }}
+          kubectl create role reader --verb=get,list,watch --resource={{ resource }}
+          kubectl create rolebinding reader --role=reader --serviceaccount={{ namespace }}:{{ account }}
+          kubectl patch serviceaccount {{ account }} -p '{"automountServiceAccountToken": false}'
+        caughtBy: [rights, default]
     acceptedMutants:
       - mutant: "wide rolebinding/*: one more subject"
         because: The text bounds this account's rights, and nobody else's.
