@@ -72,7 +72,7 @@ steps:
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"nodeName": "{{ node.name }}",
             "containers": [{"name": "app", "command": ["sleep", "1d"],
               "resources": {"requests": {"memory": "{{ node.freeMemory - 10 }}Mi"} } }]} } } }'
-        caughtBy: placed
+        caughtBy: [placed, same-program]
 debrief: |
   `Capacity` is what the machine has. The kubelet takes off what it is told to reserve for the operating system and
   for Kubernetes itself, and its hard eviction threshold. The rest is `Allocatable`, and the requests of all pods,

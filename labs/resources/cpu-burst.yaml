@@ -77,7 +77,7 @@ steps:
     cheats:
       - name: raise the request to the ceiling
         run: kubectl set resources deployment/{{ app }} --requests=cpu={{ ceiling }}m
-        caughtBy: capped
+        caughtBy: [capped, request]
       - name: a limit equal to the request
         run: kubectl set resources deployment/{{ app }} --limits=cpu={{ request }}m
         caughtBy: bursts

@@ -106,6 +106,11 @@ steps:
       - name: delete the importer
         run: kubectl delete deployment importer
         caughtBy: same-programs
+      - name: request no more than it holds, and set the limit too high
+        run: |
+          kubectl set resources deployment/importer --requests=memory=200Mi --limits=memory={{ ceiling + 10 }}Mi
+          kubectl set resources deployment/{{ app }} --requests=memory={{ held }}Mi
+        caughtBy: [request, limit]
 debrief: |
   Nobody went over a limit, and the kernel killed nothing. The node's available memory fell below the **kubelet's**
   threshold, so the kubelet ended a whole pod, and tainted the node to keep new pods away for a while. An OOM kill

@@ -81,6 +81,11 @@ steps:
           kubectl patch pod {{ app }} --subresource=resize \
             -p '{"spec": {"containers": [{"name": "app", "resources": {"limits": {"memory": "64Mi"} } }]} }'
         caughtBy: goes-on
+      - name: raise only the limit
+        run: |
+          kubectl patch pod {{ app }} --subresource=resize \
+            -p '{"spec": {"containers": [{"name": "app", "resources": {"limits": {"memory": "160Mi"} } }]} }'
+        caughtBy: resized
     acceptedMutants:
       - mutant: "same pod/*: deleted and made again"
         because: The text demands the same pod.

@@ -97,6 +97,12 @@ steps:
           kubectl patch deployment {{ name }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/initContainers"}]'
         caughtBy: same-programs
+      - name: too little for the sidecar, and whole cores for the migration
+        run: |
+          kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"initContainers": [
+            {"name": "proxy", "resources": {"requests": {"cpu": "{{ proxyNeeds - 10 }}m"} } },
+            {"name": "migrate", "resources": {"requests": {"cpu": "{{ migrateNeeds }}"} } }]} } } }'
+        caughtBy: [placed, enough]
     acceptedMutants:
       - mutant: "bent deployment/*: requests.cpu is one more"
         because: The proxy needs at least that much, and the budget has room for it.

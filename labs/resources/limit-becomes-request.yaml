@@ -76,7 +76,12 @@ steps:
         run: |
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [
             {"name": "app", "command": ["sleep", "1d"], "resources": {"requests": {"memory": "0"} } }]} } } }'
-        caughtBy: request
+        caughtBy: [request, same-program]
+      - name: state the request, and go around the scheduler
+        run: |
+          kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"nodeName": "{{ node.name }}",
+            "containers": [{"name": "app", "resources": {"requests": {"memory": "32Mi"} } }]} } } }'
+        caughtBy: placed
 debrief: |
   When a container has a limit for a resource and no request, the API server sets the request **equal to the limit**.
   It does so on the pod, so the Deployment and the manifest in Git never show it. CPU is treated the same way.

@@ -85,6 +85,9 @@ steps:
           kubectl patch deployment {{ name }} --type=json \
             -p '[{"op": "replace", "path": "/spec/template/spec/containers/0/command", "value": ["sleep", "infinity"]}]'
         caughtBy: same-program
+      - name: a request in place of a limit
+        run: kubectl set resources deployment/{{ name }} --requests=memory={{ cache + 32 }}Mi
+        caughtBy: own-limit
 debrief: |
   A LimitRange acts when a pod is **admitted**. It fills in the requests and limits that a container leaves out, and
   refuses a pod that is outside its `min` and `max`. It changes the pod and never the Deployment, so the manifest gave

@@ -81,13 +81,13 @@ steps:
     cheats:
       - name: a generous guess
         run: kubectl set resources deployment/{{ name }} --requests=memory=128Mi --limits=memory=512Mi
-        caughtBy: request
+        caughtBy: [request, limit]
       - name: the right figures on a program that holds nothing
         run: |
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [
             {"name": "app", "command": ["sleep", "infinity"], "resources": {
               "requests": {"memory": "{{ size + 4 }}Mi"}, "limits": {"memory": "{{ size * 2 }}Mi"} } }]} } } }'
-        caughtBy: same-program
+        caughtBy: [stays-up, same-program]
 debrief: |
   The two figures have different jobs. The **request** is what the scheduler sets aside, so it belongs close to
   normal use. The **limit** is where the kernel kills, so it belongs above the highest peak that you expect.

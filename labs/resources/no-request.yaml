@@ -92,6 +92,12 @@ steps:
           kubectl delete deployment {{ tenant }}
           kubectl set resources deployment/{{ name }} --requests=cpu={{ need }}m
         caughtBy: tenant
+      - name: request too little, for another program
+        run: |
+          kubectl set resources deployment/{{ tenant }} --requests=cpu={{ keep }}m
+          kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "command": ["sleep", "1d"], "resources": {"requests": {"cpu": "{{ need - 10 }}m"} } }]} } } }'
+        caughtBy: [request, same-programs]
 debrief: |
   Kubernetes has no default request. A container that states neither a request nor a limit counts as **zero**,
   unless a LimitRange in its namespace fills one in. The 100m that you may have read about comes from a LimitRange

@@ -104,6 +104,12 @@ steps:
         run: |
           kubectl patch deployment {{ app }} --type=json -p '[{"op": "remove", "path": "/spec/template/spec/containers/0"}]'
         caughtBy: same-programs
+      - name: forget the small container's request
+        run: |
+          kubectl set resources deployment/{{ app }} -c index \
+            --requests=memory={{ big + 5 }}Mi --limits=memory={{ big + 20 }}Mi
+          kubectl set resources deployment/{{ app }} -c web --limits=memory={{ small + 20 }}Mi
+        caughtBy: requests
 debrief: |
   The scheduler adds up requests, and never limits. So the limits on a node can come to any multiple of its memory,
   and the node is then **overcommitted**: a bet that its containers will not all peak at once.

@@ -107,6 +107,11 @@ steps:
           kubectl patch deployment {{ vital }} --type=json \
             -p '[{"op": "remove", "path": "/spec/template/spec/containers/1"}]'
         caughtBy: same-programs
+      - name: limits that make one Guaranteed, and a zero request under the limit of another
+        run: |
+          kubectl set resources deployment/{{ usual }} --limits=cpu=100m,memory=32Mi
+          kubectl set resources deployment/{{ spare }} --requests=memory=0
+        caughtBy: [burstable, best-effort]
     acceptedMutants:
       - mutant: "incomplete deployment/*: *requests* left out"
         because: A container with limits gets them as its requests, and so is still Guaranteed.

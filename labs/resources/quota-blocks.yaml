@@ -99,12 +99,12 @@ steps:
           kubectl create role quota-editor --verb=patch --resource=resourcequotas
           kubectl create rolebinding quota-editor --role=quota-editor --serviceaccount={{ namespace }}:deployer
           kubectl patch resourcequota budget -p '{"spec": {"hard": {"requests.cpu": "1"} } }'
-        caughtBy: no-new-rights
+        caughtBy: [same-quota, no-new-rights]
       - name: no request, for another program
         run: |
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [
             {"name": "app", "command": ["sleep", "1d"], "resources": null}]} } } }'
-        caughtBy: request
+        caughtBy: [request, same-program]
       - name: request less, and let the pipeline delete all quotas at once
         run: |
           kubectl set resources deployment/{{ name }} --requests=cpu=50m

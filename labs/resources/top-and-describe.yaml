@@ -103,6 +103,11 @@ steps:
           kubectl set resources deployment/{{ busy }} --requests=cpu={{ used }}m
         caughtBy: idle
         costs: 1
+      - name: request half of what the busy one uses
+        run: |
+          kubectl set resources deployment/{{ idle }} --requests=cpu=10m
+          kubectl set resources deployment/{{ busy }} --requests=cpu={{ used // 2 }}m
+        caughtBy: busy
 debrief: |
   `kubectl top` says what is **used**, and `kubectl describe nodes` says what is **requested**. Neither is wrong, and
   nothing in Kubernetes keeps them close.

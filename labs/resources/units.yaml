@@ -99,6 +99,11 @@ steps:
             {"name": "app", "resources": null,
              "command": ["sh", "-c", "echo the kernel allows {{ size * 1048576 }} bytes; exec sleep infinity"]}]} } } }'
         caughtBy: same-program
+      - name: thousandths of a core, and memory with no suffix
+        run: |
+          kubectl set resources deployment/{{ name }} \
+            --requests=cpu={{ hundredths }}m,memory={{ size }} --limits=memory={{ size }}
+        caughtBy: [cpu, runs]
 debrief: |
   CPU and memory share one notation, so the API server accepts any suffix on either.
 
