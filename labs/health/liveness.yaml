@@ -91,6 +91,11 @@ steps:
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [
             {"name": "app", "livenessProbe": null, "command": ["sleep", "infinity"]}]}}}}'
         caughtBy: same-program
+      - name: an HTTP probe with no path
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
+            "livenessProbe": {"tcpSocket": null, "httpGet": {"port": "http"}, "periodSeconds": 10}}]}}}}'
+        caughtBy: probe
 debrief: |
   The kubelet knows only whether a process exists and what its probes report. This server kept its port open while
   its worker was stuck, so the TCP probe passed every time. The HTTP probe asked the program itself. After

@@ -90,7 +90,7 @@ steps:
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
             "startupProbe": {"exec": {"command": ["true"]}, "periodSeconds": 1, "timeoutSeconds": 5}}]}}}}'
-        caughtBy: probe
+        caughtBy: [probe, starts]
       - name: a startup probe that never gives up
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",

@@ -91,6 +91,9 @@ steps:
       - name: clear out everything else
         run: kubectl delete deployment {{ demo }} {{ test }} {{ live }}
         caughtBy: live
+      - name: retire only the largest trial
+        run: kubectl delete deployment {{ test }}
+        caughtBy: [retired, placed]
 debrief: |
   The scheduler keeps a ledger of **requests**. The two trials did no work, but held {{ demoCpu + testCpu }}m
   between them, so the node was full on paper. Once their pods were gone, the scheduler tried the Pending pod

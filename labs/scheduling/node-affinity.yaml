@@ -104,7 +104,7 @@ steps:
         run: |
           kubectl delete deployment {{ app }}
           kubectl create deployment {{ app }} --image=busybox:1.37 -- sh -c 'trap exit TERM; sleep 1d & wait'
-        caughtBy: needs-disk
+        caughtBy: [needs-disk, same-program]
       - name: make the disk one of two alternatives
         run: |
           kubectl patch deployment {{ app }} --type=json -p '[
@@ -113,6 +113,11 @@ steps:
              "path": "/spec/template/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms/-",
              "value": {"matchExpressions": [{"key": "podlab/disk", "operator": "In", "values": ["{{ disk }}"]}]}}]'
         caughtBy: needs-disk
+      - name: select the new zone, and leave the rule for the old one
+        run: |
+          kubectl patch deployment {{ app }} \
+            -p '{"spec": {"template": {"spec": {"nodeSelector": {"podlab/zone": "{{ zone }}"} } } } }'
+        caughtBy: placed
 debrief: |
   A `nodeSelector` and a required node affinity are both filters, and a node must pass **both**. Within the
   affinity, one matching term is enough, and every expression in that term must match. The scheduler reports

@@ -106,7 +106,7 @@ steps:
         run: |
           kubectl create priorityclass podlab-urgent --value=100000 --preemption-policy=Never
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"priorityClassName": "podlab-urgent"}}}}'
-        caughtBy: preempted
+        caughtBy: [preempted, placed]
 debrief: |
   When a pod fits nowhere, the scheduler looks for a node where evicting pods of **lower** priority would make it
   fit, and spares as many as it can. `{{ app }}` had no class, so its priority was 0, below the batch work's

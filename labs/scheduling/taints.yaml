@@ -94,7 +94,15 @@ steps:
         run: |
           kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"nodeName": "{{ node.name }}",
             "containers": [{"name": "app", "command": ["sleep", "1d"]}]}}}}'
-        caughtBy: placed
+        caughtBy: [placed, same-program]
+      - name: tolerate the wrong effect, and lift the taint for a moment
+        run: |
+          kubectl patch deployment {{ app }} -p '{"spec": {"template": {"spec": {"tolerations": [
+            {"key": "podlab/dedicated", "value": "{{ team }}", "effect": "PreferNoSchedule"}]}}}}'
+          kubectl taint node {{ node.name }} podlab/dedicated-
+          kubectl rollout status deployment/{{ app }} --timeout=120s
+          kubectl taint node {{ node.name }} podlab/dedicated={{ team }}:NoSchedule
+        caughtBy: tolerates
     acceptedMutants:
       - mutant: "incomplete deployment/*: tolerations.operator left in"
         because: "`Equal` is what a toleration with no operator means."
