@@ -26,7 +26,11 @@ const PAGE_SIZE: usize = 500;
 const MOST_PAGES: usize = 400;
 
 pub(super) async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> ApiResult<T> {
-    Ok(tokio::time::timeout(REQUEST_LIMIT, request).await.map_err(|_| ApiError::timed_out())??)
+    within(REQUEST_LIMIT, request).await
+}
+
+async fn within<T>(limit: Duration, request: impl Future<Output = kube::Result<T>>) -> ApiResult<T> {
+    Ok(tokio::time::timeout(limit, request).await.map_err(|_| ApiError::timed_out())??)
 }
 
 pub(super) fn if_found<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
@@ -147,6 +151,10 @@ impl Cluster {
     }
 
     pub(super) async fn get_text(&self, path: &str) -> ApiResult<String> {
+        self.get_text_within(REQUEST_LIMIT, path).await
+    }
+
+    pub(super) async fn get_text_within(&self, limit: Duration, path: &str) -> ApiResult<String> {
         use futures::AsyncReadExt;
         // Logs need not be UTF-8, and kube's own text request insists on it.
         let read = |request| async move {
@@ -155,7 +163,7 @@ impl Cluster {
             body.read_to_end(&mut bytes).await.map_err(kube::Error::ReadEvents)?;
             Ok(bytes)
         };
-        let bytes = when_admitted(|| async { in_time(read(Self::request(Method::GET, path, None)?)).await });
+        let bytes = when_admitted(|| async { within(limit, read(Self::request(Method::GET, path, None)?)).await });
         Ok(String::from_utf8_lossy(&bytes.await?).into_owned())
     }
 

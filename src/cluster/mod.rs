@@ -25,5 +25,5 @@ pub use error::{ApiError, ApiResult};
 pub use exec::Ran;
 pub use observer::{DirectSampler, Observer, Sight};
 pub use path::{ApiPath, Served};
-pub use readings::NodeReadings;
+pub use readings::{NodeReadings, READING_LIMIT, Summaries};
 pub use target::{KubeadmCluster, Layout, Maker, Target, Worker};

@@ -1,15 +1,13 @@
 //! `why` and `top`. They change nothing on the cluster.
 
-use futures::future::join_all;
-
 use super::Link;
 use super::gathering::{follow_up, gather, gather_pods};
 use super::meter::Meter;
 use crate::check::is_object_name;
-use crate::cluster::Served;
+use crate::cluster::{NodeReadings, Served, Summaries};
 use crate::diagnose::{Diagnosis, FollowUp, Scope, Usage, diagnose};
 use crate::error::{Error, Result};
-use crate::object::{KubeObject, Namespace, Node, Object, Observed, Pod};
+use crate::object::{KubeObject, Namespace, Node, Observed, Pod};
 use crate::remedy::Remedy;
 use crate::text::shorten;
 
@@ -41,28 +39,22 @@ impl Link {
 
     /// Every node, and the pods of `namespace` or of all. Give the same `meter` to each call of a series.
     /// `given` stands in for the kubelets' summaries, where these credentials may not ask for them.
-    pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Vec<Object>>) -> Result<Usage> {
+    pub async fn usage(&self, namespace: Option<&str>, meter: &mut Meter, given: Option<Summaries>) -> Result<Usage> {
         let all_nodes = Node::all().read_as::<Observed>();
         let (nodes, evidence) = tokio::join!(self.cluster.list(&all_nodes), gather_pods(&self.cluster, namespace));
         let nodes = nodes?;
         let mut evidence = evidence?;
         evidence.objects.extend(nodes);
-        let mut gaps = Vec::new();
         // The summaries are read before the throttling is measured, which costs CPU itself.
-        let asked: Vec<&Node> = evidence.all().filter(|_| given.is_none()).collect();
-        let answers = join_all(asked.iter().map(|node| self.cluster.node_summary(node))).await;
-        let mut summaries = given.unwrap_or_default();
-        for (node, answer) in asked.iter().zip(answers) {
-            match answer {
-                Ok(summary) => summaries.push(summary),
-                Err(error) => gaps.push(format!("what is used on {}: {error}", node.name())),
-            }
-        }
-        evidence.gaps.extend(gaps);
+        let summaries = match given {
+            Some(summaries) => summaries,
+            None => NodeReadings::default().summaries(&self.cluster).await?,
+        };
+        evidence.gaps.extend(summaries.gaps);
         let listed: Vec<&Pod> = Usage::listed(&evidence, namespace).collect();
         let (throttling, gaps) = meter.read(&self.cluster, &evidence, &listed).await;
         evidence.throttling = throttling;
         evidence.gaps.extend(gaps);
-        Ok(Usage::of(&evidence, &summaries, namespace))
+        Ok(Usage::of(&evidence, &summaries.answered, namespace))
     }
 }

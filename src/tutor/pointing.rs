@@ -77,9 +77,7 @@ impl Session {
     pub async fn usage(&self, link: &Link, namespace: Option<&str>, meter: &mut Meter) -> Result<Usage> {
         match self.shared_class()?.filter(|_| link.abilities.lent) {
             // A new meter looks inside the containers, which is all that a learner may do.
-            Some(class) => {
-                link.usage(namespace, &mut Meter::default(), Some(class.client.get("summaries").await?)).await
-            }
+            Some(class) => link.usage(namespace, &mut Meter::default(), Some(class.client.summaries().await?)).await,
             None => link.usage(namespace, meter, None).await,
         }
     }

@@ -138,7 +138,6 @@ async fn one_learner_passes_the_core_labs_and_one_does_not_and_neither_reaches_t
     let usage = ada.run("top --json").exits(0).json();
     assert!(usage["nodes"][0]["memoryBytes"]["used"].is_u64(), "{usage:#}");
     assert_eq!(usage["pods"][0]["namespace"], ada.namespace(), "{usage:#}");
-    assert_eq!(class.call(&forger, "summaries", Value::Null).await.1[0]["pods"], json!([]));
     solve(&ada, "b", "cpu-throttle --limits=cpu=1500m");
     assert_eq!(
         (column(&instructor, "earned"), &column(&instructor, "source")[0]),

@@ -67,11 +67,11 @@ impl MetricsApi {
         let (kind, mut items) = if plural == "nodes" {
             let path = selected(Node::all(), name, &query);
             let (nodes, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
-            ("NodeMetrics", of_nodes(&nodes, &summaries))
+            ("NodeMetrics", of_nodes(&nodes, &summaries.answered))
         } else {
             let path = selected(namespace.map_or_else(Pod::all, Pod::within), name, &query);
             let (pods, summaries) = tokio::try_join!(self.cluster.list(&path), summaries)?;
-            ("PodMetrics", of_pods(&pods, &summaries))
+            ("PodMetrics", of_pods(&pods, &summaries.answered))
         };
         match name {
             None => Ok(json!({"apiVersion": VERSION, "kind": format!("{kind}List"), "metadata": {}, "items": items})),

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::class::limits::LONGEST_POLL;
 use crate::class::{JoinCode, Problem, ROUTES, Tagged, tls};
+use crate::cluster::{READING_LIMIT, Summaries};
 use crate::error::{Doing, Error, Result, root_cause};
 
 /// How long a command waits for a server that may be away, when it can do without.
@@ -42,6 +43,11 @@ impl Client {
 
     pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
         self.json(self.http.get(self.url(route)).timeout(REQUEST_LIMIT)).await
+    }
+
+    /// The server may have to wait for a kubelet.
+    pub async fn summaries(&self) -> Result<Summaries> {
+        self.json(self.http.get(self.url("summaries")).timeout(READING_LIMIT + REQUEST_LIMIT)).await
     }
 
     pub async fn download(&self, route: &str) -> Result<Vec<u8>> {

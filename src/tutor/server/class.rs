@@ -18,10 +18,9 @@ use super::resources::Resources;
 use crate::class::room::{Order, Room};
 use crate::class::shared::{CEILING_PAUSE, Ceiling, Credentials, SharedCluster, learner_home, learners_folder};
 use crate::class::{LabFiles, Scope};
-use crate::cluster::Endpoint;
+use crate::cluster::{Endpoint, Summaries};
 use crate::engine::Home;
 use crate::error::{Doing, Error, Result};
-use crate::object::Object;
 use crate::paths::Paths;
 use crate::progress::Progress;
 use crate::tutor::command::{Activity, Command};
@@ -69,7 +68,7 @@ impl Running {
             let summaries = cluster.survey.readings.summaries(&cluster.link.cluster).await.unwrap_or_default();
             for (number, namespace) in namespaces {
                 let held = async {
-                    for text in ceiling.hold(&namespace, &summaries).await? {
+                    for text in ceiling.hold(&namespace, &summaries.answered).await? {
                         room.obey(Order::Say { text, to: Some(number) }).await?;
                     }
                     Ok::<_, Error>(())
@@ -256,7 +255,7 @@ impl SharedClass {
         })
     }
 
-    pub async fn summaries(self: &Arc<Self>, number: u32) -> Result<Vec<Object>> {
+    pub async fn summaries(self: &Arc<Self>, number: u32) -> Result<Summaries> {
         self.class.summaries(self.lab(number).await.map(|lab| lab.namespace).as_deref()).await
     }
 }
@@ -270,20 +269,38 @@ mod tests {
     use crate::engine::Survey;
     use crate::engine::tests::Fixture;
 
-    #[tokio::test]
-    async fn a_browser_that_attaches_again_gets_the_shell_that_the_tutor_keeps() {
-        let it = Fixture::new().await;
-        let folder = tempfile::tempdir().unwrap();
+    async fn class_of_one(it: &Fixture, folder: &Path) -> (Arc<SharedClass>, Running) {
         let state = State::new(Class::new().unwrap(), vec![Learner { number: 1, ..Learner::default() }], Vec::new());
-        let room = Room::open(folder.path(), state, Vec::new(), Invitation::default()).await.unwrap();
+        let room = Room::open(folder, state, Vec::new(), Invitation::default()).await.unwrap();
         let cluster = SharedCluster {
             link: it.link.clone(),
             survey: Survey::take(&it.link, false).await.unwrap(),
             isolation: LearnerIsolation { cluster: it.link.cluster.clone(), class_id: "class".to_owned() },
             endpoint: Endpoint { address: String::new(), name: String::new(), authority: String::new() },
         };
-        let (class, _running) =
-            SharedClass::open(cluster, Arc::new(room), &it.home, folder.path(), &it.progress).unwrap();
+        SharedClass::open(cluster, Arc::new(room), &it.home, folder, &it.progress).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_learner_gets_the_figures_of_their_own_pods_only_and_hears_of_a_silent_kubelet() {
+        let (it, folder) = (Fixture::new().await, tempfile::tempdir().unwrap());
+        let (class, _running) = class_of_one(&it, folder.path()).await;
+        let [own, other] = ["ada", "bo"].map(|namespace| serde_json::json!({"podRef": {"namespace": namespace}}));
+        it.fake.put("/api/v1/nodes/heard", serde_json::json!({}));
+        it.fake.put("/api/v1/nodes/heard/proxy/stats/summary", serde_json::json!({"pods": [own, other]}));
+
+        let in_a_lab = class.class.summaries(Some("ada")).await.unwrap();
+        let between_labs = class.summaries(1).await.unwrap();
+
+        assert_eq!(in_a_lab.answered[0]["pods"], serde_json::json!([own]));
+        assert_eq!(between_labs.answered[0]["pods"], serde_json::json!([]));
+        assert!(in_a_lab.gaps[0].starts_with("what is used on "), "{in_a_lab:?}");
+    }
+
+    #[tokio::test]
+    async fn a_browser_that_attaches_again_gets_the_shell_that_the_tutor_keeps() {
+        let (it, folder) = (Fixture::new().await, tempfile::tempdir().unwrap());
+        let (class, _running) = class_of_one(&it, folder.path()).await;
 
         let (_, first) = class.attach_browser(1, "image").await.unwrap();
         let (_, second) = class.attach_browser(1, "image").await.unwrap();

@@ -8,6 +8,7 @@ use tokio::sync::Semaphore;
 use crate::catalog::Listed;
 use crate::class::room::Room;
 use crate::class::shared::SharedCluster;
+use crate::cluster::Summaries;
 use crate::error::{Error, Result};
 use crate::object::{Fields, Object};
 
@@ -29,13 +30,14 @@ impl Resources {
     }
 
     /// The kubelets' figures with only the pods of `namespace`. The right to ask a kubelet would reach every pod.
-    pub async fn summaries(&self, namespace: Option<&str>) -> Result<Vec<Object>> {
+    pub async fn summaries(&self, namespace: Option<&str>) -> Result<Summaries> {
         let is_own = |pod: &&Value| pod["podRef"]["namespace"].as_str().is_some_and(|own| Some(own) == namespace);
         let own = |summary: &Object| {
             let pods: Vec<_> = summary["pods"].items().iter().filter(is_own).collect();
             Object(json!({"node": summary["node"], "pods": pods}))
         };
-        Ok(self.cluster.survey.readings.summaries(&self.cluster.link.cluster).await?.iter().map(own).collect())
+        let all = self.cluster.survey.readings.summaries(&self.cluster.link.cluster).await?;
+        Ok(Summaries { answered: all.answered.iter().map(own).collect(), ..all })
     }
 
     pub fn lab(&self, id: &str) -> Result<Listed> {

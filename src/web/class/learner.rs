@@ -18,8 +18,8 @@ use super::state::ServerState;
 use crate::class::limits::LONGEST_POLL;
 use crate::class::shared::Credentials;
 use crate::class::{Batch, Join, LabFiles, Refusal, Tagged, Welcome};
+use crate::cluster::Summaries;
 use crate::error::{Doing, Error};
-use crate::object::Object;
 use crate::provider::lend_kubectl;
 use crate::tutor::server::SharedClass;
 use crate::tutor::{Command, Outcome, View};
@@ -107,7 +107,7 @@ async fn token(State(server): State<ServerState>, Present(number): Present) -> A
     Ok(Json(shared_class(server)?.credentials(number).await?))
 }
 
-async fn summaries(State(server): State<ServerState>, Present(number): Present) -> Answer<Vec<Object>> {
+async fn summaries(State(server): State<ServerState>, Present(number): Present) -> Answer<Summaries> {
     Ok(Json(shared_class(server)?.summaries(number).await?))
 }
 

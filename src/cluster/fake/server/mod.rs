@@ -43,6 +43,8 @@ pub enum Fault {
     /// A success with an empty body, which for a watch is an end at once.
     Close,
     NeverAnswer,
+    /// The usual answer, this much later.
+    Delay(Duration),
     /// A watch that lasts its time, and tells of nothing.
     Mute,
 }
@@ -121,13 +123,16 @@ impl Fake {
         tokio::time::sleep(Duration::from_millis(1)).await;
         self.requests.lock().unwrap().push(request.clone());
         let fault = self.faults.lock().unwrap()(&request);
+        if let Some(Fault::Delay(delay)) = fault {
+            tokio::time::sleep(delay).await;
+        }
         match fault {
             Some(Fault::Refuse(code)) => refusal(code),
             Some(Fault::Close) => Response::default(),
             Some(Fault::NeverAnswer) => std::future::pending().await,
             Some(Fault::Mute) => self.watch(request, false),
-            None if request.is_watch() => self.watch(request, true),
-            None => match discovery::document(&request.path).or_else(|| self.read_or_write(&request, body)) {
+            _ if request.is_watch() => self.watch(request, true),
+            _ => match discovery::document(&request.path).or_else(|| self.read_or_write(&request, body)) {
                 Some(found) => answer(200, found.to_string().into()),
                 None => refusal(404),
             },
@@ -138,6 +143,7 @@ impl Fake {
         let sent = || serde_json::from_slice::<Value>(body).unwrap();
         match (request.method.as_str(), request.path.as_str()) {
             (_, "/readyz") => Some(json!("ok")),
+            ("GET", path) if path.contains("/proxy/") => self.find(path),
             ("GET", _) if request.is_for_a_collection() => Some(self.objects.borrow().page(request)),
             ("GET", path) => self.find(path),
             ("POST" | "PUT", _) if request.query.contains_key("dryRun") => Some(sent()),
