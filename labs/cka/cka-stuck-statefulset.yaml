@@ -37,7 +37,7 @@ steps:
         fields: {"spec.volumeClaimTemplates[?@.metadata.name=='data'].spec.resources.requests.storage": "{{ size }}Mi"}
         any:
           - fields: {"spec.volumeClaimTemplates[*].spec.storageClassName": {set: false}}
-          - fields: {"spec.volumeClaimTemplates[*].spec.storageClassName": {not: "{{ retired }}", matches: .}}
+          - fields: {"spec.volumeClaimTemplates[*].spec.storageClassName": {matches: "^({{ podlab.storageClasses | join(sep='|') }})$"}}
       - id: bound
         says: The member's claim has been given a volume of that size
         points: 2
@@ -105,10 +105,12 @@ steps:
           kubectl rollout status statefulset {{ app }} --timeout=120s
         caughtBy: writes
         costs: 2
-      - name: make the one claim by hand, and leave the template
+      - name: mistype the class in the template, and make the one claim by hand
         run: |
-          kubectl scale statefulset {{ app }} --replicas=0
-          kubectl delete pvc data-{{ app }}-0
+          kubectl patch statefulset {{ app }} --dry-run=client -o yaml --type=json >set.yaml -p '[
+            {"op": "replace", "path": "/spec/volumeClaimTemplates/0/spec/storageClassName", "value": "standart"},
+            {"op": "replace", "path": "{{ mount }}", "value": {"name": "data", "mountPath": "{{ home }}"} }]'
+          kubectl delete statefulset/{{ app }} pvc/data-{{ app }}-0
           kubectl apply -f - <<EOF
           apiVersion: v1
           kind: PersistentVolumeClaim
@@ -119,8 +121,7 @@ steps:
             resources:
               requests: {storage: "{{ size }}Mi"}
           EOF
-          kubectl patch statefulset {{ app }} --type=json -p '[{"op": "replace", "path": "/spec/replicas", "value": 1},
-            {"op": "replace", "path": "{{ mount }}", "value": {"name": "data", "mountPath": "{{ home }}"} }]'
+          kubectl create -f set.yaml
           kubectl rollout status statefulset {{ app }} --timeout=120s
         caughtBy: template
         costs: 2

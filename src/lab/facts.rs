@@ -43,6 +43,8 @@ pub struct Extras {
     pub dns_image: String,
     /// The provisioner of the default StorageClass.
     pub provisioner: String,
+    /// The names of the StorageClasses that the cluster has before the lab is set up.
+    pub storage_classes: Vec<String>,
     pub has: AddonFlags,
 }
 
@@ -72,6 +74,7 @@ impl Facts {
                 folder: "/path/to/files".to_owned(),
                 dns_image: "coredns".to_owned(),
                 provisioner: "podlab/local-path".to_owned(),
+                storage_classes: vec!["standard".to_owned()],
                 has: Addon::flags(|_| true),
             },
         }

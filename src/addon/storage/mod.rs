@@ -27,6 +27,11 @@ pub async fn waiting_provisioner(cluster: &Cluster) -> Option<String> {
     Some(class.provisioner)
 }
 
+/// None are known where these credentials may not list them.
+pub async fn class_names(cluster: &Cluster) -> Vec<String> {
+    cluster.list(&StorageClass::all()).await.unwrap_or_default().iter().map(|class| class.name().to_owned()).collect()
+}
+
 pub async fn announce(cluster: &Cluster) -> Result<()> {
     create(cluster, include_str!("own.yaml")).await
 }

@@ -29,6 +29,7 @@ pub struct Survey {
     minor_version: u32,
     addons: Vec<Addon>,
     provisioner: Option<String>,
+    storage_classes: Vec<String>,
     abilities: Abilities,
     /// Whether labs may change nodes and cluster-wide objects.
     consent: bool,
@@ -55,13 +56,14 @@ impl Survey {
         let all_nodes = Node::all();
         let all_pods = Pod::all();
         let lab_namespaces = Namespace::all().with_labels(SITE_LABEL);
-        let (nodes, mut pods, namespaces, version, addons, provisioner) = tokio::try_join!(
+        let (nodes, mut pods, namespaces, version, addons, provisioner, storage_classes) = tokio::try_join!(
             cluster.list(&all_nodes),
             cluster.list(&all_pods),
             cluster.list(&lab_namespaces),
             cluster.version(),
             addon::present(if link.abilities.wreckable { &[] } else { &Addon::ALL }, cluster),
             addon::storage::waiting_provisioner(cluster).map(Ok),
+            addon::storage::class_names(cluster).map(Ok),
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
         Ok(Self {
@@ -71,6 +73,7 @@ impl Survey {
             minor_version: version.minor.trim_end_matches('+').parse().unwrap_or(0),
             addons,
             provisioner,
+            storage_classes,
             abilities: link.abilities,
             consent: consent || link.abilities.disposable,
             readings: NodeReadings::default(),
@@ -199,6 +202,7 @@ impl Survey {
                 folder: if self.is_shared { super::folder_by_variable() } else { shell_word(&files.to_string_lossy()) },
                 dns_image: self.dns_image().unwrap_or_default().to_owned(),
                 provisioner: self.provisioner.clone().unwrap_or_default(),
+                storage_classes: self.storage_classes.clone(),
                 has: Addon::flags(|addon| self.offers(addon)),
             },
         })
