@@ -19,12 +19,15 @@ fn every_built_in_lab_passes_lint_with_no_warning() {
 }
 
 fn author_who_checks(check: &str) -> User {
-    author_who_changed("    guards:\n", &format!("    guards:\n      - {check}\n"))
+    let user = author_who_changed("caughtBy: serves", "caughtBy: [serves, added]");
+    let lab = std::fs::read_to_string(user.path(LAB)).unwrap();
+    user.write(LAB, &lab.replace("    guards:\n", &format!("    guards:\n      - {{id: added, all: [{check}]}}\n")));
+    user
 }
 
 #[test]
 fn lint_warns_of_a_misspelt_kind_wherever_a_check_names_it() {
-    for check in ["{object: pdo/idle, absent: true}", "not: {unchanged: {object: pdo/idle, fields: [spec]}}"] {
+    for check in ["{object: pdo/idle, absent: true}", "{not: {unchanged: {object: pdo/idle, fields: [spec]}}}"] {
         let linted = author_who_checks(check).run("lint").exits(0).says("1 lab, 0 problems, 1 warning\n");
         linted.says("warning: labs/custom/mine.yaml:").says("the kind `pdo`").says("hint: did you mean `pod`?");
     }

@@ -47,6 +47,7 @@ fn reasons(report: &Value, lab: &str, status: &str) -> Vec<String> {
 #[test]
 fn each_way_of_breaking_a_lab_is_caught_and_named() {
     let always_true = "      - {id: idle, object: serviceaccount/default, exists: true}\n    solutions:";
+    let caught_by_two = "size=5, caughtBy: [big, kept]}\n    guards: [{id: kept, object: configmap/app, exists: true}]";
     let broken = [
         (("idle-check", "    solutions:", always_true), "fails in no case"),
         (("free-points", "size=1", "size=9"), "doing nothing earns points"),
@@ -54,6 +55,7 @@ fn each_way_of_breaking_a_lab_is_caught_and_named() {
         (("twins", "\"6\"", "\"5\""), "all solutions leave the same objects"),
         (("leak", "\"6\"}'", "\"6\"}'; kubectl create priorityclass leaked"), "cleanup left priorityclass/leaked"),
         (("dear", "big}\ndebrief", "big, costs: 1}\ndebrief"), "the cheat costs 2 points, not 1"),
+        (("half-caught", "size=5, caughtBy: big}", caught_by_two), "`kept` does not catch the cheat"),
         (("typo", "kubectl label", "kubectl lable"), "exited 1"),
         (("no-op", "kubectl label configmap app size=5", "kubectl get configmap app"), "changes nothing"),
         (

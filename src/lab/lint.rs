@@ -35,6 +35,7 @@ fn lint_variants(file: &LabFile, manifests: &dyn Manifests, lacks: LacksImage) -
         let lab = rendered.lab()?;
         unproven = rules::unproven(&lab);
         let mut found = warnings::about_checks(&rendered, &lab);
+        found.extend(warnings::about_cheats(&lab));
         found.extend(warnings::about_proof(&lab).into_iter().chain(about_pictures));
         if !file.declares_cluster_wide() {
             found.extend(warnings::about_reach(&rendered, &lab, &facts.namespace));

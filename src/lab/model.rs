@@ -248,12 +248,31 @@ pub struct Cheat {
     pub name: String,
     /// Commands, as for a solution. They must succeed and change the cluster.
     pub run: String,
-    /// The `id` or `says` of the check or guard that must fail.
-    pub caught_by: String,
+    /// The `id` or `says` of the check or guard that must fail, or a list of several that must all fail.
+    caught_by: Names,
     /// The points that it must lose, no more and no fewer.
     pub costs: Option<u32>,
     /// It is left out where the lab goes without this add-on of its `wants`.
     pub only_with: Option<Addon>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected the name of a check, or a list of names")]
+#[schemars(inline)]
+enum Names {
+    One(Scalar),
+    Several(Vec<Scalar>),
+}
+
+impl Cheat {
+    /// The names of the checks and guards that must fail.
+    pub fn catchers(&self) -> impl Iterator<Item = &str> {
+        let names = match &self.caught_by {
+            Names::One(name) => std::slice::from_ref(name),
+            Names::Several(names) => names,
+        };
+        names.iter().map(|name| name.written.as_str())
+    }
 }
 
 /// A mutant that `verify` is not to report.

@@ -98,8 +98,10 @@ impl Problems {
         }
         for (index, cheat) in step.cheats.iter().enumerate() {
             let is_possible = cheat.costs.is_none_or(|costs| (1..=step.possible()).contains(&costs));
-            let place = place.key("cheats").index(index).key("costs");
-            self.unless(is_possible, &place, "a cheat costs from 1 point to all the points of its step");
+            let place = place.key("cheats").index(index);
+            self.unless(is_possible, &place.key("costs"), "a cheat costs from 1 point to all the points of its step");
+            let is_caught = cheat.catchers().next().is_some();
+            self.unless(is_caught, &place.key("caughtBy"), "name at least one check or guard that catches this cheat");
         }
         for (index, accepted) in step.accepted_mutants.iter().enumerate() {
             let place = place.key("acceptedMutants").index(index);
@@ -109,16 +111,14 @@ impl Problems {
                 "say in `because` why the text allows this mutant",
             );
         }
-        let cheats = step
-            .cheats
-            .iter()
-            .enumerate()
-            .map(|(i, cheat)| (place.key("cheats").index(i).key("caughtBy"), &cheat.caught_by));
+        let cheats = step.cheats.iter().enumerate().flat_map(|(i, cheat)| {
+            cheat.catchers().map(move |name| (place.key("cheats").index(i).key("caughtBy"), name))
+        });
         let hints = step
             .hints
             .iter()
             .enumerate()
-            .filter_map(|(i, hint)| Some((place.key("hints").index(i).key("when"), hint.when.as_ref()?)));
+            .filter_map(|(i, hint)| Some((place.key("hints").index(i).key("when"), hint.when.as_deref()?)));
         for (place, name) in cheats.chain(hints) {
             let cause = format!("no check or guard of this step has the `id` or `says` `{name}`");
             self.unless(step.position_of(name).is_some(), &place, &cause);

@@ -116,6 +116,8 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
         ("'{{ twice }}Mi'", "256MB", "lab.yaml:15:37: `256MB` is not a quantity"),
         ("{{ namespace }}", "{{ nmespace }}", "lab.yaml:11:5: template:"),
         ("run: b, caughtBy: limit", "run: b, caughtBy: other", "lab.yaml:19:27: no check or guard"),
+        ("run: b, caughtBy: limit", "run: b, caughtBy: [limit, other]", "lab.yaml:19:27: no check or guard"),
+        ("run: b, caughtBy: limit", "run: b, caughtBy: []", "lab.yaml:19:27: name at least one check"),
         ("run: b,", "run: b, costs: 2,", "lab.yaml:19:27: a cheat costs from 1 point"),
         ("debrief: Done.\n", "", "lab.yaml:1:1: the key `debrief` is missing"),
         ("minutes: 1", "minutes: 1\nminutes: 2", "lab.yaml:5:1: duplicate"),
@@ -149,6 +151,22 @@ fn lint_wants_two_solutions_and_two_cheats() {
             "lab.yaml:17:5: a hands-on step needs at least two cheats"
         ]
     );
+}
+
+#[test]
+fn lint_warns_of_each_check_and_guard_that_no_cheat_names_and_of_no_question() {
+    let more = "      - {id: up, says: Up, pods: deployment/app, ready: true}\n      - {ask: Why, answer: So}\n    \
+                guards: [{says: Kept, object: configmap/a, exists: true}]\n    solutions:";
+    let warnings = |caught_by: &str| {
+        let lab =
+            LAB.replace("    solutions:", more).replace("b, caughtBy: limit", &format!("b, caughtBy: {caught_by}"));
+        let file = LabFile::parse(SourceFile::new("lab.yaml", &lab)).unwrap();
+        let linted = lint(&file, &|name: &str| Ok(SourceFile::new(name, MAP)), &|_| false);
+        assert!(linted.problems.is_empty(), "{:?}", linted.problems);
+        linted.warnings.into_iter().map(|warning| warning.cause).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings("limit"), ["lab.yaml:16:9: no cheat names \"Up\"", "lab.yaml:18:14: no cheat names \"Kept\""]);
+    assert_eq!(warnings("[up, Kept]"), [""; 0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::custom_kinds::CustomKinds;
 use super::file::Rendered;
-use super::model::Lab;
+use super::model::{Cheat, Lab};
 use super::need::Need;
 use super::reach;
 use super::rules::is_id;
@@ -108,6 +108,23 @@ pub fn about_images(rendered: &Rendered, lab: &Lab, lacks: &dyn Fn(&str) -> bool
         Some((Place::at("setup").index(index), warning))
     });
     lacking.collect()
+}
+
+/// The checks and guards that no cheat names. Doing nothing may fail one, and that shows nothing about a near miss.
+pub fn about_cheats(lab: &Lab) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for (index, step) in lab.steps.iter().enumerate().filter(|(_, step)| !step.unverified && !step.cheats.is_empty()) {
+        let named: Vec<&str> = step.cheats.iter().flat_map(Cheat::catchers).collect();
+        for (list, checks) in [("checks", &step.checks), ("guards", &step.guards)] {
+            let is_unnamed = |check: &Check| !check.is_question() && !named.iter().any(|name| check.is_called(name));
+            warnings.extend(checks.iter().enumerate().filter(|(_, check)| is_unnamed(check)).map(|(at, check)| {
+                let warning = Error::input(format!("no cheat names \"{}\"", check.says()))
+                    .hint("add a near miss that it must catch, or list it in the `caughtBy` of a cheat that fails it");
+                (Place::at("steps").index(index).key(list).index(at), warning)
+            }));
+        }
+    }
+    warnings
 }
 
 pub fn about_proof(lab: &Lab) -> Option<Warning> {

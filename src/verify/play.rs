@@ -268,7 +268,7 @@ impl Player<'_> {
 
     async fn cheat(&mut self, number: usize) -> Result<()> {
         let cheat = self.attempt.step().cheats[number].clone();
-        let catcher = self.attempt.step().position_of(&cheat.caught_by);
+        let catchers: Vec<_> = cheat.catchers().map(|name| (name, self.attempt.step().position_of(name))).collect();
         if cheat.costs.is_some() {
             // Points go only to the checks that failed when the step began.
             self.attempt.open_step(self.link, &self.quiet).await?;
@@ -280,16 +280,17 @@ impl Player<'_> {
         }
         let report = self.grade_settled().await?;
         let lost = report.score.possible.saturating_sub(report.score.earned);
-        match report.verdict {
-            _ if catcher.is_some_and(|position| report.failing().contains(&position)) => match cheat.costs {
-                Some(costs) if costs != lost => {
-                    let cause = format!("the cheat costs {}, not {costs}", counted(lost as usize, "point"));
-                    Err(self.failure(&cause, |verdict| verdict != Verdict::Pass))
-                }
-                _ => Ok(()),
-            },
-            Verdict::Pass => Err(self.failure("the cheat passes", |_| true)),
-            _ => Err(self.failure(&format!("`{}` does not catch the cheat", cheat.caught_by), |_| true)),
+        let failing = report.failing();
+        let missing = catchers.iter().filter(|(_, position)| position.is_none_or(|it| !failing.contains(&it)));
+        let missing: Vec<String> = missing.map(|(name, _)| format!("`{name}` does not catch the cheat")).collect();
+        match (report.verdict, cheat.costs) {
+            (Verdict::Pass, _) => Err(self.failure("the cheat passes", |_| true)),
+            _ if !missing.is_empty() => Err(self.failure(&missing.join(", and "), |_| true)),
+            (_, Some(costs)) if costs != lost => {
+                let cause = format!("the cheat costs {}, not {costs}", counted(lost as usize, "point"));
+                Err(self.failure(&cause, |verdict| verdict != Verdict::Pass))
+            }
+            _ => Ok(()),
         }
     }
 }
