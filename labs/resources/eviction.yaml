@@ -111,6 +111,9 @@ steps:
           kubectl set resources deployment/importer --requests=memory=200Mi --limits=memory={{ ceiling + 10 }}Mi
           kubectl set resources deployment/{{ app }} --requests=memory={{ held }}Mi
         caughtBy: [request, limit]
+    acceptedMutants:
+      - mutant: "bent deployment/*: requests.memory is just over a stated amount"
+        because: The text sets no upper bound on the request.
 debrief: |
   Nobody went over a limit, and the kernel killed nothing. The node's available memory fell below the **kubelet's**
   threshold, so the kubelet ended a whole pod, and tainted the node to keep new pods away for a while. An OOM kill

@@ -98,6 +98,9 @@ steps:
           kubectl patch deployment {{ name }} -p '{"spec": {"template": {"spec": {"containers": [{"name": "app",
             "command": ["sleep", "1d"], "resources": {"requests": {"cpu": "{{ need - 10 }}m"} } }]} } } }'
         caughtBy: [request, same-programs]
+    acceptedMutants:
+      - mutant: "bent deployment/*: requests.cpu is one more"
+        because: The text sets only lower bounds, and both pods still fit.
 debrief: |
   Kubernetes has no default request. A container that states neither a request nor a limit counts as **zero**,
   unless a LimitRange in its namespace fills one in. The 100m that you may have read about comes from a LimitRange
