@@ -14,13 +14,9 @@ use crate::progress::Progress;
 use crate::provider::tools;
 
 pub const SUITE: &str = "trixie";
-const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-
-/// The keyring for a host with no keyring, or one from before `SUITE`'s keys, as Ubuntu 22.04's is.
-const PINNED_KEYRING: &str = "pool/main/d/debian-archive-keyring/debian-archive-keyring_2025.1_all.deb";
-const PINNED_KEYRING_SHA256: &str = "9ea7778e443144ca490668737a8ab22dd3e748bb99e805e22ec055abeb3c7fac";
-/// This program downloads as apt does, through apt's proxies, and checks the file against a hash.
-const APT_HELPER: &str = "/usr/lib/apt/apt-helper";
+/// Debian's public keys that sign `SUITE`, from its package debian-archive-keyring 2025.1. The last expires in 2035.
+/// They are built in, since Ubuntu has none that is new enough, and a mirror drops a keyring that is superseded.
+const KEYS: &str = include_str!("debian-keys.asc");
 
 /// apt gives up on a stalled connection by itself, so this only has to suit the slowest line.
 const DOWNLOAD_LIMIT: Duration = Duration::from_hours(2);
@@ -77,10 +73,10 @@ pub struct Apt {
 
 impl Apt {
     pub async fn prepare(folder: PathBuf) -> Result<Self> {
-        Self::prepare_with(folder, &mirror(), Path::new(KEYRING)).await
+        Self::prepare_with(folder, &mirror()).await
     }
 
-    async fn prepare_with(folder: PathBuf, mirror: &str, host_keyring: &Path) -> Result<Self> {
+    async fn prepare_with(folder: PathBuf, mirror: &str) -> Result<Self> {
         for needed in ["lists/partial", "archives/partial", "empty", "keys"] {
             make_private_dir(&folder.join(needed))?;
         }
@@ -88,36 +84,9 @@ impl Apt {
         write_private(&folder.join("sources.list"), format!("deb {mirror} {SUITE} main\n"))?;
         write_private(&folder.join("apt.conf"), SETTINGS)?;
         write_private(&folder.join("status"), "")?;
+        write_private(&folder.join("keys/debian.asc"), KEYS)?;
         let apt = Self { folder };
-        // The host's keyring comes first, because it is kept up to date, and a mirror drops a package that is superseded.
-        if host_keyring.is_file() {
-            match apt.update(host_keyring).await {
-                Err(error) if is_unverified(&error) => {}
-                result => return result.map(|()| apt),
-            }
-        }
-        let keyring = apt.fetch_keyring(mirror).await.map_err(|error| {
-            error
-                .within(format!("this machine has no key for Debian {SUITE}, and the pinned keyring could not be had"))
-                .hint(format!("or install a debian-archive-keyring that knows {SUITE}"))
-        })?;
-        apt.update(&keyring).await.map(|()| apt)
-    }
-
-    async fn update(&self, keyring: &Path) -> Result<()> {
-        let keys = fs::read(keyring).doing(format!("read {}", keyring.display()))?;
-        write_private(&self.folder.join("keys/debian.gpg"), keys)?;
-        self.run("apt-get", &["update"]).await.map(drop)
-    }
-
-    async fn fetch_keyring(&self, mirror: &str) -> Result<PathBuf> {
-        let url = format!("{mirror}/{PINNED_KEYRING}");
-        let package = self.folder.join("archives/keyring.deb");
-        let hash = format!("SHA256:{PINNED_KEYRING_SHA256}");
-        self.run(APT_HELPER, &["download-file", &url, &package.to_string_lossy(), &hash]).await?;
-        let root = self.folder.join("keyring");
-        self.unpack_downloads(&root, &Progress::silent()).await?;
-        Ok(root.join(KEYRING.trim_start_matches('/')))
+        apt.run("apt-get", &["update"]).await.map(|_| apt)
     }
 
     /// Unpacks `packages` and all that they depend on into `root`.
@@ -182,11 +151,6 @@ fn mirror() -> String {
     tools::mirror("PODLAB_DEBIAN_MIRROR", "http://deb.debian.org/debian")
 }
 
-/// apt exits 100 for every failure, so only its words tell a missing key from a broken line.
-fn is_unverified(error: &Error) -> bool {
-    error.cause.contains("is not signed")
-}
-
 fn kernel_release(dependencies: &str) -> Option<&str> {
     dependencies.lines().find_map(|line| line.trim().strip_prefix("Depends: linux-image-"))
 }
@@ -210,56 +174,26 @@ pub fn unpacked_command(folder: &Path, host: &str, program: &str) -> std::proces
 mod tests {
     use super::*;
 
-    /// Debian 11's key, which is the newest that Ubuntu 22.04 has, is in the pinned keyring's package too.
-    const OLD_KEYRING: &str = "keyring/usr/share/keyrings/debian-archive-bullseye-automatic.gpg";
-
-    /// A mirror with the real keyring package, and a list of packages that nobody signed.
-    async fn unsigned_mirror(folder: &Path) -> String {
-        let package = folder.join(PINNED_KEYRING);
-        make_private_dir(package.parent().unwrap()).unwrap();
-        let mut download = Command::new(APT_HELPER);
-        download.args(["-o", "APT::Sandbox::User=root", "download-file", &format!("{}/{PINNED_KEYRING}", mirror())]);
-        process::output(download.arg(package), DOWNLOAD_LIMIT).await.unwrap();
-        write_private(&folder.join(format!("dists/{SUITE}/Release")), format!("Codename: {SUITE}\n")).unwrap();
-        write_private(&folder.join(format!("dists/{SUITE}/main/binary-amd64/Packages")), "").unwrap();
-        format!("copy:{}", folder.display())
-    }
-
     #[tokio::test]
-    async fn a_host_whose_keyring_is_missing_or_too_old_uses_the_pinned_one() {
+    async fn the_built_in_keys_alone_verify_debians_packages() {
         let folder = tempfile::Builder::new().prefix("podlab test ").tempdir().unwrap();
-        let (first, second) = (folder.path().join("first"), folder.path().join("second"));
 
-        Apt::prepare_with(first.clone(), &mirror(), &folder.path().join("missing.gpg")).await.unwrap();
-        assert!(first.join(OLD_KEYRING).is_file());
-        let apt = Apt::prepare_with(second.clone(), &mirror(), &first.join(OLD_KEYRING)).await.unwrap();
+        let apt = Apt::prepare(folder.path().to_owned()).await.unwrap();
 
-        assert!(second.join("keyring").is_dir(), "the old keyring was enough, so this shows nothing");
         assert!(apt.run("apt-cache", &["depends", "busybox"]).await.unwrap().contains("libc6"));
     }
 
     #[tokio::test]
-    async fn an_unsigned_mirror_is_refused_with_the_pinned_keyring_too() {
+    async fn an_unsigned_mirror_is_refused() {
         let folder = tempfile::tempdir().unwrap();
-        let mirror = unsigned_mirror(&folder.path().join("mirror")).await;
+        let suite = folder.path().join("dists").join(SUITE);
+        write_private(&suite.join("Release"), format!("Codename: {SUITE}\n")).unwrap();
+        write_private(&suite.join("main/binary-amd64/Packages"), "").unwrap();
 
-        let prepared = Apt::prepare_with(folder.path().join("apt"), &mirror, Path::new(KEYRING)).await;
+        let prepared = Apt::prepare_with(folder.path().join("apt"), &format!("copy:{}", folder.path().display())).await;
 
         let error = prepared.err().unwrap();
-        assert!(is_unverified(&error) && folder.path().join("apt/keyring").is_dir(), "{error}");
-    }
-
-    #[tokio::test]
-    async fn a_keyring_package_that_is_not_the_pinned_one_is_refused() {
-        let folder = tempfile::tempdir().unwrap();
-        write_private(&folder.path().join(PINNED_KEYRING), "another keyring").unwrap();
-        let mirror = format!("copy:{}", folder.path().display());
-
-        let prepared = Apt::prepare_with(folder.path().join("apt"), &mirror, &folder.path().join("missing.gpg")).await;
-
-        let error = prepared.err().unwrap();
-        assert!(error.cause.contains("pinned keyring") && !error.cause.contains("dpkg-deb"), "{error}");
-        assert!(!folder.path().join("apt/keyring").exists());
+        assert!(error.cause.contains("is not signed"), "{error}");
     }
 
     #[test]
