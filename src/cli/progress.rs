@@ -17,7 +17,8 @@ pub fn run(app: &App, args: &Args) -> Result<Exit> {
     let course = app.catalog()?.course()?;
     let store = &app.home.store;
     let now = now();
-    let readiness = Readiness::of(&exam::tasks(&course), &store.history()?, &store.exam_marks()?, now);
+    let readiness =
+        Readiness::of(&exam::tasks(&course), &app.known_lacks()?, &store.history()?, &store.exam_marks()?, now);
     if args.json {
         ui::json(&readiness)?;
     } else {

@@ -38,7 +38,7 @@ pub fn lines(readiness: &Readiness, width: usize) -> Vec<Line> {
     let mut weakest: Vec<_> = topics().filter(|it| it.tasks > 0 && it.readiness < PASS_MARK).collect();
     weakest.sort_by_key(|it| it.readiness);
     let weakest = weakest.iter().take(TOPICS_SHOWN).map(|it| format!("{} ({}%)", it.topic.title(), it.readiness));
-    let uncovered = topics().filter(|it| it.tasks == 0).map(|it| it.topic.title());
+    let uncovered = topics().filter(|it| it.tasks == 0 && !it.cannot_run).map(|it| it.topic.title());
     for (label, named) in [
         ("Weakest topics", if readiness.overall.tried > 0 { joined(weakest, "; ") } else { String::new() }),
         ("Practise elsewhere, since podlab has no task for it", joined(uncovered, "; ")),
@@ -46,6 +46,10 @@ pub fn lines(readiness: &Readiness, width: usize) -> Vec<Line> {
         lines.extend(
             (!named.is_empty()).then(|| Line::plain(format!("{label}: {named}.")).wrap(width, 2)).into_iter().flatten(),
         );
+    }
+    for left_out in &readiness.cannot_run {
+        let tasks = left_out.tasks.join(", ");
+        lines.extend(Line::plain(format!("Not counted, where {}: {tasks}.", left_out.reason)).wrap(width, 2));
     }
     let about = format!(
         "Readiness is the average over the curriculum's topics. A topic's is that of your latest go at each of its tasks, \

@@ -167,7 +167,7 @@ fn readiness_is_the_latest_go_at_each_task_of_each_topic_and_its_trend_is_as_it_
     // The first has a topic to itself. The others share one, and the last has the third topic too.
     let storage = named(&["cka-storage-class", "cka-volume-and-claim", "cka-pending-claim"]);
     let history = [result(&storage[0], 3, 2), result(&storage[1], 6, 1), result(&storage[0], 6, 0)];
-    let readiness = Readiness::of(&storage, &history, &[], 0);
+    let readiness = Readiness::of(&storage, &[], &history, &[], 0);
     let standing = &readiness.domains[4];
     assert_eq!((standing.readiness, standing.tried, &standing.trend[10..]), (50, 2, &[0, 16, 33, 50][..]));
     assert_eq!(standing.topics.iter().map(|topic| topic.readiness).collect::<Vec<_>>(), [100, 0, 50]);
@@ -175,9 +175,28 @@ fn readiness_is_the_latest_go_at_each_task_of_each_topic_and_its_trend_is_as_it_
 }
 
 #[test]
+fn a_task_that_cannot_run_here_is_named_and_not_counted_unless_it_was_tried() {
+    use crate::lab::Need;
+    let all = tasks(&COURSE);
+    let lacks = [(Need::ControlPlane, "no machine".to_owned()), (Need::TwoNodes, "one node".to_owned())];
+    let mut history: Vec<_> =
+        all.iter().filter(|task| !task.has_own_cluster()).map(|task| result(task, 6, 0)).collect();
+    let figures = |readiness: &Readiness| readiness.domains.iter().map(|it| it.readiness).collect::<Vec<_>>();
+
+    let readiness = Readiness::of(&all, &lacks, &history, &[], 0);
+
+    let [left_out] = &readiness.cannot_run[..] else { panic!("{readiness:?}") };
+    assert_eq!((left_out.reason.as_str(), left_out.tasks.len()), ("no machine", all.len() - history.len()));
+    // Of the five topics of cluster architecture that are left, podlab has no task for one.
+    assert_eq!(figures(&readiness), [100, 80, 100, 100, 100]);
+    history.push(result(&named(&["cka-etcd-down"])[0], 0, 0));
+    assert_eq!(figures(&Readiness::of(&all, &lacks, &history, &[], 0))[0], 80);
+}
+
+#[test]
 fn a_topic_that_podlab_cannot_cover_is_named_and_keeps_its_domain_below_100() {
     let all = tasks(&COURSE);
-    let readiness = Readiness::of(&all, &all.iter().map(|task| result(task, 6, 0)).collect::<Vec<_>>(), &[], 0);
+    let readiness = Readiness::of(&all, &[], &all.iter().map(|task| result(task, 6, 0)).collect::<Vec<_>>(), &[], 0);
     let uncovered = readiness.domains.iter().flat_map(|domain| &domain.topics).filter(|it| it.tasks == 0);
     assert_eq!(uncovered.map(|it| it.topic).collect::<Vec<_>>(), [Topic::HighAvailability]);
     assert_eq!(readiness.domains.iter().map(|it| it.readiness).collect::<Vec<_>>(), [100, 87, 100, 100, 100]);
