@@ -1,19 +1,25 @@
 //! `network-policy`: NetworkPolicies are enforced.
 
 mod ruleset;
+mod trial;
 
 use std::collections::HashMap;
 
 use futures::future::join_all;
+use serde_json::json;
 
+pub use self::trial::PolicyTrial;
 use super::controller::{Nodes, keep_reconciling};
-use super::objects::create;
+use super::objects::{LABEL, create};
 use crate::cluster::{ApiResult, Cluster, Served};
 use crate::error::Result;
 use crate::object::{ClusterRole, DaemonSet, KubeObject, Node, OrEmpty, Parts};
 use crate::pod;
+use crate::progress::Progress;
 
 const OWN_ROLE: &str = "system:podlab:network-policy";
+/// A role with no rights, which records that the network plugin let a denied connection through.
+const FAILS_OPEN: &str = "system:podlab:network-policy-fails-open";
 /// No object says that policies are enforced, so the plugins that do it are known by their DaemonSets.
 const ENFORCERS: [&str; 7] = ["anetd", "antrea-agent", "calico-node", "canal", "cilium", "kube-router", "weave-net"];
 /// kind's own plugin enforces them since kind 0.24. Its tags are dates.
@@ -21,7 +27,33 @@ const FIRST_ENFORCING_KINDNET: &str = "v20240813";
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
     Ok(cluster.find(&ClusterRole::named(OWN_ROLE)).await?.is_some()
-        || cluster.list(&DaemonSet::all()).await?.iter().any(enforces))
+        || has_plugin(cluster).await? && cluster.find(&ClusterRole::named(FAILS_OPEN)).await?.is_none())
+}
+
+async fn has_plugin(cluster: &Cluster) -> ApiResult<bool> {
+    Ok(cluster.list(&DaemonSet::all()).await?.iter().any(enforces))
+}
+
+/// Tries a denied connection, since kindnet stays healthy and lets everything through on a kernel that lacks what it needs.
+pub async fn try_plugin(cluster: &Cluster, image: &str, progress: &Progress) {
+    let tried = async {
+        if !has_plugin(cluster).await? {
+            return Ok(());
+        }
+        record(cluster, PolicyTrial { cluster, namespace: "kube-system", image }.is_enforced().await?, progress).await
+    };
+    if let Err(error) = tried.await {
+        progress.note(format!("Could not try whether NetworkPolicies are enforced: {}", error.in_one_line()));
+    }
+}
+
+async fn record(cluster: &Cluster, is_enforced: bool, progress: &Progress) -> Result<()> {
+    if is_enforced {
+        return Ok(cluster.delete_if_present(&ClusterRole::named(FAILS_OPEN)).await?);
+    }
+    progress.note("The cluster goes without the add-on network-policy: its plugin let a denied connection through.");
+    let role = json!({"metadata": {"name": FAILS_OPEN, "labels": {LABEL: "true"}}});
+    Ok(cluster.create_if_absent(&ClusterRole::all(), &role).await?)
 }
 
 fn enforces(plugin: &DaemonSet) -> bool {
@@ -61,10 +93,23 @@ pub async fn enforce(cluster: &Cluster, shells: &impl Nodes) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
+    use crate::cluster::fake::Fake;
     use crate::object::parsed;
+
+    #[tokio::test]
+    async fn a_plugin_that_failed_its_trial_does_not_count_until_it_passes_one() {
+        let fake = Fake::new();
+        let (cluster, silent) = (fake.cluster(), Progress::silent());
+        let spec = json!({"template": {"spec": {"containers": [{"name": "it", "image": "kindnetd:v20251212"}]}}});
+        fake.put("/apis/apps/v1/namespaces/kube-system/daemonsets/kindnet", json!({"spec": spec}));
+        assert!(is_present(&cluster).await.unwrap());
+
+        for is_enforced in [false, true] {
+            record(&cluster, is_enforced, &silent).await.unwrap();
+            assert_eq!(is_present(&cluster).await.unwrap(), is_enforced);
+        }
+    }
 
     #[test]
     fn a_plugin_counts_only_if_it_enforces() {

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::fitness;
 use super::isolation::LearnerIsolation;
+use crate::addon::network_policy::PolicyTrial;
 use crate::catalog::Listed;
 use crate::class::room::{Class, Sharing};
 use crate::cluster::{Access, Cluster, Endpoint};
 use crate::engine::{Link, Survey};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::provider::LAB_IMAGE;
 
 /// Refuses the labs whose files show that they need more than a namespace. It needs no cluster.
 pub fn sift(labs: Vec<Listed>, named: bool, progress: &Progress) -> Result<Vec<Listed>> {
@@ -49,7 +51,8 @@ impl SharedCluster {
             return Ok(());
         }
         progress.awaiting("Trying whether the cluster keeps learners apart");
-        let refusal = match self.isolation.enforces_policies().await {
+        let trial = PolicyTrial { cluster: &self.link.cluster, namespace: &self.isolation.name(), image: LAB_IMAGE };
+        let refusal = match trial.is_enforced().await {
             Ok(true) => {
                 sharing.policies_hold_on = Some(self.link.identity.clone());
                 return Ok(());

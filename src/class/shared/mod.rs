@@ -3,7 +3,6 @@
 mod ceiling;
 mod cluster;
 mod credentials;
-mod enforcement;
 mod fitness;
 mod isolation;
 mod policy;

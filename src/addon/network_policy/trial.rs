@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::isolation::LearnerIsolation;
 use crate::check::Instance;
-use crate::cluster::Served;
+use crate::cluster::{Cluster, Served};
 use crate::error::{Error, Result};
 use crate::object::{KubeObject, NetworkPolicy, OrEmpty, Parts, Pod, ServiceAccount};
 use crate::pod;
-use crate::provider::LAB_IMAGE;
 use crate::wait::{Look, until};
 
 const LABEL: &str = "podlab/policy-trial";
@@ -21,8 +19,8 @@ const START_LIMIT: Duration = Duration::from_mins(3);
 /// A plugin may take this long to apply a policy to a new pod.
 const POLICY_LIMIT: Duration = Duration::from_secs(30);
 
-fn trial_pod(name: &str, script: &str) -> Value {
-    let container = json!({"name": "trial", "image": LAB_IMAGE, "command": ["sh", "-c", script]});
+fn trial_pod(name: &str, image: &str, script: &str) -> Value {
+    let container = json!({"name": "trial", "image": image, "command": ["sh", "-c", script]});
     // The deadline ends a pod that a killed podlab has left.
     json!({"metadata": {"name": name, "labels": {LABEL: name}}, "spec": {
         "containers": [container], "restartPolicy": "Never", "automountServiceAccountToken": false,
@@ -45,28 +43,34 @@ async fn bars_a_port<F: Future<Output = Result<bool>>>(answers: impl Fn(u16) -> 
     }
 }
 
-impl LearnerIsolation {
+pub struct PolicyTrial<'a> {
+    pub cluster: &'a Cluster,
+    pub namespace: &'a str,
+    /// A busybox.
+    pub image: &'a str,
+}
+
+impl PolicyTrial<'_> {
     /// One pod serves two ports, of which a policy allows one, and another pod calls both.
-    pub async fn enforces_policies(&self) -> Result<bool> {
-        let namespace = self.name();
+    pub async fn is_enforced(&self) -> Result<bool> {
         let id = crate::crypto::secret(3)?;
         let [server, caller] = ["server", "caller"].map(|role| format!("trial-{role}-{id}"));
         let verdict = self.try_policy(&server, &caller).await;
-        // What is left if this fails goes with the class's namespace.
+        // What is left if this fails does no harm: the pods end by their deadline, and the policy selects only one of them.
         for name in [&server, &caller] {
-            let _ = self.cluster.delete_if_present(&Pod::within(&namespace).named(name)).await;
+            let _ = self.cluster.delete_if_present(&Pod::within(self.namespace).named(name)).await;
         }
-        let _ = self.cluster.delete_if_present(&NetworkPolicy::within(&namespace).named(&server)).await;
+        let _ = self.cluster.delete_if_present(&NetworkPolicy::within(self.namespace).named(&server)).await;
         verdict
     }
 
     async fn try_policy(&self, server: &str, caller: &str) -> Result<bool> {
-        let namespace = self.name();
         let spec =
             json!({"podSelector": {"matchLabels": {LABEL: server}}, "ingress": [{"ports": [{"port": ALLOWED_PORT}]}]});
-        self.put(&NetworkPolicy::within(&namespace), server, json!({"spec": spec})).await?;
+        let policy = json!({"metadata": {"name": server}, "spec": spec});
+        self.cluster.post(&NetworkPolicy::within(self.namespace), &policy).await?;
         let account = json!({"metadata": {"name": "default"}});
-        self.cluster.create_if_absent(&ServiceAccount::within(&namespace), &account).await?;
+        self.cluster.create_if_absent(&ServiceAccount::within(self.namespace), &account).await?;
         // The first has its port before the second starts, so an answer on the allowed port shows that both listen.
         let serve = format!("httpd -p {BARRED_PORT} -h /etc && exec httpd -f -p {ALLOWED_PORT} -h /etc");
         let (server, caller) = tokio::try_join!(self.start(server, &serve), self.start(caller, "exec sleep 600"))?;
@@ -81,9 +85,9 @@ impl LearnerIsolation {
     }
 
     async fn start(&self, name: &str, script: &str) -> Result<(Pod, Instance)> {
-        let pods = Pod::within(&self.name());
-        self.cluster.post(&pods, &trial_pod(name, script)).await?;
-        let not_started = |state| Error::environment(format!("a pod of {LAB_IMAGE} did not start: {state}"));
+        let pods = Pod::within(self.namespace);
+        self.cluster.post(&pods, &trial_pod(name, self.image, script)).await?;
+        let not_started = |state| Error::environment(format!("a pod of {} did not start: {state}", self.image));
         let look = async |_| {
             let found = self.cluster.get(&pods.named(name)).await?;
             let running = pod::containers(&found).iter().find(|it| it.is_running()).map(|it| Instance::of(&found, it));
