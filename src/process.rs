@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal};
 use tempfile::NamedTempFile;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 
 use crate::error::{Doing, Error, Result};
@@ -53,10 +53,20 @@ impl Drop for Group {
 
 /// Runs `command` with no input. Any exit code is a result; not starting or not ending is an error.
 pub async fn capture(command: &mut Command, limit: Duration) -> Result<Finished> {
-    capture_with(command, &[], limit).await
+    capture_with(command, &[], limit, |_| ()).await
 }
 
-async fn capture_with(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finished> {
+/// As `capture`, and `on_line` hears each line of the standard output as it is printed.
+pub async fn follow(command: &mut Command, limit: Duration, on_line: impl Fn(&[u8])) -> Result<Finished> {
+    capture_with(command, &[], limit, on_line).await
+}
+
+async fn capture_with(
+    command: &mut Command,
+    input: &[u8],
+    limit: Duration,
+    on_line: impl Fn(&[u8]),
+) -> Result<Finished> {
     let program = program_name(command);
     command
         .stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() })
@@ -68,9 +78,19 @@ async fn capture_with(command: &mut Command, input: &[u8], limit: Duration) -> R
     let stdin = child.stdin.take();
     // A program that stops reading says why by its exit code.
     let feed = async { stdin?.write_all(input).await.ok() };
-    let output = within(limit, &program, async { tokio::join!(child.wait_with_output(), feed).0 }).await?;
+    let stdout = child.stdout.take();
+    let read = async move {
+        let mut all = Vec::new();
+        let Some(mut stdout) = stdout.map(BufReader::new) else { return Ok(all) };
+        while let length @ 1.. = stdout.read_until(b'\n', &mut all).await? {
+            on_line(&all[all.len() - length..]);
+        }
+        Ok(all)
+    };
+    let wait = async { tokio::try_join!(child.wait_with_output(), read) };
+    let (output, stdout) = within(limit, &program, async { tokio::join!(wait, feed).0 }).await?;
     group.0 = None;
-    Ok(Finished::new(output.status, &output.stdout, &output.stderr))
+    Ok(Finished::new(output.status, &stdout, &output.stderr))
 }
 
 /// Runs `command` to its own end, and not to that of what it starts with `&`. Those end once the file `marker` is gone,
@@ -118,7 +138,7 @@ pub async fn output(command: &mut Command, limit: Duration) -> Result<String> {
 
 /// The same, for a command that is given `input`.
 pub async fn output_of(command: &mut Command, input: &[u8], limit: Duration) -> Result<String> {
-    let finished = capture_with(command, input, limit).await?;
+    let finished = capture_with(command, input, limit, |_| ()).await?;
     if finished.code == 0 {
         return Ok(finished.stdout);
     }

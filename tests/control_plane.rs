@@ -159,6 +159,21 @@ fn a_repair_passes_after_a_reboot_of_the_machine_and_the_loss_of_its_suspended_m
 }
 
 #[test]
+fn a_learner_who_chose_minikube_gets_a_built_in_machine_and_keeps_it_when_they_leave() {
+    let _turn = turn(Group::ControlPlane);
+    let run = |line: &str| owner().run(&format!("--provider minikube {line}")).exits(0);
+    run("start cka-certificates --fresh --no-wait");
+    run("node controlplane -- touch /run/mine");
+
+    run("stop").says("Suspending");
+    run("start cka-certificates --no-wait").says("back as you left it");
+
+    run("node controlplane -- test -e /run/mine");
+    assert!(!owner().path("state/clusters/minikube").exists());
+    leaves_nothing(owner());
+}
+
+#[test]
 fn etcd_is_restored_from_a_snapshot() {
     let _turn = turn(Group::ControlPlane);
     owner().run("verify --strict --case walkthrough cka-etcd-restore").exits(0).says("1 passed, 0 failed");

@@ -72,6 +72,13 @@ fn doctor_warns_of_an_unsuitable_kubectl_and_still_exits_0() {
 }
 
 #[test]
+fn kvm_can_be_turned_off() {
+    let user = user_with(&["apt-get", "apt-cache", "dpkg-deb"]).with("PODLAB_NO_KVM", "1");
+
+    user.run("--provider builtin doctor").exits(0).says("emulated, which is slower, because PODLAB_NO_KVM is set");
+}
+
+#[test]
 fn a_damaged_record_is_named_by_doctor_and_down_is_the_way_out() {
     let user = user_with(&["docker"]);
     user.write("state/clusters/kind/cluster.json", "");

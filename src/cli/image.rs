@@ -27,7 +27,7 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
     match command {
         Command::Add { source } => {
             let added = image::add(&store, source, &app.progress).await?;
-            provider::hand_over_images(&*provider, &app.progress).await?;
+            provider::hand_over_images(&*provider, &added, &app.progress).await?;
             ui::print(
                 added.iter().map(|image| Line::plain(format!("Added {} ({}).", image.short_name(), size(image)))),
             );

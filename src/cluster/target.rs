@@ -27,21 +27,13 @@ impl Target {
         if let Self::Kubeadm(cluster) = self { Some(cluster) } else { None }
     }
 
-    /// The provider that makes the clusters of control-plane labs for a user who chose this target.
-    pub fn maker(&self) -> Option<Maker> {
-        match self {
-            Self::Builtin => Some(Maker::Builtin),
-            Self::Kind => Some(Maker::Kind),
-            _ => None,
-        }
-    }
-
     /// What the user chose in order to get this cluster.
     pub fn chosen(&self) -> Self {
-        match self.kubeadm().map(|cluster| cluster.maker) {
-            Some(Maker::Builtin) => Self::Builtin,
-            Some(Maker::Kind) => Self::Kind,
-            None => self.clone(),
+        match self {
+            Self::Kubeadm(KubeadmCluster { chosen: Some(chosen), .. }) => (**chosen).clone(),
+            Self::Kubeadm(KubeadmCluster { maker: Maker::Builtin, .. }) => Self::Builtin,
+            Self::Kubeadm(KubeadmCluster { maker: Maker::Kind, .. }) => Self::Kind,
+            _ => self.clone(),
         }
     }
 }
@@ -108,4 +100,23 @@ pub struct KubeadmCluster {
     pub maker: Maker,
     pub id: String,
     pub layout: Layout,
+    /// The provider that the user chose. Without it, that is the maker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<Box<Target>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_labs_own_cluster_belongs_to_the_chosen_provider_and_to_its_maker_if_none_was_stored() {
+        let mut stored =
+            json!({"kubeadm": {"maker": "builtin", "id": "a1", "layout": {"worker": null, "isOlder": false}}});
+        assert_eq!(serde_json::from_value::<Target>(stored.clone()).unwrap().chosen(), Target::Builtin);
+        stored["kubeadm"]["chosen"] = "minikube".into();
+        assert_eq!(serde_json::from_value::<Target>(stored).unwrap().chosen(), Target::Minikube);
+    }
 }

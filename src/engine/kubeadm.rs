@@ -10,8 +10,9 @@ impl Plan<'_> {
     pub fn own_cluster(&self, home: &Home, provider: &Target) -> Result<(Maker, Layout)> {
         let name = self.lab.id();
         let needs = &self.lab.file.header.needs;
-        let lack = provider::open(provider, &home.settings).abilities().kubeadm.lack(needs);
-        let found = provider.maker().zip(Layout::for_needs(needs)).filter(|_| lack.is_none());
+        let abilities = provider::open(provider, &home.settings).abilities();
+        let lack = abilities.kubeadm().lack(needs);
+        let found = abilities.maker.zip(Layout::for_needs(needs)).filter(|_| lack.is_none());
         found.ok_or_else(|| {
             Error::environment(format!("{name} cannot run on this cluster: {}", lack.unwrap_or_default()))
         })
@@ -27,7 +28,8 @@ impl Attempt {
         progress: &Progress,
     ) -> Result<(Self, Link)> {
         let (maker, layout) = plan.own_cluster(home, provider)?;
-        let cluster = KubeadmCluster { maker, id: crate::crypto::secret(4)?, layout };
+        let cluster =
+            KubeadmCluster { maker, id: crate::crypto::secret(4)?, layout, chosen: Some(provider.chosen().into()) };
         let _claim = cluster.claim(&home.settings.paths)?;
         let prepared = async {
             let link = Link::bring_up(home, &Target::Kubeadm(cluster.clone()), ClusterSpec::ANY, progress).await?;

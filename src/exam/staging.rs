@@ -45,15 +45,13 @@ impl<'a> Staging<'a> {
     ) -> Result<Self> {
         survey.require("an exam", &[Need::TwoNodes, Need::ClusterWide])?;
         let mut pool = Vec::new();
-        let can_suspend = link.abilities.kubeadm == KubeadmSupport::Full;
+        let can_suspend = link.abilities.kubeadm() == KubeadmSupport::Full;
         for task in tasks.iter().filter(|task| survey.lack(task.needs()).is_none()) {
             let is_possible = can_suspend || !task.has_own_cluster();
             pool.extend((is_possible && suits_an_exam(&task.lab.example(0)?)).then_some(*task));
         }
         if !can_suspend && tasks.iter().any(Task::has_own_cluster) {
-            progress.note(
-                "This exam has no control-plane tasks, since only --provider builtin can set their clusters aside.",
-            );
+            progress.note("This exam has no control-plane tasks, since podlab cannot set a kind cluster aside.");
         }
         let drawn = draw(seed, &pool)?;
         let taken = || Error::input("another podlab has begun an exam").hint("`podlab exam status` shows it");

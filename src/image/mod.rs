@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use archive::export;
 pub use manifest::media_type;
-pub use store::{Blob, Image, ImageStore, SHELL_IMAGE, Staging};
+pub use store::{Blob, Image, ImageStore, SHELL_IMAGE, Staging, short_name};
 
 use crate::error::Result;
 use crate::progress::Progress;

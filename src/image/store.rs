@@ -44,8 +44,12 @@ pub struct Image {
 impl Image {
     /// The name as people write it, such as `postgres:17`.
     pub fn short_name(&self) -> &str {
-        self.name.strip_prefix("docker.io/").map_or(&self.name, |name| name.strip_prefix("library/").unwrap_or(name))
+        short_name(&self.name)
     }
+}
+
+pub fn short_name(name: &str) -> &str {
+    name.strip_prefix("docker.io/").map_or(name, |name| name.strip_prefix("library/").unwrap_or(name))
 }
 
 #[derive(Debug, Clone)]

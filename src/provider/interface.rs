@@ -7,12 +7,16 @@ use async_trait::async_trait;
 
 use super::kubeadm::KubeadmSupport;
 use crate::addon::{self, Addon};
-use crate::cluster::{Access, Cluster};
+use crate::cluster::{Access, Cluster, Maker};
 use crate::error::{Error, Result};
+use crate::image::Image;
 use crate::paths::{Lock, Paths};
 use crate::progress::Progress;
 
 pub(super) const USE_KIND: &str = "install Docker or Podman, and use `--provider kind`";
+
+/// The version that the labs are proven on. Every provider starts it.
+pub const KUBERNETES_VERSION: &str = "1.34.3";
 
 /// The image that labs use. Every cluster that podlab makes has it preloaded.
 pub const LAB_IMAGE: &str = "busybox:1.37";
@@ -52,20 +56,23 @@ pub struct Abilities {
     pub lent: bool,
     /// One lab has it to itself and may break its control plane, so a silent API server is the learner's to mend.
     pub wreckable: bool,
-    pub kubeadm: KubeadmSupport,
+    /// Who makes the clusters of control-plane labs.
+    pub maker: Option<Maker>,
 }
 
 impl Abilities {
     /// The abilities of a cluster that podlab did not make.
-    pub const FOREIGN: Self = Self {
-        disposable: false,
-        safe_to_fill: false,
-        resizable: false,
-        lent: false,
-        wreckable: false,
-        kubeadm: KubeadmSupport::None,
-    };
+    pub const FOREIGN: Self =
+        Self { disposable: false, safe_to_fill: false, resizable: false, lent: false, wreckable: false, maker: None };
     pub const OWN: Self = Self { disposable: true, ..Self::FOREIGN };
+
+    pub fn kubeadm(self) -> KubeadmSupport {
+        match self.maker {
+            None => KubeadmSupport::None,
+            Some(Maker::Kind) => KubeadmSupport::Plain,
+            Some(Maker::Builtin) => KubeadmSupport::Full,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -147,6 +154,11 @@ pub trait Provider: Send + Sync {
     /// All the images that the nodes have. `None` if they can pull from registries.
     fn only_images(&self) -> Option<Vec<String>> {
         None
+    }
+
+    /// Whether the last `up` could not give the nodes this added image.
+    fn has_failed_to_load(&self, _: &Image) -> Result<bool> {
+        Ok(false)
     }
 
     /// A command that runs `script` as root on a node, whether or not its kubelet runs.

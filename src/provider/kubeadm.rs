@@ -23,13 +23,17 @@ impl KubeadmSupport {
     /// Why a lab with these needs cannot have its cluster.
     pub fn lack(self, needs: &[Need]) -> Option<String> {
         let lack = |need: &Need| match need {
-            Need::ControlPlane | Need::Worker if self == Self::None => {
-                Some("it needs a control plane to break, which only --provider builtin and kind make")
-            }
+            Need::ControlPlane | Need::Worker if self == Self::None => Some(
+                "it needs a control plane to break, which podlab makes only for its own providers, on Debian, Ubuntu or Docker",
+            ),
             _ if self == Self::Full => None,
-            Need::UnjoinedWorker => Some("it needs a machine to join, which only --provider builtin has"),
-            Need::Kubernetes133 => Some("it needs Kubernetes 1.33, which only --provider builtin has"),
-            Need::NodeTools => Some("it needs tools on its nodes that only --provider builtin has"),
+            Need::UnjoinedWorker => {
+                Some("it needs a machine to join, which podlab has only on Debian or Ubuntu for x86-64")
+            }
+            Need::Kubernetes133 => {
+                Some("it needs Kubernetes 1.33, which podlab has only on Debian or Ubuntu for x86-64")
+            }
+            Need::NodeTools => Some("it needs tools on its nodes that podlab has only on Debian or Ubuntu for x86-64"),
             _ => None,
         };
         needs.iter().find_map(lack).map(str::to_owned)
@@ -61,7 +65,7 @@ impl KubeadmCluster {
         let parse = |file: String| {
             let (maker, id) = file.strip_suffix(CLAIM)?.strip_suffix('.')?.split_once('-')?;
             let maker = [Maker::Builtin, Maker::Kind].into_iter().find(|known| known.name() == maker)?;
-            Some(Self { maker, id: id.to_owned(), layout: Layout::default() })
+            Some(Self { maker, id: id.to_owned(), layout: Layout::default(), chosen: None })
         };
         let entries = std::fs::read_dir(clusters_dir(paths)).into_iter().flatten().flatten();
         entries.filter_map(|entry| parse(entry.file_name().into_string().ok()?)).collect()

@@ -19,7 +19,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::builtin::{lacks_image, run_process};
 pub use self::interface::{
-    Abilities, BuiltinProcess, ClusterSpec, LAB_IMAGE, Provider, Requirement, Settings, Status, provide,
+    Abilities, BuiltinProcess, ClusterSpec, KUBERNETES_VERSION, LAB_IMAGE, Provider, Requirement, Settings, Status,
+    provide,
 };
 pub use self::kubeadm::KubeadmSupport;
 use self::managed::{Engine, Kind, Managed, Minikube};
@@ -31,8 +32,8 @@ pub use self::tools::{borrow_kubectl, lend_kubectl, npm};
 use self::unsupported as builtin;
 use crate::cluster::Worker;
 pub use crate::cluster::{KubeadmCluster, Layout, Maker, Target};
-use crate::error::Result;
-use crate::image::ImageStore;
+use crate::error::{Error, Result};
+use crate::image::{Image, ImageStore};
 use crate::paths::Paths;
 use crate::progress::Progress;
 
@@ -60,17 +61,23 @@ pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
 /// The image of a class's shells, which only podlab's own clusters can be given.
 pub async fn shell_image_for(target: &Target, settings: &Settings, progress: &Progress) -> Result<String> {
     if !open(target, settings).abilities().disposable {
-        return Err(crate::error::Error::input("this cluster has no image for their shells"));
+        return Err(Error::input("this cluster has no image for their shells"));
     }
     builtin::add_shell_image(&settings.paths, progress).await.map(|()| crate::image::SHELL_IMAGE.to_owned())
 }
 
 /// Gives a running cluster the images that were just added, or says why it does not get them.
-pub async fn hand_over_images(provider: &dyn Provider, progress: &Progress) -> Result<()> {
+pub async fn hand_over_images(provider: &dyn Provider, added: &[Image], progress: &Progress) -> Result<()> {
     if !provider.abilities().disposable {
         progress.note("Only podlab's own clusters get it. This one pulls its images by itself.");
     } else if provider.status().await? == Status::Running {
         provider.up(None, progress).await?;
+        for image in added {
+            if provider.has_failed_to_load(image)? {
+                let cause = format!("podlab has {}, but it did not reach the cluster", image.short_name());
+                return Err(Error::environment(cause).hint("mend the cause above, and run `podlab cluster up`"));
+            }
+        }
     }
     Ok(())
 }

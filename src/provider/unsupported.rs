@@ -6,6 +6,7 @@ use std::process::Command;
 use async_trait::async_trait;
 
 use super::interface::USE_KIND;
+use super::tools::SearchPath;
 use super::{Abilities, BuiltinProcess, KubeadmCluster, Provider, Requirement, Status};
 use crate::cluster::Access;
 use crate::error::{Error, Result};
@@ -16,6 +17,10 @@ pub struct Unsupported;
 
 pub fn open(_: &Paths, _: Option<&KubeadmCluster>) -> Box<dyn Provider> {
     Box::new(Unsupported)
+}
+
+pub fn can_be_built(_: &SearchPath) -> bool {
+    false
 }
 
 /// The other clusters pull what they need.

@@ -183,7 +183,7 @@ async fn set_up_with_cluster(
         && let Ok(link) = Link::to(home, site).await
         && link.provider.status().await? == Status::Running
     {
-        if link.abilities.kubeadm == KubeadmSupport::Full {
+        if link.abilities.kubeadm() == KubeadmSupport::Full {
             // A podlab that was killed while it suspended the machines has left them paused.
             link.provider.up(None, progress).await?;
         }

@@ -102,7 +102,9 @@ impl<'a> Run<'a> {
             Clusters::OneEach(..) if self.options.restored => {
                 Some("its cluster is suspended whole, so it has no changes to restore".to_owned())
             }
-            Clusters::OneEach(target, _) => provider::open(target, &self.home.settings).abilities().kubeadm.lack(needs),
+            Clusters::OneEach(target, _) => {
+                provider::open(target, &self.home.settings).abilities().kubeadm().lack(needs)
+            }
         }
     }
 

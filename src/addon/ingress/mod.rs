@@ -10,7 +10,8 @@ use crate::object::{IngressClass, Observed, OrEmpty, Parts, Service};
 use crate::pod;
 use crate::progress::Progress;
 
-pub const UPSTREAM_IMAGE: &str = "docker.io/library/traefik:v3.7.1";
+pub const UPSTREAM_IMAGE: &str =
+    "docker.io/library/traefik:v3.7.1@sha256:6b9cbca6fac42ab0075f5437d8dc1685cfd188626d8d515839ea94f8b6271c42";
 
 /// Labs use these definitions too, on a cluster that has none.
 const GATEWAY_API: &str = include_str!("../../../manifests/gateway-api.yaml");

@@ -64,7 +64,7 @@ spec:
       volumes: [{name: tmp, emptyDir: {}}]
       containers:
         - name: metrics-server
-          image: registry.k8s.io/metrics-server/metrics-server:v0.8.0
+          image: registry.k8s.io/metrics-server/metrics-server:v0.8.0@sha256:89258156d0e9af60403eafd44da9676fd66f600c7934d468ccc17e42b199aee2
           args:
             - --secure-port=10250
             - --cert-dir=/tmp

@@ -138,7 +138,7 @@ impl Survey {
     /// Why this cluster cannot run a lab with these needs.
     pub fn lack(&self, needs: &[Need]) -> Option<String> {
         if needs.iter().any(|need| need.is_of_own_cluster()) {
-            return self.abilities.kubeadm.lack(needs);
+            return self.abilities.kubeadm().lack(needs);
         }
         let since = |minor: u32, what: &str| {
             (self.minor_version < minor)

@@ -10,7 +10,7 @@ use super::*;
 use crate::check::Verdict;
 use crate::cluster::fake::Fault;
 use crate::error::Result;
-use crate::provider::{Abilities, KubeadmSupport, Provider, Requirement, Status};
+use crate::provider::{Abilities, Maker, Provider, Requirement, Status};
 
 /// A machine that gives every script the same answer: the file `said`. Without that file, it has no shell.
 struct Machine {
@@ -20,7 +20,7 @@ struct Machine {
 #[async_trait]
 impl Provider for Machine {
     fn abilities(&self) -> Abilities {
-        Abilities { wreckable: true, kubeadm: KubeadmSupport::Full, ..Abilities::OWN }
+        Abilities { wreckable: true, maker: Some(Maker::Builtin), ..Abilities::OWN }
     }
 
     fn dead_node(&self) -> Option<&'static str> {
@@ -140,9 +140,9 @@ async fn a_control_plane_lab_is_never_set_up_on_a_cluster_that_others_use() {
     let lab = Catalog::open(None).unwrap().find("cka-api-server-down").unwrap();
     let plan = Plan::new(&lab, Purpose::Learner, 0);
     let refusal = Attempt::prepare_with_cluster(&it.home, &it.link.target, &plan, &it.progress).await.err().unwrap();
-    assert!(refusal.cause.contains("only --provider builtin and kind"), "{refusal}");
+    assert!(refusal.cause.contains("only for its own providers"), "{refusal}");
 
-    it.link.abilities = Abilities { kubeadm: KubeadmSupport::Full, ..Abilities::OWN };
+    it.link.abilities = Abilities { maker: Some(Maker::Builtin), ..Abilities::OWN };
     let survey = Survey::take(&it.link, true).await.unwrap();
     assert!(Attempt::prepare(&it.home, &it.link, &survey, &plan).unwrap_err().cause.contains("a cluster of its own"));
     assert_eq!(it.home.store.sites().unwrap(), []);

@@ -14,7 +14,7 @@ use crate::store::{Phase, Site};
 const MOST_MACHINES: usize = 4;
 
 pub(super) fn can_be_suspended(home: &Home, site: &Site) -> bool {
-    provider::open(&site.target.chosen(), &home.settings).abilities().kubeadm == KubeadmSupport::Full
+    provider::open(&site.target, &home.settings).abilities().kubeadm() == KubeadmSupport::Full
 }
 
 /// The suspended sites that have to go, if `site` is to be suspended. The one `wanted` next is not among them.

@@ -8,6 +8,7 @@ use kvm_ioctls::Kvm;
 
 use crate::error::{Error, Result};
 use crate::provider::interface::{Requirement, USE_KIND};
+use crate::provider::tools::SearchPath;
 
 pub fn program(name: &str) -> Result<String> {
     which::which(name).map(|path| path.display().to_string()).map_err(|_| {
@@ -19,16 +20,25 @@ pub fn program(name: &str) -> Result<String> {
 /// The programs that fetch and unpack Debian's packages.
 pub const BUILD_PROGRAMS: [&str; 3] = ["apt-get", "apt-cache", "dpkg-deb"];
 
+pub fn can_be_built(search_path: &SearchPath) -> bool {
+    BUILD_PROGRAMS.iter().all(|name| search_path.find(name).is_some())
+}
+
 pub fn build_requirements() -> Vec<Requirement> {
     BUILD_PROGRAMS.map(|name| Requirement::new(name, program(name))).into()
 }
 
 pub const KVM_DEVICE: &str = "/dev/kvm";
 
+pub fn is_kvm_off() -> bool {
+    std::env::var_os("PODLAB_NO_KVM").is_some_and(|value| !value.is_empty())
+}
+
 /// Some virtual machines offer the device on a CPU that cannot run guests, so both are checked.
 pub fn has_kvm() -> bool {
     static USABLE: LazyLock<bool> = LazyLock::new(|| {
-        fs::read_to_string("/proc/cpuinfo").is_ok_and(|cpuinfo| can_run_guests(&cpuinfo))
+        !is_kvm_off()
+            && fs::read_to_string("/proc/cpuinfo").is_ok_and(|cpuinfo| can_run_guests(&cpuinfo))
             && CString::new(KVM_DEVICE).is_ok_and(|device| makes_machines(&device))
     });
     *USABLE

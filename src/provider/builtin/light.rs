@@ -20,7 +20,7 @@ use crate::image::ImageStore;
 use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
 use crate::provider::interface::lock_cluster;
-use crate::provider::{Abilities, KubeadmSupport, Provider, Requirement, Status, ready, record};
+use crate::provider::{Abilities, Maker, Provider, Requirement, Status, ready, record};
 
 /// How long `up` waits for a living cluster that does not work, as after the host has slept or stalled.
 const RECOVERY_LIMIT: Duration = Duration::from_mins(3);
@@ -201,7 +201,7 @@ impl Light {
 #[async_trait]
 impl Provider for Light {
     fn abilities(&self) -> Abilities {
-        Abilities { safe_to_fill: true, resizable: true, kubeadm: KubeadmSupport::Full, ..Abilities::OWN }
+        Abilities { safe_to_fill: true, resizable: true, maker: Some(Maker::Builtin), ..Abilities::OWN }
     }
 
     fn access(&self) -> Result<Option<Access>> {
@@ -279,8 +279,9 @@ impl Provider for Light {
             all.extend(host::build_requirements());
             "not built yet; `podlab cluster up` downloads and builds them".to_owned()
         };
-        let cpu = if host::has_kvm() { "KVM" } else { "emulated, which is slower, because KVM is not usable here" };
-        all.extend([Requirement::new("cluster files", Ok(files)), Requirement::new("node's CPU", Ok(cpu.to_owned()))]);
+        let why = if host::is_kvm_off() { "PODLAB_NO_KVM is set" } else { "KVM is not usable here" };
+        let cpu = if host::has_kvm() { "KVM".to_owned() } else { format!("emulated, which is slower, because {why}") };
+        all.extend([Requirement::new("cluster files", Ok(files)), Requirement::new("node's CPU", Ok(cpu))]);
         all.extend(isolation::protections(confinement::enforced()));
         all
     }

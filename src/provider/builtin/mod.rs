@@ -29,6 +29,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub use self::host::can_be_built;
 pub use self::images::shell::add as add_shell_image;
 use self::kubeadm::Kubeadm;
 use self::light::Light;

@@ -181,7 +181,8 @@ async fn a_stalled_cluster_is_waited_for_and_never_replaced() {
 #[tokio::test(start_paused = true)]
 async fn a_stalled_kubeadm_machine_is_waited_for_and_never_replaced() {
     let home = Home::new();
-    let cluster = KubeadmCluster { maker: Maker::Builtin, id: "a1".to_owned(), layout: Layout::default() };
+    let cluster =
+        KubeadmCluster { maker: Maker::Builtin, id: "a1".to_owned(), layout: Layout::default(), chosen: None };
     let kubeadm = Kubeadm::new(&home.paths, &cluster);
     let _cleanup = Rollback::arm(&kubeadm.state);
     let (daemons, _server) = stalled_cluster(&kubeadm.state);

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::provider::tools::Toolbox;
-use crate::provider::{KubeadmSupport, Requirement, Settings};
+use crate::provider::{Requirement, Settings, Target};
 
 pub const CLUSTER_NAME: &str = "podlab";
 /// The kubeconfig that the tool writes, in place of the user's.
@@ -23,9 +23,9 @@ pub type Shell = std::process::Command;
 #[async_trait]
 pub trait Driver: Send + Sync {
     const NAME: &str;
+    const TARGET: Target;
     /// How a person deletes such a cluster, given its name next.
     const DELETE_COMMAND: &str;
-    const KUBEADM: KubeadmSupport = KubeadmSupport::None;
 
     fn new(settings: &Settings, toolbox: Toolbox, folder: &Path) -> Self;
     fn cluster_name(&self) -> &str {
@@ -37,8 +37,8 @@ pub trait Driver: Send + Sync {
     async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool>;
     /// Starts whatever has stopped, and writes `TOOL_KUBECONFIG` again.
     async fn resume(&self, progress: &Progress) -> Result<()>;
-    /// Loads `archive`, or else the labs' image by way of this machine.
-    async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()>;
+    /// Loads `archive`, or else the labs' image by way of this machine. It fails unless the image `name` arrives.
+    async fn load_images(&self, archive: Option<&Path>, name: &str, progress: &Progress) -> Result<()>;
     /// Has each node pull the labs' image by itself.
     async fn pull_images(&self, progress: &Progress) -> Result<()>;
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Shell>;

@@ -13,8 +13,14 @@ use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider::tools::{KIND, Toolbox};
-use crate::provider::{KubeadmSupport, LAB_IMAGE, Requirement, Settings};
+use crate::provider::{KUBERNETES_VERSION, LAB_IMAGE, Requirement, Settings, Target};
 use crate::{process, text};
+
+/// kind's release notes give the digest. A node image belongs to the release of kind that built it.
+const NODE_IMAGE: &str = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48";
+const RELEASE_OF_NODE_IMAGE: &str = "kind v0.31.";
+/// This file says that podlab's own kind made the cluster, and not the one on PATH.
+const BY_OWN_KIND: &str = "own-kind";
 
 const CONFIG: &str = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n";
 /// Without the cap, a learner waits up to five minutes to see a crashing container start again. From 1.35, the kubelet
@@ -123,7 +129,11 @@ impl Kind {
     }
 
     async fn command(&self, arguments: &[&str], progress: &Progress) -> Result<Command> {
-        let mut command = Command::new(self.toolbox.get(&KIND, progress).await?);
+        let program = match self.folder.join(BY_OWN_KIND).exists() {
+            true => self.toolbox.get_pinned(&KIND, progress).await?,
+            false => self.toolbox.get(&KIND, progress).await?,
+        };
+        let mut command = Command::new(program);
         command.args(arguments).env("KUBECONFIG", self.folder.join(TOOL_KUBECONFIG));
         if self.engine().await?.is_podman() {
             command.env("KIND_EXPERIMENTAL_PROVIDER", "podman");
@@ -132,6 +142,21 @@ impl Kind {
             command.env_remove("KIND_EXPERIMENTAL_PROVIDER");
         }
         Ok(command)
+    }
+
+    /// `None` leaves the choice to the kind on PATH, whose `version` this is.
+    async fn choose_image(&self, version: &str, progress: &Progress) -> Result<Option<&str>> {
+        if self.node_image.is_some() || version.starts_with(RELEASE_OF_NODE_IMAGE) {
+            return Ok(self.node_image.as_deref().or(Some(NODE_IMAGE)));
+        }
+        if let Err(error) = self.toolbox.get_pinned(&KIND, progress).await {
+            progress.note(format!(
+                "Your kind chooses the version of Kubernetes. The labs are proven on {KUBERNETES_VERSION}, which needs \
+                 {RELEASE_OF_NODE_IMAGE}0: {error}"
+            ));
+            return Ok(None);
+        }
+        write_private(&self.folder.join(BY_OWN_KIND), "").map(|()| Some(NODE_IMAGE))
     }
 
     /// A command that would otherwise write to the user's kubeconfig.
@@ -146,7 +171,7 @@ impl Kind {
 impl Driver for Kind {
     const NAME: &str = "kind";
     const DELETE_COMMAND: &str = "kind delete cluster --name";
-    const KUBEADM: KubeadmSupport = KubeadmSupport::Plain;
+    const TARGET: Target = Target::Kind;
 
     fn new(settings: &Settings, toolbox: Toolbox, folder: &Path) -> Self {
         Self {
@@ -169,8 +194,8 @@ impl Driver for Kind {
 
     async fn create(&self, nodes: usize, mark: &str, progress: &Progress) -> Result<()> {
         write_private(&self.folder.join("engine"), self.engine().await?.name)?;
-        let image = self.node_image.as_deref();
         let version = run(self.command(&["version"], progress).await?).await?;
+        let image = self.choose_image(&version, progress).await?;
         let config = self.folder.join("kind.yaml");
         let kubelet = if takes_kubelet_settings(&version, image) { KUBELET_SETTINGS } else { "" };
         write_private(&config, [CONFIG, kubelet, &self.nodes_setting(nodes, mark)].concat())?;
@@ -196,7 +221,7 @@ impl Driver for Kind {
         run(self.cluster_command(&["export", "kubeconfig"], progress).await?).await.map(drop)
     }
 
-    async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()> {
+    async fn load_images(&self, archive: Option<&Path>, _: &str, progress: &Progress) -> Result<()> {
         // `load docker-image` would be shorter, but fails with Docker's containerd store.
         let scratch = tempfile::tempdir_in(&self.folder).doing(format!("write in {}", self.folder.display()))?;
         let exported = scratch.path().join("images.tar");
@@ -274,6 +299,12 @@ mod tests {
         let stderr = " • Preparing nodes\nERROR: failed to load image: exit status 1\n\nCommand Output: ctr: bad tar\n";
         assert_eq!(failure(stderr), "kind failed: failed to load image: exit status 1\nctr: bad tar");
         assert_eq!(failure("ERROR: no nodes found\n"), "kind failed: no nodes found");
+    }
+
+    #[test]
+    fn the_node_image_goes_with_the_pinned_kind_and_the_labs_version() {
+        assert!(NODE_IMAGE.contains(&format!(":v{KUBERNETES_VERSION}@")));
+        assert!(KIND.package.build.contains(&RELEASE_OF_NODE_IMAGE.replace(" v", "-")));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! minikube, with whichever driver it chooses or the user has configured.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
@@ -8,15 +9,20 @@ use tokio::process::Command;
 
 use super::driver::{CLUSTER_NAME, Driver, Found, Shell, TOOL_KUBECONFIG, TOOL_LIMIT};
 use crate::error::{Doing, Error, Result};
+use crate::image::short_name;
 use crate::object::Fields;
 use crate::process::{self, Finished};
 use crate::progress::Progress;
 use crate::provider::tools::{MINIKUBE, Toolbox};
-use crate::provider::{LAB_IMAGE, Requirement, Settings};
+use crate::provider::{KUBERNETES_VERSION, LAB_IMAGE, Requirement, Settings, Target};
 use crate::text;
 
 const GET_A_DRIVER: &str = "minikube needs a driver, such as Docker: https://minikube.sigs.k8s.io/docs/drivers/";
 
+const READ_THE_LOG: &str = "`minikube logs --profile podlab` has more";
+
+/// minikube gives the errors of its drivers, and of what they need from the computer, these exit codes.
+const DRIVER_FAULTS: Range<i32> = 50..70;
 const NO_SUCH_PROFILE: i32 = 85;
 /// Up to this, the exit code of `status` is a mask of the parts that are stopped. Above it, `status` itself failed.
 const ALL_PARTS_STOPPED: i32 = 7;
@@ -59,15 +65,15 @@ impl Minikube {
     }
 
     /// `image load` and `image pull` can exit 0 on failure, so only the node's own list counts.
-    async fn get_image(&self, verb: &str, source: &Path, progress: &Progress) -> Result<()> {
+    async fn get_image(&self, verb: &str, source: &Path, name: &str, progress: &Progress) -> Result<()> {
         let mut command = self.command(&["image", verb, "--"], progress).await?;
         let finished = process::capture(command.arg(source), TOOL_LIMIT).await?;
         let listed = self.run(&["image", "ls"], progress).await?;
-        if listed.lines().any(|image| image.trim().trim_start_matches("docker.io/library/") == LAB_IMAGE) {
+        if listed.lines().any(|image| short_name(image.trim()) == short_name(name)) {
             return Ok(());
         }
         let said = text::printable(&text::tail(&finished.stderr, 8));
-        Err(Error::environment(format!("{LAB_IMAGE} did not reach the node. {said}").trim_end()))
+        Err(Error::environment(format!("{} did not reach the node. {said}", short_name(name)).trim_end()))
     }
 
     async fn start(&self, options: &[&str], progress: &Progress) -> Result<()> {
@@ -75,9 +81,11 @@ impl Minikube {
         let mut command = self.command(&start, progress).await?;
         // With this among the user's settings, minikube would replace a cluster that is slow to start.
         command.arg("--delete-on-failure=false");
-        let finished = process::capture(command.arg("--output=json").args(options), TOOL_LIMIT).await?;
+        let tell = |line: &[u8]| step(line).into_iter().for_each(|step| progress.detail(step));
+        let finished = process::follow(command.arg("--output=json").args(options), TOOL_LIMIT, tell).await?;
         if finished.code != 0 {
-            return Err(refusal(&finished, GET_A_DRIVER));
+            let next_step = if DRIVER_FAULTS.contains(&finished.code) { GET_A_DRIVER } else { READ_THE_LOG };
+            return Err(refusal(&finished, next_step));
         }
         if let Err(error) = self.cap_back_off(progress).await {
             progress.note(format!("Crashing containers may wait up to 5 minutes between restarts: {error}"));
@@ -89,6 +97,7 @@ impl Minikube {
 #[async_trait]
 impl Driver for Minikube {
     const NAME: &str = "minikube";
+    const TARGET: Target = Target::Minikube;
     const DELETE_COMMAND: &str = "minikube delete --profile";
 
     fn new(_: &Settings, toolbox: Toolbox, folder: &Path) -> Self {
@@ -102,7 +111,8 @@ impl Driver for Minikube {
             return Ok(None);
         }
         if status.code > ALL_PARTS_STOPPED {
-            return Err(refusal(&status, &format!("if the profile is beyond repair, run `{}`", Self::DELETE_COMMAND)));
+            let next_step = format!("if the profile is beyond repair, run `{} {CLUSTER_NAME}`", Self::DELETE_COMMAND);
+            return Err(refusal(&status, &next_step));
         }
         let profiles = self.run(&["profile", "list", "--light", "--output=json"], progress).await?;
         let profiles = serde_json::from_str(&profiles).doing("read minikube's list of profiles")?;
@@ -113,7 +123,8 @@ impl Driver for Minikube {
         progress.awaiting("Creating the minikube cluster, which takes a few minutes the first time");
         // A profile has no id, but it keeps the extra names of its API server.
         let name = format!("--apiserver-names={mark}.podlab.invalid");
-        self.start(&[&format!("--nodes={nodes}"), &name], progress).await
+        let version = format!("--kubernetes-version=v{KUBERNETES_VERSION}");
+        self.start(&[&format!("--nodes={nodes}"), &version, &name], progress).await
     }
 
     async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool> {
@@ -124,12 +135,12 @@ impl Driver for Minikube {
         self.start(&[], progress).await
     }
 
-    async fn load_images(&self, archive: Option<&Path>, progress: &Progress) -> Result<()> {
-        self.get_image("load", archive.unwrap_or(Path::new(LAB_IMAGE)), progress).await
+    async fn load_images(&self, archive: Option<&Path>, name: &str, progress: &Progress) -> Result<()> {
+        self.get_image("load", archive.unwrap_or(Path::new(name)), name, progress).await
     }
 
     async fn pull_images(&self, progress: &Progress) -> Result<()> {
-        self.get_image("pull", Path::new(LAB_IMAGE), progress).await
+        self.get_image("pull", Path::new(LAB_IMAGE), LAB_IMAGE, progress).await
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Shell> {
@@ -176,10 +187,18 @@ fn identity(profiles: &Value) -> String {
     text::joined(names.iter().map(Fields::text), ",")
 }
 
-/// With JSON output, the reason is the last error event among the lines of standard output.
+/// What a line of the JSON output says that minikube has begun.
+fn step(line: &[u8]) -> Option<String> {
+    let event: Value = serde_json::from_slice(line).ok()?;
+    (event["type"] == "io.k8s.sigs.minikube.step").then(|| text::printable(event["data"]["message"].text().trim()))
+}
+
+/// With JSON output, the reason is the error event that has the exit code. Others come before it, and a box that asks for
+/// a bug report may follow.
 fn refusal(finished: &Finished, next_step: &str) -> Error {
-    let mut events = finished.stdout.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let event = events.find(|event| event["type"] == "io.k8s.sigs.minikube.error").unwrap_or_default();
+    let events = finished.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let errors = events.filter(|event| event["type"] == "io.k8s.sigs.minikube.error");
+    let event = errors.max_by_key(|event| event["data"]["exitcode"].is_string()).unwrap_or_default();
     let or = |field: &str, otherwise: &str| {
         let said = event["data"][field].text().trim();
         text::printable(&text::tail(if said.is_empty() { otherwise } else { said }, 8))

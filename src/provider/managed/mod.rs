@@ -20,12 +20,12 @@ pub use self::engine::Engine;
 pub use self::kind::Kind;
 pub use self::minikube::Minikube;
 use super::interface::lock_cluster;
-use super::tools::Toolbox;
-use super::{Abilities, KubeadmCluster, Layout, Provider, Requirement, Settings, Status, ready, record};
+use super::tools::{SearchPath, Toolbox};
+use super::{Abilities, KubeadmCluster, Layout, Maker, Provider, Requirement, Settings, Status, Target, ready, record};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
-use crate::image::{self, ImageStore};
+use crate::image::{self, Image, ImageStore};
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 
@@ -54,6 +54,11 @@ impl Record {
         1 + usize::from(self.has_second_node)
     }
 
+    /// Whether an added image is still to be loaded. An archive cannot give an image a digest for a name.
+    fn is_owed(&self, image: &Image) -> bool {
+        !image.name.contains('@') && !self.added_images.contains(&(image.name.clone(), image.digest.clone()))
+    }
+
     fn has_images(&self, wanted_archive: Option<&String>) -> bool {
         self.images.is_some() && (wanted_archive.is_none() || self.images.as_ref() == wanted_archive)
     }
@@ -66,13 +71,16 @@ pub struct Managed<D> {
     added_images: ImageStore,
     /// The layout of a cluster that one lab has to itself.
     layout: Option<Layout>,
+    /// Who makes the clusters of control-plane labs.
+    maker: Option<Maker>,
 }
 
 impl Managed<Kind> {
     pub fn for_lab(settings: &Settings, toolbox: Toolbox, cluster: &KubeadmCluster) -> Self {
         let folder = cluster.folder(&settings.paths);
         let shared = Self::new(settings, toolbox);
-        Self { driver: shared.driver.for_lab(&cluster.id, &folder), folder, layout: Some(cluster.layout), ..shared }
+        let driver = shared.driver.for_lab(&cluster.id, &folder);
+        Self { driver, folder, layout: Some(cluster.layout), maker: Some(Maker::Kind), ..shared }
     }
 }
 
@@ -80,6 +88,7 @@ impl<D: Driver> Managed<D> {
     pub fn new(settings: &Settings, toolbox: Toolbox) -> Self {
         let folder = settings.paths.home.join("clusters").join(D::NAME);
         Self {
+            maker: best_maker(&D::TARGET, &toolbox.search_path),
             driver: D::new(settings, toolbox, &folder),
             folder,
             image_archive: settings.image_archive.clone(),
@@ -126,8 +135,15 @@ impl<D: Driver> Managed<D> {
             let why =
                 if record.identity.is_none() { "its creation was cut short" } else { "it has another number of nodes" };
             progress.note(format!("Replacing the {} cluster: {why}", D::NAME));
-            self.driver.delete(progress).await?;
-            return self.create(nodes, progress).await;
+            return match (self.driver.delete(progress).await, record.mark.filter(|_| record.identity.is_none())) {
+                (Ok(()), _) => self.create(nodes, progress).await,
+                // A half-made cluster holds no work, and the tool may be able to finish what it cannot delete.
+                (Err(error), Some(mark)) => {
+                    progress.note(format!("It could not be deleted, so podlab goes on from what is there: {error}"));
+                    self.create_with_mark(nodes, mark, progress).await
+                }
+                (Err(error), None) => Err(error),
+            };
         }
         progress.awaiting(format!("Starting the {} cluster", D::NAME));
         self.driver.resume(progress).await.map_err(|error| error.hint(ready::START_AFRESH))?;
@@ -136,15 +152,21 @@ impl<D: Driver> Managed<D> {
 
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<Record> {
         remove_dir(&self.folder)?;
-        let mark = crate::crypto::secret(16)?;
+        self.create_with_mark(nodes, crate::crypto::secret(16)?, progress).await
+    }
+
+    async fn create_with_mark(&self, nodes: usize, mark: String, progress: &Progress) -> Result<Record> {
         record::write(&self.folder, &Record { mark: Some(mark.clone()), ..Record::default() })?;
         if let Err(error) = self.driver.create(nodes, &mark, progress).await {
             progress.awaiting("Removing what was created");
             // If this fails too, the record stays, and the next `up` or `down` tries again.
-            if self.delete_if_recorded(progress).await.is_ok() {
-                remove_dir(&self.folder)?;
+            let error = error.within(format!("could not create the {} cluster", D::NAME));
+            if self.delete_if_recorded(progress).await.is_err() {
+                let by_hand = format!("{} {}", D::DELETE_COMMAND, self.driver.cluster_name());
+                return Err(error.hint(format!("what it left could not be deleted; `{by_hand}` shows why")));
             }
-            return Err(error.within(format!("could not create the {} cluster", D::NAME)));
+            remove_dir(&self.folder)?;
+            return Err(error);
         }
         let found = self.driver.find(progress).await?;
         let found = found.ok_or_else(|| Error::environment(format!("{} succeeded, but made no cluster", D::NAME)))?;
@@ -156,7 +178,8 @@ impl<D: Driver> Managed<D> {
     /// Loading comes first, because a registry limits how often a class behind one address may pull.
     async fn provide_images(&self, progress: &Progress) -> Result<()> {
         progress.awaiting("Loading the labs' images");
-        let Err(unloaded) = self.driver.load_images(self.image_archive.as_deref(), progress).await else {
+        let Err(unloaded) = self.driver.load_images(self.image_archive.as_deref(), super::LAB_IMAGE, progress).await
+        else {
             return Ok(());
         };
         progress.awaiting("Pulling the labs' images on the node");
@@ -174,17 +197,15 @@ impl<D: Driver> Managed<D> {
     async fn load_added_images(&self, progress: &Progress) -> Result<()> {
         let Some(mut record) = record::read::<Record>(&self.folder)? else { return Ok(()) };
         for image in self.added_images.chosen().into_iter().chain(self.added_images.find(image::SHELL_IMAGE)) {
-            let loaded = (image.name.clone(), image.digest.clone());
-            // An archive cannot give an image a digest for a name.
-            if record.added_images.contains(&loaded) || image.name.contains('@') {
+            if !record.is_owed(&image) {
                 continue;
             }
             progress.awaiting(format!("Loading {}", image.short_name()));
             let scratch = tempfile::tempdir_in(&self.folder).doing(format!("write in {}", self.folder.display()))?;
             let archive = scratch.path().join("image.tar");
             image::export(&self.added_images, &image, &archive)?;
-            match self.driver.load_images(Some(&archive), progress).await {
-                Ok(()) => record.added_images.push(loaded),
+            match self.driver.load_images(Some(&archive), &image.name, progress).await {
+                Ok(()) => record.added_images.push((image.name.clone(), image.digest.clone())),
                 Err(error) => progress.note(format!("{} is not loaded into the cluster: {error}", image.short_name())),
             }
             record::write(&self.folder, &record)?;
@@ -224,6 +245,14 @@ impl<D: Driver> Managed<D> {
     }
 }
 
+/// The best that this computer can give a control-plane lab: a built-in machine, or else a second kind cluster.
+fn best_maker(chosen: &Target, search_path: &SearchPath) -> Option<Maker> {
+    if super::builtin::can_be_built(search_path) {
+        return Some(Maker::Builtin);
+    }
+    (*chosen == Target::Kind || !Engine::installed(search_path).is_empty()).then_some(Maker::Kind)
+}
+
 /// A text that changes when the file does, so that a new archive is loaded into a cluster that is reused.
 fn fingerprint(archive: &Path) -> Result<String> {
     let unusable = |cause: &dyn std::fmt::Display| {
@@ -241,7 +270,7 @@ fn fingerprint(archive: &Path) -> Result<String> {
 impl<D: Driver> Provider for Managed<D> {
     fn abilities(&self) -> Abilities {
         // The node reports, and can use, all of the host's memory.
-        Abilities { wreckable: self.layout.is_some(), kubeadm: D::KUBEADM, ..Abilities::OWN }
+        Abilities { wreckable: self.layout.is_some(), maker: self.maker, ..Abilities::OWN }
     }
 
     fn access(&self) -> Result<Option<Access>> {
@@ -268,6 +297,10 @@ impl<D: Driver> Provider for Managed<D> {
 
     fn nodes(&self) -> Result<Option<usize>> {
         Ok(record::read::<Record>(&self.folder)?.map(|record| record.nodes()))
+    }
+
+    fn has_failed_to_load(&self, image: &Image) -> Result<bool> {
+        Ok(record::read::<Record>(&self.folder)?.is_some_and(|record| record.is_owed(image)))
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, progress: &Progress) -> Result<Command> {
@@ -300,8 +333,12 @@ impl<D: Driver> Provider for Managed<D> {
         waited.map_err(ready::left_as_it_is)?;
         access.write(&self.kubeconfig(), None)?;
         self.load_added_images(progress).await?;
-        let addons: &[Addon] = if self.layout.is_some() { &[] } else { &[Addon::Metrics] };
-        super::provide(self, addons, &cluster, progress).await.map(|()| access)
+        if self.layout.is_some() {
+            return Ok(access);
+        }
+        // The trial is made at each start, since a reboot may have brought another kernel.
+        let trial = addon::network_policy::try_plugin(&cluster, super::LAB_IMAGE, progress);
+        tokio::join!(super::provide(self, &[Addon::Metrics], &cluster, progress), trial).0.map(|()| access)
     }
 
     async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {

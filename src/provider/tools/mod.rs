@@ -12,6 +12,8 @@ mod tests;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+#[cfg(test)]
+pub use cache::write_program;
 pub use cache::{Draft, clear};
 pub use conda::{Channel, Package};
 pub use download::mirror;
@@ -103,9 +105,17 @@ impl Toolbox {
     pub async fn get(&self, tool: &Tool<'_>, progress: &Progress) -> Result<PathBuf> {
         match self.find(tool) {
             Some(path) => Ok(path),
-            None if IS_LINUX_X86_64 => tool.fetch(&Channel::from_environment(), &self.paths, progress).await,
+            None if IS_LINUX_X86_64 => self.get_pinned(tool, progress).await,
             None => Err(tool.not_fetchable()),
         }
+    }
+
+    /// podlab's own build, whatever is on the search path.
+    pub async fn get_pinned(&self, tool: &Tool<'_>, progress: &Progress) -> Result<PathBuf> {
+        if !IS_LINUX_X86_64 {
+            return Err(Error::environment(format!("podlab downloads {} only for Linux on x86-64", tool.name)));
+        }
+        tool.fetch(&Channel::from_environment(), &self.paths, progress).await
     }
 
     pub fn requirement(&self, tool: &Tool) -> Requirement {

@@ -27,7 +27,7 @@ use crate::error::{Doing, Result};
 use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
 use crate::provider::interface::lock_cluster;
-use crate::provider::{Abilities, KubeadmCluster, KubeadmSupport, Layout, Provider, Status, ready};
+use crate::provider::{Abilities, KubeadmCluster, Layout, Maker, Provider, Status, ready};
 use crate::remedy::Remedy;
 
 const API_PORT: u16 = 6443;
@@ -154,7 +154,7 @@ impl Kubeadm {
 #[async_trait]
 impl Provider for Kubeadm {
     fn abilities(&self) -> Abilities {
-        Abilities { wreckable: true, safe_to_fill: true, kubeadm: KubeadmSupport::Full, ..Abilities::OWN }
+        Abilities { wreckable: true, safe_to_fill: true, maker: Some(Maker::Builtin), ..Abilities::OWN }
     }
 
     fn slowdown(&self) -> f64 {

@@ -11,8 +11,10 @@ pub struct Release {
 
 const ON_A_NODE: &[&str] = &["kubeadm", "kubelet", "kube-proxy"];
 
-pub const CURRENT: Release =
-    Release { version: "1.34.3", packages: [CONTROL_PLANE, Package { programs: ON_A_NODE, ..NODE }, KUBECTL.package] };
+pub const CURRENT: Release = Release {
+    version: crate::provider::KUBERNETES_VERSION,
+    packages: [CONTROL_PLANE, Package { programs: ON_A_NODE, ..NODE }, KUBECTL.package],
+};
 
 pub const OLDER: Release = Release {
     version: "1.33.4",

@@ -32,7 +32,7 @@ for_both_tools!(
     the_node_pulls_an_image_that_could_not_be_loaded,
     a_failed_load_is_tried_again_on_the_same_cluster,
     a_new_archive_is_loaded_into_a_reused_cluster,
-    an_added_image_is_loaded_once,
+    an_added_image_is_loaded_once_and_a_failed_load_is_an_error,
     metrics_server_comes_with_the_cluster_and_traefik_when_it_is_asked_for,
     an_add_on_whose_image_cannot_be_pulled_leaves_the_cluster_usable,
     a_strangers_cluster_is_neither_used_nor_deleted,
@@ -96,7 +96,7 @@ async fn an_add_on_whose_image_cannot_be_pulled_leaves_the_cluster_usable<D: Dri
     assert_eq!(provide(&provider, &[Addon::Metrics]).await.0, [Addon::Metrics]);
 }
 
-async fn an_added_image_is_loaded_once<D: Driver>(bench: Bench) {
+async fn an_added_image_is_loaded_once_and_a_failed_load_is_an_error<D: Driver>(bench: Bench) {
     let (provider, store) = (bench.provider::<D>(), ImageStore::added(&bench.settings.paths));
     up(&provider).await.unwrap();
     let mut staging = store.begin(&Progress::silent()).await.unwrap();
@@ -105,10 +105,14 @@ async fn an_added_image_is_loaded_once<D: Driver>(bench: Bench) {
     let config = put(serde_json::json!({"os": "linux", "architecture": architecture}));
     let manifest = put(serde_json::json!({"config": config.descriptor("")}));
     staging.name("docker.io/library/app:1", &manifest.digest).unwrap();
-    staging.finish().unwrap();
+    let added = staging.finish().unwrap();
+    let hand_over = async || crate::provider::hand_over_images(&provider, &added, &Progress::silent()).await;
+    bench.write("load-fails", "");
+    assert_eq!(hand_over().await.unwrap_err().cause, "podlab has app:1, but it did not reach the cluster");
+    bench.remove("load-fails");
     bench.take_calls();
 
-    up(&provider).await.unwrap();
+    hand_over().await.unwrap();
     up(&provider).await.unwrap();
 
     assert_eq!(bench.take_calls().matches("image.tar").count(), 1);
@@ -168,6 +172,22 @@ async fn a_failed_creation_is_rolled_back<D: Driver>(bench: Bench) {
     assert!(error.cause.contains("no space left"), "{error}");
     assert_eq!(bench.read("cluster"), None);
     assert!(!provider.folder.exists());
+}
+
+/// Only minikube can finish a cluster that it has begun.
+#[tokio::test]
+async fn a_half_made_cluster_that_cannot_be_deleted_blocks_no_later_start() {
+    let bench = Bench::new().await;
+    let provider = bench.provider::<Minikube>();
+    bench.write("create-fails", "");
+    bench.write("delete-fails", "");
+    let error = up(&provider).await.unwrap_err();
+    assert!(error.cause.contains("no space left") && error.hints.concat().contains("minikube delete"), "{error:?}");
+
+    bench.remove("create-fails");
+    up(&provider).await.unwrap();
+
+    assert_eq!(provider.status().await.unwrap(), Status::Running);
 }
 
 /// Leaves what a podlab does that is killed once the tool has made the cluster.

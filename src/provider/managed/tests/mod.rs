@@ -1,12 +1,14 @@
 mod bench;
 mod life_cycle;
 
+use std::os::unix::fs::symlink;
 use std::sync::mpsc;
 
 use self::bench::Bench;
 use super::*;
 use crate::error::ErrorKind;
 use crate::progress::Update;
+use crate::provider::tools::{IS_LINUX_X86_64, KIND, tools_dir};
 
 async fn up(provider: &impl Provider) -> Result<()> {
     provider.up(None, &Progress::silent()).await.map(drop)
@@ -30,7 +32,7 @@ async fn notes_of(work: impl AsyncFnOnce(&Progress)) -> String {
 async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usual_names() {
     use crate::lab::Need;
     let (bench, layout) = (Bench::new().await, Layout::for_needs(&[Need::ControlPlane, Need::Worker]).unwrap());
-    let cluster = KubeadmCluster { maker: crate::provider::Maker::Kind, id: "a1".to_owned(), layout };
+    let cluster = KubeadmCluster { maker: crate::provider::Maker::Kind, id: "a1".to_owned(), layout, chosen: None };
     let (provider, folder) = (bench.for_lab(&cluster), cluster.folder(&bench.settings.paths));
 
     up(&provider).await.unwrap();
@@ -40,7 +42,7 @@ async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usu
     assert!(provider.abilities().wreckable && bench.read("objects").is_none());
     let shell = provider.node_shell("node01", "true", false, &Progress::silent()).await.unwrap();
     assert!(shell.get_args().any(|word| word == "podlab-a1-worker"));
-    assert!(provider.abilities().kubeadm.lack(&[Need::ControlPlane, Need::NodeTools]).unwrap().contains("builtin"));
+    assert!(provider.abilities().kubeadm().lack(&[Need::ControlPlane, Need::NodeTools]).unwrap().contains("Debian"));
     bench.write("docker-is-stopped", "");
     assert!(provider.status().await.is_err(), "a silent engine was taken for a cluster that is down");
     bench.remove("docker-is-stopped");
@@ -50,6 +52,67 @@ async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usu
     let calls = bench.take_calls();
     assert!(calls.contains("delete cluster --name podlab-a1 ") && !calls.contains("--name podlab "), "{calls}");
     assert!(!folder.exists());
+}
+
+#[tokio::test]
+async fn a_control_plane_lab_gets_the_best_that_the_computer_can_make_whatever_the_provider() {
+    let bench = Bench::new().await;
+    let makers = || [bench.provider::<Kind>().abilities().maker, bench.provider::<Minikube>().abilities().maker];
+    assert_eq!(makers(), [Some(Maker::Kind); 2]);
+
+    bench.remove("docker");
+    assert_eq!(makers(), [Some(Maker::Kind), None]);
+
+    for program in ["apt-get", "apt-cache", "dpkg-deb"] {
+        symlink("/bin/sh", bench.path(program)).unwrap();
+    }
+    assert_eq!(makers()[1], IS_LINUX_X86_64.then_some(Maker::Builtin));
+}
+
+#[tokio::test]
+async fn both_tools_start_the_version_that_the_labs_are_proven_on() {
+    let (with_kind, with_minikube) = (Bench::new().await, Bench::new().await);
+
+    up(&with_kind.provider::<Kind>()).await.unwrap();
+    up(&with_minikube.provider::<Minikube>()).await.unwrap();
+
+    assert!(with_kind.take_calls().contains("--image=kindest/node:v1.34.3@sha256:"));
+    assert!(with_minikube.take_calls().contains("--kubernetes-version=v1.34.3"));
+}
+
+#[tokio::test]
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), ignore = "no kind build is pinned here")]
+async fn the_pinned_node_image_is_never_given_to_another_release_of_kind() {
+    let bench = Bench::new().await;
+    bench.write("kind-version", "kind v0.32.0 go1.26 linux/amd64");
+    let pinned = tools_dir(&bench.settings.paths).join(KIND.package.build).join("kind");
+    let script = format!(
+        "#!/bin/sh\necho \"$1\" >>'{}'\nexec '{}' \"$@\"",
+        bench.path("pinned").display(),
+        bench.path("kind").display()
+    );
+    std::fs::create_dir_all(pinned.parent().unwrap()).unwrap();
+    crate::provider::tools::write_program(&pinned, script.as_bytes()).unwrap();
+
+    up(&bench.provider::<Kind>()).await.unwrap();
+    down(&bench.provider::<Kind>()).await;
+
+    assert!(bench.take_calls().contains("--image=kindest/node:v1.34.3@sha256:"));
+    assert_eq!(bench.read("pinned").unwrap(), "create\nload\ndelete");
+}
+
+#[tokio::test]
+async fn minikubes_steps_are_passed_on_and_its_failure_gives_the_cause_and_not_the_box() {
+    let (bench, (sender, updates)) = (Bench::new().await, mpsc::channel());
+    bench.write("key-is-missing", "");
+    let progress = Progress::new(move |update| sender.send(update).unwrap());
+
+    let error = bench.provider::<Minikube>().up(None, &progress).await.err().unwrap();
+
+    assert!(error.cause.ends_with("SSH key does not exist: \"/missing\""), "{error}");
+    assert!(error.hints[0].contains("minikube logs"), "{error:?}");
+    let step = Update::Detail("Using the ssh driver based on user configuration".to_owned());
+    assert!(updates.try_iter().any(|update| update == step));
 }
 
 #[tokio::test]
