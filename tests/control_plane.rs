@@ -80,6 +80,7 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     let terminal = Terminal::open(user);
     terminal.enter("SHELL=bash podlab shell").shows("(cka-api-server-down)");
     terminal.enter("ssh controlplane <mend.sh; ssh controlplane").shows("root@controlplane");
+    terminal.enter("echo 'cd /opt' >>.profile; sudo -i").shows("root@controlplane:/opt#");
 
     user.run("check").exits(0).says("kube-apiserver").says("6 of 6 points");
     // A kube-proxy that restarts compares these with the names that it would write.
@@ -90,6 +91,9 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("node controlplane -- touch /left").exits(0);
     user.run("reset").exits(0).says("Resuming the lab's own cluster");
     user.run("node controlplane -- test -e /left").exits(1);
+    user.run("node controlplane -- yq .kind /etc/kubernetes/manifests/etcd.yaml").exits(0).says("Pod");
+    user.run("node controlplane -- helm version").exits(0).says("v4.");
+    user.run("kubectl -n kube-system exec etcd-controlplane -- etcdctl version").exits(0).says("3.5");
     a_machine_of_any_age_signs_a_join_token(user, "cka-etcd-backup");
     user.run("node controlplane -- sh -c 'echo kept >/root/.vimrc; systemctl disable kubelet; sync'").exits(0);
     kill_the_machines(user);

@@ -25,6 +25,6 @@ coredns)
     while sleep 15; do copy; done &
     exec /podlab/programs/coredns -conf /dev/shm/Corefile
     ;;
-etcd) exec /podlab/tools/usr/bin/etcd "$@" ;;
+etcd | etcdctl | etcdutl) exec "/podlab/tools/usr/bin/$name" "$@" ;;
 *) exec "/podlab/programs/$RELEASE/$name" "$@" ;;
 esac

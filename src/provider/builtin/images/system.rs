@@ -16,6 +16,8 @@ use crate::progress::Progress;
 pub const LAUNCHER: &str = include_str!("launch.sh");
 const COMPONENTS: [&str; 4] = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"];
 const UNVERSIONED: [&str; 3] = ["etcd", "coredns", "pause"];
+/// Courses teach `kubectl exec` into etcd's pod to run these.
+const ETCD_TOOLS: [&str; 2] = ["etcdctl", "etcdutl"];
 
 /// Busybox, and the launcher under each program's name.
 fn layer(from: &Layers, applets: &str) -> std::io::Result<Vec<u8>> {
@@ -26,7 +28,7 @@ fn layer(from: &Layers, applets: &str) -> std::io::Result<Vec<u8>> {
     layer.symlink("usr/sbin/nft", "/podlab/tools/usr/sbin/nft")?;
     // Without this file nft prints 6 for tcp, and a kube-proxy that restarts deletes the rules of every older Service.
     layer.file("etc/protocols", 0o644, "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n")?;
-    for name in COMPONENTS.iter().chain(&UNVERSIONED) {
+    for name in COMPONENTS.iter().chain(&UNVERSIONED).chain(&ETCD_TOOLS) {
         layer.file(&format!("usr/local/bin/{name}"), 0o755, LAUNCHER)?;
     }
     layer.finish()

@@ -12,7 +12,7 @@ use super::repository;
 use crate::error::Result;
 use crate::paths::{Paths, make_private_dir, remove_dir};
 use crate::progress::Progress;
-use crate::provider::tools::{Channel, Draft, builtin_dir};
+use crate::provider::tools::{Channel, Draft, HELM, Package, builtin_dir};
 
 /// Raise this when the code here, in `repository` or in `images` builds something different from the same ingredients.
 const REVISION: u32 = 2;
@@ -31,11 +31,18 @@ const TOOLS: &[&str] = &[
     "sed",
     "tar",
 ];
+const YQ: Package = Package {
+    build: "go-yq-4.53.2-h280c20c_0",
+    sha256: "302739db1489198c5733df19a666086913f1d92d3d03ff14fee305424c016f51",
+    programs: &["yq"],
+};
+/// The programs that are the same for every release of Kubernetes.
+const UNVERSIONED: [Package; 3] = [COREDNS, HELM.package, YQ];
 pub const TOOLS_DISK: &str = "tools.ext4";
 
 fn name() -> String {
     let packages = [CURRENT, OLDER].map(|release| release.packages.map(|package| package.sha256));
-    let recipe = format!("{:?}", (REVISION, light::name(), TOOLS, packages, LAUNCHER, repository::FILES));
+    let recipe = format!("{:?}", (REVISION, light::name(), TOOLS, packages, UNVERSIONED, LAUNCHER, repository::FILES));
     format!("kubeadm-{}", &crate::crypto::digest(recipe)[..12])
 }
 
@@ -69,7 +76,9 @@ async fn build(folder: &Path, light: &Path, progress: &Progress) -> Result<()> {
         }
         repository::write(&disk.join(format!("packages/v{}", release.minor())), release.version)?;
     }
-    channel.fetch(COREDNS, &programs, progress).await?;
+    for package in UNVERSIONED {
+        channel.fetch(package, &programs, progress).await?;
+    }
 
     progress.awaiting("Building the control plane's disk");
     let versions = [CURRENT.version, OLDER.version];
