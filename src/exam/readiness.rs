@@ -14,6 +14,7 @@ use crate::store::Practice;
 const TREND_DAYS: i64 = 14;
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Readiness {
     /// The domains together, by their weights.
     pub overall: DomainReadiness,
@@ -21,7 +22,6 @@ pub struct Readiness {
     /// The exams that were finished, oldest first.
     pub exams: Vec<ExamResult>,
     /// The untried tasks that cannot run here. They count in no figure.
-    #[serde(rename = "cannotRun")]
     pub cannot_run: Vec<CannotRun>,
 }
 
@@ -46,6 +46,7 @@ pub struct DomainReadiness {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TopicReadiness {
     pub topic: Topic,
     /// In percent: the average mastery that the latest go at each of its tasks showed. An untried task counts as 0.
@@ -53,7 +54,6 @@ pub struct TopicReadiness {
     /// A topic with no task is one that podlab does not cover, or whose tasks cannot run here.
     pub tasks: usize,
     /// Whether podlab has tasks for it, and none can run here. It then does not count.
-    #[serde(rename = "cannotRun")]
     pub cannot_run: bool,
 }
 

@@ -19,7 +19,8 @@ use crate::text;
 
 const GET_A_DRIVER: &str = "minikube needs a driver, such as Docker: https://minikube.sigs.k8s.io/docs/drivers/";
 
-const READ_THE_LOG: &str = "`minikube logs --profile podlab` has more";
+/// `minikube logs` would not do, since a profile that failed is deleted.
+const READ_THE_LOG: &str = "minikube keeps its whole log, usually as ~/.minikube/logs/lastStart.txt";
 
 /// minikube gives the errors of its drivers, and of what they need from the computer, these exit codes.
 const DRIVER_FAULTS: Range<i32> = 50..70;

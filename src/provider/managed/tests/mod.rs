@@ -110,7 +110,7 @@ async fn minikubes_steps_are_passed_on_and_its_failure_gives_the_cause_and_not_t
     let error = bench.provider::<Minikube>().up(None, &progress).await.err().unwrap();
 
     assert!(error.cause.ends_with("SSH key does not exist: \"/missing\""), "{error}");
-    assert!(error.hints[0].contains("minikube logs"), "{error:?}");
+    assert!(error.hints[0].contains("lastStart.txt"), "{error:?}");
     let step = Update::Detail("Using the ssh driver based on user configuration".to_owned());
     assert!(updates.try_iter().any(|update| update == step));
 }
