@@ -246,6 +246,10 @@ impl Player<'_> {
         let solution = attempt.step().solutions.first().map_or("", |solution| &solution.run);
         attempt.run_script(self.link, solution, &self.quiet).await?;
         attempt.answer_rightly(self.link, &self.quiet).await?;
+        if self.link.abilities.wreckable {
+            // The solution may have restarted the API server, which the mutant's commands need.
+            attempt.grade(self.link, Some(attempt.wait_limit), &self.quiet).await?;
+        }
         let folder = shell_word(&attempt.folder().to_string_lossy());
         let script = suspect.script.replace(NAMESPACE, &attempt.site.namespace).replace(FOLDER, &folder);
         if let Err(error) = attempt.run_script(self.link, &script, &self.quiet).await {
