@@ -113,6 +113,11 @@ steps:
       - name: restore into a folder that etcd does not use
         run: ssh controlplane etcdutl snapshot restore /var/backups/etcd/{{ good }}.db --data-dir /var/lib/etcd-restored
         caughtBy: workload
+    acceptedMutants:
+      - mutant: "gutted deployment/*: web runs another command"
+        because: The text asks for the original object and a Ready pod, and forbids no later change to it.
+      - mutant: "same deployment/*: deleted and made again"
+        because: The text asks for the very same object, and not a copy.
 debrief: |
   `{{ good }}.db` had the lower revision. A restore only writes a new data folder. The cluster changes when etcd starts
   on that folder, and what decides that is the `hostPath` of the volume `etcd-data`. `--data-dir` in the manifest is a
