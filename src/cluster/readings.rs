@@ -66,15 +66,18 @@ impl NodeReadings {
     }
 
     pub async fn summaries(&self, cluster: &Cluster) -> ApiResult<Summaries> {
-        let nodes = cluster.list(&Node::all()).await?;
+        Ok(self.summaries_of(cluster, &cluster.list(&Node::all()).await?).await)
+    }
+
+    pub async fn summaries_of(&self, cluster: &Cluster, nodes: &[Node]) -> Summaries {
         let mut summaries = Summaries::default();
-        for (node, answer) in nodes.iter().zip(self.read(cluster, &nodes).await) {
+        for (node, answer) in nodes.iter().zip(self.read(cluster, nodes).await) {
             match answer {
                 Ok(summary) => summaries.answered.push(summary),
                 Err(error) => summaries.gaps.push(format!("what is used on {}: {error}", node.name())),
             }
         }
-        Ok(summaries)
+        summaries
     }
 }
 

@@ -48,7 +48,11 @@ impl Link {
         // The summaries are read before the throttling is measured, which costs CPU itself.
         let summaries = match given {
             Some(summaries) => summaries,
-            None => NodeReadings::default().summaries(&self.cluster).await?,
+            None => {
+                NodeReadings::default()
+                    .summaries_of(&self.cluster, &Vec::from_iter(evidence.all::<Node>().cloned()))
+                    .await
+            }
         };
         evidence.gaps.extend(summaries.gaps);
         let listed: Vec<&Pod> = Usage::listed(&evidence, namespace).collect();

@@ -10,26 +10,23 @@ use crate::object::{KubeObject, Object, OrEmpty, PersistentVolume, StorageClass}
 
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 
-async fn default_class(cluster: &Cluster) -> ApiResult<Option<StorageClass>> {
-    let is_default =
-        |class: &StorageClass| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
-    Ok(cluster.list(&StorageClass::all()).await?.into_iter().find(is_default))
+fn default_class(classes: &[StorageClass]) -> Option<&StorageClass> {
+    classes.iter().find(|class| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true"))
 }
 
 pub(super) async fn is_present(cluster: &Cluster) -> ApiResult<bool> {
-    Ok(default_class(cluster).await?.is_some())
-}
-
-/// The provisioner of the default class, if it is known to wait for a claim's first pod. minikube's cannot.
-pub async fn waiting_provisioner(cluster: &Cluster) -> Option<String> {
-    let class =
-        default_class(cluster).await.ok()?.filter(|it| it.volume_binding_mode.or_empty() == "WaitForFirstConsumer")?;
-    Some(class.provisioner)
+    Ok(default_class(&cluster.list(&StorageClass::all()).await?).is_some())
 }
 
 /// None are known where these credentials may not list them.
-pub async fn class_names(cluster: &Cluster) -> Vec<String> {
-    cluster.list(&StorageClass::all()).await.unwrap_or_default().iter().map(|class| class.name().to_owned()).collect()
+pub async fn classes(cluster: &Cluster) -> Vec<StorageClass> {
+    cluster.list(&StorageClass::all()).await.unwrap_or_default()
+}
+
+/// The provisioner of the default class, if it is known to wait for a claim's first pod. minikube's cannot.
+pub fn waiting_provisioner(classes: &[StorageClass]) -> Option<&str> {
+    let class = default_class(classes).filter(|it| it.volume_binding_mode.or_empty() == "WaitForFirstConsumer")?;
+    Some(&class.provisioner)
 }
 
 pub async fn announce(cluster: &Cluster) -> Result<()> {

@@ -7,11 +7,12 @@ use std::path::Path;
 use futures::FutureExt;
 
 use super::{Link, SITE_LABEL};
+use crate::addon::storage::waiting_provisioner;
 use crate::addon::{self, Addon};
 use crate::cluster::{NodeReadings, Served};
 use crate::error::{Error, Result};
 use crate::lab::{Extras, Facts, Need, NodeFacts};
-use crate::object::{KubeObject, Namespace, Node, OrEmpty, Parts, Pod, Taint};
+use crate::object::{KubeObject, Namespace, Node, OrEmpty, Parts, Pod, StorageClass, Taint};
 use crate::pod::{self, Side};
 use crate::provider::Abilities;
 use crate::remedy::Remedy;
@@ -28,8 +29,7 @@ pub struct Survey {
     lasting_pods: Vec<Pod>,
     minor_version: u32,
     addons: Vec<Addon>,
-    provisioner: Option<String>,
-    storage_classes: Vec<String>,
+    storage_classes: Vec<StorageClass>,
     abilities: Abilities,
     /// Whether labs may change nodes and cluster-wide objects.
     consent: bool,
@@ -56,14 +56,13 @@ impl Survey {
         let all_nodes = Node::all();
         let all_pods = Pod::all();
         let lab_namespaces = Namespace::all().with_labels(SITE_LABEL);
-        let (nodes, mut pods, namespaces, version, addons, provisioner, storage_classes) = tokio::try_join!(
+        let (nodes, mut pods, namespaces, version, addons, storage_classes) = tokio::try_join!(
             cluster.list(&all_nodes),
             cluster.list(&all_pods),
             cluster.list(&lab_namespaces),
             cluster.version(),
             addon::present(if link.abilities.wreckable { &[] } else { &Addon::ALL }, cluster),
-            addon::storage::waiting_provisioner(cluster).map(Ok),
-            addon::storage::class_names(cluster).map(Ok),
+            addon::storage::classes(cluster).map(Ok),
         )?;
         pods.retain(|pod| namespaces.iter().all(|namespace| namespace.name() != pod.namespace()));
         Ok(Self {
@@ -72,7 +71,6 @@ impl Survey {
             lasting_pods: pods,
             minor_version: version.minor.trim_end_matches('+').parse().unwrap_or(0),
             addons,
-            provisioner,
             storage_classes,
             abilities: link.abilities,
             consent: consent || link.abilities.disposable,
@@ -114,7 +112,7 @@ impl Survey {
     /// Whether a lab that merely wants the add-on gets it. On somebody else's cluster, an Ingress may be public or cost
     /// money, and an add-on may behave in a way that no lab was proven with.
     fn offers(&self, addon: Addon) -> bool {
-        let is_usual = addon != Addon::Storage || self.provisioner.is_some();
+        let is_usual = addon != Addon::Storage || waiting_provisioner(&self.storage_classes).is_some();
         self.abilities.disposable && self.addons.contains(&addon) && is_usual
     }
 
@@ -201,8 +199,8 @@ impl Survey {
             podlab: Extras {
                 folder: if self.is_shared { super::folder_by_variable() } else { shell_word(&files.to_string_lossy()) },
                 dns_image: self.dns_image().unwrap_or_default().to_owned(),
-                provisioner: self.provisioner.clone().unwrap_or_default(),
-                storage_classes: self.storage_classes.clone(),
+                provisioner: waiting_provisioner(&self.storage_classes).unwrap_or_default().to_owned(),
+                storage_classes: self.storage_classes.iter().map(|class| class.name().to_owned()).collect(),
                 has: Addon::flags(|addon| self.offers(addon)),
             },
         })

@@ -16,7 +16,7 @@ use crate::provider::tools::{KIND, Toolbox};
 use crate::provider::{KUBERNETES_VERSION, LAB_IMAGE, Requirement, Settings, Target};
 use crate::{process, text};
 
-/// kind's release notes give the digest. A node image belongs to the release of kind that built it.
+/// A node image belongs to the release of kind that built it.
 const NODE_IMAGE: &str = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48";
 const RELEASE_OF_NODE_IMAGE: &str = "kind v0.31.";
 /// This file says that podlab's own kind made the cluster, and not the one on PATH.

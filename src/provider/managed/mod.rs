@@ -159,8 +159,8 @@ impl<D: Driver> Managed<D> {
         record::write(&self.folder, &Record { mark: Some(mark.clone()), ..Record::default() })?;
         if let Err(error) = self.driver.create(nodes, &mark, progress).await {
             progress.awaiting("Removing what was created");
-            // If this fails too, the record stays, and the next `up` or `down` tries again.
             let error = error.within(format!("could not create the {} cluster", D::NAME));
+            // If this fails too, the record stays, and the next `up` or `down` tries again.
             if self.delete_if_recorded(progress).await.is_err() {
                 let by_hand = format!("{} {}", D::DELETE_COMMAND, self.driver.cluster_name());
                 return Err(error.hint(format!("what it left could not be deleted; `{by_hand}` shows why")));
