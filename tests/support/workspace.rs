@@ -83,8 +83,11 @@ impl Socket {
         self.0.send(Message::text("\"close\"")).await.unwrap();
         loop {
             let next = tokio::time::timeout(std::time::Duration::from_mins(2), self.0.next()).await;
-            if let Message::Text(text) = next.expect("an answer").unwrap().unwrap() {
-                return serde_json::from_str(&text).unwrap();
+            let Message::Text(text) = next.expect("an answer").unwrap().unwrap() else { continue };
+            let news: Value = serde_json::from_str(&text).unwrap();
+            // These two come unasked, as when another page leaves the terminal.
+            if news != "replay" && news.get("size").is_none() {
+                return news;
             }
         }
     }
