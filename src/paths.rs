@@ -1,5 +1,6 @@
 //! Where podlab keeps state and downloads.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 use crate::error::{Doing, Error, Result};
+use crate::network;
 
 #[derive(Debug, Clone)]
 pub struct Paths {
@@ -25,9 +27,10 @@ impl Paths {
         })
     }
 
-    /// What gives another podlab the same paths.
-    pub fn variables(&self) -> [(&'static str, &Path); 2] {
-        [("PODLAB_HOME", &self.home), ("PODLAB_CACHE", &self.cache)]
+    /// What gives another podlab the same paths, and keeps it offline if this one is.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, &OsStr)> {
+        let paths = [("PODLAB_HOME", self.home.as_os_str()), ("PODLAB_CACHE", self.cache.as_os_str())];
+        paths.into_iter().chain(network::is_offline().then_some((network::OFFLINE_VARIABLE, OsStr::new("1"))))
     }
 }
 

@@ -139,6 +139,16 @@ pub async fn output(command: &mut Command, limit: Duration) -> Result<String> {
 /// The same, for a command that is given `input`.
 pub async fn output_of(command: &mut Command, input: &[u8], limit: Duration) -> Result<String> {
     let finished = capture_with(command, input, limit, |_| ()).await?;
+    require_success(command, finished)
+}
+
+/// As `output`, and `on_line` hears each line of it as it is printed.
+pub async fn followed_output(command: &mut Command, limit: Duration, on_line: impl Fn(&[u8])) -> Result<String> {
+    let finished = follow(command, limit, on_line).await?;
+    require_success(command, finished)
+}
+
+fn require_success(command: &Command, finished: Finished) -> Result<String> {
     if finished.code == 0 {
         return Ok(finished.stdout);
     }

@@ -103,7 +103,8 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
     let said = racers.map(|ran| ran.stderr).concat();
     assert!(said.matches("Booting node1 again").count() == 1 && !said.contains(", but"), "{said}");
     assert_eq!(["qemu-system-x86_64", "kube-apiserver"].map(|program| running(program).len()), [1, 1]);
-    user.run("node node1 -- nslookup -type=a kubernetes.default.svc.cluster.local 10.96.0.10").exits(0);
+    // kube-proxy learns the new address of the DNS pod only after that is Ready.
+    until_equal(0, || user.run("node node1 -- nslookup -type=a kubernetes.default.svc.cluster.local 10.96.0.10").code);
     user.run("node node1 -- tail -1 /var/lib/kubelet/config.yaml").says("# mine");
     user.kubectl("-n default wait pod/keeper --for=condition=Ready --timeout=3m");
     assert_eq!(user.kubectl("-n default exec keeper -- cat /data/line"), "kept\n");
@@ -111,6 +112,8 @@ fn a_killed_cluster_comes_back_whole_on_other_ports_and_a_new_one_gives_everythi
     assert_eq!(sorted(&rules()), sorted(&former_rules));
     user.kubectl("wait apiservice/v1beta1.metrics.k8s.io --for=condition=Available --timeout=1m");
     user.run("start greedy-request").exits(0).says("still set up");
+    // The lab's pod may start later than the keeper.
+    user.kubectl("wait pods -l app=greedy --for=condition=Ready --timeout=3m");
     user.run("check").exits(0);
     no_object_and_no_node_reaches_a_port_of_the_host(user);
 

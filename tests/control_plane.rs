@@ -92,6 +92,10 @@ fn a_broken_api_server_fails_with_evidence_and_passes_once_it_is_mended_over_ssh
     user.run("reset").exits(0).says("Resuming the lab's own cluster");
     user.run("node controlplane -- test -e /left").exits(1);
     user.run("node controlplane -- yq .kind /etc/kubernetes/manifests/etcd.yaml").exits(0).says("Pod");
+    // The tests cannot download crictl, and so have it only if it is on PATH.
+    let crictl = user.run("node controlplane -- bash -lc 'crictl ps --name etcd'");
+    let (code, words) = if crictl.code == 0 { (0, "Running") } else { (127, "ctr -n k8s.io tasks list") };
+    crictl.exits(code).says(words);
     user.run("node controlplane -- helm version").exits(0).says("v4.");
     user.run("kubectl -n kube-system exec etcd-controlplane -- etcdctl version").exits(0).says("3.5");
     a_machine_of_any_age_signs_a_join_token(user, "cka-etcd-backup");

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use crate::addons::{Namespace, pod, until_equal};
-use crate::support::{Group, Registry, User, digest, owner, turn};
+use crate::support::{Group, Ran, Registry, User, digest, eventually, owner, turn};
 
 const OCI: &str = "application/vnd.oci.image";
 
@@ -71,9 +71,7 @@ async fn an_added_image_runs_on_every_node_and_why_names_the_command_until_then(
     run("early", &by_tag, "node1");
     until_equal(true, || user.run("why -n images early").stdout.contains("cannot be pulled"));
     let why = user.run("why -n images early").stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-    for part in
-        ["This cluster is offline", "busybox, curlimages/curl, httpd, nginx, redis", &format!("image add {by_tag}")]
-    {
+    for part in ["podlab pulls by itself only from docker.io, registry.k8s.io", &format!("image add {by_tag}")] {
         assert!(why.contains(part), "{why}");
     }
 
@@ -97,6 +95,58 @@ async fn an_added_image_runs_on_every_node_and_why_names_the_command_until_then(
     here.kubectl("wait pods --all --for=jsonpath={.status.phase}=Succeeded --timeout=3m");
     let said = ["early", "second", "pinned", "saved"].map(|name| here.kubectl(&format!("logs {name}")));
     assert_eq!(said, ["amd64\n", "amd64\n", "amd64\n", "saved\n"]);
+}
+
+#[tokio::test]
+async fn a_pod_gets_any_public_image_unasked_unless_podlab_is_offline_and_a_typo_still_fails() {
+    let _turn = turn(Group::Alone);
+    let (here, registry, user) = (Namespace::new("unasked"), Registry::start(), owner());
+    let busybox = std::fs::read(user.path("state/clusters/builtin/assets/host/usr/bin/busybox")).unwrap();
+    push_greeter(&registry, &tar(&[("busybox", &busybox)])).await;
+    let pulled = user.path("state/clusters/builtin/images/pulled/names");
+    let _ = std::fs::remove_dir_all(&pulled);
+    let run = |name: &str, image: &str| {
+        let mut pod = pod(name, json!({"image": image}));
+        pod["spec"]["restartPolicy"] = "Never".into();
+        here.apply(&[pod]);
+    };
+    let why_says = |name: &str, words: &str| {
+        eventually(|| {
+            let why =
+                user.run(&format!("why -n unasked {name}")).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+            why.contains(words).then_some(()).ok_or(why)
+        });
+    };
+
+    run("unreachable", "quay.io/greeter:2");
+    why_says("unreachable", "podlab could not pull it: Connection refused");
+    user.run("--offline kubectl version --client").exits(0);
+    run("offline", "quay.io/greeter:amd64");
+    why_says("offline", "This cluster is offline, and has only these images: busybox");
+    here.kubectl("delete pods --all --now");
+    Ran::from(user.command("cluster up").env("PODLAB_REGISTRY_MIRROR", &registry.address).output().unwrap()).exits(0);
+    run("public", "quay.io/greeter:1");
+    run("typo", "quay.io/greeter:2");
+    run("elsewhere", &format!("{}/greeter:1", registry.address));
+
+    here.kubectl("wait pod/public --for=jsonpath={.status.phase}=Succeeded --timeout=3m");
+    assert_eq!(here.kubectl("logs public"), "amd64\n");
+    why_says("typo", "quay.io/greeter:2: not found");
+    why_says("elsewhere", "podlab pulls by itself only from");
+    assert_eq!(files_below(&pulled), 1);
+    user.run("image list").says("quay.io/greeter:1").says("pulled, ");
+    // The next `cluster up` gives the other tests their own mirror back.
+    user.run("--offline cluster up").exits(0);
+}
+
+/// The address of a registry whose token server gives this answer.
+async fn behind_a_token_server(status: StatusCode, answer: &'static str) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let challenge = [("www-authenticate", format!(r#"Bearer realm="http://{address}/token",service="it""#))];
+    let routes = axum::Router::new().route("/token", axum::routing::get((status, answer)));
+    tokio::spawn(axum::serve(listener, routes.fallback((StatusCode::UNAUTHORIZED, challenge))).into_future());
+    address
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -128,10 +178,30 @@ async fn a_pull_that_fails_says_why_and_leaves_no_part_of_the_image() {
         axum::serve(listener, axum::Router::new().fallback((StatusCode::TOO_MANY_REQUESTS, refusal))).into_future(),
     );
     fails(&busy, "greeter:1", 3, "rate limit");
+    fails(&behind_a_token_server(StatusCode::BAD_GATEWAY, "").await, "greeter:1", 3, "token server failed");
+    let denial = r#"{"errors": [{"code": "DENIED"}]}"#;
+    fails(&behind_a_token_server(StatusCode::FORBIDDEN, denial).await, "greeter:1", 2, "has no such image");
+    user.run(&format!("--offline image add {}/greeter:1", registry.address)).exits(3).says("podlab is offline");
 
     std::fs::write(registry.file_of(&digest(&layer)), &layer).unwrap();
     user.run(&format!("image add {}/greeter:1", registry.address)).exits(0);
     user.run("image list").exits(0).says("greeter:1");
+}
+
+#[test]
+fn offline_podlab_downloads_no_tool_and_no_part_of_a_cluster() {
+    let canary = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    canary.set_nonblocking(true).unwrap();
+    let mut user = User::new().with("PODLAB_PROVIDER", "builtin").with("PODLAB_CACHE", "cache");
+    for mirror in ["PODLAB_CONDA_MIRROR", "PODLAB_DEBIAN_MIRROR", "PODLAB_NPM_MIRROR"] {
+        user = user.with(mirror, format!("http://{}", canary.local_addr().unwrap()));
+    }
+
+    for command in ["cluster up", "web --port 0 --no-open"] {
+        user.run(&format!("--offline {command}")).exits(3).says("podlab is offline, and would have to download");
+    }
+
+    assert_eq!(canary.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
 }
 
 #[test]

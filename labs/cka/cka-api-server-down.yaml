@@ -55,7 +55,7 @@ steps:
             lost=$(cat /etc/kubernetes/manifests/* | tr -d "\"'" | grep -o -- '--[a-z-]*=.*' | grep -vxFf - /var/lib/podlab/flags) || { echo "they are all there"; exit; }
             echo "no manifest has" $lost; exit 1
     hints:
-      - The kubelet runs the API server from `{{ manifest }}`. What it printed is in `/var/log/pods`.
+      - The kubelet runs the API server from `{{ manifest }}`. `crictl ps -a` shows whether it has exited, and `crictl logs ID` why.
       - Run `tail /var/log/pods/kube-system_kube-apiserver-*/*/*.log`, and compare what it complains of with the manifest.
       - Run `sed -i '/--{{ flag }}=/s|{{ wrong }}|{{ right }}|' {{ manifest }}`, and give it a minute or two.
     oneEndState: true
@@ -91,5 +91,5 @@ debrief: |
   since the kubelet would run those too.
 
   Look in this order. With no container at all, the manifest is not valid, and `journalctl -u kubelet` says why. With one
-  that exits, read its log. In the exam that is `crictl ps -a`, then `crictl logs ID`. Here, and wherever crictl is
+  that exits, read its log. That is `crictl ps -a`, then `crictl logs ID`. Wherever crictl is
   missing, `ctr -n k8s.io containers list` and `/var/log/pods` show the same.

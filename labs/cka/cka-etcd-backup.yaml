@@ -4,7 +4,7 @@ domain: architecture
 topics: [lifecycle]
 minutes: 5
 docs: https://kubernetes.io/docs/tasks/administer-cluster/configure-upgrade-etcd/
-needs: [control-plane, node-tools]
+needs: [control-plane]
 vars:
   app: {pick: [ledger, billing, payroll, invoices, refunds]}
   entries: {between: [1000, 9999]}

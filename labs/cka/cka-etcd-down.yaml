@@ -57,7 +57,7 @@ steps:
           node: controlplane
           run: grep -qsE -- ' "?--client-cert-auth(=true)?"?$' /etc/kubernetes/manifests/* && echo "it does" || { echo "no manifest has --client-cert-auth=true"; exit 1; }
     hints:
-      - The API server's log, in `/var/log/pods`, says whom it cannot reach. Read that one's log next.
+      - The API server's log, from `crictl logs` or in `/var/log/pods`, says whom it cannot reach. Read that one's log next.
       - |
         Compare `{{ manifest }}` with the files and the port that the API server expects. If the cluster
         then comes back empty, see which folder the volume `etcd-data` leads to.

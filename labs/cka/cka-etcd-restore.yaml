@@ -4,7 +4,7 @@ domain: architecture
 topics: [lifecycle, sick-components]
 minutes: 12
 docs: https://kubernetes.io/docs/tasks/administer-cluster/configure-upgrade-etcd/
-needs: [control-plane, node-tools]
+needs: [control-plane]
 vars:
   app: {pick: [ledger, billing, payroll, invoices, refunds]}
   entries: {between: [1000, 9999]}
@@ -128,5 +128,5 @@ debrief: |
   `--bump-revision` with `--mark-compacted` makes every controller list afresh. Whatever was made after the snapshot is
   lost, in every namespace.
 
-  While the API server is down, `kubectl` tells you nothing. Watch with `crictl ps` in the exam. Here,
+  While the API server is down, `kubectl` tells you nothing. Watch with `crictl ps`. Wherever that is missing,
   `ctr -n k8s.io tasks list` and the files in `/var/log/pods` show the same.

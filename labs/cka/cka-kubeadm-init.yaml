@@ -129,4 +129,4 @@ debrief: |
 
   The two ranges cannot easily be changed afterwards, and must overlap neither each other nor the machines' own network.
   A real machine also needs its swap off, or a kubelet that tolerates it, and the same cgroup driver in the kubelet and the
-  runtime. `crictl info` shows whether the runtime is ready, where `ctr version` does here.
+  runtime. `crictl info` shows whether the runtime is ready, and so does `ctr version`.

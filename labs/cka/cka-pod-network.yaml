@@ -4,7 +4,7 @@ domain: architecture
 topics: [extension-interfaces, pod-connectivity, sick-nodes]
 minutes: 9
 docs: https://kubernetes.io/docs/concepts/extend-kubernetes/compute-storage-net/network-plugins/
-needs: [control-plane, node-tools]
+needs: [control-plane]
 vars:
   app: {pick: [gallery, search, reviews, basket, tickets, ledger, maps, uploads]}
   pool: {pick: [edge, batch, gpu, canary, spot, arm, legacy]}

@@ -4,7 +4,7 @@ domain: troubleshooting
 topics: [sick-nodes, extension-interfaces]
 minutes: 9
 docs: https://kubernetes.io/docs/setup/production-environment/container-runtimes/
-needs: [control-plane, node-tools]
+needs: [control-plane]
 vars:
   app: {pick: [gallery, search, reviews, basket, tickets, banners, coupons]}
   fault: {pick: [syntax, plugin]}
@@ -19,6 +19,7 @@ setup:
   - run: |
       ssh controlplane bash -e <<'END'
       systemctl disable --now containerd
+      grep -q ^oom_score {{ file }} || sed -i '/^version = /a oom_score = 0\ndisabled_plugins = [\n]' {{ file }}
       sed -i '{{ damage }}' {{ file }}
       END
   - await:

@@ -9,6 +9,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::engine::{Home, Link};
 use crate::error::{Doing, Error, ErrorKind, Result};
+use crate::network::OFFLINE_VARIABLE;
 use crate::paths::Paths;
 use crate::provider::{Settings, Target};
 use crate::remedy::Remedy;
@@ -40,6 +41,9 @@ pub struct Global {
     /// Run the labs of --labs without asking. They run commands with your rights
     #[arg(long, global = true, env = "PODLAB_TRUST", value_parser = FalseyValueParser::new())]
     trust: bool,
+    /// Download nothing, and pull no image for the built-in cluster
+    #[arg(long, global = true, env = OFFLINE_VARIABLE, value_parser = FalseyValueParser::new())]
+    pub offline: bool,
     /// The node image of a new kind cluster
     #[arg(long, global = true, env = "PODLAB_NODE_IMAGE", value_name = "IMAGE")]
     node_image: Option<String>,

@@ -1,6 +1,7 @@
 //! `podlab image add|list`
 
 use super::{App, Exit};
+use crate::diagnose::ImageSupply;
 use crate::error::Result;
 use crate::image::{self, Image, ImageStore};
 use crate::provider;
@@ -33,11 +34,15 @@ pub async fn run(app: &App, command: &Command) -> Result<Exit> {
             );
         }
         Command::List => {
-            let added = store.chosen();
-            let mut built_in = provider.only_images().unwrap_or_default();
-            built_in.retain(|name| added.iter().all(|image| image.short_name() != name));
-            let added = added.iter().map(|image| (image.short_name().to_owned(), format!("added, {}", size(image))));
-            let rows: Vec<_> = built_in.into_iter().map(|name| (name, "built in".to_owned())).chain(added).collect();
+            let supply = provider.image_supply();
+            let pulled = supply.as_ref().map(|_| store.pulled().chosen()).unwrap_or_default();
+            let row = |origin, image: &Image| (image.short_name().to_owned(), format!("{origin}, {}", size(image)));
+            let mut stored: Vec<_> = store.chosen().iter().map(|image| row("added", image)).collect();
+            stored.extend(pulled.iter().map(|image| row("pulled", image)));
+            let ImageSupply { mut at_hand, under_way, .. } = supply.unwrap_or_default();
+            at_hand.retain(|name| stored.iter().all(|(known, _)| known != name));
+            let built_in = at_hand.into_iter().map(|name| (name, "built in".to_owned()));
+            let rows: Vec<_> = built_in.chain(stored).chain(under_way).collect();
             let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
             ui::print(rows.iter().map(|(name, origin)| Line::plain(format!("{name:width$}  {origin}"))));
             ui::print(rows.is_empty().then(|| Line::plain("No image has been added. `podlab image add` adds one.")));

@@ -63,6 +63,9 @@ pub fn main() -> ExitCode {
 }
 
 async fn dispatch(Cli { command, screen, global }: Cli) -> Result<Exit> {
+    if global.offline {
+        crate::network::go_offline();
+    }
     let during_exam = command.as_ref().map_or(DuringExam::Barred, Command::during_exam);
     let open = async || {
         let app = App::open(global.clone())?;

@@ -72,7 +72,15 @@ impl Access {
 
     /// The current context of a file that podlab owns.
     pub fn from_file(path: &Path) -> Result<Self> {
-        let config = Kubeconfig::read_from(path).doing(format!("read {}", path.display()))?;
+        Self::current(Kubeconfig::read_from(path).doing(format!("read {}", path.display()))?)
+    }
+
+    /// The current context of a kubeconfig that one of podlab's nodes has printed.
+    pub fn from_text(text: &str) -> Result<Self> {
+        Self::current(Kubeconfig::from_yaml(text).doing("read the node's kubeconfig")?)
+    }
+
+    fn current(config: Kubeconfig) -> Result<Self> {
         let context = config.current_context.clone().unwrap_or_default();
         Self::only(config, &context)
     }
@@ -122,6 +130,14 @@ impl Access {
         for cluster in self.0.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
             cluster.server = Some(format!("https://127.0.0.1:{port}"));
             cluster.tls_server_name = Some("kubernetes".to_owned());
+        }
+        self
+    }
+
+    /// These credentials, for the same cluster as `other` reaches it.
+    pub fn at_the_server_of(mut self, other: &Self) -> Self {
+        for (own, theirs) in self.0.clusters.iter_mut().zip(&other.0.clusters) {
+            own.cluster.clone_from(&theirs.cluster);
         }
         self
     }

@@ -34,8 +34,18 @@ pub struct Evidence {
     pub logs: HashMap<Instance, String>,
     /// The sockets that each pod listens on, by its UID.
     pub listening: HashMap<String, Vec<Socket>>,
-    /// Every image that the nodes can pull, where they reach no registry.
-    pub only_images: Option<Vec<String>>,
+    /// `None` where the nodes pull from registries by themselves.
+    pub image_supply: Option<ImageSupply>,
+}
+
+/// The images that podlab gives to nodes which reach no registry.
+#[derive(Debug, Clone, Default)]
+pub struct ImageSupply {
+    pub at_hand: Vec<String>,
+    /// Those from which podlab pulls any other. There are none while it is offline.
+    pub registries: &'static [&'static str],
+    /// The image that it is pulling, and how far that is.
+    pub under_way: Option<(String, String)>,
 }
 
 impl Evidence {

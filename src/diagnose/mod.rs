@@ -33,7 +33,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-pub use evidence::{Evidence, LOG_LINES};
+pub use evidence::{Evidence, ImageSupply, LOG_LINES};
 pub use explanation::{Cause, Explanation};
 pub use follow_up::FollowUp;
 pub use scope::Scope;

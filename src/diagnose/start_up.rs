@@ -1,6 +1,6 @@
 //! What keeps a scheduled pod's containers from starting: an image, a setting, a volume or an init container.
 
-use super::evidence::{USUAL_START, excerpt, quote};
+use super::evidence::{ImageSupply, USUAL_START, excerpt, quote};
 use super::{Cause, Evidence, Explanation, units};
 use crate::object::{Event, KubeObject, OrEmpty, Pod};
 use crate::pod::{self, Container};
@@ -13,23 +13,21 @@ pub fn explain(evidence: &Evidence, pod: &Pod, container: &Container) -> Option<
     let reason = container.waiting_reason()?;
     let message = container.waiting_message();
     let state = format!("{reason}: {}", excerpt(message));
+    let image = container.spec.image.or_empty();
+    let under_way = evidence.image_supply.as_ref().and_then(|supply| supply.under_way.as_ref());
+    if let Some((_, news)) = under_way.filter(|(name, _)| reference(name) == reference(image)) {
+        let found = Explanation::new(pod, Cause::Starting, format!("podlab is pulling the image {image}"));
+        return Some(found.problem_if(false).fact(news.clone()).see_events());
+    }
     if container.cannot_pull() {
-        let image = container.spec.image.or_empty();
         // During a back-off the state may say only that, and the registry's answer is in an event.
         let failures = evidence.container_events(pod, container, "Failed");
         let answer = failures.into_iter().find(|event| event.message.or_empty().contains(image));
-        let offline = evidence.only_images.as_ref().map(|images| {
-            let has = images.join(", ");
-            let add = shell_word(image);
-            format!(
-                "This cluster is offline, and has only these images: {has}. If the name and the tag are right, \
-                 `podlab image add {add}` fetches it."
-            )
-        });
+        let withheld = evidence.image_supply.as_ref().map(|supply| why_withheld(supply, image));
         let meaning = match reason {
             "ErrImageNeverPull" => "With imagePullPolicy Never, the image must be on the node already.",
             "InvalidImageName" => "An image is written [registry/]name[:tag], with its name in lower case.",
-            _ => offline
+            _ => withheld
                 .as_deref()
                 .unwrap_or("Check the name and the tag, that the node reaches the registry, and any imagePullSecrets."),
         };
@@ -45,6 +43,23 @@ pub fn explain(evidence: &Evidence, pod: &Pod, container: &Container) -> Option<
         _ => return None,
     };
     Some(found.fact(state).see_description())
+}
+
+fn reference(image: &str) -> Option<oci_client::Reference> {
+    image.parse().ok()
+}
+
+fn why_withheld(supply: &ImageSupply, image: &str) -> String {
+    let add = format!("If the name and the tag are right, `podlab image add {}` fetches it.", shell_word(image));
+    if supply.registries.is_empty() {
+        format!("This cluster is offline, and has only these images: {}. {add}", supply.at_hand.join(", "))
+    } else if reference(image).is_some_and(|it| supply.registries.contains(&it.registry())) {
+        "Check the name and the tag, and that this computer reaches the registry. podlab pulls without signing in, so a \
+         private image must come from a file, by `podlab image add`."
+            .to_owned()
+    } else {
+        format!("podlab pulls by itself only from {}. {add}", supply.registries.join(", "))
+    }
 }
 
 fn root_user(message: &str) -> Option<&'static str> {

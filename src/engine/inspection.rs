@@ -27,7 +27,7 @@ impl Link {
     /// Explains the object `name`, or everything in the namespace.
     pub async fn diagnose(&self, namespace: &str, name: Option<&str>) -> Result<Diagnosis> {
         let mut evidence = gather(&self.cluster, namespace).await?;
-        evidence.only_images = self.provider.only_images();
+        evidence.image_supply = self.provider.image_supply();
         let scope = Scope::of(&evidence, name)?;
         let wanted = FollowUp::of(&evidence, &scope);
         let (throttling, gaps) = Meter::default().read(&self.cluster, &evidence, &scope.pods).await;

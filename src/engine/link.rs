@@ -49,7 +49,11 @@ impl Link {
     }
 
     pub fn access(home: &Home, target: &Target) -> Result<Access> {
-        provider::open(target, &home.settings)
+        let provider = provider::open(target, &home.settings);
+        if crate::network::is_offline() {
+            provider.follow_offline()?;
+        }
+        provider
             .access()?
             .ok_or_else(|| Error::environment(format!("there is no {target} cluster")).remedy(Remedy::StartCluster))
     }

@@ -15,7 +15,6 @@ use crate::lab::{Lab, Need, Role};
 use crate::object::{KubeObject, Pod};
 use crate::paths::Lock;
 use crate::progress::Progress;
-use crate::provider::KubeadmSupport;
 use crate::store::Purpose;
 
 /// How many tasks are set up at once. More would only queue on the node, and run into their own time limits.
@@ -45,13 +44,8 @@ impl<'a> Staging<'a> {
     ) -> Result<Self> {
         survey.require("an exam", &[Need::TwoNodes, Need::ClusterWide])?;
         let mut pool = Vec::new();
-        let can_suspend = link.abilities.kubeadm() == KubeadmSupport::Full;
         for task in tasks.iter().filter(|task| survey.lack(task.needs()).is_none()) {
-            let is_possible = can_suspend || !task.has_own_cluster();
-            pool.extend((is_possible && suits_an_exam(&task.lab.example(0)?)).then_some(*task));
-        }
-        if !can_suspend && tasks.iter().any(Task::has_own_cluster) {
-            progress.note("This exam has no control-plane tasks, since podlab cannot set a kind cluster aside.");
+            pool.extend(suits_an_exam(&task.lab.example(0)?).then_some(*task));
         }
         let drawn = draw(seed, &pool)?;
         let taken = || Error::input("another podlab has begun an exam").hint("`podlab exam status` shows it");

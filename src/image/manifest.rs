@@ -11,6 +11,14 @@ use crate::text::{joined, shorten};
 /// The nodes of every provider run on this machine's own architecture.
 const PLATFORM: &str = if cfg!(target_arch = "aarch64") { "linux/arm64" } else { "linux/amd64" };
 
+/// Anyone who can make a pod chooses its image, so podlab pulls unasked from these alone.
+pub const PUBLIC_REGISTRIES: [&str; 7] =
+    ["docker.io", "registry.k8s.io", "quay.io", "ghcr.io", "gcr.io", "public.ecr.aws", "mcr.microsoft.com"];
+
+pub fn is_public(reference: &Reference) -> bool {
+    PUBLIC_REGISTRIES.contains(&reference.registry())
+}
+
 pub fn reference(written: &str) -> Result<Reference> {
     written.parse().map_err(|_| {
         Error::input(format!("`{}` is not the name of an image", shorten(written, 100)))

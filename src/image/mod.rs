@@ -2,6 +2,7 @@
 
 mod archive;
 mod manifest;
+mod on_demand;
 mod pull;
 mod store;
 #[cfg(test)]
@@ -10,7 +11,9 @@ mod tests;
 use std::path::Path;
 
 pub use archive::export;
-pub use manifest::media_type;
+pub use manifest::{PUBLIC_REGISTRIES, is_public, media_type};
+pub use on_demand::{pull_on_demand, pull_under_way};
+pub use pull::MIRROR_VARIABLE;
 pub use store::{Blob, Image, ImageStore, SHELL_IMAGE, Staging, short_name};
 
 use crate::error::Result;
@@ -24,6 +27,10 @@ pub async fn add(store: &ImageStore, source: &str, progress: &Progress) -> Resul
         progress.awaiting(format!("Reading {source}"));
         archive::import(staging, Path::new(source)).map_err(|error| error.within(source))
     } else {
-        pull::pull(staging, source, progress).await
+        let reference = manifest::reference(source)?;
+        progress.awaiting(format!("Pulling {source}"));
+        let pulled =
+            async { pull::pull(staging, &pull::Source::find(reference, pull::STALL_LIMIT).await?, progress).await };
+        pulled.await.map_err(|error| error.within(format!("could not add {source}")))
     }
 }

@@ -10,11 +10,11 @@ use oci_client::manifest::{
     IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
 };
 use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference};
+use oci_client::{Client, Reference, RegistryOperation};
 use serde_json::Value;
 
-use super::manifest;
-use super::store::{Blob, Image, Staging};
+use super::manifest::{self, is_public};
+use super::store::{Blob, Image, Staging, short_name};
 use crate::error::{Doing, Error, Result, root_cause};
 use crate::network;
 use crate::object::Fields;
@@ -23,22 +23,45 @@ use crate::text::{printable, shorten};
 
 const ACCEPTED: [&str; 4] =
     [OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE];
-const STALL_LIMIT: Duration = Duration::from_mins(1);
+/// A registry, as `host[:port]`, that is asked in place of every public one.
+pub const MIRROR_VARIABLE: &str = "PODLAB_REGISTRY_MIRROR";
+pub const STALL_LIMIT: Duration = Duration::from_mins(1);
 /// A built-in node's disk holds 8 GiB, and keeps an image both packed and unpacked.
 const LARGEST_IMAGE: i64 = 4 << 30;
 const BAR_WIDTH: i64 = 24;
 const SAVING: &str = "save the image";
 const USE_AN_ARCHIVE: &str = "`docker save --output FILE` it on a machine that has it, and add that file";
 
-pub async fn pull(mut staging: Staging<'_>, written: &str, progress: &Progress) -> Result<Vec<Image>> {
-    let reference = manifest::reference(written)?;
-    progress.awaiting(format!("Pulling {written}"));
-    let pulled = async {
-        let digest =
-            Pull { client: client(&reference)?, reference: &reference, staging: &staging, progress }.image().await?;
-        staging.name(&reference.whole(), &digest)
-    };
-    pulled.await.map_err(|error| error.within(format!("could not add {written}")))?;
+/// A registry that has said that it has an image.
+pub struct Source {
+    client: Client,
+    reference: Reference,
+}
+
+impl Source {
+    /// An error of the kind `Input` means that the registry shows no such image.
+    pub async fn find(mut reference: Reference, limit: Duration) -> Result<Self> {
+        network::require_online(&format!("pull {}", short_name(&reference.whole())))?;
+        let mirror = network::mirror(MIRROR_VARIABLE, "");
+        if !mirror.is_empty() && is_public(&reference) {
+            reference.set_mirror_registry(mirror.split_once("://").map_or(&*mirror, |(_, host)| host).to_owned());
+        }
+        let client = client(&reference)?;
+        let asked = async {
+            // Left to itself, the client would go on without a token, and report the registry's refusal in its place.
+            client.auth(&reference, &RegistryAuth::Anonymous, RegistryOperation::Pull).await.map_err(without_token)?;
+            client.fetch_manifest_digest(&reference, &RegistryAuth::Anonymous).await.map_err(in_users_words)
+        };
+        let silence = |_| unreachable_because(&format!("the registry did not answer within {} s", limit.as_secs()));
+        tokio::time::timeout(limit, asked).await.map_err(silence)??;
+        Ok(Self { client, reference })
+    }
+}
+
+pub async fn pull(mut staging: Staging<'_>, source: &Source, progress: &Progress) -> Result<Vec<Image>> {
+    let Source { client, reference } = source;
+    let digest = Pull { client, reference, staging: &staging, progress }.image().await?;
+    staging.name(&reference.whole(), &digest)?;
     staging.finish()
 }
 
@@ -62,7 +85,7 @@ fn client(reference: &Reference) -> Result<Client> {
 }
 
 struct Pull<'a> {
-    client: Client,
+    client: &'a Client,
     reference: &'a Reference,
     staging: &'a Staging<'a>,
     progress: &'a Progress,
@@ -135,12 +158,36 @@ fn progress_bar(done: i64, total: i64) -> String {
     format!("{cells} {} of {} MiB", done >> 20, total >> 20)
 }
 
+fn unreachable_because(cause: &str) -> Error {
+    Error::environment(printable(&shorten(cause, 300)))
+        .hint(format!("check that this machine reaches the registry, or {USE_AN_ARCHIVE}"))
+}
+
+fn hidden() -> Error {
+    Error::input("the registry has no such image, or shows it only to those who sign in")
+        .hint(format!("check its name. For a private image, {USE_AN_ARCHIVE}"))
+}
+
+/// Some token servers, such as that of ghcr.io, refuse a name that does not exist. Any other failure says nothing of the image.
+fn without_token(error: OciDistributionError) -> Error {
+    let OciDistributionError::AuthenticationFailure(answer) = &error else {
+        return unreachable_because(&root_cause(&error));
+    };
+    let code = serde_json::from_str::<Value>(answer).unwrap_or_default()["errors"][0]["code"].text().to_owned();
+    match code.as_str() {
+        "DENIED" | "UNAUTHORIZED" | "NAME_UNKNOWN" | "NAME_INVALID" => hidden(),
+        _ => {
+            unreachable_because(format!("the registry's token server failed: {}", answer.trim()).trim_end_matches(": "))
+        }
+    }
+}
+
 fn in_users_words(error: OciDistributionError) -> Error {
-    use OciDistributionError::{AuthenticationFailure, RegistryError, ServerError, UnauthorizedError};
+    use OciDistributionError::{RegistryError, ServerError, UnauthorizedError};
     use OciErrorCode::{Denied, ManifestUnknown, NameUnknown, Toomanyrequests};
     let status = match &error {
         ServerError { code, .. } => *code,
-        UnauthorizedError { .. } | AuthenticationFailure(_) => 401,
+        UnauthorizedError { .. } => 401,
         RegistryError { envelope, .. } => match envelope.errors.first().map(|error| &error.code) {
             Some(ManifestUnknown | NameUnknown) => 404,
             Some(Denied) => 403,
@@ -152,11 +199,9 @@ fn in_users_words(error: OciDistributionError) -> Error {
     match status {
         404 => Error::input("the registry has no such image").hint("check its name and its tag"),
         // Docker Hub answers so for a name that does not exist.
-        401 | 403 => Error::input("the registry has no such image, or shows it only to those who sign in")
-            .hint(format!("check its name. For a private image, {USE_AN_ARCHIVE}")),
+        401 | 403 => hidden(),
         429 => Error::environment("the registry's rate limit for this address is used up")
             .hint(format!("try again later, or {USE_AN_ARCHIVE}")),
-        _ => Error::environment(printable(&shorten(&root_cause(&error), 300)))
-            .hint(format!("check that this machine reaches the registry, or {USE_AN_ARCHIVE}")),
+        _ => unreachable_because(&root_cause(&error)),
     }
 }

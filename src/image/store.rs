@@ -2,6 +2,7 @@
 //!
 //! A record is written after all of its blobs, so an image is whole or absent.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read, Write};
@@ -15,7 +16,7 @@ use tempfile::NamedTempFile;
 use super::manifest;
 use crate::error::{Doing, Error, Result};
 use crate::object::Fields;
-use crate::paths::{Lock, Paths, make_private_dir, remove_dir, write_private};
+use crate::paths::{Lock, Paths, make_private_dir, remove_dir, remove_file, write_private};
 use crate::progress::Progress;
 use crate::text::shorten;
 
@@ -90,6 +91,15 @@ impl ImageStore {
         Self { folder: paths.cache.join("images") }
     }
 
+    /// The images that podlab has pulled unasked, which lie among the added ones.
+    pub fn pulled(&self) -> Self {
+        Self { folder: self.folder.join("pulled") }
+    }
+
+    pub(super) fn lock_file(&self) -> PathBuf {
+        self.folder.join("lock")
+    }
+
     pub fn blob(&self, digest: &str) -> Option<PathBuf> {
         file_in(&self.folder.join("blobs"), digest).filter(|path| path.is_file())
     }
@@ -126,12 +136,12 @@ impl ImageStore {
 
     pub async fn begin(&self, progress: &Progress) -> Result<Staging<'_>> {
         let on_wait = || progress.awaiting("Waiting for another podlab to add its image");
-        let lock = Lock::take(&self.folder.join("lock"), on_wait).await?;
+        let lock = Lock::take(&self.lock_file(), on_wait).await?;
         let folder = self.folder.join("staging");
         // A podlab that was killed may have left its staging folder.
         remove_dir(&folder)?;
         make_private_dir(&folder)?;
-        Ok(Staging { store: self, folder, named: Vec::new(), _lock: lock })
+        Ok(Staging { store: self, folder, named: Vec::new(), limit: u64::MAX, _lock: lock })
     }
 
     /// Removes the images. A running cluster's permission to read is bound to the folder, so that goes only if empty.
@@ -141,7 +151,7 @@ impl ImageStore {
         }
         let staging = self.begin(progress).await?;
         ["names", "blobs"].iter().try_for_each(|part| remove_dir(&self.folder.join(part)))?;
-        fs::remove_file(self.folder.join("lock")).doing("remove the images")?;
+        fs::remove_file(self.lock_file()).doing("remove the images")?;
         drop(staging);
         let _ = fs::remove_dir(&self.folder);
         Ok(())
@@ -153,6 +163,8 @@ pub struct Staging<'a> {
     store: &'a ImageStore,
     folder: PathBuf,
     named: Vec<Image>,
+    /// The most bytes that the store's images may have together.
+    limit: u64,
     _lock: Lock,
 }
 
@@ -176,6 +188,12 @@ impl Write for BlobWriter {
 }
 
 impl Staging<'_> {
+    /// Makes `finish` drop the store's oldest images until the rest have no more bytes than this.
+    pub(super) fn keeping_within(mut self, limit: u64) -> Self {
+        self.limit = limit;
+        self
+    }
+
     /// A folder for files that need not outlast the staging.
     pub fn scratch(&self) -> &Path {
         &self.folder
@@ -235,8 +253,13 @@ impl Staging<'_> {
             }
             write_private(&self.store.record(&image.name), serde_json::to_vec(image).doing(&activity)?)?;
         }
-        // A name that now stands for another image leaves blobs that nothing uses.
-        let images = self.store.list();
+        let mut images = self.store.list();
+        let added_at = |image: &Image| self.store.record(&image.name).metadata().and_then(|it| it.modified()).ok();
+        images.sort_by_cached_key(|image| Reverse((self.named.contains(image), added_at(image))));
+        while images.iter().map(|image| image.bytes).sum::<u64>() > self.limit && images.len() > self.named.len() {
+            images.pop().map_or(Ok(()), |oldest| remove_file(&self.store.record(&oldest.name)))?;
+        }
+        // A name that is dropped, or that now stands for another image, leaves blobs that nothing uses.
         let used: HashSet<PathBuf> =
             images.iter().flat_map(|image| &image.blobs).filter_map(|digest| file_in(&blobs, digest)).collect();
         for entry in fs::read_dir(&blobs).doing(&activity)?.flatten().filter(|entry| !used.contains(&entry.path())) {

@@ -132,3 +132,25 @@ let mut archive = saved(LAYER);
         prop_assert_eq!(cache.add(&archive).unwrap_or_default(), cache.store.chosen());
     }
 }
+
+#[test]
+fn past_its_limit_a_store_drops_its_oldest_images_and_never_the_new_one() {
+    let cache = Cache::new();
+    let path = cache.folder.path().join("it.tar");
+    let add = |name: &str, limit| {
+        let layer = name.repeat(10_000).into_bytes();
+        std::fs::write(&path, dockers(&json!([name]), &layer, config(&layer, own_architecture()))).unwrap();
+        let staging = futures::executor::block_on(cache.store.begin(&Progress::silent())).unwrap();
+        archive::import(staging.keeping_within(limit), &path).unwrap();
+        // A file's time moves in ticks, of which two additions can share one.
+        for record in std::fs::read_dir(cache.store.folder.join("names")).unwrap().flatten() {
+            let earlier = record.metadata().unwrap().modified().unwrap() - std::time::Duration::from_secs(1);
+            std::fs::File::open(record.path()).unwrap().set_modified(earlier).unwrap();
+        }
+        crate::text::joined(cache.store.chosen().iter().map(Image::short_name), " ")
+    };
+
+    assert_eq!(["b:1", "a:1", "c:1"].map(|name| add(name, 70_000)), ["b:1", "a:1 b:1", "a:1 c:1"]);
+    assert_eq!(add("d:1", 1), "d:1");
+    assert_eq!(cache.blobs(), 3);
+}

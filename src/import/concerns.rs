@@ -9,7 +9,7 @@ pub fn in_code(code: &str) -> Vec<String> {
     let download = regex!(r"\b(?:curl|wget|git|helm|kubectl|k)\s.*?\b(?:https?|oci)://([\w.-]+)");
     let host_in_cluster = regex!(r"^([\d.]+|[^.]+|.*\.(svc|local|localhost|test|example|default))$");
     let install = regex!(r"\b(apt|apt-get|snap|pip3?|npm)\s+(?:-\S+\s+)*install\b");
-    let missing_tool = regex!(r"(?:^|[|;&(]|\bsudo)\s*(crictl|docker|git|go|helm|make|podman|python3?|scp|yq)\s");
+    let missing_tool = regex!(r"(?:^|[|;&(]|\bsudo)\s*(docker|git|go|make|podman|python3?|scp)\s");
     let mut found = Vec::new();
     for line in code.lines().filter(|line| !line.trim_start().starts_with('#')) {
         let first = |pattern: &Regex| Some(shorten(pattern.captures(line)?.get(1)?.as_str(), 100));

@@ -53,7 +53,8 @@ needs! {
     /// A default IngressClass and a GatewayClass serve requests. podlab adds Traefik to its own clusters.
     Ingress,
     /// The lab gets a kubeadm cluster of its own, with a root shell on its node `controlplane`. It may be wrecked, and
-    /// is thrown away afterwards. It has no add-ons.
+    /// is thrown away afterwards. It has no add-ons. The node has etcdctl and etcdutl, and with no worker, its pod network
+    /// in `/opt/pod-network.yaml`.
     ControlPlane,
     /// With `control-plane`: a second node, `node01`, which has joined.
     Worker,
@@ -62,7 +63,8 @@ needs! {
     /// With `control-plane`: Kubernetes 1.33, with the packages and images of 1.34 at hand.
     #[serde(rename = "kubernetes-1.33")]
     Kubernetes133,
-    /// With `control-plane`: the built-in machines' own tools and files, such as etcdctl, etcdutl and apt's repository.
+    /// With `control-plane`: what only the built-in machines have: a kernel of their own, apt's repository,
+    /// `/etc/kubeadm/init.yaml`, helm and yq.
     NodeTools,
 }
 

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use super::kubeadm::KubeadmSupport;
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster, Maker};
+use crate::diagnose::ImageSupply;
 use crate::error::{Error, Result};
 use crate::image::Image;
 use crate::paths::{Lock, Paths};
@@ -136,7 +137,7 @@ pub trait Provider: Send + Sync {
     /// for it, a cluster whose machines live is never replaced.
     async fn up(&self, nodes: Option<usize>, progress: &Progress) -> Result<Access>;
 
-    /// Saves the machines to the disk and ends them, and `up` resumes them. `is_wanted` is asked under the cluster's lock.
+    /// Sets the machines aside as they stand, and `up` resumes them. `is_wanted` is asked under the cluster's lock.
     async fn suspend(&self, _is_wanted: &(dyn Fn() -> bool + Sync), _: &Progress) -> Result<()> {
         Err(Error::environment("this cluster cannot be suspended"))
     }
@@ -151,9 +152,14 @@ pub trait Provider: Send + Sync {
         Err(Error::environment("podlab installs nothing on this cluster"))
     }
 
-    /// All the images that the nodes have. `None` if they can pull from registries.
-    fn only_images(&self) -> Option<Vec<String>> {
+    /// The images that podlab gives the nodes. `None` if they pull from registries by themselves.
+    fn image_supply(&self) -> Option<ImageSupply> {
         None
+    }
+
+    /// Begins or ceases to pull images for the nodes, as `--offline` says. `up` does this too.
+    fn follow_offline(&self) -> Result<()> {
+        Ok(())
     }
 
     /// Whether the last `up` could not give the nodes this added image.
@@ -193,6 +199,7 @@ pub async fn provide(provider: &dyn Provider, addons: &[Addon], cluster: &Cluste
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum BuiltinProcess {
     Addons,
+    Puller,
     Registry,
 }
 

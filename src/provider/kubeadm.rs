@@ -13,9 +13,9 @@ const CLAIM: &str = "claim";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KubeadmSupport {
     None,
-    /// A control plane with or without a joined worker, whose nodes have only what the provider ships.
+    /// A control plane with or without a joined worker, with no apt repository of Kubernetes' packages.
     Plain,
-    /// Every layout, with podlab's tools on its nodes. It can also be suspended.
+    /// Every layout, with all of podlab's tools on its nodes.
     Full,
 }
 

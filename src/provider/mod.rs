@@ -22,7 +22,6 @@ pub use self::interface::{
     Abilities, BuiltinProcess, ClusterSpec, KUBERNETES_VERSION, LAB_IMAGE, Provider, Requirement, Settings, Status,
     provide,
 };
-pub use self::kubeadm::KubeadmSupport;
 use self::managed::{Engine, Kind, Managed, Minikube};
 pub use self::node_file::NodeFile;
 pub use self::ready::{dns_obstacle, has_started};
@@ -54,6 +53,7 @@ pub fn open(target: &Target, settings: &Settings) -> Box<dyn Provider> {
 pub async fn clear_cache(paths: &Paths, progress: &Progress) -> Result<()> {
     tools::clear(&tools::tools_dir(paths), progress).await?;
     builtin::discard_saved_guests(paths, progress).await?;
+    ImageStore::added(paths).pulled().clear(progress).await?;
     ImageStore::added(paths).clear(progress).await?;
     tools::clear(&tools::builtin_dir(paths), progress).await
 }

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::lab::Need;
 use crate::object::{KubeObject, Namespace};
 use crate::progress::Progress;
-use crate::provider::{KubeadmSupport, Status, Target};
+use crate::provider::{Status, Target};
 use crate::store::{AttemptRecord, Phase, Purpose, Site};
 
 pub struct OwnCluster {
@@ -183,10 +183,8 @@ async fn set_up_with_cluster(
         && let Ok(link) = Link::to(home, site).await
         && link.provider.status().await? == Status::Running
     {
-        if link.abilities.kubeadm() == KubeadmSupport::Full {
-            // A podlab that was killed while it suspended the machines has left them paused.
-            link.provider.up(None, progress).await?;
-        }
+        // A podlab that was killed while it suspended the machines has left them paused.
+        link.provider.up(None, progress).await?;
         progress.note(format!("Resuming {}, which is still set up.", plan.lab.id()));
         return Ok(link);
     }

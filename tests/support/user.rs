@@ -63,6 +63,9 @@ impl User {
             ("HOME", folder.path().to_owned()),
             ("PODLAB_HOME", folder.path().join("state")),
             ("PODLAB_CACHE", cache()),
+            // Nothing listens there, so no test asks a public registry or GitHub.
+            ("PODLAB_RELEASE_MIRROR", "http://127.0.0.1:1".into()),
+            ("PODLAB_REGISTRY_MIRROR", "127.0.0.1:1".into()),
         ];
         Self { folder, variables }
     }

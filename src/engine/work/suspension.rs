@@ -7,15 +7,11 @@ use crate::engine::attempt::site_lock;
 use crate::engine::{Attempt, Home, Kubectl, Link};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::provider::{self, KubeadmSupport};
+use crate::provider;
 use crate::store::{Phase, Site};
 
 /// The most machines that are kept suspended, over all labs. A lab with a worker has two.
 const MOST_MACHINES: usize = 4;
-
-pub(super) fn can_be_suspended(home: &Home, site: &Site) -> bool {
-    provider::open(&site.target, &home.settings).abilities().kubeadm() == KubeadmSupport::Full
-}
 
 /// The suspended sites that have to go, if `site` is to be suspended. The one `wanted` next is not among them.
 pub(super) fn displaced_by(home: &Home, site: &Site, wanted: Option<&str>) -> Result<Vec<Site>> {
@@ -41,7 +37,7 @@ pub async fn try_to_suspend(home: &Home, site: &Site, progress: &Progress) -> Re
         return Ok(false);
     }
     let provider = provider::open(&site.target, &home.settings);
-    if !can_be_suspended(home, site) || provider.nodes()?.is_none() {
+    if provider.nodes()?.is_none() {
         return home.store.discard_work(site.attempt).map(|()| false);
     }
     progress.awaiting("Suspending the lab's cluster");

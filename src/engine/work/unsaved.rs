@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::saving::keeps_work;
-use super::suspension::{can_be_suspended, displaced_by};
+use super::suspension::displaced_by;
 use crate::engine::attempt::FOLDER_NOTE;
 use crate::engine::{Home, Kubectl};
 use crate::error::Result;
@@ -40,9 +40,6 @@ pub fn unsaved_parts(home: &Home, site: &Site, next_lab: Option<&str>) -> Result
         let entered = std::fs::read_to_string(entered_file(&home.settings.paths)).unwrap_or_default();
         let part = || format!("whatever you changed inside the containers and volumes of {lab}");
         return Ok((entered.trim() == site.namespace).then(part).into_iter().collect());
-    }
-    if !can_be_suspended(home, site) {
-        return Ok(vec![format!("all that you did on the cluster of {lab}, which cannot be suspended")]);
     }
     let describe = |other: Site| {
         Ok(format!(

@@ -25,6 +25,8 @@ pub struct Permissions {
     /// TCP ports. 0 stands for one that the kernel chooses.
     pub listen: Vec<u16>,
     pub connect: Vec<u16>,
+    /// The network is left open to it, so it names no port in `listen` or `connect`.
+    pub reaches_any_address: bool,
     /// Its requests to delete a file or a folder report success, and do nothing.
     pub skips_deletions: bool,
 }
@@ -44,9 +46,10 @@ impl Permissions {
     fn enter(&self) -> Result<LandlockStatus, RulesetError> {
         let listen = self.listen.iter().map(|port| NetPort::new(*port, AccessNet::BindTcp));
         let connect = self.connect.iter().map(|port| NetPort::new(*port, AccessNet::ConnectTcp));
-        let status = Ruleset::default()
-            .handle_access(AccessFs::from_all(NEWEST))?
-            .handle_access(AccessNet::from_all(NEWEST))?
+        let files = Ruleset::default().handle_access(AccessFs::from_all(NEWEST))?;
+        let handled =
+            if self.reaches_any_address { files } else { files.handle_access(AccessNet::from_all(NEWEST))? };
+        let status = handled
             .scope(Scope::from_all(NEWEST))?
             .create()?
             .add_rules(path_beneath_rules(&self.read, AccessFs::from_read(NEWEST)))?

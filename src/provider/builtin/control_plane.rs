@@ -85,7 +85,7 @@ pub fn etcd() -> Daemon {
     ));
     let command_line = [unpacked_program("assets/host", "bin/etcd"), flags].concat();
     let permissions = Permissions { write: vec![".".into()], ..Permissions::default() };
-    Daemon { role: Role::Etcd, command_line, permissions, input: None }
+    Daemon::new(Role::Etcd, command_line, permissions)
 }
 
 /// A socket that keeps a port for the second node. `None` while that node runs, and so has the port itself.
@@ -116,7 +116,7 @@ pub fn api_server(ports: PortSet) -> Daemon {
         connect: vec![port],
         ..Permissions::default()
     };
-    Daemon { role: Role::ApiServer, command_line, permissions, input: keeping(ports.kubelets[1]) }
+    Daemon { input: keeping(ports.kubelets[1]), ..Daemon::new(Role::ApiServer, command_line, permissions) }
 }
 
 pub fn controller_manager(ports: PortSet) -> Daemon {
@@ -131,12 +131,12 @@ pub fn controller_manager(ports: PortSet) -> Daemon {
     // It deletes a released hostPath volume's folder on the machine where it runs. Told that this worked, it goes on to
     // remove the volume, and `delete-volumes` removes the folder on the nodes.
     let permissions = Permissions { connect: vec![ports.api], skips_deletions: true, ..Permissions::default() };
-    Daemon { role: Role::ControllerManager, command_line, permissions, input: None }
+    Daemon::new(Role::ControllerManager, command_line, permissions)
 }
 
 /// The scheduler holds the port of the second node's shell, so that the port is free when that node comes.
 pub fn scheduler(ports: PortSet) -> Daemon {
     let command_line = words("assets/bin/kube-scheduler --kubeconfig=kubeconfig --leader-elect=false --secure-port=0");
     let permissions = Permissions { connect: vec![ports.api], ..Permissions::default() };
-    Daemon { role: Role::Scheduler, command_line, permissions, input: keeping(ports.shells[1]) }
+    Daemon { input: keeping(ports.shells[1]), ..Daemon::new(Role::Scheduler, command_line, permissions) }
 }

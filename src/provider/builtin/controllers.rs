@@ -56,7 +56,7 @@ pub fn start(daemons: &Daemons, ports: PortSet) -> Result<()> {
     let connect = [&[ports.api, ports.metrics][..], &ports.kubelets, &ports.shells].concat();
     let permissions =
         Permissions { read: podlab_files(), write: vec![egress::FOLDER.into()], connect, ..Permissions::default() };
-    daemons.start(Daemon { role: Role::Addons, command_line, permissions, input: Some(metrics) })
+    daemons.start(Daemon { input: Some(metrics), ..Daemon::new(Role::Addons, command_line, permissions) })
 }
 
 /// Makes the objects by which the cluster knows one of these controllers.

@@ -3,6 +3,7 @@
 //! Each carries the cluster's marker in its environment, and is found again by that. Unlike a file of
 //! process ids, this cannot miss a process that a crash left unrecorded, or hit a stranger that reused an id.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::confinement::Permissions;
-use super::logs;
+use super::{kvm, logs};
 use crate::error::{Doing, Error, Result};
 use crate::paths::make_private_dir;
 
@@ -53,6 +54,7 @@ pub enum Role {
     Scheduler,
     /// podlab's own controllers.
     Addons,
+    Puller,
 }
 
 impl Role {
@@ -71,7 +73,12 @@ impl Role {
             Self::ControllerManager => "kube-controller-manager",
             Self::Scheduler => "kube-scheduler",
             Self::Addons => "add-ons",
+            Self::Puller => "puller",
         }
+    }
+
+    fn is_node(self) -> bool {
+        matches!(self, Self::Node | Self::SecondNode)
     }
 
     /// Where its process runs. That holds its credentials, which no other process may read.
@@ -94,6 +101,14 @@ pub struct Daemon {
     pub permissions: Permissions,
     /// Its standard input, which keeps a socket open for as long as the process lives.
     pub input: Option<OwnedFd>,
+    /// Nothing else of the user's environment reaches it.
+    pub variables: Vec<(OsString, OsString)>,
+}
+
+impl Daemon {
+    pub fn new(role: Role, command_line: Vec<String>, permissions: Permissions) -> Self {
+        Self { role, command_line, permissions, input: None, variables: Vec::new() }
+    }
 }
 
 #[derive(Clone)]
@@ -104,7 +119,7 @@ pub struct Daemons {
 }
 
 impl Daemons {
-    pub fn start(&self, Daemon { role, command_line, mut permissions, input }: Daemon) -> Result<()> {
+    pub fn start(&self, Daemon { role, command_line, mut permissions, input, variables }: Daemon) -> Result<()> {
         let activity = format!("start {}", role.name());
         let folder = role.folder(&self.state);
         make_private_dir(&folder)?;
@@ -123,7 +138,7 @@ impl Daemons {
         // As the leader of a group, setsid forks, and so returns at once.
         command.args(["setsid", BUSYBOX, "sh", "-c", CLOSE_INHERITED_FILES, "sh"]).process_group(0);
         command.args(command_line).current_dir(&folder);
-        command.env_clear().env(MARKER_VARIABLE, &self.marker).env(ROLE_VARIABLE, role.name());
+        command.env_clear().envs(variables).env(MARKER_VARIABLE, &self.marker).env(ROLE_VARIABLE, role.name());
         // QEMU keeps the guest's writes in a temporary file.
         command.env("TMPDIR", &folder);
         command
@@ -156,7 +171,8 @@ impl Daemons {
     pub async fn watched<T>(&self, roles: &[Role], wait: impl Future<Output = Result<T>>) -> Result<T> {
         let first_death = async {
             loop {
-                if let Some(role) = self.first_dead(roles).await {
+                let halted = || roles.iter().copied().find(|role| role.is_node() && kvm::has_failed(&self.log(*role)));
+                if let Some(role) = self.first_dead(roles).await.or_else(halted) {
                     return self.death(role);
                 }
                 tokio::time::sleep(Duration::from_millis(500)).await;

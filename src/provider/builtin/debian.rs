@@ -8,10 +8,10 @@ use futures::{StreamExt, stream};
 use tokio::process::Command;
 
 use crate::error::{Doing, Error, Result};
+use crate::network;
 use crate::paths::{make_private_dir, remove_dir, remove_file, write_private};
 use crate::process;
 use crate::progress::Progress;
-use crate::provider::tools;
 
 pub const SUITE: &str = "trixie";
 /// Debian's public keys that sign `SUITE`, from its package debian-archive-keyring 2025.1. The last expires in 2035.
@@ -73,6 +73,7 @@ pub struct Apt {
 
 impl Apt {
     pub async fn prepare(folder: PathBuf) -> Result<Self> {
+        network::require_online("download Debian's packages")?;
         Self::prepare_with(folder, &mirror()).await
     }
 
@@ -148,7 +149,7 @@ impl Apt {
 }
 
 fn mirror() -> String {
-    tools::mirror("PODLAB_DEBIAN_MIRROR", "http://deb.debian.org/debian")
+    network::mirror("PODLAB_DEBIAN_MIRROR", "http://deb.debian.org/debian")
 }
 
 fn kernel_release(dependencies: &str) -> Option<&str> {

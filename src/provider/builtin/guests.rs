@@ -12,9 +12,9 @@ use super::machine::Machine;
 use super::monitor::Monitor;
 use super::network::PortSet;
 use super::node::{DISK, FIRST, MEMORY, Node};
-use super::registry::ADDED_IMAGES;
+use super::puller::ADDED_IMAGES;
 use super::saved::{self, SavedGuests};
-use super::{assets, host, shell};
+use super::{assets, kvm, shell};
 use crate::error::{Doing, Result};
 use crate::image::ImageStore;
 use crate::paths::{Paths, make_private_dir, remove_file};
@@ -50,7 +50,6 @@ impl Guests {
     pub fn link_cache(&self) -> Result<()> {
         let state = self.state();
         let images = ImageStore::added(&self.paths).folder;
-        make_private_dir(&images)?;
         let link = || {
             symlink(assets::folder(&self.paths), state.join("assets"))?;
             symlink(images, state.join(ADDED_IMAGES))
@@ -61,6 +60,9 @@ impl Guests {
 
     /// Gives the cluster this podlab to run. None of its processes may be running.
     pub fn copy_podlab(&self) -> Result<()> {
+        // A process can be given the right only to a folder that is there when it starts.
+        make_private_dir(&ImageStore::added(&self.paths).pulled().folder)?;
+        make_private_dir(&Role::Puller.folder(self.state()))?;
         let copy = self.state().join(PODLAB.trim_start_matches("../"));
         remove_file(&copy)?;
         fs::copy(THIS_PODLAB, &copy).map(drop).doing(format!("write {}", copy.display()))
@@ -72,7 +74,7 @@ impl Guests {
     }
 
     pub fn announce_boot(&self, node: Node) {
-        let cpu = if host::has_kvm() { "" } else { " on an emulated CPU" };
+        let cpu = if kvm::is_used() { "" } else { " on an emulated CPU" };
         self.progress.awaiting(format!("Booting {}{cpu}", node.name));
     }
 

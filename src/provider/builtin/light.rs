@@ -12,9 +12,10 @@ use super::network::{PortSet, ReservedPort};
 use super::node::{FIRST, Node, SECOND};
 use super::saved::{Saved, SavedGuests};
 use super::state::{Rollback, Started, State};
-use super::{assets, boot, confinement, controllers, host, images, isolation, restart};
+use super::{assets, boot, confinement, controllers, host, images, isolation, kvm, puller, restart};
 use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
+use crate::diagnose::ImageSupply;
 use crate::error::{Error, Result};
 use crate::image::ImageStore;
 use crate::paths::{Paths, remove_file, write_private};
@@ -141,7 +142,7 @@ impl Light {
                 return Ok(access);
             }
         }
-        self.start(None, progress).await.map_err(|error| {
+        kvm::or_else_emulated(&self.paths, || self.start(None, progress), progress).await.map_err(|error| {
             error.within("the builtin cluster did not start").hint("try again, or use `--provider kind`")
         })
     }
@@ -238,6 +239,7 @@ impl Provider for Light {
         let nodes = nodes.or(self.nodes()?);
         let access = self.reuse_or_create(progress).await?;
         self.revive()?;
+        self.follow_offline()?;
         self.resize(&access, nodes, progress).await.map(|()| access)
     }
 
@@ -254,9 +256,12 @@ impl Provider for Light {
         addon::ingress::install(cluster, images::TRAEFIK_IMAGE, progress).await
     }
 
-    fn only_images(&self) -> Option<Vec<String>> {
-        let added = ImageStore::added(&self.paths).chosen().into_iter().map(|image| image.short_name().to_owned());
-        Some(images::tags::offered().map(str::to_owned).chain(added).collect())
+    fn image_supply(&self) -> Option<ImageSupply> {
+        Some(puller::supply(&self.paths, &self.state))
+    }
+
+    fn follow_offline(&self) -> Result<()> {
+        puller::follow_offline(&self.state)
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Command> {
@@ -279,8 +284,7 @@ impl Provider for Light {
             all.extend(host::build_requirements());
             "not built yet; `podlab cluster up` downloads and builds them".to_owned()
         };
-        let why = if host::is_kvm_off() { "PODLAB_NO_KVM is set" } else { "KVM is not usable here" };
-        let cpu = if host::has_kvm() { "KVM".to_owned() } else { format!("emulated, which is slower, because {why}") };
+        let cpu = kvm::why_unused().map_or("KVM".to_owned(), |why| format!("emulated, which is slower, because {why}"));
         all.extend([Requirement::new("cluster files", Ok(files)), Requirement::new("node's CPU", Ok(cpu))]);
         all.extend(isolation::protections(confinement::enforced()));
         all

@@ -5,10 +5,11 @@ use std::path::Path;
 use super::confinement::Permissions;
 use super::daemons::{BUSYBOX, Daemon, PODLAB, ROLE_VARIABLE, Role, podlab_files, words};
 use super::debian::unpacked_program;
-use super::host;
+use super::kvm;
 use super::network::{API_ADDRESS_IN_GUEST, REGISTRY_IN_GUEST, automatic_ports};
 use super::node::{BOOT_FILES, DISK, MEMORY, MONITOR, Node};
-use super::registry::{ADDED_IMAGES, KUBEADM_ASSETS};
+use super::puller::ADDED_IMAGES;
+use super::registry::KUBEADM_ASSETS;
 use crate::error::Result;
 use crate::text::joined;
 
@@ -40,9 +41,9 @@ impl Machine {
         let link_folder = Role::Node.folder(Path::new(".."));
         let is_first = role == Role::Node;
         // An old model is the quickest to emulate: programs then avoid the wide vector instructions.
-        let cpu = if host::has_kvm() { "-accel kvm -cpu host" } else { "-accel tcg,tb-size=1024 -cpu Nehalem" };
+        let cpu = if kvm::is_used() { "-accel kvm -cpu host" } else { "-accel tcg,tb-size=1024 -cpu Nehalem" };
         // Emulated CPUs that outnumber the host's spend their time waiting for one another.
-        let is_cramped = !host::has_kvm() && std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
+        let is_cramped = !kvm::is_used() && std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
         let cpus = if !is_first && is_cramped { 1 } else { 2 };
         let link_end = if is_first { "server=on" } else { "server=off,reconnect-ms=200" };
         let machine = words(&format!(
@@ -70,13 +71,13 @@ impl Machine {
         let linked = [ADDED_IMAGES, KUBEADM_ASSETS].map(|link| Path::new("..").join(link));
         let permissions = Permissions {
             read: [podlab_files(), vec![MEMORY.into()], linked.into()].concat(),
-            write: vec![".".into(), host::KVM_DEVICE.into()],
-            sockets: vec![link_folder],
+            write: vec![".".into(), kvm::DEVICE.into()],
+            sockets: vec![link_folder, Role::Puller.folder(Path::new(".."))],
             // QEMU joins itself to each relay through a port that the kernel chooses, and Landlock cannot name that one.
             listen: forwards.iter().map(|(on_host, _)| *on_host).chain([0]).collect(),
             connect: automatic_ports()?.chain(api_on_host).collect(),
             ..Permissions::default()
         };
-        Ok(Daemon { role, command_line, permissions, input: None })
+        Ok(Daemon::new(role, command_line, permissions))
     }
 }

@@ -14,6 +14,7 @@ mod host;
 mod images;
 mod isolation;
 mod kubeadm;
+mod kvm;
 mod light;
 mod logs;
 mod machine;
@@ -21,6 +22,7 @@ mod monitor;
 mod network;
 mod node;
 mod pki;
+mod puller;
 mod registry;
 mod restart;
 mod saved;
@@ -51,6 +53,7 @@ pub fn open(paths: &Paths, own: Option<&KubeadmCluster>) -> Box<dyn Provider> {
 pub async fn run_process(process: BuiltinProcess) -> Result<()> {
     match process {
         BuiltinProcess::Addons => controllers::run().await,
+        BuiltinProcess::Puller => puller::serve().await,
         BuiltinProcess::Registry => registry::serve().await,
     }
 }

@@ -32,7 +32,7 @@ fn start_in(state: &State, roles: &[Role], command_line: &str) -> Daemons {
         write_private(&role.folder(&daemons.state).join("setsid"), r#"exec setsid --fork "$@""#).unwrap();
         write_private(&role.folder(&daemons.state).join("idle"), "echo started; sleep 600; exit").unwrap();
         let permissions = Permissions { read: vec!["/".into()], ..Permissions::default() };
-        daemons.start(Daemon { role, command_line: words(command_line), permissions, input: None }).unwrap();
+        daemons.start(Daemon::new(role, words(command_line), permissions)).unwrap();
     }
     daemons
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::provider::tools::Toolbox;
 use crate::provider::{Requirement, Settings, Target};
@@ -37,6 +37,16 @@ pub trait Driver: Send + Sync {
     async fn has_mark(&self, found: &Found, mark: &str) -> Result<bool>;
     /// Starts whatever has stopped, and writes `TOOL_KUBECONFIG` again.
     async fn resume(&self, progress: &Progress) -> Result<()>;
+    /// Freezes the nodes where they stand. Only a lab's own cluster is asked, and only kind makes those.
+    async fn pause_machines(&self) -> Result<()> {
+        Err(Error::environment("this cluster cannot be suspended"))
+    }
+
+    /// Lets paused nodes go on, and starts stopped ones, whatever state their Kubernetes is in.
+    async fn start_machines(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Loads `archive`, or else the labs' image by way of this machine. It fails unless the image `name` arrives.
     async fn load_images(&self, archive: Option<&Path>, name: &str, progress: &Progress) -> Result<()>;
     /// Has each node pull the labs' image by itself.

@@ -71,6 +71,7 @@ impl Engine {
     /// Writes `image` to `archive`. It pulls only a missing image, as a class soon meets a registry's rate limit.
     pub async fn export(&self, image: &str, archive: &Path, progress: &Progress) -> Result<()> {
         if self.run(&["image", "inspect", image]).await.is_err() {
+            crate::network::require_online(&format!("pull {image}"))?;
             progress.detail(format!("pulling {image}"));
             self.run(&["pull", image]).await?;
         }

@@ -8,12 +8,13 @@ use tokio::process::Command;
 
 use super::Engine;
 use super::driver::{CLUSTER_NAME, Driver, Found, Shell, TOOL_KUBECONFIG, TOOL_LIMIT};
+use super::furniture::has_own_pod_network;
 use crate::error::{Doing, Error, Result};
 use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::paths::write_private;
 use crate::progress::Progress;
 use crate::provider::tools::{KIND, Toolbox};
-use crate::provider::{KUBERNETES_VERSION, LAB_IMAGE, Requirement, Settings, Target};
+use crate::provider::{KUBERNETES_VERSION, KubeadmCluster, LAB_IMAGE, Layout, Requirement, Settings, Target};
 use crate::{process, text};
 
 /// A node image belongs to the release of kind that built it.
@@ -26,12 +27,16 @@ const CONFIG: &str = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n";
 /// Without the cap, a learner waits up to five minutes to see a crashing container start again. From 1.35, the kubelet
 /// refuses a cgroup v1 host unless it is told otherwise.
 const KUBELET_SETTINGS: &str = "\
-kubeadmConfigPatches:
-  - |
-    kind: KubeletConfiguration
-    featureGates: {KubeletCrashLoopBackOffMax: true}
-    crashLoopBackOff: {maxContainerRestartPeriod: 10s}
-    failCgroupV1: false
+kind: KubeletConfiguration
+featureGates: {KubeletCrashLoopBackOffMax: true}
+crashLoopBackOff: {maxContainerRestartPeriod: 10s}
+failCgroupV1: false
+";
+/// A leader exits when it has been paused, or when a lab has taken its API server away.
+const NO_ELECTIONS: &str = "\
+kind: ClusterConfiguration
+controllerManager: {extraArgs: {leader-elect: 'false'}}
+scheduler: {extraArgs: {leader-elect: 'false'}}
 ";
 
 /// kind can put no label on a container, but it can mount a file that every machine has at a path that names a mark.
@@ -42,6 +47,8 @@ pub struct Kind {
     node_image: Option<String>,
     folder: PathBuf,
     name: String,
+    /// The layout of a cluster that one lab has to itself.
+    layout: Option<Layout>,
 }
 
 struct Container {
@@ -72,12 +79,13 @@ impl Container {
 
 impl Kind {
     /// The driver of a second cluster, which one lab has to itself.
-    pub fn for_lab(self, id: &str, folder: &Path) -> Self {
-        Self { name: format!("{CLUSTER_NAME}-{id}"), folder: folder.to_owned(), ..self }
+    pub fn for_lab(self, cluster: &KubeadmCluster, folder: &Path) -> Self {
+        let name = format!("{CLUSTER_NAME}-{}", cluster.id);
+        Self { name, folder: folder.to_owned(), layout: Some(cluster.layout), ..self }
     }
 
     fn is_for_lab(&self) -> bool {
-        self.name != CLUSTER_NAME
+        self.layout.is_some()
     }
 
     fn nodes_setting(&self, nodes: usize, mark: &str) -> String {
@@ -179,6 +187,7 @@ impl Driver for Kind {
             node_image: settings.node_image.clone(),
             folder: folder.to_owned(),
             name: CLUSTER_NAME.to_owned(),
+            layout: None,
         }
     }
 
@@ -197,8 +206,11 @@ impl Driver for Kind {
         let version = run(self.command(&["version"], progress).await?).await?;
         let image = self.choose_image(&version, progress).await?;
         let config = self.folder.join("kind.yaml");
-        let kubelet = if takes_kubelet_settings(&version, image) { KUBELET_SETTINGS } else { "" };
-        write_private(&config, [CONFIG, kubelet, &self.nodes_setting(nodes, mark)].concat())?;
+        let patches = [(takes_kubelet_settings(&version, image), KUBELET_SETTINGS), (self.is_for_lab(), NO_ELECTIONS)];
+        let patches = Value::from_iter(patches.into_iter().filter(|(applies, _)| *applies).map(|(_, patch)| patch));
+        let network = json!({"disableDefaultCNI": self.layout.is_some_and(has_own_pod_network)});
+        let nodes = self.nodes_setting(nodes, mark);
+        write_private(&config, format!("{CONFIG}networking: {network}\nkubeadmConfigPatches: {patches}\n{nodes}"))?;
 
         let mut command = self.cluster_command(&["create", "cluster"], progress).await?;
         command.arg("--config").arg(config).args(image.map(|image| format!("--image={image}")));
@@ -213,11 +225,23 @@ impl Driver for Kind {
         Ok(mounts.split_whitespace().any(|path| path.strip_prefix(MARK_PATH) == Some(mark)))
     }
 
-    async fn resume(&self, progress: &Progress) -> Result<()> {
+    async fn pause_machines(&self) -> Result<()> {
+        for container in self.containers().await?.iter().filter(|container| container.state == State::Running) {
+            self.engine().await?.run(&["pause", &container.id]).await?;
+        }
+        Ok(())
+    }
+
+    async fn start_machines(&self) -> Result<()> {
         for container in self.containers().await?.iter().filter(|container| container.state != State::Running) {
             let verb = if container.state == State::Paused { "unpause" } else { "start" };
             self.engine().await?.run(&[verb, &container.id]).await?;
         }
+        Ok(())
+    }
+
+    async fn resume(&self, progress: &Progress) -> Result<()> {
+        self.start_machines().await?;
         run(self.cluster_command(&["export", "kubeconfig"], progress).await?).await.map(drop)
     }
 
@@ -242,7 +266,9 @@ impl Driver for Kind {
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Shell> {
-        Ok(self.engine().await?.shell_in(&self.container_of(node), script, on_terminal))
+        // kind sets KUBECONFIG and begins in `/`, unlike a login on a lab's other machines.
+        let login = if self.is_for_lab() { "unset KUBECONFIG; cd\n" } else { "" };
+        Ok(self.engine().await?.shell_in(&self.container_of(node), &format!("{login}{script}"), on_terminal))
     }
 
     async fn delete(&self, progress: &Progress) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod driver;
 mod engine;
+mod furniture;
 mod kind;
 mod minikube;
 #[cfg(test)]
@@ -26,6 +27,7 @@ use crate::addon::{self, Addon};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Doing, Error, Result};
 use crate::image::{self, Image, ImageStore};
+use crate::network;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
 
@@ -79,7 +81,7 @@ impl Managed<Kind> {
     pub fn for_lab(settings: &Settings, toolbox: Toolbox, cluster: &KubeadmCluster) -> Self {
         let folder = cluster.folder(&settings.paths);
         let shared = Self::new(settings, toolbox);
-        let driver = shared.driver.for_lab(&cluster.id, &folder);
+        let driver = shared.driver.for_lab(cluster, &folder);
         Self { driver, folder, layout: Some(cluster.layout), maker: Some(Maker::Kind), ..shared }
     }
 }
@@ -183,7 +185,11 @@ impl<D: Driver> Managed<D> {
             return Ok(());
         };
         progress.awaiting("Pulling the labs' images on the node");
-        self.driver.pull_images(progress).await.map_err(|unpulled| {
+        let pulled = async {
+            network::require_online(&format!("pull {}", super::LAB_IMAGE))?;
+            self.driver.pull_images(progress).await
+        };
+        pulled.await.map_err(|unpulled| {
             Error::environment(format!(
                 "could not load the labs' images: {unloaded}\nnor pull them on the node: {unpulled}"
             ))
@@ -311,6 +317,13 @@ impl<D: Driver> Provider for Managed<D> {
         let archive = self.image_archive.as_deref().map(fingerprint).transpose()?;
         let _lock = lock_cluster(&self.folder, progress).await?;
         let record = record::read::<Record>(&self.folder)?;
+        if let (Some(_), Some(record), Some(access)) = (self.layout, &record, self.access()?)
+            && self.find_own(record).await?.is_some()
+        {
+            // Its API server is the lab's to break, so nothing is waited for.
+            progress.awaiting("Resuming the task's own cluster");
+            return self.driver.start_machines().await.map(|()| access);
+        }
         let nodes = self.layout.map(|layout| layout.node_names().len()).or(nodes);
         let nodes = nodes.or(record.as_ref().map(Record::nodes)).unwrap_or(1);
         if record.as_ref().is_some_and(|record| record.has_images(archive.as_ref()) && record.nodes() == nodes)
@@ -326,11 +339,20 @@ impl<D: Driver> Provider for Managed<D> {
             record.images = archive.or_else(|| Some("the registry".to_owned()));
             record::write(&self.folder, &record)?;
         }
+        let mut access = Access::from_file(&self.folder.join(TOOL_KUBECONFIG))?;
+        if let Some(layout) = self.layout {
+            access = furniture::furnish(&self.driver, layout, &access, progress).await?;
+        }
         progress.awaiting("Waiting for the node");
-        let access = Access::from_file(&self.folder.join(TOOL_KUBECONFIG))?;
         let cluster = Cluster::connect(&access).await?;
-        let waited = ready::until_clear(READY_LIMIT, progress, || ready::obstacle(&cluster, awaited)).await;
-        waited.map_err(ready::left_as_it_is)?;
+        let obstacle = || async {
+            match ready::obstacle(&cluster, awaited).await {
+                // A lab that breaks kube-proxy counts on the rules for DNS being there already.
+                None if self.layout.is_some() => ready::dns_obstacle(&cluster).await,
+                found => found,
+            }
+        };
+        ready::until_clear(READY_LIMIT, progress, obstacle).await.map_err(ready::left_as_it_is)?;
         access.write(&self.kubeconfig(), None)?;
         self.load_added_images(progress).await?;
         if self.layout.is_some() {
@@ -339,6 +361,11 @@ impl<D: Driver> Provider for Managed<D> {
         // The trial is made at each start, since a reboot may have brought another kernel.
         let trial = addon::network_policy::try_plugin(&cluster, super::LAB_IMAGE, progress);
         tokio::join!(super::provide(self, &[Addon::Metrics], &cluster, progress), trial).0.map(|()| access)
+    }
+
+    async fn suspend(&self, is_wanted: &(dyn Fn() -> bool + Sync), progress: &Progress) -> Result<()> {
+        let _lock = lock_cluster(&self.folder, progress).await?;
+        if is_wanted() { self.driver.pause_machines().await } else { Ok(()) }
     }
 
     async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {

@@ -29,7 +29,7 @@ pub struct Channel {
 
 impl Channel {
     pub fn from_environment() -> Self {
-        let url = download::mirror("PODLAB_CONDA_MIRROR", "https://conda.anaconda.org/conda-forge");
+        let url = crate::network::mirror("PODLAB_CONDA_MIRROR", "https://conda.anaconda.org/conda-forge");
         Self { url, stall_limit: download::STALL_LIMIT }
     }
 

@@ -13,12 +13,6 @@ use crate::progress::Progress;
 
 pub const STALL_LIMIT: Duration = Duration::from_mins(1);
 
-/// The address that the user has put in `variable`, or else `usual`. It has no slash at its end.
-pub fn mirror(variable: &str, usual: &str) -> String {
-    let chosen = std::env::var(variable).ok().filter(|url| !url.is_empty());
-    chosen.as_deref().unwrap_or(usual).trim_end_matches('/').to_owned()
-}
-
 /// Downloads into a file with no name in `folder`, so that even a killed process leaves no part of it behind.
 /// A slow line may take any time; one that is silent for `stall_limit` fails.
 pub async fn verified(
@@ -29,6 +23,7 @@ pub async fn verified(
     progress: &Progress,
 ) -> Result<File> {
     let fetching = format!("download {url}");
+    network::require_online(&fetching)?;
     let saving = format!("write in {}", folder.display());
     let request = client(url, stall_limit).doing(&fetching)?.get(url);
     let mut response = request.send().await.doing(&fetching)?;

@@ -8,6 +8,7 @@ mod lending;
 pub mod npm;
 #[cfg(test)]
 mod tests;
+mod upstream;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -16,20 +17,21 @@ use std::path::PathBuf;
 pub use cache::write_program;
 pub use cache::{Draft, clear};
 pub use conda::{Channel, Package};
-pub use download::mirror;
 pub use lending::{borrow_kubectl, lend_kubectl};
+pub use upstream::{Release, origin};
 
 use super::Requirement;
 use crate::error::{Error, Result};
 use crate::paths::Paths;
 use crate::progress::Progress;
 
-/// The one platform whose builds are pinned.
+/// On this platform the tools come from conda-forge, and on the others from their makers.
 pub const IS_LINUX_X86_64: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
 
 pub struct Tool<'a> {
     name: &'static str,
     pub package: Package<'a>,
+    release: Release<'a>,
     install_page: &'static str,
 }
 
@@ -39,6 +41,14 @@ pub const KUBECTL: Tool = Tool {
         build: "kubernetes-client-1.34.3-h6950dcc_0",
         sha256: "1d64241b9bc5bd6513094543b98e19ce80918b9df392cee6e001aebaafadcc8e",
         programs: &["kubectl"],
+    },
+    release: Release {
+        address: "dl.k8s.io/release/v1.34.3/bin/{os}/{arch}/kubectl",
+        sums: &[
+            ("darwin-arm64", "e51367d2107d605f4edd7c2fb25897b0c0695a7de1a9f9d04cd6c9356b890b14"),
+            ("darwin-amd64", "657afbd0e653c4ce3af1b5a645a4eaba282cf8eb2bcda7191ff60866e50e4d7f"),
+            ("linux-arm64", "46913a7aa0327f6cc2e1cc2775d53c4a2af5e52f7fd8dacbfbfd098e757f19e9"),
+        ],
     },
     install_page: "https://kubernetes.io/docs/tasks/tools/",
 };
@@ -50,6 +60,14 @@ pub const HELM: Tool = Tool {
         sha256: "3ffe57d53a8e727ac8c896efad0c2cd334bda2aa9d79332a0b63beccbbff693b",
         programs: &["helm"],
     },
+    release: Release {
+        address: "get.helm.sh/helm-v4.2.0-{os}-{arch}.tar.gz",
+        sums: &[
+            ("darwin-arm64", "f13f959015447b6bc309f9fd506509926543988a39035c088b52522ec95e2acb"),
+            ("darwin-amd64", "1376ea697140e4db316736e760d5a47d12afc1524dce704476ef06fd7fdeddc6"),
+            ("linux-arm64", "1f8de130dfbd04de64978e7b852a7a547be1404956a366608276d2520b678670"),
+        ],
+    },
     install_page: "https://helm.sh/docs/intro/install/",
 };
 
@@ -60,6 +78,14 @@ pub const KIND: Tool = Tool {
         sha256: "141b8dc353e84caa5e2d5bcf7ab82f72b984c0f2cd71cb7ba153376843b9a914",
         programs: &["kind"],
     },
+    release: Release {
+        address: "github.com/kubernetes-sigs/kind/releases/download/v0.31.0/kind-{os}-{arch}",
+        sums: &[
+            ("darwin-arm64", "88bf554fe9da6311c9f8c2d082613c002911a476f6b5090e9420b35d84e70c5c"),
+            ("darwin-amd64", "a8b3cf77b2ad77aec5bf710d1a2589d9117576132af812885cad41e9dede4d4e"),
+            ("linux-arm64", "8e1014e87c34901cc422a1445866835d1e666f2a61301c27e722bdeab5a1f7e4"),
+        ],
+    },
     install_page: "https://kind.sigs.k8s.io/docs/user/quick-start/",
 };
 
@@ -69,6 +95,14 @@ pub const MINIKUBE: Tool = Tool {
         build: "minikube-1.38.1-h280c20c_0",
         sha256: "05975dd3286ec5907ceaaf30e1879e5467f61ec97289cc08774bfadc7c777520",
         programs: &["minikube"],
+    },
+    release: Release {
+        address: "github.com/kubernetes/minikube/releases/download/v1.38.1/minikube-{os}-{arch}",
+        sums: &[
+            ("darwin-arm64", "f9b0c70bb7daf38c683c0b6e46dc1b612600247ae826bf74576807746a919ee8"),
+            ("darwin-amd64", "db11dffba835609988e4e98c3a91a38653ce66ddfa8ea3aaea92d87c54a0a348"),
+            ("linux-arm64", "a0b8a1ebfc8c07a247271d8df98ac0ddd7c8c855b601d402463e2e50c08c6bab"),
+        ],
     },
     install_page: "https://minikube.sigs.k8s.io/docs/start/",
 };
@@ -105,24 +139,19 @@ impl Toolbox {
     pub async fn get(&self, tool: &Tool<'_>, progress: &Progress) -> Result<PathBuf> {
         match self.find(tool) {
             Some(path) => Ok(path),
-            None if IS_LINUX_X86_64 => self.get_pinned(tool, progress).await,
-            None => Err(tool.not_fetchable()),
+            None => self.get_pinned(tool, progress).await,
         }
     }
 
     /// podlab's own build, whatever is on the search path.
     pub async fn get_pinned(&self, tool: &Tool<'_>, progress: &Progress) -> Result<PathBuf> {
-        if !IS_LINUX_X86_64 {
-            return Err(Error::environment(format!("podlab downloads {} only for Linux on x86-64", tool.name)));
-        }
         tool.fetch(&Channel::from_environment(), &self.paths, progress).await
     }
 
     pub fn requirement(&self, tool: &Tool) -> Requirement {
         let state = match self.find(tool) {
             Some(path) => Ok(path.display().to_string()),
-            None if IS_LINUX_X86_64 => Ok(format!("not on PATH; podlab will download {}", tool.package.build)),
-            None => Err(tool.not_fetchable()),
+            None => tool.require_build().map(|()| "not on PATH; podlab will download it".to_owned()),
         };
         Requirement::new(tool.name, state)
     }
@@ -134,16 +163,27 @@ impl Tool<'_> {
     }
 
     async fn fetch(&self, channel: &Channel, paths: &Paths, progress: &Progress) -> Result<PathBuf> {
+        self.require_build()?;
         if let Some(draft) = Draft::begin(&tools_dir(paths), self.package.build, progress).await? {
-            channel.fetch(self.package, draft.path(), progress).await?;
+            if IS_LINUX_X86_64 {
+                channel.fetch(self.package, draft.path(), progress).await?;
+            } else {
+                self.release
+                    .fetch(&origin(), &upstream::own_platform(), &draft.path().join(self.name), progress)
+                    .await?;
+            }
             draft.publish()?;
         }
         Ok(self.cached(paths))
     }
 
-    fn not_fetchable(&self) -> Error {
-        Error::environment(format!("{} is not on PATH, and podlab downloads it only for Linux on x86-64", self.name))
-            .hint(format!("install it with `brew install {}`, or see {}", self.name, self.install_page))
+    fn require_build(&self) -> Result<()> {
+        let platform = upstream::own_platform();
+        if IS_LINUX_X86_64 || self.release.sum(&platform).is_some() {
+            return Ok(());
+        }
+        Err(Error::environment(format!("podlab cannot download {} for {platform}", self.name))
+            .hint(format!("put it on PATH: {}", self.install_page)))
     }
 }
 

@@ -26,7 +26,7 @@ pub async fn get(packages: &[Package], paths: &Paths, progress: &Progress) -> Re
     let name = format!("npm-{}", &digest(format!("{packages:?}"))[..12]);
     if let Some(draft) = Draft::begin(&tools_dir(paths), &name, progress).await? {
         progress.awaiting("Downloading the browser's terminal and editor");
-        let registry = download::mirror("PODLAB_NPM_MIRROR", "https://registry.npmjs.org");
+        let registry = crate::network::mirror("PODLAB_NPM_MIRROR", "https://registry.npmjs.org");
         try_join_all(packages.iter().map(|package| fetch(&registry, package, draft.path()))).await?;
         draft.publish()?;
     }

@@ -70,7 +70,7 @@ impl Cache {
 
     async fn fetch(&self, channel: &Channel) -> Result<PathBuf> {
         let package = Package { build: BUILD, sha256: &self.sha256, programs: &["greeter"] };
-        let tool = Tool { name: "greeter", package, install_page: "" };
+        let tool = Tool { name: "greeter", package, release: KIND.release, install_page: "" };
         tool.fetch(channel, &self.paths, &Progress::silent()).await
     }
 
@@ -162,4 +162,40 @@ async fn a_package_without_the_program_is_not_cached() {
 
     assert!(error.cause.contains("it has no greeter"), "{error}");
     assert_eq!(cache.contents(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_makers_release_is_taken_whole_or_from_its_archive_and_only_with_its_checksum() {
+    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    for (path, contents) in [("darwin-arm64/LICENSE", "text"), ("darwin-arm64/greeter", SCRIPT)] {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(contents.len() as u64);
+        archive.append_data(&mut header, path, contents.as_bytes()).unwrap();
+    }
+    let archive = archive.into_inner().unwrap().finish().unwrap();
+    for (address, file) in [("a.test/{os}/{arch}/greeter", SCRIPT.into()), ("a.test/{os}-{arch}.tar.gz", archive)] {
+        let (folder, sum) = (tempfile::tempdir().unwrap(), hex::encode(Sha256::digest(&file)));
+        let release = Release { address, sums: &[("darwin-amd64", "0"), ("darwin-arm64", &sum)] };
+        let (program, origin) =
+            (folder.path().join("greeter"), serve(vec![Reply::Whole(file.clone()), Reply::Whole(file)]).url);
+        let fetch = async |platform| release.fetch(&origin, platform, &program, &Progress::silent()).await;
+
+        assert!(fetch("linux-riscv64").await.unwrap_err().cause.contains("no build of greeter"));
+        let wrong = fetch("darwin-amd64").await.unwrap_err().cause;
+        assert!(wrong.contains("SHA-256") && wrong.contains("/a.test/darwin") && !wrong.contains('{'), "{wrong}");
+        assert!(!program.exists());
+        fetch("darwin-arm64").await.unwrap();
+
+        assert_eq!(std::process::Command::new(&program).output().unwrap().stdout, b"hello\n");
+    }
+}
+
+#[test]
+fn each_tool_has_the_same_version_on_all_four_platforms() {
+    for tool in [KUBECTL, HELM, KIND, MINIKUBE] {
+        let version = tool.package.build.rsplit('-').nth(1).unwrap();
+        assert!(tool.release.address.contains(&format!("v{version}")), "{}", tool.name);
+        let sums = ["darwin-arm64", "darwin-amd64", "linux-arm64"].map(|platform| tool.release.sum(platform).unwrap());
+        assert_eq!(sums.map(|sum| hex::decode(sum).unwrap().len()), [32; 3]);
+    }
 }

@@ -23,6 +23,7 @@ pub fn exports<'a>(variables: impl IntoIterator<Item = &'a (&'static str, OsStri
 pub fn command(paths: &Paths, kubectl: Kubectl) -> Result<Command> {
     let program = std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or_else(|| "/bin/sh".into());
     let mut shell = Command::new(&program);
+    shell.envs(paths.variables());
     let folder = paths.home.join("shell");
     let mut variables = kubectl.variables;
     variables.extend([("PODLAB_SHELL_FILES", folder.clone().into()), ("VIMINIT", VIMINIT.into())]);

@@ -8,14 +8,14 @@ use super::super::assets::{self as light, COREDNS, drop_manuals, make_disk};
 use super::super::debian::Apt;
 use super::super::images::system::{self, LAUNCHER};
 use super::releases::{CURRENT, OLDER};
-use super::repository;
+use super::{crictl, repository};
 use crate::error::Result;
 use crate::paths::{Paths, make_private_dir, remove_dir};
 use crate::progress::Progress;
 use crate::provider::tools::{Channel, Draft, HELM, Package, builtin_dir};
 
 /// Raise this when the code here, in `repository` or in `images` builds something different from the same ingredients.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 /// dpkg needs diff, ldconfig and GNU's tar. People expect GNU's grep and sed, and a whole ps.
 const TOOLS: &[&str] = &[
     "apt",
@@ -79,6 +79,7 @@ async fn build(folder: &Path, light: &Path, progress: &Progress) -> Result<()> {
     for package in UNVERSIONED {
         channel.fetch(package, &programs, progress).await?;
     }
+    crictl::provide(&programs, progress).await?;
 
     progress.awaiting("Building the control plane's disk");
     let versions = [CURRENT.version, OLDER.version];

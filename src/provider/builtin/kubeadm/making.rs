@@ -7,7 +7,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::super::guests::{BOOT_LIMIT, Guests};
 use super::super::node::{COMMON_FILES, FIRST, Node, SECOND};
-use super::super::{assets as light, host, saved, shell};
+use super::super::{assets as light, host, kvm, saved, shell};
 use super::assets::{self, TOOLS_DISK};
 use super::releases::Release;
 use crate::cluster::{Access, Cluster, Served};
@@ -15,8 +15,9 @@ use crate::error::Result;
 use crate::lab::{CONTROL_PLANE_NODE, WORKER_NODE};
 use crate::object::{KubeObject, Pod};
 use crate::paths::{Lock, Paths, write_private};
+use crate::process;
 use crate::provider::{Layout, Worker, ready};
-use crate::text::counted;
+use crate::text::{counted, printable, shorten};
 
 pub const CONTROL_PLANE: Node = Node { name: CONTROL_PLANE_NODE, ..FIRST };
 const WORKER: Node = Node { name: WORKER_NODE, ..SECOND };
@@ -91,7 +92,7 @@ pub async fn resume_or_make(guests: &Guests, layout: Layout) -> Result<()> {
 }
 
 async fn install(guests: &Guests, node: Node, layout: Layout, emulated_minutes: usize) -> Result<()> {
-    let minutes = counted(if host::has_kvm() { 1 } else { emulated_minutes }, "minute");
+    let minutes = counted(if kvm::is_used() { 1 } else { emulated_minutes }, "minute");
     guests
         .progress
         .note(format!("Making the machine {}. That takes about {minutes}, and is done only once.", node.name));
@@ -102,8 +103,15 @@ async fn install(guests: &Guests, node: Node, layout: Layout, emulated_minutes: 
 
 async fn step(guests: &Guests, node: Node, what: &str, script: &str) -> Result<String> {
     guests.progress.awaiting(format!("{what} on {}", node.name));
-    // A program that read its input would take the rest of the script.
-    guests.watched(node, guests.run_on(node, &format!("{{ {script}\n}} </dev/null"), BOOT_LIMIT)).await
+    let tell =
+        |line: &[u8]| phase(&String::from_utf8_lossy(line)).into_iter().for_each(|it| guests.progress.detail(it));
+    let mut shell = shell::command(guests.state(), guests.ports.shells[node.index()], script, false).into();
+    guests.watched(node, process::followed_output(&mut shell, BOOT_LIMIT, tell)).await
+}
+
+/// kubeadm begins each line of its progress with its phase, in brackets. A line with a token is not shown.
+fn phase(line: &str) -> Option<String> {
+    (line.starts_with('[') && !line.starts_with("[bootstrap-token]")).then(|| printable(&shorten(line.trim(), 90)))
 }
 
 async fn make_control_plane(guests: &Guests, layout: Layout) -> Result<()> {
@@ -112,7 +120,9 @@ async fn make_control_plane(guests: &Guests, layout: Layout) -> Result<()> {
     let secrets = shell::client_files(state, &[CONTROL_PLANE.name, WORKER.name])?;
     [CONTROL_PLANE, WORKER].iter().try_for_each(|node| node.pack_boot_files(state, &FILES, &keys, &secrets))?;
     install(guests, CONTROL_PLANE, layout, 4).await?;
-    write_private(&state.join(CREDENTIALS), step(guests, CONTROL_PLANE, "Running kubeadm init", INIT).await?)?;
+    step(guests, CONTROL_PLANE, "Running kubeadm init", INIT).await?;
+    let credentials = guests.run_on(CONTROL_PLANE, &format!("cat /etc/kubernetes/{CREDENTIALS}"), BOOT_LIMIT).await?;
+    write_private(&state.join(CREDENTIALS), credentials)?;
     until_settled(guests, 1).await
 }
 

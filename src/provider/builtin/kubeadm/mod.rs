@@ -1,6 +1,7 @@
 //! A cluster that one lab has to itself and may wreck: a real kubeadm cluster, all of it in QEMU.
 
 mod assets;
+mod crictl;
 mod making;
 mod releases;
 mod repository;
@@ -20,9 +21,10 @@ use super::machine::{Machine, SSH_PORT};
 use super::network::{PortSet, ReservedPort};
 use super::node::Node;
 use super::registry::KUBEADM_ASSETS;
-use super::saved;
 use super::state::{Rollback, State};
+use super::{kvm, puller, saved};
 use crate::cluster::{Access, Cluster};
+use crate::diagnose::ImageSupply;
 use crate::error::{Doing, Result};
 use crate::paths::{Paths, remove_file, write_private};
 use crate::progress::Progress;
@@ -80,8 +82,11 @@ impl Kubeadm {
     async fn create(&self, progress: &Progress) -> Result<Access> {
         self.state.destroy()?;
         assets::get(&self.paths, progress).await?;
-        let rollback = Rollback::arm(&self.state);
-        rollback.settle(self.start(progress).await, &self.paths)
+        let start = || async {
+            let rollback = Rollback::arm(&self.state);
+            rollback.settle(Box::pin(self.start(progress)).await, &self.paths)
+        };
+        Box::pin(kvm::or_else_emulated(&self.paths, start, progress)).await
     }
 
     async fn start(&self, progress: &Progress) -> Result<Access> {
@@ -185,11 +190,12 @@ impl Provider for Kubeadm {
     /// A cluster that has been ready is never replaced, since it holds the learner's work.
     async fn up(&self, _: Option<usize>, progress: &Progress) -> Result<Access> {
         let _lock = lock_cluster(&self.state.folder, progress).await?;
-        let Some(guests) = self.existing(progress)? else { return self.create(progress).await };
-        if self.suspension_mark().exists() {
-            return self.resume(guests.daemons, progress).await;
-        }
-        self.recover(guests).await
+        let access = match self.existing(progress)? {
+            None => self.create(progress).await?,
+            Some(guests) if self.suspension_mark().exists() => self.resume(guests.daemons, progress).await?,
+            Some(guests) => self.recover(guests).await?,
+        };
+        self.follow_offline().map(|()| access)
     }
 
     async fn suspend(&self, is_wanted: &(dyn Fn() -> bool + Sync), progress: &Progress) -> Result<()> {
@@ -205,6 +211,14 @@ impl Provider for Kubeadm {
             return guests.wake(nodes, WAKE).await.and(Err(error));
         }
         guests.daemons.stop(None)
+    }
+
+    fn image_supply(&self) -> Option<ImageSupply> {
+        Some(puller::supply(&self.paths, &self.state))
+    }
+
+    fn follow_offline(&self) -> Result<()> {
+        puller::follow_offline(&self.state)
     }
 
     async fn node_shell(&self, node: &str, script: &str, on_terminal: bool, _: &Progress) -> Result<Command> {

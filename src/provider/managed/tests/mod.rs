@@ -43,6 +43,19 @@ async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usu
     let shell = provider.node_shell("node01", "true", false, &Progress::silent()).await.unwrap();
     assert!(shell.get_args().any(|word| word == "podlab-a1-worker"));
     assert!(provider.abilities().kubeadm().lack(&[Need::ControlPlane, Need::NodeTools]).unwrap().contains("Debian"));
+    let given = ["control-plane", "worker"].map(|node| bench.read(&format!("given-to-podlab-a1-{node}")).unwrap());
+    assert_eq!(
+        given.map(|scripts| ["vim", "etcdctl"].map(|tool| scripts.contains(tool))),
+        [[true, true], [true, false]]
+    );
+
+    // The lab has broken its API server.
+    bench.write("stalled", "");
+    provider.suspend(&|| true, &Progress::silent()).await.unwrap();
+    assert_eq!(bench.read("state").unwrap(), "paused");
+    up(&provider).await.unwrap();
+    assert_eq!(provider.status().await.unwrap(), Status::Running);
+
     bench.write("docker-is-stopped", "");
     assert!(provider.status().await.is_err(), "a silent engine was taken for a cluster that is down");
     bench.remove("docker-is-stopped");

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::{Channel, IS_LINUX_X86_64, KUBECTL, Toolbox};
+use super::{Channel, KUBECTL, Toolbox};
 use crate::cluster::{Access, Cluster};
 use crate::error::{Error, Result};
 use crate::object::Fields;
@@ -34,7 +34,7 @@ const CHOICE_LIFE: Duration = Duration::from_hours(24);
 pub async fn choose(toolbox: &Toolbox, channel: &Channel, kubeconfig: &Path, progress: &Progress) -> Result<PathBuf> {
     let found = toolbox.get(&KUBECTL, progress).await?;
     let pinned = KUBECTL.cached(&toolbox.paths);
-    if found == pinned || !IS_LINUX_X86_64 {
+    if found == pinned {
         return Ok(found);
     }
     let file = toolbox.paths.home.join(CHOICE_FILE);
@@ -63,7 +63,7 @@ pub async fn choose(toolbox: &Toolbox, channel: &Channel, kubeconfig: &Path, pro
 pub async fn requirement(toolbox: &Toolbox, server: Option<u32>) -> Requirement {
     let (program, client) = match toolbox.find(&KUBECTL) {
         Some(program) => (program.display().to_string(), client_minor(&program).await),
-        None if IS_LINUX_X86_64 => ("podlab's own, not yet downloaded".to_owned(), Ok(PINNED_MINOR)),
+        None if KUBECTL.require_build().is_ok() => ("podlab's own, not yet downloaded".to_owned(), Ok(PINNED_MINOR)),
         None => return toolbox.requirement(&KUBECTL),
     };
     let judge = |client| {
@@ -72,7 +72,7 @@ pub async fn requirement(toolbox: &Toolbox, server: Option<u32>) -> Requirement 
             return Ok(format!("1.{client} ({program}){rest}"));
         };
         let wanted = server.unwrap_or(PINNED_MINOR);
-        let next_step = if IS_LINUX_X86_64 && server.is_some_and(|server| is_pinned_better(client, server)) {
+        let next_step = if server.is_some_and(|server| is_pinned_better(client, server)) {
             format!("podlab's commands and shells use its own kubectl 1.{PINNED_MINOR} instead")
         } else {
             format!("install kubectl 1.{wanted}: {}", KUBECTL.install_page)

@@ -74,7 +74,7 @@ async fn the_pinned_kubectl_replaces_only_one_that_is_outside_the_skew_and_furth
     ] {
         let machine = Machine::with_kubectl(client);
         let (pinned, url) = (machine.download_pinned(), machine.use_cluster(server).await);
-        let expected = if is_replaced && IS_LINUX_X86_64 { pinned } else { machine.path("kubectl") };
+        let expected = if is_replaced { pinned } else { machine.path("kubectl") };
         assert_eq!(machine.choose(&url).await, expected, "{client} with {server}");
     }
 }
