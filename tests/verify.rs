@@ -142,6 +142,16 @@ fn credentials_that_may_not_list_every_kind_give_no_clean_pass() {
 }
 
 #[test]
+fn a_case_for_which_a_busy_api_server_did_not_answer_is_unknown_and_not_failed() {
+    let (user, api) = author_of(&[("sound", "Done.", "Done.")]);
+    api.set_faults(|it| (it.method == "POST" && it.path.ends_with("/namespaces")).then_some(Fault::NeverAnswer));
+
+    let verified = user.run("verify --json --case walkthrough").exits(3).json();
+
+    assert!(reasons(&verified, "sound", "unknown")[0].contains("no answer in time"));
+}
+
+#[test]
 fn a_lab_that_reaches_outside_its_namespace_unannounced_needs_consent() {
     let (user, _) = author_of(&[("elsewhere", "setup: [", "setup: [shop.yaml, ")]);
     user.write("manifests/shop.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");

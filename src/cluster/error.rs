@@ -2,6 +2,8 @@
 
 use crate::error::{Error, Result, root_cause};
 
+const SEE_WHETHER_IT_RUNS: &str = "`podlab cluster status` shows whether it runs";
+
 #[derive(Debug, Clone)]
 pub enum ApiError {
     /// The server answered, and said no.
@@ -42,11 +44,16 @@ impl From<kube::Error> for ApiError {
     }
 }
 
+/// Whether the error comes of a request of podlab's that the API server did not answer.
+pub fn is_unanswered(error: &Error) -> bool {
+    error.hints.iter().any(|hint| hint == SEE_WHETHER_IT_RUNS)
+}
+
 impl From<ApiError> for Error {
     fn from(error: ApiError) -> Self {
         match error {
             ApiError::Refused { .. } => Self::environment(error),
-            ApiError::Unreachable(_) => Self::environment(error).hint("`podlab cluster status` shows whether it runs"),
+            ApiError::Unreachable(_) => Self::environment(error).hint(SEE_WHETHER_IT_RUNS),
         }
     }
 }

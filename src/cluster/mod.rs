@@ -21,7 +21,7 @@ mod watch;
 
 pub use access::{Access, Endpoint};
 pub use client::{Cluster, REQUEST_LIMIT, START_ANNOTATION};
-pub use error::{ApiError, ApiResult};
+pub use error::{ApiError, ApiResult, is_unanswered};
 pub use exec::Ran;
 pub use observer::{DirectSampler, Observer, Sight};
 pub use path::{ApiPath, Served};

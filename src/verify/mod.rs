@@ -176,7 +176,10 @@ impl<'a> Run<'a> {
         result.seconds = Duration::from_millis(began.elapsed().as_millis() as u64).as_secs_f64();
         if let Err(error) = &played {
             let is_lost = matches!(self.clusters, Clusters::Shared(link, _) if link.require_alive().await.is_err());
-            result.status = if is_lost || result.status == Status::Unknown { Status::Unknown } else { Status::Failed };
+            // Only a lab with a cluster of its own can be the cause of an API server's silence.
+            let was_busy = matches!(self.clusters, Clusters::Shared(..)) && crate::cluster::is_unanswered(error);
+            let is_unknown = is_lost || was_busy || result.status == Status::Unknown;
+            result.status = if is_unknown { Status::Unknown } else { Status::Failed };
             result.reason = Some(error.to_string());
             // A resumed run must not skip the case because of an earlier pass.
             let _ = record.and_then(|(name, _)| self.home.store.remove_setting(&name));
