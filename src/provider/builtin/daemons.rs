@@ -126,6 +126,10 @@ impl Daemons {
         if !folder.join("assets").is_symlink() {
             std::os::unix::fs::symlink("../assets", folder.join("assets")).doing(&activity)?;
         }
+        if role.is_node() && kvm::has_failed(&self.log(role)) {
+            // The last run's failure must not pass for this one's.
+            fs::rename(self.log(role), self.log(role).with_extension("failed.log")).doing(&activity)?;
+        }
         let log = File::options().create(true).append(true).open(self.log(role)).doing(&activity)?;
         // Landlock itself keeps a process out of the private parts of /proc that belong to others.
         permissions.read.extend([".", "assets", "/proc", "/dev/urandom", SYSTEM_LOADER].map(PathBuf::from));

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use kvm_ioctls::Kvm;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::paths::{Paths, write_private};
 use crate::progress::Progress;
 
@@ -53,12 +53,18 @@ where
     with_fallback(&IS_USED, &failure_mark(paths), start, progress).await
 }
 
+/// Whether a node's QEMU ended or halted, or its guest never came up. Any other failure may well pass by itself.
+fn may_be_the_cause(error: &Error) -> bool {
+    let signs = ["node exited", "node2 exited", "is still booting", "no node is Ready"];
+    signs.iter().any(|sign| error.cause.contains(sign))
+}
+
 async fn with_fallback<T, F>(is_used: &AtomicBool, mark: &Path, start: impl Fn() -> F, progress: &Progress) -> Result<T>
 where
     F: Future<Output = Result<T>>,
 {
     let error = match start().await {
-        Err(error) if is_used.swap(false, Ordering::Relaxed) => error,
+        Err(error) if may_be_the_cause(&error) && is_used.swap(false, Ordering::Relaxed) => error,
         started => return started,
     };
     progress.note(format!("Trying an emulated CPU, since the start with KVM failed: {error}"));
@@ -80,7 +86,6 @@ fn can_run_guests(cpuinfo: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Error;
 
     #[tokio::test]
     async fn kvm_is_given_up_only_if_a_start_fails_with_it_and_works_without() {
@@ -99,7 +104,7 @@ mod tests {
                 if works[usize::from(!is_used.load(Ordering::Relaxed))] {
                     Ok(())
                 } else {
-                    Err(Error::environment("no"))
+                    Err(Error::environment("node exited"))
                 }
             };
 
@@ -108,6 +113,17 @@ mod tests {
             assert_eq!((started.is_ok(), count.get()), (works[1], tries));
             assert_eq!((is_used.into_inner(), mark.exists()), (is_kept, has_kvm && !is_kept));
         }
+    }
+
+    #[tokio::test]
+    async fn a_failure_of_another_kind_does_not_cost_the_user_kvm() {
+        let is_used = AtomicBool::new(true);
+        let start = || async { Err::<(), _>(Error::environment("etcd exited")) };
+        let progress = Progress::new(|update| panic!("{update:?}"));
+
+        with_fallback(&is_used, Path::new("/nowhere"), start, &progress).await.unwrap_err();
+
+        assert!(is_used.into_inner());
     }
 
     #[test]

@@ -23,15 +23,9 @@ const SOCKET: &str = "socket";
 const LONGEST_NAME: u64 = 1024;
 /// Further requests wait their turn.
 static REQUESTS_AT_ONCE: Semaphore = Semaphore::const_new(32);
-/// Where the system keeps its certificate authorities and its settings for DNS.
-const SYSTEM_FILES: [&str; 6] = [
-    "/etc",
-    "/usr/share/ca-certificates",
-    "/usr/local/share",
-    "/run/systemd/resolve",
-    "/run/NetworkManager",
-    "/mnt/wsl",
-];
+/// Where the system keeps its certificate authorities, and most of its settings for DNS.
+const SYSTEM_FILES: [&str; 4] =
+    ["/etc", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates", "/var/lib/ca-certificates"];
 const CERTIFICATE_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 /// Whether the cache now has the image, or else why that cannot be told.
@@ -64,8 +58,15 @@ fn daemon() -> Daemon {
             || CERTIFICATE_VARIABLES.contains(&name)
     };
     let certificates = CERTIFICATE_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
+    // This is often a link to a file that is replaced whenever the network changes.
+    let resolver = Path::new("/etc/resolv.conf").canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
     let permissions = Permissions {
-        read: podlab_files().into_iter().chain(SYSTEM_FILES.map(PathBuf::from)).chain(certificates).collect(),
+        read: podlab_files()
+            .into_iter()
+            .chain(SYSTEM_FILES.map(PathBuf::from))
+            .chain(certificates)
+            .chain(resolver)
+            .collect(),
         write: vec![".".into(), added().pulled().folder],
         reaches_any_address: true,
         ..Permissions::default()
@@ -109,7 +110,7 @@ async fn answer(mut client: UnixStream) -> std::io::Result<()> {
 /// Asks for an image, from a node's folder.
 pub async fn ask(name: &str) -> Answer {
     let Ok(mut puller) = UnixStream::connect(Role::Puller.folder(Path::new("..")).join(SOCKET)).await else {
-        return Ok(false);
+        return Err("it is offline, or its puller has stopped".to_owned());
     };
     let asked = async {
         puller.write_all(name.as_bytes()).await?;

@@ -28,16 +28,30 @@ pub fn has_own_pod_network(layout: Layout) -> bool {
 /// Returns kubeadm's `super-admin.conf`, led to the server of `admin`. It needs no RBAC, which a lab may break.
 pub async fn furnish(driver: &impl Driver, layout: Layout, admin: &Access, progress: &Progress) -> Result<Access> {
     progress.awaiting("Giving the nodes the exam's tools");
-    let run = async |node: &str, script: &str| {
-        let shell = driver.node_shell(node, "sh -e", false, progress).await?;
-        process::output_of(&mut shell.into(), script.as_bytes(), LIMIT).await.map_err(|error| error.within(node))
-    };
     for node in layout.node_names() {
-        run(node, EVERY_NODE).await?;
+        run(driver, node, EVERY_NODE).await?;
     }
     let network = if has_own_pod_network(layout) { POD_NETWORK.replace(PLUGINS[0], PLUGINS[1]) } else { String::new() };
     let script = format!("pod_network={}\n{CONTROL_PLANE}", shell_word(&network));
-    Ok(Access::from_text(&run(CONTROL_PLANE_NODE, &script).await?)?.at_the_server_of(admin))
+    Ok(Access::from_text(&run(driver, CONTROL_PLANE_NODE, &script).await?)?.at_the_server_of(admin))
+}
+
+/// A paused node's clock goes on. The controller manager would then find the node silent for too long, and call its
+/// pods not Ready. So it is held from here on, and `after_a_pause` has it start afresh.
+pub async fn before_a_pause(driver: &impl Driver) {
+    // The node may be paused or stopped already, or the lab may have broken its controller manager.
+    let _ = run(driver, CONTROL_PLANE_NODE, "pkill -STOP -x kube-controller").await;
+}
+
+/// The file tells grading that the control plane has yet to come to rest.
+pub async fn after_a_pause(driver: &impl Driver) -> Result<()> {
+    let script = "if pkill -KILL --runstates T -x kube-controller; then touch /run/podlab-changed; fi";
+    run(driver, CONTROL_PLANE_NODE, script).await.map(drop)
+}
+
+async fn run(driver: &impl Driver, node: &str, script: &str) -> Result<String> {
+    let shell = driver.node_shell(node, "sh -e", false, &Progress::silent()).await?;
+    process::output_of(&mut shell.into(), script.as_bytes(), LIMIT).await.map_err(|error| error.within(node))
 }
 
 #[cfg(test)]

@@ -227,7 +227,10 @@ impl Driver for Kind {
 
     async fn pause_machines(&self) -> Result<()> {
         for container in self.containers().await?.iter().filter(|container| container.state == State::Running) {
-            self.engine().await?.run(&["pause", &container.id]).await?;
+            let engine = self.engine().await?;
+            // kind has the engine start it again after a reboot. Podman before 5.1 cannot change that.
+            let _ = engine.run(&["update", "--restart=no", &container.id]).await;
+            engine.run(&["pause", &container.id]).await?;
         }
         Ok(())
     }

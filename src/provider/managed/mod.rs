@@ -30,6 +30,7 @@ use crate::image::{self, Image, ImageStore};
 use crate::network;
 use crate::paths::remove_dir;
 use crate::progress::Progress;
+use crate::remedy::Remedy;
 
 const READY_LIMIT: Duration = Duration::from_mins(10);
 
@@ -150,6 +151,17 @@ impl<D: Driver> Managed<D> {
         progress.awaiting(format!("Starting the {} cluster", D::NAME));
         self.driver.resume(progress).await.map_err(|error| error.hint(ready::START_AFRESH))?;
         Ok(record)
+    }
+
+    /// Brings back a lab's own cluster. Its API server is the lab's to break, so nothing is waited for.
+    async fn wake(&self, record: &Record, progress: &Progress) -> Result<()> {
+        if self.find_own(record).await?.is_none() {
+            // A new one would pass for the learner's, with neither the lab's fault nor their work.
+            return Err(Error::environment("the lab's own cluster has been deleted").remedy(Remedy::Reset));
+        }
+        progress.awaiting("Resuming the task's own cluster");
+        self.driver.start_machines().await?;
+        furniture::after_a_pause(&self.driver).await
     }
 
     async fn create(&self, nodes: usize, progress: &Progress) -> Result<Record> {
@@ -317,12 +329,10 @@ impl<D: Driver> Provider for Managed<D> {
         let archive = self.image_archive.as_deref().map(fingerprint).transpose()?;
         let _lock = lock_cluster(&self.folder, progress).await?;
         let record = record::read::<Record>(&self.folder)?;
-        if let (Some(_), Some(record), Some(access)) = (self.layout, &record, self.access()?)
-            && self.find_own(record).await?.is_some()
+        if let (Some(_), Some(record)) = (self.layout, &record)
+            && let Some(access) = self.access()?
         {
-            // Its API server is the lab's to break, so nothing is waited for.
-            progress.awaiting("Resuming the task's own cluster");
-            return self.driver.start_machines().await.map(|()| access);
+            return self.wake(record, progress).await.map(|()| access);
         }
         let nodes = self.layout.map(|layout| layout.node_names().len()).or(nodes);
         let nodes = nodes.or(record.as_ref().map(Record::nodes)).unwrap_or(1);
@@ -365,7 +375,14 @@ impl<D: Driver> Provider for Managed<D> {
 
     async fn suspend(&self, is_wanted: &(dyn Fn() -> bool + Sync), progress: &Progress) -> Result<()> {
         let _lock = lock_cluster(&self.folder, progress).await?;
-        if is_wanted() { self.driver.pause_machines().await } else { Ok(()) }
+        if !is_wanted() {
+            return Ok(());
+        }
+        furniture::before_a_pause(&self.driver).await;
+        match self.driver.pause_machines().await {
+            Err(error) => furniture::after_a_pause(&self.driver).await.and(Err(error)),
+            paused => paused,
+        }
     }
 
     async fn install(&self, addon: Addon, cluster: &Cluster, progress: &Progress) -> Result<()> {

@@ -55,6 +55,10 @@ async fn a_control_plane_lab_gets_a_second_kind_cluster_whose_nodes_have_the_usu
     assert_eq!(bench.read("state").unwrap(), "paused");
     up(&provider).await.unwrap();
     assert_eq!(provider.status().await.unwrap(), Status::Running);
+    let container = bench.read("cluster").unwrap();
+    bench.remove("cluster");
+    assert!(up(&provider).await.unwrap_err().cause.contains("has been deleted") && bench.read("cluster").is_none());
+    bench.write("cluster", &container);
 
     bench.write("docker-is-stopped", "");
     assert!(provider.status().await.is_err(), "a silent engine was taken for a cluster that is down");
